@@ -1,0 +1,43 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from fastwc._native.buffers cimport View
+from fastwc._native.sink cimport Sink
+
+
+cdef extern from "kernels/kernel.h" nogil:
+    ctypedef struct Text:
+        const uint8_t *data
+        size_t size
+        size_t readable
+
+    ctypedef struct Scan:
+        size_t position
+        uint64_t after_separator
+        uint64_t spill
+
+    enum: EDGE_ROOM
+    ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
+
+    ctypedef struct KernelFunctions:
+        const char *name
+        int (*is_supported)() noexcept nogil
+        EdgeFinder space_edges
+        EdgeFinder line_edges
+        size_t (*count_lines)(Text) noexcept nogil
+        size_t (*find_either)(Text, size_t, uint8_t, uint8_t) noexcept nogil
+        size_t (*find_substring)(Text, size_t, const uint8_t *, size_t) noexcept nogil
+        size_t (*find_json_stop)(Text, size_t) noexcept nogil
+
+
+cdef class Kernel:
+    cdef const KernelFunctions *functions
+
+
+cdef Text text_of(View view) except *
+
+
+cdef inline Text part_of(Text text, size_t start, size_t end) noexcept nogil:
+    text.data += start
+    text.size = end - start
+    text.readable -= start
+    return text

@@ -1,0 +1,50 @@
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+
+from fastwc._native.buffers cimport Buffer
+
+
+cdef extern from "key.h" nogil:
+    enum:
+        SHORT
+        PADDING
+    const uint64_t LONG_KEY_TAG
+    const uint64_t GOLDEN
+
+    ctypedef struct Key:
+        uint64_t low, high
+
+    Key key_of(const uint8_t *token, size_t size)
+    uint64_t hash_key(Key key, uint64_t seed)
+    uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed)
+    uint64_t hash_token(const uint8_t *token, size_t size, uint64_t seed)
+    uint64_t hash_unpadded(const uint8_t *token, size_t size, uint64_t seed)
+    bint long_equal(const uint8_t *a, const uint8_t *b, size_t size)
+
+
+cdef enum:
+    BATCH = 576  # the most spans that a sink is given at once
+
+
+cdef struct Span:
+    uint32_t start, end
+
+
+cdef class Sink:
+    cdef bint minds_lines
+    cdef Buffer _padded
+
+    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil
+    cdef int end_line(self) except -1 nogil
+    cdef int take_unpadded(
+        self, const uint8_t *text, size_t readable, const Span *spans, size_t count
+    ) except -1 nogil
+
+
+cdef class SpanWriter:
+    cdef Buffer text
+    cdef Span spans[BATCH]
+    cdef size_t count
+
+    cdef int close(self, size_t start) except -1 nogil
+    cdef bint is_full(self) noexcept nogil
+    cdef int flush(self, Sink sink) except -1 nogil

@@ -1,0 +1,50 @@
+/* A kernel is the loops of loops.h, compiled with one CPU's bytes-to-mask primitives. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Text to scan. The bytes up to `readable`, which is at least `size`, may be loaded. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+    size_t readable;
+} Text;
+
+/* Where a scan stands between calls. Start it as {0, 1, 0}. */
+typedef struct {
+    size_t position;
+    uint64_t after_separator; /* 1 if the byte before `position` is a separator */
+    uint64_t spill;           /* the bits of a multi-byte space that began before `position` */
+} Scan;
+
+/* An edge finder goes on from `scan`, and writes the offsets at which tokens start and end, in
+ * turn. It stops once it has written EDGE_BATCH, or at the end of the text, where it closes the
+ * last token and leaves `position` beyond `size`. `edges` needs room for EDGE_ROOM. */
+enum { EDGE_BATCH = 1024, EDGE_ROOM = EDGE_BATCH + 64 + 8 };
+typedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges);
+
+typedef struct {
+    const char *name;
+    int (*is_supported)(void);
+    EdgeFinder space_edges; /* tokens between the 29 characters of str.isspace */
+    EdgeFinder line_edges;  /* non-empty lines */
+    size_t (*count_lines)(Text text);
+    /* The finders return an offset at or after `from`, or `text.size`. */
+    size_t (*find_either)(Text text, size_t from, uint8_t one, uint8_t other);
+    size_t (*find_substring)(Text text, size_t from, const uint8_t *needle, size_t length);
+    size_t (*find_json_stop)(Text text, size_t from); /* a quote, backslash or control byte */
+} KernelFunctions;
+
+extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;
+
+/* The kernels built for this architecture, fastest first. */
+static const KernelFunctions *const KERNELS[] = {
+#if defined(__x86_64__)
+    &avx2_kernel,
+#elif defined(__aarch64__)
+    &neon_kernel,
+#endif
+    &portable_kernel,
+    NULL,
+};

@@ -1,0 +1,135 @@
+/* The scan loops, written once. Each kernel's file includes this after it has defined
+ *
+ *   TARGET                             the attribute that enables its instructions
+ *   equal(p, byte)                     bit i is set if p[i] == byte, for 64 bytes
+ *   between(p, low, high)              the same for low <= p[i] <= high
+ *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
+ *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
+ */
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline)) TARGET
+
+/* A window is 64 bytes, and two more so that a three-byte space can be seen from its first. */
+enum { WINDOW = 64 + 2 };
+
+/* The window at `at`. Near the end of the buffer it is a copy, padded with zeros. */
+INLINE const uint8_t *window(Text text, size_t at, uint8_t *padded) {
+    if (__builtin_expect(at + WINDOW <= text.readable, 1)) return text.data + at;
+    memset(padded, 0, WINDOW);
+    if (at < text.readable) memcpy(padded, text.data + at, text.readable - at);
+    return padded;
+}
+
+/* The bits of the window at `at` that lie beyond the text. */
+INLINE uint64_t beyond(Text text, size_t at) {
+    return __builtin_expect(at + 64 <= text.size, 1) ? 0 : ~0ULL << (text.size - at);
+}
+
+/* Every byte of every white-space character. UTF-8 is self-synchronising, so these sequences are
+ * spaces wherever they stand, even after a stray byte. */
+INLINE uint64_t spaces(const uint8_t *p, uint64_t *spill) {
+    uint64_t bits = between(p, '\t', '\r') | between(p, 0x1C, ' ') | *spill;
+    *spill = 0;
+    if (!has_non_ascii(p) || !(equal(p, 0xC2) | between(p, 0xE1, 0xE3))) return bits;
+
+    const uint8_t *second = p + 1, *third = p + 2;
+    uint64_t two = equal(p, 0xC2) & (equal(second, 0x85) | equal(second, 0xA0)); /* U+85, U+A0 */
+    uint64_t e2 = equal(p, 0xE2), second_80 = equal(second, 0x80), third_80 = equal(third, 0x80);
+    uint64_t u2000s = between(third, 0x80, 0x8A) | between(third, 0xA8, 0xA9) | equal(third, 0xAF);
+    uint64_t three = (equal(p, 0xE1) & equal(second, 0x9A) & third_80) /* U+1680 */
+                     | (e2 & second_80 & u2000s)                       /* U+2000-A, 2028-9, 202F */
+                     | (e2 & equal(second, 0x81) & equal(third, 0x9F)) /* U+205F */
+                     | (equal(p, 0xE3) & second_80 & third_80);        /* U+3000 */
+    uint64_t first = two | three;
+    *spill = first >> 63 | three >> 62;
+    return bits | first | first << 1 | three << 2;
+}
+
+INLINE uint64_t line_ends(const uint8_t *p) { return equal(p, '\n') | equal(p, '\r'); }
+
+/* An edge is a byte that is a separator when the one before it is not, or the reverse. */
+INLINE size_t find_edges(Text text, Scan *scan, uint32_t *edges, int of_lines) {
+    uint8_t padded[WINDOW];
+    Scan at = *scan;
+    size_t count = 0;
+    for (; count < EDGE_BATCH && at.position <= text.size; at.position += 64) {
+        const uint8_t *p = window(text, at.position, padded);
+        uint64_t separators = of_lines ? line_ends(p) : spaces(p, &at.spill);
+        separators |= beyond(text, at.position);
+        uint64_t bits = separators ^ (separators << 1 | at.after_separator);
+        at.after_separator = separators >> 63;
+        if (of_lines) { /* Few enough to take one by one. */
+            for (; bits; bits &= bits - 1) edges[count++] = at.position + __builtin_ctzll(bits);
+        } else {
+            write_offsets(bits, at.position, edges + count);
+            count += __builtin_popcountll(bits);
+        }
+    }
+    *scan = at;
+    return count;
+}
+
+static TARGET size_t space_edges(Text text, Scan *scan, uint32_t *edges) {
+    return find_edges(text, scan, edges, 0);
+}
+
+static TARGET size_t line_edges(Text text, Scan *scan, uint32_t *edges) {
+    return find_edges(text, scan, edges, 1);
+}
+
+/* Every CR, and every LF that does not follow one. */
+static TARGET size_t count_lines(Text text) {
+    uint8_t padded[WINDOW];
+    uint64_t after_return = 0;
+    size_t count = 0;
+    for (size_t at = 0; at < text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded);
+        uint64_t returns = equal(p, '\r');
+        uint64_t feeds = equal(p, '\n') & ~(returns << 1 | after_return);
+        count += __builtin_popcountll((returns | feeds) & ~beyond(text, at));
+        after_return = returns >> 63;
+    }
+    return count;
+}
+
+static TARGET size_t find_either(Text text, size_t from, uint8_t one, uint8_t other) {
+    uint8_t padded[WINDOW];
+    for (size_t at = from; at < text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded);
+        uint64_t bits = equal(p, one) | equal(p, other) | beyond(text, at);
+        if (bits) return at + __builtin_ctzll(bits);
+    }
+    return text.size;
+}
+
+static TARGET size_t find_json_stop(Text text, size_t from) {
+    uint8_t padded[WINDOW];
+    for (size_t at = from; at < text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded);
+        uint64_t bits = equal(p, '"') | equal(p, '\\') | between(p, 0, 0x1F) | beyond(text, at);
+        if (bits) return at + __builtin_ctzll(bits);
+    }
+    return text.size;
+}
+
+/* Compares in full only where the needle's first, middle and last bytes are all in place. */
+static TARGET size_t find_substring(Text text, size_t from, const uint8_t *needle, size_t length) {
+    uint8_t padded[3][WINDOW];
+    size_t middle = length / 2, last = length - 1;
+    for (size_t at = from; at + last < text.size; at += 64) {
+        uint64_t bits = equal(window(text, at, padded[0]), needle[0])
+                        & equal(window(text, at + middle, padded[1]), needle[middle])
+                        & equal(window(text, at + last, padded[2]), needle[last])
+                        & ~beyond(text, at + last);
+        for (; bits; bits &= bits - 1) {
+            size_t start = at + __builtin_ctzll(bits);
+            if (memcmp(text.data + start, needle, length) == 0) return start;
+        }
+    }
+    return text.size;
+}
+
+#define KERNEL(name) \
+    {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
+     find_json_stop}

@@ -1,0 +1,1 @@
+"""The extension modules that are built from `_ext`. They know nothing of files or processes."""

@@ -1,0 +1,3 @@
+from typing_extensions import Buffer
+
+def release_pages(mapped_file: Buffer) -> None: ...

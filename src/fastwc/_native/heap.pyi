@@ -1,0 +1,3 @@
+from fastwc._native.rows import Rows
+
+def top(rows: Rows, k: int) -> Rows: ...

@@ -1,0 +1,9 @@
+from collections.abc import Iterable
+
+from fastwc._native.rows import Rows
+
+def rank(rows: Rows, min_count: int = 1) -> Rows: ...
+
+class Merger:
+    def __init__(self, runs: Iterable[Rows]) -> None: ...
+    def take(self, most_rows: int, most_bytes: int) -> Rows: ...

@@ -1,0 +1,8 @@
+from collections.abc import Callable
+
+from fastwc._native.rows import Rows
+from fastwc.tokens.rule import Rule
+
+class Refiner:
+    def __init__(self, rule: Rule, in_python: Callable[[str], list[str | None]]) -> None: ...
+    def refine_rows(self, rows: Rows) -> Rows: ...

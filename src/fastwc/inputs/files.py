@@ -1,0 +1,154 @@
+"""A source's bytes, by range, for as long as the file is still the one that the job began with."""
+
+from __future__ import annotations
+
+import io
+import mmap
+import os
+import time
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
+
+from fastwc.errors import InputError, MissingInputError, unreadable
+from fastwc.inputs.sources import HEAD_BYTES, Source
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+
+class File(ABC):
+    """An open source. Leaving its `with` block checks that what was read can be trusted."""
+
+    read_size = 1 << 18  # a good amount to ask for at once
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+
+    @abstractmethod
+    def read(self, start: int, end: int) -> bytes:
+        """Return exactly these bytes, or raise an `InputError`."""
+
+    @abstractmethod
+    def check(self) -> None:
+        """Raise an `InputError` if the file has changed, other than by growing."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def pieces(self, start: int, end: int) -> Iterator[bytes]:
+        for position in range(start, end, self.read_size):
+            yield self.read(position, min(position + self.read_size, end))
+
+    def stream(self) -> io.BufferedReader[Window]:
+        """The bytes that the file had at the start, as a seekable file object."""
+        return io.BufferedReader(Window(self), self.read_size)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        try:
+            if kind is None or issubclass(kind, InputError):
+                self.check()
+        finally:
+            self.close()
+
+
+def open_file(source: Source) -> File:
+    if source.is_remote:
+        from fastwc.inputs.remote import RemoteFile
+
+        return RemoteFile(source)
+    return LocalFile(source)
+
+
+class LocalFile(File):
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        try:
+            self._fd = os.open(source.path, os.O_RDONLY | os.O_NONBLOCK)
+        except FileNotFoundError as error:
+            raise MissingInputError(
+                f"{source.name}: deleted during the job, or missing on worker {os.uname().nodename}"
+            ) from error
+        except OSError as error:
+            raise unreadable(source.name, error) from error
+
+    def read(self, start: int, end: int) -> bytes:
+        try:
+            data = os.pread(self._fd, end - start, start)
+        except OSError as error:
+            raise unreadable(self.source.name, error) from error
+        if len(data) < end - start:
+            raise self._truncated()
+        return data
+
+    def map(self, start: int, end: int) -> mmap.mmap:
+        """Map a range that starts on a page.
+
+        If the file shrinks, touching the map is a SIGBUS. So only workers call this.
+        """
+        try:
+            return mmap.mmap(self._fd, end - start, offset=start, access=mmap.ACCESS_READ)
+        except ValueError:
+            raise self._truncated() from None
+        except OSError as error:
+            raise unreadable(self.source.name, error) from error
+
+    def check(self) -> None:
+        source, status = self.source, os.fstat(self._fd)
+        if status.st_size == source.size and status.st_mtime_ns != source.modified:
+            time.sleep(0.05)  # An append sets the time just before it sets the size.
+            status = os.fstat(self._fd)
+        if status.st_size < source.size:
+            raise self._truncated()
+        # On another host the inode may differ, but a true copy has the same size and time.
+        same = status.st_size == source.size and status.st_mtime_ns == source.modified
+        grown = status.st_size > source.size and status.st_ino == source.inode
+        if same and status.st_ino == source.inode:
+            return
+        if not (same or grown) or zlib.crc32(self._head()) != source.head:
+            raise InputError(
+                f"{source.name}: changed or replaced during the job, "
+                f"or different on worker {os.uname().nodename}"
+            )
+
+    def close(self) -> None:
+        os.close(self._fd)
+
+    def _head(self) -> bytes:
+        return self.read(0, min(HEAD_BYTES, self.source.size))
+
+    def _truncated(self) -> InputError:
+        return InputError(
+            f"{self.source.name}: truncated during the job, "
+            f"or different on worker {os.uname().nodename}"
+        )
+
+
+class Window(io.RawIOBase):
+    """Gives a `File` the interface that Parquet readers expect."""
+
+    def __init__(self, file: File) -> None:
+        self._file = file
+        self._position = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        self._position = offset + (0, self._position, self._file.source.size)[whence]
+        return self._position
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        view = memoryview(buffer).cast("B")
+        size = max(min(len(view), self._file.source.size - self._position), 0)
+        if size:
+            view[:size] = self._file.read(self._position, self._position + size)
+            self._position += size
+        return size

@@ -1,0 +1,85 @@
+"""Sources that can only be read from the start: pipes, compressed files, other encodings."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import select
+from collections.abc import Iterator
+from itertools import chain
+
+from fastwc.errors import InputError, unreadable
+from fastwc.inputs import encodings
+from fastwc.inputs.blocks import BLOCK
+from fastwc.inputs.compression import compression_of, inflate
+from fastwc.inputs.files import open_file
+from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
+
+
+class Stream:
+    """Iterates once over a source's text, as pieces of UTF-8 without a leading BOM."""
+
+    def __init__(self, source: Source, encoding: str | None) -> None:
+        self._source = source
+        self._encoding = encoding
+        self.stored = 0  # bytes read so far
+        self.inflated = 0  # the same, after decompression
+
+    def __iter__(self) -> Iterator[bytes]:
+        name = self._source.name
+        head, pieces = _peek(self._stored_pieces(), HEAD_BYTES)
+        if (kind := kind_of(name, head)) in ("parquet", "arrow"):
+            raise InputError(f"{name}: {kind.title()} data must be given as a file, not a pipe")
+        if compression := compression_of(head):
+            head, pieces = _peek(inflate(pieces, compression, name), HEAD_BYTES)
+            if kind_of(name, head) != "text" or head[257:263] in (b"ustar\0", b"ustar "):
+                raise InputError(f"{name}: holds an archive or a table, not text; unpack it first")
+        pieces = self._tallied(pieces)
+        if self._encoding not in (None, "utf-8"):
+            pieces = encodings.to_utf8(pieces, str(self._encoding), name)
+        head, pieces = _peek(pieces, len(codecs.BOM_UTF8))
+        yield next(pieces).removeprefix(codecs.BOM_UTF8)
+        yield from pieces
+
+    def _stored_pieces(self) -> Iterator[bytes]:
+        for piece in _from_pipe(self._source) if self._source.kind == "pipe" else self._from_file():
+            self.stored += len(piece)
+            yield piece
+
+    def _from_file(self) -> Iterator[bytes]:
+        with open_file(self._source) as file:
+            yield from file.pieces(0, self._source.size)
+
+    def _tallied(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            self.inflated += len(piece)
+            yield piece
+
+
+def _peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """Make the first piece at least `size` bytes long, however slowly a pipe delivers them."""
+    head = b""
+    for piece in pieces:
+        head += piece
+        if len(head) >= size:
+            break
+    return head, chain([head], pieces)
+
+
+def _from_pipe(source: Source) -> Iterator[bytes]:
+    try:
+        fd = os.dup(0) if source.path == STDIN else os.open(source.path, os.O_RDONLY)
+        try:
+            while True:
+                try:
+                    piece = os.read(fd, BLOCK)
+                except BlockingIOError:  # Some parents leave standard input non-blocking.
+                    select.select([fd], [], [])
+                    continue
+                if not piece:
+                    return
+                yield piece
+        finally:
+            os.close(fd)
+    except OSError as error:
+        raise unreadable(source.name, error) from error

@@ -1,0 +1,70 @@
+"""Where text may be cut without changing its tokens: just after a separator.
+
+A CR counts only once the next byte is known, so that CRLF is never cut in two.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cache
+
+from fastwc.tokens.text import Bytes
+
+LIMIT = 64 << 20  # the longest token, or line where whole lines are needed
+LONGEST_SEPARATOR = 3
+_LINE_REACH = 1 << 16  # how far a chunk's edge moves to reach a line end before a space will do
+
+_LINE_ENDS = rb"\n|\r\n|\r(?=[^\n])"
+# Each branch starts with a literal, which lets `re` skip through a long token quickly.
+_SPACES = _LINE_ENDS + (
+    rb"|\t|\x0b|\x0c|\x1c|\x1d|\x1e|\x1f|\x20|\xc2[\x85\xa0]|\xe1\x9a\x80"
+    rb"|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80"
+)
+
+
+class Cuts:
+    """Finds cuts at line ends, or, unless `whole_lines`, at any white space."""
+
+    def __init__(self, whole_lines: bool) -> None:
+        separators = _LINE_ENDS if whole_lines else _SPACES
+        self.unit = "line" if whole_lines else "token"
+        self._first = re.compile(separators).search
+        self._last = re.compile(rb"(?s).*(?:%s)" % separators).match
+
+    def last(self, data: Bytes, start: int, end: int) -> int | None:
+        """Return the last cut in `data[start:end]`."""
+        match = self._first(data, start, end) and self._last(data, start, end)
+        return match.end() if match else None
+
+    def next(self, data: Bytes, start: int) -> int | None:
+        """Return the first cut after `start`."""
+        match = self._first(data, start)
+        return match.end() if match else None
+
+    def is_too_long(self, data: Bytes, start: int) -> bool:
+        """Tell whether the token or line at `start` is sure to be past the limit."""
+        end = start + LIMIT + LONGEST_SEPARATOR
+        match = self._first(data, start, end)
+        return match.start() - start > LIMIT if match else len(data) >= end
+
+    def edge(self, read: Callable[[int, int], bytes], position: int, size: int) -> int:
+        """Move a chunk's edge forward to a cut, the same way for the chunks on both sides.
+
+        `read(start, end)` gives bytes of an input of `size` bytes. Inside a token that is past
+        the limit there is no cut: the edge is then the input's end, and the chunk in which that
+        token starts refuses it.
+        """
+        if position <= 0 or position >= size:
+            return min(position, size)
+        start = position - 1
+        window = read(start, min(start + _LINE_REACH, size))
+        match = re.search(_LINE_ENDS, window) or self._first(window)
+        while not match and start + len(window) < min(size, position + LIMIT + _LINE_REACH):
+            start += len(window) - LONGEST_SEPARATOR
+            window = read(start, min(start + 16 * _LINE_REACH, size))
+            match = self._first(window)
+        return start + match.end() if match else size
+
+
+cuts_for = cache(Cuts)

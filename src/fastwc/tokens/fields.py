@@ -1,0 +1,89 @@
+"""Fields of a line: the `--field` list, and the plain-Python way to cut by it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from fastwc.errors import UsageError
+
+_ITEM = r"(-?[1-9]\d{0,8})(?:(-)(-?[1-9]\d{0,8})?)?"
+# A backslash pairs with the next one, so that the quote after `\\` closes the field.
+_QUOTED = r'"((?:\\["\\]|""|[^"])*+)"?'
+
+
+def parse_list(field: Any) -> tuple[tuple[int, int], ...]:
+    """Read a field list as (first, last) ranges.
+
+    >>> parse_list("3,1,2-4,6-,-1")
+    ((3, 3), (1, 1), (2, 4), (6, -1), (-1, -1))
+    """
+    listed = isinstance(field, Iterable) and not isinstance(field, str | bytes)
+    ranges = []
+    for item in (",".join(map(str, field)) if listed else str(field)).split(","):
+        if not (match := re.fullmatch(_ITEM, item.strip())):
+            raise UsageError(
+                f"field must list fields from 1, such as 7, 3,1, 6-, 2-4 or -1, not {field!r}"
+            )
+        first = int(match[1])
+        last = int(match[3] or -1) if match[2] else first
+        if first > last and first * last > 0:
+            raise UsageError(f"field: the range {item} runs backwards")
+        ranges.append((first, last))
+    return tuple(ranges)
+
+
+def parse_delimiter(delimiter: Any, quoted: bool) -> str:
+    if not isinstance(delimiter, str) or not re.fullmatch("[^\r\n\ud800-\udfff]+", delimiter):
+        raise UsageError(f"delimiter must be some text without a line end, not {delimiter!r}")
+    if quoted and '"' in delimiter:
+        raise UsageError("--quoted conflicts with a --delimiter that holds a quote")
+    return delimiter.replace("\\t", "\t")
+
+
+def picker(
+    ranges: tuple[tuple[int, int], ...], delimiter: str, quoted: bool
+) -> Callable[[str], Iterable[str]]:
+    """Make the function that gives a line's token, or none if it is empty or too short."""
+    split = _quoted_splitter(delimiter) if quoted else _plain_splitter(delimiter)
+
+    def pick(line: str) -> Iterable[str]:
+        fields = split(line) if line else []
+        picked = []
+        for first, last in ranges:
+            start = first - 1 if first > 0 else len(fields) + first
+            stop = last if last > 0 else len(fields) + last + 1
+            if not 0 <= start < stop <= len(fields):
+                return ()
+            picked += fields[start:stop]
+        return ((delimiter or " ").join(picked),)
+
+    return pick
+
+
+def _plain_splitter(delimiter: str) -> Callable[[str], list[str]]:
+    if delimiter:
+        return lambda line: line.split(delimiter)
+    return re.compile(r"[^ \t]+").findall
+
+
+def _quoted_splitter(delimiter: str) -> Callable[[str], list[str]]:
+    """A quote opens a field only at its start; text after the closing quote is kept."""
+    mark = re.escape(delimiter)
+    field = re.compile(
+        rf"(?:{_QUOTED})?(.*?)({mark}|\Z)" if mark else rf"(?=[^ \t])(?:{_QUOTED})?([^ \t]*)()"
+    )
+    escape = re.compile(r'(\\\\)|[\\"]"')
+
+    def split(line: str) -> list[str]:
+        fields = []
+        for inside, after, ending in field.findall(line):
+            if '"' in inside:
+                inside = escape.sub(lambda match: match[1] or '"', inside)
+            fields.append(inside + after)
+            if mark and not ending:
+                break
+        return fields
+
+    return split

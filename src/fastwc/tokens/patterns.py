@@ -1,0 +1,91 @@
+"""Users' regular expressions: checked early, kept as text, matched one line at a time."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from fastwc.errors import UsageError
+from fastwc.tokens.text import encode
+
+_FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+
+
+def check(option: str, pattern: Any) -> str:
+    """Return a pattern that compiles, as text. A compiled one keeps its flags."""
+    if isinstance(pattern, re.Pattern) and isinstance(pattern.pattern, str):
+        flags = "".join(letter for letter, flag in _FLAGS.items() if pattern.flags & flag)
+        pattern = f"(?{flags}){pattern.pattern}" if flags else pattern.pattern
+    if not isinstance(pattern, str):
+        raise UsageError(f"{option} must be a regular expression, not {pattern!r}")
+    try:
+        re.compile(pattern)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise UsageError(f"{option}: bad regular expression '{pattern}': {error}") from error
+    return pattern
+
+
+def check_each(option: str, patterns: Any) -> tuple[str, ...]:
+    """Check one pattern, several or none."""
+    if isinstance(patterns, str | bytes) or not isinstance(patterns, Iterable):
+        patterns = () if patterns is None else [patterns]
+    return tuple(check(option, pattern) for pattern in patterns)
+
+
+def literal(pattern: str) -> bytes | None:
+    """Return the text that a pattern matches, if it matches only that.
+
+    >>> literal(r'" 404 10\\.0'), literal("40.")
+    (b'" 404 10.0', None)
+    """
+    plain = re.fullmatch(r"(?:[^\\.^$*+?{}[\]|()]|\\[^0-9A-Za-z])+", pattern)
+    if plain and pattern.replace("\t", "").isprintable():
+        return re.sub(r"\\(.)", r"\1", pattern).encode()
+    return None
+
+
+def parse_groups(groups: Any, pattern: str) -> tuple[int, ...]:
+    compiled = re.compile(pattern)
+    names = {str(number): number for number in range(compiled.groups + 1)}
+    names |= compiled.groupindex
+    listed = groups if isinstance(groups, list | tuple) and groups else str(groups).split(",")
+    try:
+        numbers = tuple(names[str(group).strip()] for group in listed)
+    except KeyError as error:
+        raise UsageError(f"group: the pattern '{pattern}' has no group {error}") from None
+    return () if numbers == (0,) else numbers
+
+
+def parse_replacements(replace: Any) -> tuple[tuple[str, str], ...]:
+    pairs = list(replace.items()) if isinstance(replace, Mapping) else replace
+    if _is_replacement(pairs):
+        pairs = [pairs]
+    if not isinstance(pairs, list | tuple) or not all(map(_is_replacement, pairs)):
+        raise UsageError(f"replace must be (pattern, text) or a list of those, not {replace!r}")
+    checked = tuple((check("replace", pattern), text) for pattern, text in pairs)
+    for pattern, text in checked:
+        try:
+            encode(text)
+            re.sub(pattern, text, "")
+        except (re.error, IndexError, UnicodeError) as error:
+            raise UsageError(f"replace: bad replacement '{text}': {error}") from error
+    return checked
+
+
+def _is_replacement(pair: Any) -> bool:
+    return isinstance(pair, list | tuple) and len(pair) == 2 and isinstance(pair[1], str)
+
+
+def matcher(pattern: str, groups: tuple[int, ...]) -> Callable[[str], Iterable[str]]:
+    """Make the function that gives a line's non-empty matches, or their groups."""
+    compiled = re.compile(pattern)
+    if not compiled.groups:
+        return lambda line: filter(None, compiled.findall(line))
+
+    def matches(line: str) -> Iterable[str]:
+        for match in compiled.finditer(line):
+            if match[0] and (token := " ".join([match[n] or "" for n in groups or (0,)])):
+                yield token
+
+    return matches

@@ -1,0 +1,127 @@
+"""The token rule: the steps from cut to join, checked once and then frozen."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from fastwc.errors import UsageError, whole_number
+from fastwc.tokens import fields, patterns, stop_lists
+
+KINDS = ("space", "words", "lines", "graphemes")
+MOST_NGRAM = 64
+
+Regex = str | re.Pattern[str]
+
+
+class RuleOptions(TypedDict, total=False):
+    tokens: Literal["space", "words", "lines", "graphemes"] | None
+    field: int | str | Sequence[int | str] | None
+    delimiter: str | None
+    quoted: bool
+    pattern: Regex | None
+    group: int | str | Sequence[int | str] | None
+    replace: tuple[Regex, str] | Sequence[tuple[Regex, str]] | Mapping[str, str] | None
+    lower: bool
+    stop_words: str | os.PathLike[str] | Iterable[str] | None
+    min_length: int | None
+    ngram: int | None
+
+
+class Rule(NamedTuple):
+    """Equal rules make the same tokens, so their counts can be added."""
+
+    cut: str = "space"  # one of KINDS, "field" or "pattern"
+    field: tuple[tuple[int, int], ...] = ()  # (first, last): from 1, or back from -1
+    delimiter: str = ""  # empty for runs of spaces and tabs
+    quoted: bool = False
+    pattern: str = ""
+    group: tuple[int, ...] = ()
+    replace: tuple[tuple[str, str], ...] = ()
+    lower: bool = False
+    stop_words: frozenset[str] = frozenset()
+    min_length: int = 0
+    ngram: int = 1
+
+    @property
+    def needs_lines(self) -> bool:
+        """Whether tokens can be found only in whole lines."""
+        return self.cut in ("lines", "field", "pattern")
+
+    @property
+    def rewrites(self) -> bool:
+        """Whether a span of the text can become other tokens than itself."""
+        return self.cut in ("words", "graphemes") or bool(self.replace) or self.lower
+
+    @property
+    def refines(self) -> bool:
+        """Whether a span of the text can be rewritten or dropped."""
+        return self.rewrites or bool(self.stop_words) or self.min_length > 0
+
+    def to_json(self) -> dict[str, Any]:
+        return self._asdict() | {"stop_words": sorted(self.stop_words)}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Rule:
+        rule = cls(**data)
+        return rule._replace(
+            field=tuple((first, last) for first, last in rule.field),
+            group=tuple(rule.group),
+            replace=tuple((pattern, text) for pattern, text in rule.replace),
+            stop_words=frozenset(rule.stop_words),
+        )
+
+    def differences(self, other: Rule) -> list[str]:
+        """Name the options in which two rules differ."""
+        names = ["tokens", *self._fields[1:]]
+        return [name for name, a, b in zip(names, self, other, strict=True) if a != b]
+
+
+def make_rule(
+    tokens: Any = None,
+    field: Any = None,
+    delimiter: Any = None,
+    quoted: Any = False,
+    pattern: Any = None,
+    group: Any = None,
+    replace: Any = None,
+    lower: Any = False,
+    stop_words: Any = None,
+    min_length: Any = None,
+    ngram: Any = None,
+) -> Rule:
+    """Check the options as the user gave them."""
+    cuts = {"tokens": tokens, "field": field, "pattern": pattern}
+    chosen = [name for name, value in cuts.items() if value is not None]
+    if len(chosen) > 1:
+        raise UsageError(f"--{chosen[0]} and --{chosen[1]} conflict: choose one way to cut")
+    if tokens not in (None, *KINDS):
+        raise UsageError(f"tokens must be one of {', '.join(KINDS)}, not {tokens!r}")
+    if field is None and (delimiter is not None or quoted):
+        raise UsageError(f"--{'quoted' if quoted else 'delimiter'} needs --field")
+    if pattern is None and group is not None:
+        raise UsageError("--group needs --pattern")
+
+    rule = Rule(
+        cut=tokens or (chosen[0] if chosen else "space"),
+        field=() if field is None else fields.parse_list(field),
+        delimiter="" if delimiter is None else fields.parse_delimiter(delimiter, quoted),
+        quoted=bool(quoted),
+        pattern="" if pattern is None else patterns.check("pattern", pattern),
+        replace=() if replace is None else patterns.parse_replacements(replace),
+        lower=bool(lower),
+        min_length=0 if min_length is None else whole_number("min_length", min_length, 0),
+        ngram=1 if ngram is None else whole_number("ngram", ngram),
+    )
+    if rule.ngram > MOST_NGRAM:
+        raise UsageError(f"ngram must be at most {MOST_NGRAM}, not {rule.ngram}")
+    if rule.ngram > 1 and rule.cut in ("lines", "field"):
+        cut = "--field" if rule.cut == "field" else "--tokens lines"
+        raise UsageError(f"--ngram and {cut} conflict: {cut} gives one token a line")
+    if group is not None:
+        rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
+    if stop_words is not None:
+        rule = rule._replace(stop_words=stop_lists.load(stop_words, rule.cut, rule.lower))
+    return rule

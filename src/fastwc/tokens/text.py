@@ -1,0 +1,47 @@
+"""Text is UTF-8 bytes. As `str`, a byte that is not UTF-8 is a surrogate escape."""
+
+from __future__ import annotations
+
+from typing import TypeAlias
+
+Bytes: TypeAlias = "bytes | bytearray | memoryview"
+
+
+def decode(data: Bytes) -> str:
+    return str(data, "utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def split_lines(data: Bytes) -> list[str]:
+    """Return lines without their ends, which are LF, CRLF and CR, and nothing else.
+
+    >>> split_lines(b"elm\\r\\n\\roak\\x0cash\\n")
+    ['elm', '', 'oak\\x0cash']
+    """
+    text = decode(data)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    lines = text.split("\n")
+    if not lines[-1]:
+        lines.pop()
+    return lines
+
+
+def count_lines(data: Bytes) -> int:
+    """Count line ends."""
+    data = bytes(data)
+    lone_returns = data.count(b"\r") - data.count(b"\r\n") if b"\r" in data else 0
+    return data.count(b"\n") + lone_returns
+
+
+def normalise(token: str, cut: str) -> str:
+    """Put a token in the form in which it is cut into words or graphemes."""
+    if token.isascii() or cut not in ("words", "graphemes"):
+        return token
+    import unicodedata
+
+    token = unicodedata.normalize("NFC", token)
+    return token.replace("’", "'") if cut == "words" else token

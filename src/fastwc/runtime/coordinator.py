@@ -1,0 +1,159 @@
+"""Sees one stage through: starts tasks, retries the dead, backs up the slow, keeps the first result.
+
+All state belongs to the thread that iterates `outcomes`. Engines and the feed only post events.
+"""
+
+from __future__ import annotations
+
+import time
+from collections import Counter, deque
+from collections.abc import Generator, Iterable
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING
+
+from fastwc.runtime.deaths import Strikes, describe
+from fastwc.runtime.engine import Attempt, Death, Ending, Engine
+from fastwc.runtime.feed import Feed, LiveFeed
+from fastwc.runtime.report import Report
+from fastwc.runtime.stragglers import Pace, Watch
+from fastwc.runtime.task import Outcome, Task
+
+if TYPE_CHECKING:
+    from fastwc.runtime.checkpoint import Checkpoint
+
+_TICK_SECONDS = 0.1
+
+
+class Coordinator:
+    def __init__(
+        self, stage: str, engine: Engine, checkpoint: Checkpoint | None, report: Report
+    ) -> None:
+        self._stage = stage
+        self._engine = engine
+        self._checkpoint = checkpoint
+        self._report = report
+        self._events = SimpleQueue[tuple[Attempt, Ending] | None]()
+        self._retries = deque[tuple[int, Task]]()
+        self._running: dict[Attempt, Watch] = {}
+        self._finished: dict[int, Outcome] = {}
+        self._strikes = Strikes()
+        self._pace = Pace()
+        self._taken = self._reused = self._done = 0
+        self._watched_at = time.monotonic()
+
+    def outcomes(
+        self, tasks: Iterable[Task], total: int | None, live: bool, ahead: int | None
+    ) -> Generator[Outcome, None, None]:
+        """Yield each task's outcome once, in the order of the tasks."""
+        began = time.monotonic()
+        feed = LiveFeed(tasks, lambda: self._events.put(None)) if live else Feed(tasks)
+        given = 0
+        try:
+            while True:
+                self._fill_slots(feed, None if ahead is None else given + ahead)
+                if given in self._finished:
+                    yield self._finished.pop(given)
+                    given += 1
+                    self._handle_events(wait=False)
+                elif feed.exhausted and given == self._taken:
+                    break
+                else:
+                    self._handle_events(wait=True)
+                    self._watch(total)
+        finally:
+            feed.close()
+            for attempt in self._running:
+                self._engine.cancel(attempt)
+            self._report.clear_bar()
+        tasks_run = f"{given} task{'s' * (given != 1)}"
+        reused = f", {self._reused} reused from the checkpoint" if self._checkpoint else ""
+        self._report.tell(f"{self._stage}: {tasks_run}{reused}, {time.monotonic() - began:.2f} s")
+
+    def _fill_slots(self, feed: Feed, limit: int | None) -> None:
+        """Give free slots to retries first, then to new tasks, then to backups."""
+        copies = Counter(watch.index for watch in self._running.values())
+        awake = [w for w in self._running.values() if not w.is_frozen(copies[w.index])]
+        free = self._engine.slots - len(awake)
+        # A frozen attempt holds no slot, so its backup always has one.
+        frozen = {watch.index: watch for watch in self._running.values()}
+        for index in frozen.keys() - {watch.index for watch in awake}:
+            self._back_up(frozen[index], "its worker is frozen")
+            free -= 1
+        while free > 0 and self._retries:
+            self._start(*self._retries.popleft())
+            free -= 1
+        while free > 0 and not feed.exhausted and (limit is None or self._taken < limit):
+            if (task := feed.take()) is None:
+                break
+            free -= self._admit(task)
+        for watch in awake:
+            if free > 0 and copies[watch.index] == 1 and watch.is_lagging(self._pace):
+                self._back_up(watch, "it is far behind")
+                free -= 1
+
+    def _admit(self, task: Task) -> bool:
+        """Start a new task, unless the checkpoint has its outcome. Return whether it started."""
+        index, self._taken = self._taken, self._taken + 1
+        kept = self._checkpoint and self._checkpoint.load(self._stage, index)
+        if kept:
+            self._finished[index] = kept
+            self._reused += 1
+            self._done += task.size
+        else:
+            self._start(index, task)
+        return not kept
+
+    def _start(self, index: int, task: Task) -> None:
+        attempt = Attempt(task, lambda *event: self._events.put(event))
+        self._running[attempt] = Watch(index, attempt)
+        self._engine.start(attempt)
+
+    def _back_up(self, watch: Watch, reason: str) -> None:
+        self._report.tell(f"{self._stage}: backup of {watch.attempt.task.label}: {reason}")
+        self._start(watch.index, watch.attempt.task)
+
+    def _handle_events(self, wait: bool) -> None:
+        while True:
+            try:
+                event = self._events.get(wait, _TICK_SECONDS)
+            except Empty:
+                return
+            wait = False
+            if event and event[0] in self._running:
+                self._end(*event)
+
+    def _end(self, attempt: Attempt, ending: Ending) -> None:
+        watch, task = self._running.pop(attempt), attempt.task
+        rivals = [other for other, its in self._running.items() if its.index == watch.index]
+        if isinstance(ending, BaseException):
+            raise ending
+        if isinstance(ending, Death):
+            self._strikes.record(watch.index, task.label, ending)
+            if not rivals:
+                self._retries.append((watch.index, task))
+                cause = f"its worker died ({describe(ending)})"
+                self._report.tell(f"{self._stage}: retry of {task.label}: {cause}")
+            return
+        for rival in rivals:
+            del self._running[rival]
+            self._engine.cancel(rival)
+        if self._checkpoint:
+            paths = [self._engine.fetch(part) for part in ending.parts]
+            self._checkpoint.save(self._stage, watch.index, ending.value, paths)
+        self._finished[watch.index] = ending
+        self._done += task.size
+        self._pace.add(watch.age, task.size)
+        self._strikes.forgive()
+
+    def _watch(self, total: int | None) -> None:
+        now = time.monotonic()
+        if now - self._watched_at < _TICK_SECONDS:
+            return
+        # Time that we spent suspended, or waiting for our consumer, is not held against a task.
+        seconds, self._watched_at = min(now - self._watched_at, 5 * _TICK_SECONDS), now
+        furthest: dict[int, int] = {}
+        for attempt, watch in self._running.items():
+            watch.observe(seconds, self._engine.pulse(attempt))
+            done = min(attempt.done, attempt.task.size)
+            furthest[watch.index] = max(done, furthest.get(watch.index, 0))
+        self._report.show_bar(self._stage, self._done + sum(furthest.values()), total)

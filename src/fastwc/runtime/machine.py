@@ -1,0 +1,49 @@
+"""How many CPUs and how much memory this process may use, containers' limits included."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterator
+
+
+def cpus() -> int:
+    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits = [count or 1]
+    for group in _groups("cpu"):
+        quota = _words(group, "cpu.max") or (
+            _words(group, "cpu.cfs_quota_us") + _words(group, "cpu.cfs_period_us")
+        )
+        if len(quota) == 2 and quota[0].isdigit():
+            limits.append(math.ceil(int(quota[0]) / int(quota[1])))
+    return min(limits)
+
+
+def available_memory() -> int:
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    meminfo = _words("/proc", "meminfo")
+    if "MemAvailable:" in meminfo:
+        limits.append(int(meminfo[meminfo.index("MemAvailable:") + 1]) * 1024)
+    for group in _groups("memory"):
+        limit = _words(group, "memory.max") or _words(group, "memory.limit_in_bytes")
+        if limit and limit[0].isdigit():
+            limits.append(int(limit[0]))
+    return min(limits)
+
+
+def _groups(controller: str) -> Iterator[str]:
+    """Yield the folders of this process's control groups and their ancestors, v1 and v2."""
+    for entry in _words("/proc/self", "cgroup"):
+        controllers, _, path = entry.partition(":")[2].partition(":")
+        if not controllers or controller in controllers.split(","):
+            names = [name for name in path.split("/") if name]
+            for depth in range(len(names) + 1):
+                yield os.path.join("/sys/fs/cgroup", controllers, *names[:depth])
+
+
+def _words(folder: str, name: str) -> list[str]:
+    try:
+        with open(os.path.join(folder, name), "rb") as file:
+            return os.fsdecode(file.read()).split()
+    except OSError:
+        return []

@@ -1,0 +1,64 @@
+"""A task, and what it sees while it runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+# A file that a task wrote, wherever the engine holds it. A `str` is a path on the caller's disk.
+Part = Any
+
+
+class Context:
+    """A running task's way to its input parts, its output parts and the progress bar."""
+
+    def __init__(
+        self, inputs: Sequence[str], folder: str, advance: Callable[[int], None], in_worker: bool
+    ) -> None:
+        self.inputs = inputs  # local paths of the task's `needs`, in order
+        self.advance = advance  # call it with units of the task's `size` as they get done
+        self.in_worker = in_worker  # false in the caller's process, which a crash must not reach
+        self._folder = folder
+        self._parts = 0
+
+    def new_part(self) -> str:
+        """Name the next output file. The task must create it."""
+        self._parts += 1
+        return self.private_file(str(self._parts - 1))
+
+    def private_file(self, name: str) -> str:
+        """Name a file for the task's own use, which the task should remove."""
+        if not os.path.isdir(self._draft):
+            os.mkdir(self._draft)
+        return os.path.join(self._draft, name)
+
+    def commit(self) -> list[str]:
+        """Publish all parts at once, and return their paths."""
+        if os.path.isdir(self._draft):
+            os.rename(self._draft, self._folder)
+        return [os.path.join(self._folder, str(number)) for number in range(self._parts)]
+
+    @property
+    def _draft(self) -> str:
+        return self._folder + ".draft"
+
+
+class Task(NamedTuple):
+    """Work that may run any number of times, anywhere, and gives an equal outcome each time.
+
+    `run` and its value travel by plain `pickle`, and must unpickle wherever fastwc is installed:
+    users' objects go inside as bytes. To be checkpointed, the value must survive JSON.
+    """
+
+    label: str  # for people: the input range or the partition
+    run: Callable[[Context], Any]
+    needs: Sequence[Part] = ()
+    size: int = 1
+
+
+class Outcome(NamedTuple):
+    """What a finished task returned, and the parts that it wrote."""
+
+    value: Any
+    parts: list[Part]

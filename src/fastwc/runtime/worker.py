@@ -1,0 +1,107 @@
+"""The program that a pool worker runs: take a task from one pipe, answer on another.
+
+Messages to the parent are `("alive", done)`, then `("finished", value, parts)` or
+`("failed", pickled_error, traceback)`.
+"""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import pickle
+import select
+import sys
+import threading
+from typing import BinaryIO
+
+from fastwc.runtime.task import Context
+
+HEARTBEAT_SECONDS = 0.1
+_SIGKILL = 9
+
+
+class _Reporter:
+    """The reply pipe, shared by the task and the heartbeat."""
+
+    def __init__(self, replies: BinaryIO) -> None:
+        self._replies = replies
+        self._lock = threading.Lock()
+        self._done: int | None = None  # None between tasks
+
+    def begin(self) -> None:
+        self._done = 0
+        self.beat()
+
+    def advance(self, amount: int) -> None:
+        self._done = (self._done or 0) + amount
+
+    def beat(self) -> None:
+        with self._lock:
+            if self._done is not None:
+                self._send(("alive", self._done))
+
+    def end(self, message: tuple[object, ...]) -> None:
+        with self._lock:
+            self._done = None
+            self._send(message)
+
+    def _send(self, message: tuple[object, ...]) -> None:
+        try:
+            pickle.dump(message, self._replies, pickle.HIGHEST_PROTOCOL)
+            self._replies.flush()
+        except BrokenPipeError:
+            os._exit(1)
+
+
+def serve(requests_fd: int, replies_fd: int, lifeline: int) -> None:
+    """Run tasks until the parent lets go of the lifeline."""
+    for fd in (requests_fd, replies_fd, lifeline):
+        os.set_inheritable(fd, False)
+    with open(requests_fd, "rb") as requests, open(replies_fd, "wb") as replies:
+        reporter = _Reporter(replies)
+        threading.Thread(target=_watch, args=(lifeline, reporter), daemon=True).start()
+        while True:
+            _run_next(requests, reporter)
+
+
+def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
+    try:
+        run, inputs, folder = pickle.load(requests)
+    except (EOFError, pickle.UnpicklingError):
+        os._exit(0)
+    reporter.begin()
+    context = Context(inputs, folder, reporter.advance, in_worker=True)
+    try:
+        message = ("finished", run(context), context.commit())
+        sys.stdout.flush()  # Workers are killed, not asked to exit: what a task printed goes now.
+    except BaseException as error:
+        reporter.end(("failed", *_pack(error)))
+    else:
+        reporter.end(message)
+
+
+def _pack(error: BaseException) -> tuple[bytes, str]:
+    import traceback
+
+    import cloudpickle
+
+    text = "".join(traceback.format_exception(error))
+    try:
+        return cloudpickle.dumps(error), text
+    except Exception:
+        return b"", text
+
+
+def _watch(lifeline: int, reporter: _Reporter) -> None:
+    """Beat until the lifeline closes, which it does however the parent ends."""
+    if sys.platform == "linux":
+        # Have the kernel kill us at that moment: that works even when this thread cannot run,
+        # because the process is stopped or a task holds the GIL.
+        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+        fcntl.fcntl(lifeline, fcntl.F_SETSIG, _SIGKILL)
+        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+    closed = select.poll()
+    closed.register(lifeline, select.POLLIN)
+    while not closed.poll(HEARTBEAT_SECONDS * 1000):
+        reporter.beat()
+    os._exit(1)

@@ -36,7 +36,7 @@ class _Conversation:
                 self.beats += 1
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             return Death(self.worker.process.wait(), began=self.beats > 0)
-        return Outcome(*message[1:]) if message[0] == "finished" else _unpack(*message[1:])
+        return Outcome(*message[1:]) if message[0] == "finished" else unpack_error(*message[1:])
 
 
 class PoolEngine(Engine):
@@ -94,7 +94,7 @@ class PoolEngine(Engine):
             processes.rest(self._free.pop())
 
 
-def _unpack(pickled: bytes, traceback: str) -> BaseException:
+def unpack_error(pickled: bytes, traceback: str) -> BaseException:
     """Rebuild a task's exception, with the worker's traceback as a note."""
     try:
         error: BaseException = pickle.loads(pickled)

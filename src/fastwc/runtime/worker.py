@@ -75,12 +75,12 @@ def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
         message = ("finished", run(context), context.commit())
         sys.stdout.flush()  # Workers are killed, not asked to exit: what a task printed goes now.
     except BaseException as error:
-        reporter.end(("failed", *_pack(error)))
+        reporter.end(("failed", *pack_error(error)))
     else:
         reporter.end(message)
 
 
-def _pack(error: BaseException) -> tuple[bytes, str]:
+def pack_error(error: BaseException) -> tuple[bytes, str]:
     import traceback
 
     import cloudpickle

@@ -1,0 +1,115 @@
+"""A job's own client of the scheduler. Closing it frees all that the job left on the cluster."""
+
+from __future__ import annotations
+
+import asyncio
+import uuid
+from collections.abc import Callable, Coroutine
+from concurrent import futures
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import dask.config
+import distributed
+
+from fastwc.errors import JobError, UsageError
+from fastwc.runtime.cluster.roster import Placement, Roster
+
+T = TypeVar("T")
+Future = Any  # a `distributed.Future`
+
+_CONNECT_SECONDS = 5
+_ANSWER_SECONDS = 30
+_CLOSE_SECONDS = 2
+# A task that is fed from a stream is large on purpose.
+_NO_SIZE_WARNING = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
+
+
+class Connection:
+    """Coroutines run in the client's event loop, where each can be cancelled wherever it waits."""
+
+    def __init__(self, cluster: object) -> None:
+        self.address, security = _locate(cluster)
+        try:
+            self._client: Any = distributed.Client(
+                self.address, security=security, set_as_default=False, timeout=_CONNECT_SECONDS
+            )
+        except OSError as error:
+            reason = getattr(error.__cause__, "__cause__", None) or error.__cause__ or error
+            cause = getattr(reason, "strerror", None) or str(reason) or "timed out"
+            raise JobError(f"{self.address}: no Dask scheduler answers there: {cause}") from error
+        except Exception as error:  # A malformed address or missing certificates, by many types.
+            cause = str(error).partition("\n")[0]
+            raise UsageError(f"cluster: cannot use {self.address}: {cause}") from error
+        self.topic: str = self._client.id  # The scheduler forgets this one after the client.
+
+    def spawn(self, coroutine: Coroutine[Any, Any, T]) -> futures.Future[T]:
+        return asyncio.run_coroutine_threadsafe(coroutine, self._client.loop.asyncio_loop)
+
+    def listen(self, handler: Callable[[Any], None]) -> None:
+        """Have `handler` called with each message that workers post under `topic`."""
+        self._client.subscribe_topic(self.topic, lambda event: handler(event[1]))
+
+    def submit(self, name: str, placement: Placement, function: Any, *arguments: Any) -> Future:
+        workers = None if placement is None else sorted(placement)
+        key = f"fastwc-{name}-{uuid.uuid4().hex}"
+        with dask.config.set(_NO_SIZE_WARNING):
+            return self._client.submit(
+                function, *arguments, key=key, workers=workers, priority=int(name != "task")
+            )
+
+    async def finished(self, future: Future) -> None:
+        """Wait until a future is in some worker's memory, or raise what prevents that."""
+        error = await future.exception()
+        if future.cancelled():
+            raise self.lost()
+        if error:
+            raise error
+
+    async def download(self, future: Future) -> bytes:
+        # `Client.gather` joins concurrent requests, so one frozen worker would hold up them all.
+        while True:
+            await self.finished(future)
+            reply = await self._ask("gather", keys=[future.key])
+            if reply["status"] == "OK":
+                return bytes(reply["data"][future.key])
+            await asyncio.sleep(0.1)  # Its worker has just died, and Dask will make it again.
+
+    async def holders(self, wanted: list[Future]) -> list[list[str]]:
+        reply = await self._ask("who_has", keys=[future.key for future in wanted])
+        return list(reply.values())
+
+    async def roster(self) -> Roster:
+        try:
+            reply = await asyncio.wait_for(self._ask("identity", n_workers=-1), _ANSWER_SECONDS)
+        except TimeoutError as error:
+            raise self.lost() from error
+        return Roster(reply["workers"])
+
+    async def _ask(self, question: str, **arguments: Any) -> Any:
+        if self._client.status != "running":
+            raise self.lost()
+        try:
+            return await getattr(self._client.scheduler, question)(**arguments)
+        except OSError as error:
+            raise self.lost() from error
+
+    def lost(self) -> JobError:
+        return JobError(f"{self.address}: the connection to the Dask scheduler was lost")
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._client.close(timeout=_CLOSE_SECONDS)
+
+
+def _locate(cluster: object) -> tuple[str, Any]:
+    """Return the scheduler's address, and the certificates if they are not Dask's configured ones."""
+    if isinstance(cluster, distributed.Client):
+        if cluster.scheduler is None:
+            raise UsageError("cluster: that Client is closed")
+        return cluster.scheduler.address, cluster.security
+    if isinstance(cluster, str) and cluster.strip():
+        return cluster, None
+    raise UsageError(
+        f"cluster must be a scheduler's address or a distributed.Client, not {cluster!r}"
+    )

@@ -1,0 +1,204 @@
+"""Attempts as coroutines in the Dask client's event loop."""
+
+from __future__ import annotations
+
+import asyncio
+import pickle
+import time
+from collections.abc import Coroutine, Iterable
+from concurrent import futures
+from operator import getitem
+from pathlib import Path
+from typing import Any, TypeVar
+
+from distributed import KilledWorker
+
+from fastwc.errors import JobError
+from fastwc.runtime.cluster.connection import Connection
+from fastwc.runtime.cluster.parts import Held, Origin, Parts
+from fastwc.runtime.cluster.roster import Placement, Roster
+from fastwc.runtime.cluster.worker import Summary
+from fastwc.runtime.engine import Attempt, Engine
+from fastwc.runtime.pool import unpack_error
+from fastwc.runtime.scratch import Scratch
+from fastwc.runtime.settings import Settings
+from fastwc.runtime.task import Outcome, Part
+
+T = TypeVar("T")
+
+_POLL_SECONDS = 0.25
+_FIRST_WORKER_SECONDS = 5.0
+_RESTART_SECONDS = 15.0  # for a worker to come back, once all are gone
+
+
+class _Flight:
+    """An attempt that has not ended."""
+
+    def __init__(self, placement: Placement) -> None:
+        self.placement = placement
+        self.key: object = None  # of its Dask task
+        self.worker: str | None = None  # where it was last heard from
+        self.handle: futures.Future[None] | None = None
+
+
+class ClusterEngine(Engine):
+    def __init__(self, settings: Settings, scratch: Scratch) -> None:
+        self._most_slots = settings.workers
+        self._scratch = scratch
+        self._flights: dict[Attempt, _Flight] = {}
+        self._fetched: dict[Held, str] = {}
+        self._connection = Connection(settings.cluster)
+        self._parts = Parts(self._connection)
+        try:
+            self._connection.listen(self._hear)
+            self._connection.spawn(self._call_roll(_FIRST_WORKER_SECONDS)).result()
+        except BaseException:
+            self._connection.close()
+            raise
+        self._watch = self._connection.spawn(self._keep_calling_roll())
+
+    def start(self, attempt: Attempt) -> None:
+        pickled = pickle.dumps(attempt.task.run, pickle.HIGHEST_PROTOCOL)
+        rivals = [its for other, its in self._flights.copy().items() if other.task is attempt.task]
+        placement = self._roster.place(avoid=frozenset(rival.worker for rival in rivals))
+        flight = self._flights[attempt] = _Flight(placement)
+        flight.handle = self._connection.spawn(self._attend(attempt, flight, pickled))
+
+    def cancel(self, attempt: Attempt) -> None:
+        if (flight := self._flights.pop(attempt, None)) and flight.handle:
+            flight.handle.cancel()  # That drops its futures, and Dask forgets what nobody wants.
+
+    def pulse(self, attempt: Attempt) -> object:
+        flight, roster = self._flights.get(attempt), self._roster
+        # One that has not begun may be queued on a frozen worker, or wait for a part from there.
+        alive = not flight or flight.worker in roster.awake or roster.trusts(flight.placement)
+        return object() if alive or not roster.awake else None
+
+    def fetch(self, part: Part) -> str:
+        if not isinstance(part, Held):
+            return str(part)
+        if part not in self._fetched:
+            download = self._connection.spawn(self._guard(self._download(part), "a finished task"))
+            try:
+                self._fetched[part] = self._keep(download.result())
+            except _Failure as failure:
+                raise failure.error from None
+        return self._fetched[part]
+
+    def release(self, parts: Iterable[Part]) -> None:
+        parts = list(parts)
+        copies = [self._fetched.pop(part) for part in parts if part in self._fetched]
+        self._connection.spawn(self._release([*parts, *copies])).result()
+
+    def close(self) -> None:
+        for attempt in list(self._flights):
+            self.cancel(attempt)
+        self._watch.cancel()
+        self._connection.close()
+
+    async def _attend(self, attempt: Attempt, flight: _Flight, pickled: bytes) -> None:
+        try:
+            attempt.end(await self._guard(self._fly(attempt, flight, pickled), attempt.task.label))
+        except _Failure as failure:
+            attempt.end(failure.error)
+        finally:
+            self._flights.pop(attempt, None)
+
+    async def _fly(self, attempt: Attempt, flight: _Flight, pickled: bytes) -> Outcome:
+        connection, placement = self._connection, flight.placement
+        origin = Origin(pickled, [self._parts.held(need) for need in attempt.task.needs])
+        result = await self._parts.run(origin, placement, self._roster)
+        flight.key = result.key
+        head = connection.submit("summary", placement, getitem, result, 0)
+        summary: Summary = pickle.loads(await connection.download(head))
+        origin.count = summary.held
+        self._parts.split(origin, result, placement)
+        # Waiting keeps the next task from taking the worker's thread before these have had it.
+        for future in origin.futures.values():
+            await connection.finished(future)
+        held = [Held(origin, number) for number in range(summary.held)]
+        return Outcome(summary.value, [*held, *map(self._keep, summary.sent)])
+
+    async def _download(self, part: Held) -> bytes:
+        """Ask again whenever another worker turns out to be frozen."""
+        while True:
+            roster = self._roster
+            future = await self._parts.future(part, roster)
+            download = asyncio.ensure_future(self._connection.download(future))
+            try:
+                while self._roster.awake >= roster.awake:
+                    if (await asyncio.wait([download], timeout=_POLL_SECONDS))[0]:
+                        return download.result()
+            finally:
+                download.cancel()
+
+    async def _release(self, parts: list[Part]) -> None:
+        for part in parts:
+            self._parts.release(part)
+
+    async def _guard(self, work: Coroutine[Any, Any, T], label: str) -> T:
+        """Do some work unless the cluster is lost first, and fail in the user's terms."""
+        running = asyncio.ensure_future(work)
+        try:
+            while not (await asyncio.wait([running], timeout=_POLL_SECONDS))[0]:
+                if self._watch.done():
+                    self._watch.result()
+            return running.result()
+        except Exception as error:
+            raise _Failure(_restate(error, label)) from None
+        finally:
+            running.cancel()
+
+    async def _keep_calling_roll(self) -> None:
+        while True:
+            await asyncio.sleep(_POLL_SECONDS)
+            await self._call_roll(_RESTART_SECONDS)
+
+    async def _call_roll(self, patience: float) -> None:
+        deadline = time.monotonic() + patience
+        while True:
+            self._roster: Roster = await self._connection.roster()
+            if threads := self._roster.threads:
+                self.slots = min(threads, self._most_slots or threads)
+                return
+            if time.monotonic() > deadline:
+                raise JobError(f"{self._connection.address}: {self._why_no_workers()}")
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _why_no_workers(self) -> str:
+        begun = [attempt for attempt, flight in self._flights.copy().items() if flight.worker]
+        if not begun:
+            return "the cluster has no workers"
+        return f"all workers died, and none came back; they were running {begun[0].task.label}"
+
+    def _hear(self, message: Any) -> None:
+        if isinstance(message, tuple | list):  # The scheduler's own notes are dictionaries.
+            key, worker, done = message
+            for attempt, flight in self._flights.copy().items():
+                if flight.key == key:
+                    flight.worker, attempt.done = worker, done
+
+    def _keep(self, content: bytes) -> str:
+        path = self._scratch.new_path()
+        Path(path).write_bytes(content)
+        return path
+
+
+class _Failure(Exception):
+    """Carries any exception through the event loop, which a task's `SystemExit` would stop."""
+
+    def __init__(self, error: BaseException) -> None:
+        self.error = error
+
+
+def _restate(error: Exception, label: str) -> BaseException:
+    if packed := vars(error).get("packed"):
+        return unpack_error(*packed)
+    if worker := vars(error).get("unfit_worker"):
+        return JobError(f"worker {worker}: {error}; install the same version on every worker")
+    if isinstance(error, KilledWorker):
+        return JobError(
+            f"{label}: killed {error.allowed_failures + 1} workers; likely out of memory or a "
+            "crash in native code: see the workers' logs"
+        )
+    return error

@@ -1,0 +1,103 @@
+"""Parts as Dask data: a future for each, and the means to make it again.
+
+Dask remakes a part whose worker died. A part on a frozen worker is not lost as far as Dask knows,
+and whoever asks for it waits. So each part keeps its `Origin`, which can be run again elsewhere.
+"""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from fastwc.runtime.cluster.connection import Connection, Future
+from fastwc.runtime.cluster.roster import Placement, Roster
+from fastwc.runtime.cluster.worker import entry_points
+from fastwc.runtime.task import Part
+
+_start, _pick = entry_points()
+# The scheduler keeps a task for as long as its parts may have to be made again. The parts of a
+# task larger than this go to the caller instead, or the scheduler would collect a whole stream.
+_LARGE_TASK = 1 << 20
+
+
+class Origin:
+    """A pickled task and what it needs, or else a file on the caller's disk."""
+
+    def __init__(self, recipe: bytes | Path, needs: Sequence[Held] = ()) -> None:
+        self.recipe, self.needs = recipe, needs
+        self.count = 1
+        self.placement: Placement = None
+        self.futures: dict[int, Future] = {}  # by part number, without those released
+
+
+class Held(NamedTuple):
+    """A part on the cluster."""
+
+    origin: Origin
+    number: int
+
+
+class Parts:
+    """Only the connection's event loop may use this."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._uploads: dict[str, Origin] = {}
+
+    def held(self, part: Part) -> Held:
+        if isinstance(part, Held):
+            return part
+        return Held(self._uploads.setdefault(part, Origin(Path(part))), 0)
+
+    async def run(self, origin: Origin, placement: Placement, roster: Roster) -> Future:
+        """Submit a task. The future holds all of its result."""
+        needs = [await self.future(need, roster) for need in origin.needs]
+        assert isinstance(origin.recipe, bytes)
+        arguments = (origin.recipe, self._connection.topic, len(origin.recipe) > _LARGE_TASK)
+        return self._connection.submit("task", placement, _start, *arguments, *needs)
+
+    def split(self, origin: Origin, result: Future, placement: Placement) -> None:
+        """Give each part a future of its own, so that a task receives only what it needs."""
+        origin.placement = placement
+        origin.futures = {
+            number: self._connection.submit("part", placement, _pick, result, number, origin.count)
+            for number in range(origin.count)
+        }
+
+    async def future(self, part: Held, roster: Roster) -> Future:
+        """Return a future for a part that does not depend on a frozen worker."""
+        origin, placement = part.origin, roster.place()
+        known = origin.futures
+        if part.number in known and await self._is_safe(part, roster):
+            return known[part.number]
+        if isinstance(origin.recipe, Path):
+            upload = self._connection.submit("upload", placement, bytes, origin.recipe.read_bytes())
+            origin.placement, origin.futures = placement, {0: upload}
+        elif origin.futures is known:  # Or else another task has just had it made again.
+            self.split(origin, await self.run(origin, placement, roster), placement)
+        return origin.futures[part.number]
+
+    async def _is_safe(self, part: Held, roster: Roster) -> bool:
+        if roster.trusts(part.origin.placement):
+            return True
+        [holders] = await self._connection.holders([part.origin.futures[part.number]])
+        return bool(holders) and roster.frozen.isdisjoint(holders)
+
+    def release(self, part: Part) -> None:
+        if isinstance(part, Held):
+            part.origin.futures.pop(part.number, None)
+        elif origin := self._uploads.pop(part, None):
+            # The file stays for as long as anything that was made from it may be made again.
+            origin.futures.clear()
+            weakref.finalize(origin, _remove, part)
+        else:
+            _remove(part)
+
+
+def _remove(path: str) -> None:
+    with suppress(FileNotFoundError):
+        os.unlink(path)

@@ -1,0 +1,114 @@
+"""What runs on a Dask worker.
+
+A task's result there is a tuple of bytes: its pickled summary, then the content of each part.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import pickle
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import distributed
+
+import fastwc
+from fastwc.errors import FastwcError, JobError
+from fastwc.runtime.task import Context
+from fastwc.runtime.worker import pack_error
+
+_PROGRESS_SECONDS = 0.25
+_SMALL_PART = 1 << 20
+
+Result = tuple[bytes, ...]
+
+
+class Summary(NamedTuple):
+    value: Any
+    held: int  # how many parts stay on the cluster
+    sent: list[bytes]  # or else the parts themselves
+
+
+def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], bytes]]:
+    """Return the two functions that are submitted to Dask.
+
+    Being local, they are pickled by value. So the scheduler needs no fastwc, and a worker that
+    has none, or another, can say so.
+    """
+    version = fastwc.__version__
+
+    def start(*arguments: Any) -> Result:
+        try:
+            from fastwc import __version__ as found
+        except ImportError:
+            found = "not installed"
+        if found != version:
+            error = RuntimeError(f"fastwc is {found} there, but {version} here")
+            vars(error)["unfit_worker"] = distributed.get_worker().address
+            raise error
+        from fastwc.runtime.cluster.worker import run
+
+        return run(*arguments)
+
+    def pick(result: Result, number: int, held: int) -> bytes:
+        if len(result) != 1 + held:
+            raise RuntimeError("a task that was run again wrote another number of parts")
+        return result[1 + number]
+
+    return start, pick
+
+
+def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
+    """Run a task in a private folder. Its exception leaves packed inside a plain one."""
+    worker = distributed.get_worker()
+    try:
+        with tempfile.TemporaryDirectory(prefix="fastwc-", dir=worker.local_directory) as folder:
+            advance = _Progress(worker, topic).advance
+            inputs = [os.path.join(folder, str(number)) for number in range(len(needs))]
+            for path, content in zip(inputs, needs, strict=True):
+                Path(path).write_bytes(content)
+            apart = not worker.address.startswith("inproc:")
+            context = Context(inputs, os.path.join(folder, "out"), advance, in_worker=apart)
+            value = pickle.loads(pickled)(context)
+            parts = [Path(path).read_bytes() for path in context.commit()]
+        sys.stdout.flush()
+        # A lone small part is nearly always a result: sending it now saves two round trips.
+        if send_parts or (len(parts) == 1 and len(parts[0]) <= _SMALL_PART):
+            return (pickle.dumps(Summary(value, 0, parts)),)
+        return (pickle.dumps(Summary(value, len(parts), [])), *parts)
+    except BaseException as error:
+        carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
+        vars(carrier)["packed"] = pack_error(_located(error, worker))
+    raise carrier
+
+
+def _located(error: BaseException, worker: Any) -> BaseException:
+    """The caller would take a full disk for its own."""
+    full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if full and isinstance(error, OSError) and not isinstance(error, FastwcError):
+        return JobError(f"worker {worker.address}: {worker.local_directory}: {error.strerror}")
+    return error
+
+
+class _Progress:
+    """Tells the caller where a task runs and how far it is, and ends it once it is unwanted."""
+
+    def __init__(self, worker: Any, topic: str) -> None:
+        self._worker, self._topic = worker, topic
+        self._key = worker.get_current_task()
+        self._done = 0
+        self._due = 0.0
+        self.advance(0)
+
+    def advance(self, amount: int) -> None:
+        self._done += amount
+        if (now := time.monotonic()) >= self._due:
+            self._due = now + _PROGRESS_SECONDS
+            if self._worker.state.tasks[self._key].state == "cancelled":
+                raise JobError("the task was cancelled")
+            self._worker.log_event(self._topic, (self._key, self._worker.address, self._done))

@@ -42,7 +42,7 @@ class Source(NamedTuple):
 
 def resolve(inputs: Inputs) -> list[Source]:
     """Find every input, in order. One that is missing or unreadable fails here, before any work."""
-    return [source for name in _names(inputs) for source in _expand(name)]
+    return [source for name in names_in(inputs) for source in _expand(name)]
 
 
 def kind_of(name: str, head: bytes) -> Kind:
@@ -55,7 +55,7 @@ def kind_of(name: str, head: bytes) -> Kind:
     return "parquet" if head.startswith(b"PAR1") else "arrow"
 
 
-def _names(inputs: Any) -> Iterator[str]:
+def names_in(inputs: Any) -> Iterator[str]:
     single = isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable)
     if hasattr(inputs, "read"):
         raise UsageError("inputs are paths, not open files; for lines of text use count_texts")

@@ -127,13 +127,15 @@ def warm(paths: Sequence[Path]) -> None:
 def tree_memory(pid: int, inputs: Sequence[Path] = ()) -> int:
     """The proportional set size of a process and its descendants, less their mapped inputs."""
     aside = tuple(os.fsencode(os.path.realpath(path)) for path in inputs)
-    kibibytes = 0
-    with suppress(psutil.NoSuchProcess):
-        root = psutil.Process(pid)
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(OSError):  # It has just ended.
-                mappings = _MAPPING.findall(b"\n" + Path(f"/proc/{process.pid}/smaps").read_bytes())
-                kibibytes += sum(int(pss) for path, pss in mappings if not path.startswith(aside))
+    kibibytes, pids = 0, [pid]
+    while pids:
+        process = Path(f"/proc/{pids.pop()}")
+        with suppress(OSError):  # It has just ended.
+            mappings = _MAPPING.findall(b"\n" + (process / "smaps").read_bytes())
+            kibibytes += sum(int(pss) for path, pss in mappings if not path.startswith(aside))
+            for thread in (process / "task").iterdir():
+                with suppress(OSError):
+                    pids += (thread / "children").read_text().split()
     return kibibytes * 1024
 
 

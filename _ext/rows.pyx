@@ -48,6 +48,29 @@ cdef tuple gather(const Columns *columns, const size_t *indices, size_t length, 
     return writer.finish()
 
 
+def take(rows, indices):
+    """Return the rows at some 64-bit indices."""
+    cdef Rows held = Rows(rows)
+    cdef View at = View(indices)
+    return gather(&held.columns, <const size_t *>at.data, at.size // 8, 1)
+
+
+def unequal(rows, left, right):
+    """Return each i for which the tokens at the indices `left[i]` and `right[i]` differ."""
+    cdef Rows held = Rows(rows)
+    cdef View lefts = View(left), rights = View(right)
+    cdef Buffer found = Buffer()
+    cdef Row a, b
+    cdef size_t i
+    with nogil:
+        for i in range(min(lefts.size, rights.size) // 8):
+            a = row_at(&held.columns, (<const size_t *>lefts.data)[i])
+            b = row_at(&held.columns, (<const size_t *>rights.data)[i])
+            if a.size != b.size or memcmp(a.token, b.token, a.size):
+                append_number(found, i)
+    return memoryview(found).cast("q")
+
+
 cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil:
     """As strict as Python's decoder: no overlong forms, no surrogates, nothing past U+10FFFF."""
     cdef size_t at = 0, length, i

@@ -39,6 +39,11 @@ cdef class Table(Sink):
     def __len__(self):
         return self._used
 
+    @property
+    def row_bytes(self):
+        """The most that the table's tokens take as rows."""
+        return self._used * sizeof(Slot) + self._arena.size
+
     def clear(self):
         self._slots, self._spare, self._arena = Buffer(), Buffer(), Buffer()
         self._used = 0

@@ -1,1 +1,57 @@
+"""Fast, exact word counts and small MapReduce flows for large text files.
+
+>>> import fastwc
+>>> fastwc.count_texts(["to be or not to be"]).most_common(2)
+[('be', 2), ('to', 2)]
+"""
+
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False  # Importing `typing` would slow every worker's start.
+if TYPE_CHECKING:
+    from fastwc import flow
+    from fastwc.api import count, count_texts, load, top
+    from fastwc.benchmarking.bench import bench
+    from fastwc.errors import FastwcError, FastwcWarning
+    from fastwc.flow.classic import mapreduce
+    from fastwc.results.counts import Counts
+    from fastwc.results.ranking import Ranking
+
+__all__ = [
+    "Counts",
+    "FastwcError",
+    "FastwcWarning",
+    "Ranking",
+    "bench",
+    "count",
+    "count_texts",
+    "flow",
+    "load",
+    "mapreduce",
+    "top",
+]
+
+# Each name is imported when it is first used.
+_HOMES = {
+    "Counts": "results.counts",
+    "FastwcError": "errors",
+    "FastwcWarning": "errors",
+    "Ranking": "results.ranking",
+    "bench": "benchmarking.bench",
+    "flow": "flow",
+    "mapreduce": "flow.classic",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module 'fastwc' has no attribute '{name}'")
+        from importlib import import_module
+
+        module = import_module(f"fastwc.{_HOMES.get(name, 'api')}")
+        return module if name == "flow" else getattr(module, name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+from collections.abc import Collection, Iterable
 from types import ModuleType
 
 
@@ -20,6 +21,14 @@ class InputError(FastwcError):
 
 class MissingInputError(InputError, FileNotFoundError):
     """An input does not exist."""
+
+
+class OutputError(FastwcError, OSError):
+    """A result cannot be written."""
+
+
+class MergeError(FastwcError, ValueError):
+    """Counts cannot be added or compared: one is pruned, or their token rules differ."""
 
 
 class JobError(FastwcError):
@@ -56,3 +65,14 @@ def whole_number(option: str, value: object, least: int = 1) -> int:
     if not isinstance(value, bool) and hasattr(value, "__index__") and value.__index__() >= least:
         return int(value.__index__())
     raise UsageError(f"{option} must be a whole number from {least} up, not {value!r}")
+
+
+def check_names(given: Iterable[str], known: Collection[str], what: str = "option") -> None:
+    """Refuse a name that is not known, and suggest the one that was probably meant."""
+    for name in given:
+        if name not in known:
+            from difflib import get_close_matches
+
+            close = get_close_matches(name, known, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
+            raise UsageError(f"unknown {what} '{name}'; {hint}")

@@ -59,6 +59,10 @@ class ParquetColumn:
         return InputError(f"{self._name}: not a readable Parquet file: {str(error).strip()}")
 
 
+def holds_text(kind: Any) -> bool:
+    return kind in _TEXT or pa.types.is_string_view(kind) or pa.types.is_null(kind)
+
+
 def array_pieces(array: Any, kernel: str) -> Iterator[bytes]:
     """Yield an array's values as lines, without the nulls. Strings need no Python object each."""
     if pa.types.is_dictionary(array.type):

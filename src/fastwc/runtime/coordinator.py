@@ -1,4 +1,4 @@
-"""Sees one stage through: starts tasks, retries the dead, backs up the slow, keeps the first result.
+"""Sees a stage through: starts tasks, retries the dead, backs up the slow, keeps the first result.
 
 All state belongs to the thread that iterates `outcomes`. Engines and the feed only post events.
 """

@@ -15,6 +15,11 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogateescape")
 
 
+def as_text(token: bytes) -> str:
+    """Decode a token for where only valid text will do: a stray byte shows as `\\xNN`."""
+    return token.decode("utf-8", "backslashreplace")
+
+
 def split_lines(data: Bytes) -> list[str]:
     """Return lines without their ends, which are LF, CRLF and CR, and nothing else.
 

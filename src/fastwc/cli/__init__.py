@@ -1,0 +1,42 @@
+"""The `fastwc` command: how it ends. What it does is in `commands`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import warnings
+from collections.abc import Sequence
+
+from fastwc.errors import FastwcError, UsageError
+from fastwc.runtime.report import printable
+
+_FAILED, _WRONG_USAGE, _BY_SIGNAL = 1, 2, 128
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status. A failure is one line on standard error."""
+    for ending in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(ending) == signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
+            signal.signal(ending, lambda number, _: sys.exit(_BY_SIGNAL + number))
+    warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+    try:
+        from fastwc.cli.parser import parse
+
+        command, options = parse(sys.argv[1:] if arguments is None else arguments)
+        command(**options)
+    except KeyboardInterrupt:
+        return _BY_SIGNAL + signal.SIGINT
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
+    except (FastwcError, OSError) as error:
+        _say(str(error))
+        return _WRONG_USAGE if isinstance(error, UsageError) else _FAILED
+    except MemoryError:
+        _say("out of memory; see --memory")
+        return _FAILED
+    return 0
+
+
+def _say(message: str) -> None:
+    print(f"fastwc: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,107 @@
+"""What each command does. A docstring here is a command's help: one line, then examples."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from fastwc import api
+from fastwc.cli.output import Output
+from fastwc.inputs.sources import resolve
+from fastwc.options import names_rule, parse
+from fastwc.results.counts import Counts
+
+
+def top(inputs: list[str], k: int = 10, **options: Any) -> None:
+    """The most frequent tokens. Say how many as top10, top25 or top -k 25.
+
+    fastwc top10 big.txt
+    fastwc top20 books/ --tokens words --lower --stop-words english
+    fastwc top10 auth.log --field 6- --replace '\\d+' N
+    """
+    count(inputs, k=k, **options)
+
+
+def count(inputs: list[str], **options: Any) -> None:
+    """The whole vocabulary, ranked.
+
+    fastwc count big.txt -o counts.tsv
+    fastwc count shards/ --column text --tokens words --min-count 5 -o vocab.parquet
+    """
+    output = Output(options)
+    output.write_counts(_count(inputs, options, output))
+
+
+def stats(inputs: list[str], **options: Any) -> None:
+    """Bytes, lines, tokens, distinct tokens, and tokens seen only once.
+
+    fastwc stats big.txt
+    """
+    from fastwc.results import terminal
+
+    output = Output(options, can_save=False)
+    figures, names = _count(inputs, options, output).stats().items(), ("name", "value")
+    table = terminal.grid(names, [(name, f"{value:,}") for name, value in figures])
+    output.write_records(names, figures, "\n".join(table))
+
+
+def merge(inputs: list[str], **options: Any) -> None:
+    """Add up saved counts. The output may be one of them.
+
+    fastwc merge total.arrow today.arrow -o total.arrow
+    """
+    output = Output(options)
+    output.write_counts(_count(inputs, options, output, only_saved=True))
+
+
+def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> None:
+    """The tokens most typical of A against B.
+
+    fastwc compare today.log yesterday.log
+    fastwc compare novels/ news.arrow -k 50 --min-count 10
+    """
+    from fastwc.results.comparison import COLUMNS
+
+    output = Output(options, can_save=False)
+    query, settings = parse(options)
+    sides = [resolve(a), resolve(b)]
+    output.spare([*sides[0], *sides[1]])
+    counts_a, counts_b = api.count_sides(sides[0], sides[1], query, settings, names_rule(options))
+    comparison = counts_a.compare(counts_b, k, min_count)
+    output.write_records(COLUMNS, comparison, comparison)
+
+
+def bench(file: str | None = None, **options: Any) -> None:
+    """Time the native path against pure Python, after checking that they agree.
+
+    fastwc bench
+    fastwc bench big.txt --tokens words --format csv
+    """
+    from fastwc.benchmarking.bench import COLUMNS, bench
+
+    output = Output(options, can_save=False)
+    output.spare(resolve(file or []))
+    timings = bench(file, **options)
+    output.write_records(COLUMNS, timings, timings)
+
+
+def generate(file: str, **options: Any) -> None:
+    """Make seeded text, with words as unevenly used as in a language.
+
+    fastwc generate big.txt --size 1GB
+    """
+    from fastwc.benchmarking.generate import generate
+
+    generate(file, **options)
+
+
+def _count(
+    inputs: list[str], options: dict[str, Any], output: Output, only_saved: bool = False
+) -> Counts:
+    query, settings = parse(options)
+    sources = resolve(inputs)
+    texts, saved = api.split_saved(sources)
+    if only_saved and texts:
+        raise api.not_saved(texts[0].name)
+    # Saved counts that a folder happens to hold would be added again on every run.
+    output.spare(sources, [file.source.name for file in saved if file.source.name in inputs])
+    return api.count_sources(texts, saved, query, settings, names_rule(options))

@@ -1,0 +1,72 @@
+"""The options that several commands share. Each becomes the keyword of the same name."""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, BooleanOptionalAction
+
+
+def add_output(parser: ArgumentParser, plots: bool = True) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write to FILE, in the format of its extension: .tsv, .txt, .csv, .jsonl, "
+        "or for saved counts .arrow or .parquet",
+    )
+    add(
+        "--format",
+        metavar="NAME",
+        help="table (the default on a terminal), tsv (the default otherwise), csv, jsonl or vocab",
+    )
+    if plots:
+        add("--plot", metavar="FILE", help="also draw the result, as FILE.png or FILE.svg")
+
+
+def add_pruning(parser: ArgumentParser, k_help: str) -> None:
+    parser.add_argument("-k", type=int, metavar="N", help=k_help)
+    parser.add_argument(
+        "--min-count", type=int, metavar="N", help="leave out tokens counted fewer than N times"
+    )
+
+
+def add_text(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("which text").add_argument
+    add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")
+    add("--column", metavar="NAME", help="this field of JSON Lines, or column of Parquet")
+    add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
+    add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")
+
+    add = parser.add_argument_group("what a token is").add_argument
+    add("--tokens", metavar="KIND", help="space (the default), words, lines or graphemes")
+    add("--field", metavar="LIST", help="fields of each line: 7, 3,1, 6-, 2-4, or -1 for the last")
+    add("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
+    add("--quoted", action="store_true", help='take "..." as one field')
+    add("--pattern", metavar="RE", help="each match of a regular expression")
+    add("--group", metavar="N[,M]", help="these groups of each match, instead of all of it")
+    add(
+        "--replace",
+        metavar=("RE", "TEXT"),
+        nargs=2,
+        action="append",
+        help="rewrite each token, as re.sub does; repeats",
+    )
+    add("--lower", action="store_true", help="fold each token to lower case")
+    add("--stop-words", metavar="FILE", help="drop the tokens listed in FILE, or say english")
+    add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
+    add("--ngram", type=int, metavar="N", help="count N tokens in a row")
+
+
+def add_running(parser: ArgumentParser, kernel: bool = True) -> None:
+    add = parser.add_argument_group("how it runs (the answer is the same)").add_argument
+    add("--workers", type=int, metavar="N", help="processes (default: one for each CPU)")
+    if kernel:
+        add("--kernel", metavar="NAME", help="auto (the default), avx2, neon, portable or python")
+    add("--memory", metavar="SIZE", help="for all processes (default: half of what is available)")
+    add("--temp-dir", metavar="DIR", help="where runs and spills go")
+    add("--checkpoint", metavar="DIR", help="keep finished tasks, to go on after a crash")
+    add("--cluster", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
+    add("--chunk-size", metavar="SIZE", help="bytes for each map task")
+    add("--reduces", type=int, metavar="N", help="partitions to reduce")
+    add("--progress", action=BooleanOptionalAction, help="show a bar (default: on a terminal)")
+    add("-v", "--verbose", action="store_true", help="tell the kernel, tasks, retries and times")

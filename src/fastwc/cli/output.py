@@ -1,0 +1,86 @@
+"""Where a command's result goes. That is checked before any work is done."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
+
+from fastwc.errors import OutputError, UsageError, check_names
+from fastwc.inputs.sources import STDIN, Source
+from fastwc.results import atomic, formats
+from fastwc.results.counts import Counts
+from fastwc.tokens.text import Bytes
+
+
+class Output:
+    def __init__(self, options: dict[str, Any], can_save: bool = True) -> None:
+        """Take the output's options out of a command's."""
+        self._path: str | None = options.pop("output", None)
+        self._plot: str | None = options.pop("plot", None)
+        format = options.pop("format", None)
+        if self._path in (None, "-"):
+            self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
+            check_names([self.format], formats.TEXT_FORMATS, "format")
+        else:
+            self.format = formats.choose(str(self._path), format)
+        if self.format in formats.SAVED_FORMATS and not can_save:
+            raise UsageError(f"{self._path}: only counts can be saved as {self.format.title()}")
+        if self._plot is not None:
+            from fastwc.results import plots
+
+            plots.check_path(self._plot)
+        for path in (self._path, self._plot):
+            if path is not None:
+                atomic.check_writable(path)
+
+    def spare(self, sources: Iterable[Source], replaceable: Sequence[str] = ()) -> None:
+        """Refuse to write over an input, unless it is one of some saved counts."""
+        for path in filter(os.path.isfile, filter(None, (self._path, self._plot))):
+            for source in sources:
+                may_replace = source.name in replaceable and self.format in formats.SAVED_FORMATS
+                if _is_same(source, os.stat(path)) and not may_replace:
+                    raise UsageError(f"{path}: is an input, and would be lost; write elsewhere")
+
+    def write_counts(self, counts: Counts) -> None:
+        self._draw(counts)
+        if self._path:
+            counts.save(self._path, self.format)
+        else:
+            self._write(counts._text(self.format))
+
+    def write_records(
+        self, names: Sequence[str], records: Iterable[Sequence[formats.Cell]], shown: Any
+    ) -> None:
+        """Write any other result. `shown` gives the table by its `str`, and draws the plot."""
+        self._draw(shown)
+        if self.format == "table":
+            self._write([f"{shown}\n".encode()])
+        else:
+            self._write(formats.record_lines(self.format, names, records))
+
+    def _draw(self, result: Any) -> None:
+        if self._plot:
+            from fastwc.results import plots
+
+            plots.save(result, self._plot)
+
+    def _write(self, pieces: Iterable[Bytes]) -> None:
+        if self._path:
+            with atomic.replacing(self._path) as draft, open(draft, "wb") as file:
+                file.writelines(pieces)
+            return
+        try:
+            with open(os.dup(1), "wb") as stdout:
+                stdout.writelines(pieces)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise OutputError(f"standard output: {error.strerror}") from error
+
+
+def _is_same(source: Source, output: os.stat_result) -> bool:
+    with suppress(OSError):
+        return os.path.samestat(os.stat(0 if source.path == STDIN else source.path), output)
+    return False

@@ -1,0 +1,121 @@
+"""The three things that can be counted: files, texts in memory, and the output of other tasks."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from fastwc.inputs import chunks
+from fastwc.inputs.blocks import BLOCK
+from fastwc.inputs.chunks import FED_CHUNK, Chunk, Fed
+from fastwc.inputs.reader import Reader, Reading
+from fastwc.inputs.sources import Source
+from fastwc.runtime.task import Context, Part
+from fastwc.tokens.text import Bytes
+
+_MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
+
+
+class Portion(NamedTuple):
+    """The text of one map task: a chunk, or a part that another task wrote."""
+
+    label: str
+    size: int
+    chunk: Chunk
+    needs: Sequence[Part] = ()
+
+    @classmethod
+    def of(cls, chunk: Chunk) -> Portion:
+        return cls(chunks.label_of(chunk), chunks.size_of(chunk), chunk)
+
+
+def read(reading: Reading, chunk: Chunk, context: Context) -> tuple[Reader, Iterator[Bytes]]:
+    """In a map task: return the blocks of its portion, and the reader that tallies them."""
+    reader = Reader(reading, context.in_worker, context.advance)
+
+    def blocks() -> Iterator[Bytes]:
+        yield from reader.blocks(chunk)
+        for path in context.inputs:
+            with open(path, "rb") as file:
+                pieces = iter(partial(file.read, BLOCK), b"")
+                for fed in chunks.feed("the flow's text", pieces, reading.cuts, BLOCK):
+                    yield from reader.blocks(fed)
+
+    return reader, blocks()
+
+
+class Corpus(ABC):
+    sources: Sequence[Source] = ()
+    size: int | None = None  # stored bytes, where they are known beforehand
+    weight = 0  # the work that is known beforehand, in bytes of plain text
+    is_repeatable = False  # whether a later job could read the same text
+    may_block = False  # whether making a portion can wait on a stream
+
+    _begun: Iterator[Portion] | None = None
+
+    @abstractmethod
+    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]: ...
+
+    def portions(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
+        return self._begun or self._divide(chunk_size, workers, fed_size)
+
+    def is_known_under(self, limit: int) -> bool:
+        return self.size is not None and self._most_known_text() <= limit
+
+    def whole_if_under(self, limit: int) -> Chunk | None:
+        """Return all the text if it is little. A stream is read for that, and nothing is lost."""
+        text = self._most_known_text()
+        if text > limit:
+            return None
+        rest, taken = self._divide(FED_CHUNK, 1, FED_CHUNK), []
+        for portion in rest:
+            taken.append(portion)
+            fed = [part for part in portion.chunk if isinstance(part, Fed)]
+            text += sum(len(block) for part in fed for block in part.blocks)
+            if text > limit:
+                self._begun = chain(taken, rest)
+                return None
+        return [part for portion in taken for part in portion.chunk]
+
+    def _most_known_text(self) -> int:
+        packed = sum(source.size for source in self.sources if source.kind != "text")
+        return self.weight + packed * _MOST_INFLATION
+
+
+class Files(Corpus):
+    def __init__(self, sources: Sequence[Source], reading: Reading) -> None:
+        chunks.check_readable(sources, reading.selection)
+        self.sources, self._reading = sources, reading
+        self.weight = sum(map(chunks.weight_of, sources))
+        self.is_repeatable = all(source.kind != "pipe" for source in sources)
+        if self.is_repeatable:
+            self.size = sum(source.size for source in sources)
+
+    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
+        selection, cuts = self._reading.selection, self._reading.cuts
+        splitter = chunks.Splitter(self.sources, selection, cuts, chunk_size, workers, fed_size)
+        self.may_block = splitter.feeds
+        return map(Portion.of, splitter)
+
+
+class Texts(Corpus):
+    """Lines that the caller makes, in its own thread: a database cursor may work in no other."""
+
+    def __init__(self, pieces: Iterable[bytes], reading: Reading) -> None:
+        self._pieces, self._cuts = pieces, reading.cuts
+
+    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
+        return map(Portion.of, chunks.feed("the texts", self._pieces, self._cuts, fed_size))
+
+
+class Parts(Corpus):
+    def __init__(self, parts: Sequence[tuple[Part, int]]) -> None:
+        self._parts = parts
+        self.size = self.weight = sum(size for _, size in parts)
+
+    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
+        for number, (part, size) in enumerate(self._parts):
+            yield Portion(f"part {number} of the flow's text", size, [], [part])

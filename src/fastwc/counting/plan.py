@@ -1,0 +1,72 @@
+"""How a job is divided, and how much memory each task gets."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from typing import NamedTuple
+
+from fastwc.errors import FastwcWarning
+from fastwc.inputs.chunks import FED_CHUNK
+from fastwc.runtime import machine
+from fastwc.runtime.settings import Settings
+
+_MB = 1_000_000
+# What a process takes before it holds any tokens; a worker's includes NumPy and pyarrow.
+_CALLER_BYTES = 50 * _MB
+_WORKER_BYTES = 80 * _MB
+_LEAST_BUDGET = 16 * _MB
+_LEAST_CHUNK = 1 << 20
+# A lost task is done again, so none is large. But each one's vocabulary must be merged again.
+_MOST_CHUNK = 256 << 20
+_TASKS_PER_WORKER = 2
+
+
+class Plan(NamedTuple):
+    """The choices that a task's output depends on. A resumed job takes them from its checkpoint."""
+
+    seed: int  # for spans
+    second_seed: int  # for rows, which may arrive in the first seed's order and would pile up
+    workers: int
+    reduces: int
+    chunk_size: int
+    fed_size: int
+    candidates: list[str]  # the sieve's; none if it is not to run
+
+
+def new_seed() -> int:
+    return int.from_bytes(os.urandom(8))
+
+
+def make_plan(settings: Settings, workers: int, weight: int, budget: int) -> Plan:
+    rounds = max(_TASKS_PER_WORKER, -(-weight // (workers * _MOST_CHUNK)))
+    chunk_size = settings.chunk_size or max(-(-weight // (workers * rounds)), _LEAST_CHUNK)
+    # A fed chunk is held by its worker, by the caller, and once more while the next is read.
+    fed_size = min(settings.chunk_size or FED_CHUNK, FED_CHUNK, budget // 8)
+    reduces = settings.reduces or min(workers * _TASKS_PER_WORKER, max(workers, 16))
+    return Plan(new_seed(), new_seed(), workers, reduces, chunk_size, fed_size, [])
+
+
+def fit_workers(settings: Settings) -> Settings:
+    """Unless told how many workers to start, start no more than the memory can hold."""
+    if settings.workers or settings.cluster is not None:
+        return settings
+    room = (_memory(settings) - _CALLER_BYTES) // (_WORKER_BYTES + 2 * _LEAST_BUDGET)
+    return settings._replace(workers=max(1, min(machine.cpus(), room)))
+
+
+def budget_of(settings: Settings, workers: int, kernel: str) -> int:
+    """The bytes that one task may fill with tokens."""
+    budget = (_memory(settings) - _CALLER_BYTES) // workers - _WORKER_BYTES
+    if settings.memory and kernel == "python":
+        message = "--memory does not apply to the python kernel, which holds the whole vocabulary"
+        warnings.warn(message, FastwcWarning, stacklevel=2)
+    elif settings.memory and budget < _LEAST_BUDGET:
+        least = (_CALLER_BYTES + workers * (_WORKER_BYTES + _LEAST_BUDGET)) // _MB
+        message = f"--memory is less than the processes themselves need; using {least} MB"
+        warnings.warn(message, FastwcWarning, stacklevel=2)
+    return max(budget, _LEAST_BUDGET)
+
+
+def _memory(settings: Settings) -> int:
+    return settings.memory or machine.available_memory() // 2

@@ -1,0 +1,220 @@
+"""A whole vocabulary, as a read-only mapping over flat arrays."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any
+
+from fastwc.counting import dispatch, rows
+from fastwc.counting.corpus import Files
+from fastwc.counting.plan import new_seed
+from fastwc.counting.query import Counted, Query, choose_kernel
+from fastwc.counting.ranked import Ranked
+from fastwc.errors import whole_number
+from fastwc.inputs.selection import Selection
+from fastwc.results import atomic, formats
+from fastwc.results.facts import Facts, combine
+from fastwc.results.ranking import Ranking
+from fastwc.runtime.settings import Settings
+from fastwc.tokens.text import Bytes, decode, encode
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from fastwc._native.lookup import Index
+    from fastwc.results.comparison import Comparison
+
+_SHOWN = 10
+
+
+class Counts(Mapping[str, int]):
+    """Every token and its count, in rank order: count descending, then bytes ascending.
+
+    As with a `Counter`, an absent token has the count 0. Get one from `fastwc.count`,
+    `fastwc.count_texts` or `fastwc.load`.
+    """
+
+    def __init__(self, _ranked: Ranked, _facts: Facts, /) -> None:
+        self._ranked, self._facts = _ranked, _facts
+
+    def __len__(self) -> int:
+        return len(self._ranked)
+
+    def __getitem__(self, token: str) -> int:
+        try:
+            key = encode(token)
+        except (AttributeError, UnicodeError):
+            return 0
+        # Surrogates that together spell a character are not how any token is written.
+        return self._index.counts_of(rows.from_pairs([(key, 0)]))[0] * (decode(key) == token)
+
+    def __contains__(self, token: Any) -> bool:
+        return self[token] > 0
+
+    def get(self, token: str, default: Any = None) -> Any:
+        return self[token] or default
+
+    def __iter__(self) -> Iterator[str]:
+        return map(itemgetter(0), self.items())
+
+    def items(self) -> ItemsView[str, int]:
+        return _Items(self)
+
+    def values(self) -> ValuesView[int]:
+        return _Values(self)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return len(self) == len(other) and all(other.get(t) == count for t, count in self.items())
+
+    def total(self) -> int:
+        """Return the sum of the counts. After pruning, `stats` still has that of the input."""
+        if not self._facts.pruning:
+            return self._facts.tokens
+        return sum(sum(counts) for counts, _, _ in self._ranked.unordered())
+
+    def stats(self) -> dict[str, int]:
+        """Return the input's bytes, lines and tokens, and the distinct tokens and hapaxes here."""
+        facts, hapaxes = self._facts, len(self) - len(self._ranked.pruned(min_count=2))
+        of_input = {"bytes": facts.bytes, "lines": facts.lines, "tokens": facts.tokens}
+        return of_input | {"distinct": len(self), "hapaxes": hapaxes}
+
+    def top(self, k: int = 10) -> Ranking:
+        """Return the `k` most frequent tokens."""
+        return Ranking(self._pairs(whole_number("k", k, 0)), self._facts.tokens)
+
+    def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
+        """Return the `n` most frequent tokens, or all, as a list."""
+        return list(self._pairs(n))
+
+    def filter(self, min_count: int = 1, k: int | None = None) -> Counts:
+        """Keep the tokens counted at least `min_count` times, and of those the first `k`."""
+        limits = (
+            None if k is None else whole_number("k", k, 0),
+            whole_number("min_count", min_count, 0),
+        )
+        return Counts(self._ranked.pruned(*limits), self._facts.pruned(*limits))
+
+    def __add__(self, other: Counts) -> Counts:
+        if not isinstance(other, Counts):
+            return NotImplemented
+        facts = combine([("the left counts", self._facts), ("the right counts", other._facts)])
+        size = sum(map(rows.size, self._ranked.pieces + other._ranked.pieces))
+        both = Counted(chain(self._ranked.unordered(), other._ranked.unordered()), size)
+        query = Query(facts.rule, Selection(), choose_kernel("auto"))
+        return Counts(dispatch.answer(query, Settings(), Files([], query.reading), both)[0], facts)
+
+    def __radd__(self, zero: int) -> Counts:
+        """Let `sum` work."""
+        return self if zero == 0 else NotImplemented
+
+    def compare(self, other: Counts, k: int = 20, min_count: int = 1) -> Comparison:
+        """Return the `k` tokens most typical of these counts against `other`."""
+        from fastwc.results import comparison
+
+        return comparison.compare(self, other, k, min_count)
+
+    def to_counter(self) -> Counter[str]:
+        return Counter(dict(self._pairs()))
+
+    def to_arrow(self) -> Any:
+        """Return a `pyarrow.Table` with the columns of saved counts."""
+        return self._arrow_stream().read_all()
+
+    def to_pandas(self) -> Any:
+        """Return a `pandas.DataFrame` with the columns `token` and `count`.
+
+        If any token has stray bytes, `token_bytes` is there too, as in saved counts.
+        """
+        from fastwc.results import arrow
+
+        return arrow.to_pandas(self.to_arrow())
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._arrow_stream().__arrow_c_stream__(requested_schema)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write a file in the format of its extension. `.arrow` and `.parquet` can be loaded."""
+        format = formats.choose(path, format)
+        with atomic.replacing(path) as draft:
+            if format in formats.SAVED_FORMATS:
+                from fastwc.results import saved
+
+                saved.write(draft, format, self._ranked, self._facts)
+            else:
+                with open(draft, "wb") as file:
+                    file.writelines(self._text(format))
+
+    def plot(self, k: int = 20, ax: Axes | None = None) -> Axes:
+        """Draw the top `k` as bars. This needs the `plot` extra."""
+        return self.top(k).plot(ax)
+
+    def plot_zipf(self, ax: Axes | None = None) -> Axes:
+        """Draw count against rank, on logarithmic axes. This needs the `plot` extra."""
+        from fastwc.results import plots
+
+        return plots.zipf(self._ranked, ax)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        batches = [rows.to_bytes(batch) for batch in self._ranked.batches()]
+        return _unpickle, (batches, self._facts.to_json())
+
+    def __repr__(self) -> str:
+        heading = f"Counts: {len(self):,} distinct tokens, of {self._facts.tokens:,} in the input"
+        return "\n".join([heading, repr(self.top(_SHOWN)), *["..."] * (len(self) > _SHOWN)])
+
+    def _repr_html_(self) -> str:
+        from fastwc.results import notebook
+
+        return notebook.counts(self.top(_SHOWN), len(self), self._facts)
+
+    @cached_property
+    def _index(self) -> Index:
+        from fastwc._native.lookup import Index
+
+        return Index(self._ranked.pieces, new_seed())
+
+    def _pairs(self, limit: int | None = None) -> Iterator[tuple[str, int]]:
+        return chain.from_iterable(map(rows.pairs, self._ranked.batches(limit)))
+
+    def _text(self, format: str) -> Iterator[Bytes]:
+        if format != "table":
+            return formats.count_lines(format, self._ranked.batches())
+        from fastwc.results import terminal
+
+        lines = terminal.ranking(self._pairs(), len(self), self._facts.tokens, terminal.columns())
+        return (f"{line}\n".encode() for line in lines)
+
+    def _arrow_stream(self) -> Any:
+        from fastwc.results import arrow
+
+        return arrow.stream(self._ranked.batches())
+
+
+class _Items(ItemsView[str, int]):
+    _mapping: Counts
+
+    def __iter__(self) -> Iterator[tuple[str, int]]:
+        return self._mapping._pairs()
+
+    def __contains__(self, item: Any) -> bool:
+        return item[0] in self._mapping and super().__contains__(item)
+
+
+class _Values(ValuesView[int]):
+    _mapping: Counts
+
+    def __iter__(self) -> Iterator[int]:
+        return chain.from_iterable(counts for counts, _, _ in self._mapping._ranked.batches())
+
+
+def _unpickle(batches: list[tuple[bytes, bytes, bytes]], facts: dict[str, Any]) -> Counts:
+    """Pickles name this function and hold plain data, so that later releases can open them."""
+    pieces = [rows.from_buffers(*batch) for batch in batches]
+    return Counts(Ranked(pieces, consecutive=True), Facts.from_json(facts))

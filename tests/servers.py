@@ -89,7 +89,7 @@ class Server:
                     return
             time.sleep(0.05)
         log = (self.folder / "log").read_text(errors="replace")
-        pytest.fail(f"{type(self).__name__} did not start:\n{log[-4000:]}")
+        pytest.fail(f"waited in vain for {type(self).__name__}:\n{log[-4000:]}")
 
     def __enter__(self):
         try:
@@ -125,7 +125,9 @@ class DaskCluster(Server):
         super().__init__(folder)
         self.workers = []
         self._count = workers
-        self._environment = {**os.environ, **S3_ENVIRONMENT, **(environment or {})}
+        # Should a worker be asked for an s3:// URL unawares, it stays on this machine.
+        nowhere = {"AWS_ENDPOINT_URL": f"http://{HOST}:{free_ports(1)[0]}"}
+        self._environment = {**os.environ, **S3_ENVIRONMENT, **nowhere, **(environment or {})}
 
     def start(self):
         [port] = free_ports(1)
@@ -138,8 +140,8 @@ class DaskCluster(Server):
         logs = self.folder / "log"
         expected = logs.read_text().count("Registered to:") + count
         added = []
-        for number in range(len(self.workers), len(self.workers) + count):
-            home = self.folder / f"worker-{number}"
+        for _ in range(count):
+            home = self.folder / f"worker-{len(self._processes) - 1}"
             home.mkdir()
             options = ["--nthreads", 1, "--memory-limit", 0, "--local-directory", home]
             options.append("--nanny" if nanny else "--no-nanny")
@@ -157,6 +159,20 @@ class DaskCluster(Server):
             self.scheduler,
             *added,
         )
+
+    def restore(self, count):
+        """Be rid of dead and frozen workers, and start or kill others until there are `count`."""
+        import psutil
+
+        def is_well(worker):
+            return worker.poll() is None and psutil.Process(worker.pid).status() != "stopped"
+
+        kept = [worker for worker in self.workers if is_well(worker)][:count]
+        for worker in set(self.workers) - set(kept):
+            worker.kill()
+            worker.wait()
+        self.workers = kept
+        self.add_workers(count - len(kept))
 
     def _dask(self, program, *arguments, extra=None, prefix=(), **options):
         command = [*prefix, sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
@@ -282,9 +298,14 @@ class S3(Server):
 @pytest.fixture(scope="session")
 def dask_cluster(tmp_path_factory):
     """Shared by all tests, so leave its workers unharmed. They have no S3 endpoint."""
-    # Should one be asked for an s3:// URL all the same, it stays on this machine.
-    nowhere = {"AWS_ENDPOINT_URL": f"http://{HOST}:{free_ports(1)[0]}"}
-    with DaskCluster(tmp_path_factory.mktemp("dask"), environment=nowhere) as cluster:
+    with DaskCluster(tmp_path_factory.mktemp("dask")) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session")
+def expendable_cluster(tmp_path_factory):
+    """For tests that harm workers. Each begins with `restore`."""
+    with DaskCluster(tmp_path_factory.mktemp("dask")) as cluster:
         yield cluster
 
 
@@ -302,7 +323,11 @@ def mongodb_uri(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def s3(tmp_path_factory):
+    import fsspec.config
+
     with S3(tmp_path_factory.mktemp("s3")) as server, pytest.MonkeyPatch.context() as patch:
         for name, value in server.environment.items():
             patch.setenv(name, value)
+        # fsspec reads its variables only as it is imported.
+        patch.setitem(fsspec.config.conf, "s3", {"endpoint_url": server.endpoint})
         yield server

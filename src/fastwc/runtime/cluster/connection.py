@@ -13,7 +13,7 @@ import dask.config
 import distributed
 
 from fastwc.errors import JobError, UsageError
-from fastwc.runtime.cluster.roster import Placement, Roster
+from fastwc.runtime.cluster.roster import Placement
 
 T = TypeVar("T")
 Future = Any  # a `distributed.Future`
@@ -31,7 +31,7 @@ class Connection:
     def __init__(self, cluster: object) -> None:
         self.address, security = _locate(cluster)
         try:
-            self._client: Any = distributed.Client(
+            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
                 self.address, security=security, set_as_default=False, timeout=_CONNECT_SECONDS
             )
         except OSError as error:
@@ -51,11 +51,11 @@ class Connection:
         self._client.subscribe_topic(self.topic, lambda event: handler(event[1]))
 
     def submit(self, name: str, placement: Placement, function: Any, *arguments: Any) -> Future:
-        workers = None if placement is None else sorted(placement)
         key = f"fastwc-{name}-{uuid.uuid4().hex}"
+        priority = int(name != "task")  # The others take no time, and a task waits for them.
         with dask.config.set(_NO_SIZE_WARNING):
             return self._client.submit(
-                function, *arguments, key=key, workers=workers, priority=int(name != "task")
+                function, *arguments, key=key, workers=placement.workers, priority=priority
             )
 
     async def finished(self, future: Future) -> None:
@@ -75,16 +75,16 @@ class Connection:
                 return bytes(reply["data"][future.key])
             await asyncio.sleep(0.1)  # Its worker has just died, and Dask will make it again.
 
-    async def holders(self, wanted: list[Future]) -> list[list[str]]:
-        reply = await self._ask("who_has", keys=[future.key for future in wanted])
-        return list(reply.values())
+    async def holders(self, future: Future) -> list[str]:
+        reply = await self._ask("who_has", keys=[future.key])
+        return list(reply[future.key])
 
-    async def roster(self) -> Roster:
+    async def workers(self) -> dict[str, dict[str, Any]]:
         try:
             reply = await asyncio.wait_for(self._ask("identity", n_workers=-1), _ANSWER_SECONDS)
         except TimeoutError as error:
             raise self.lost() from error
-        return Roster(reply["workers"])
+        return dict(reply["workers"])
 
     async def _ask(self, question: str, **arguments: Any) -> Any:
         if self._client.status != "running":
@@ -103,11 +103,11 @@ class Connection:
 
 
 def _locate(cluster: object) -> tuple[str, Any]:
-    """Return the scheduler's address, and the certificates if they are not Dask's configured ones."""
+    """Return the scheduler's address, and the certificates unless Dask's configured ones do."""
     if isinstance(cluster, distributed.Client):
         if cluster.scheduler is None:
             raise UsageError("cluster: that Client is closed")
-        return cluster.scheduler.address, cluster.security
+        return str(cluster.scheduler.address), cluster.security
     if isinstance(cluster, str) and cluster.strip():
         return cluster, None
     raise UsageError(

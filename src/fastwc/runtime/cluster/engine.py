@@ -34,10 +34,10 @@ _RESTART_SECONDS = 15.0  # for a worker to come back, once all are gone
 class _Flight:
     """An attempt that has not ended."""
 
-    def __init__(self, placement: Placement) -> None:
-        self.placement = placement
-        self.key: object = None  # of its Dask task
-        self.worker: str | None = None  # where it was last heard from
+    def __init__(self) -> None:
+        self.placement: Placement | None = None
+        self.key: object = None  # of its Dask task, while that has not finished
+        self.worker: str | None = None  # where that task was last heard from
         self.handle: futures.Future[None] | None = None
 
 
@@ -48,7 +48,8 @@ class ClusterEngine(Engine):
         self._flights: dict[Attempt, _Flight] = {}
         self._fetched: dict[Held, str] = {}
         self._connection = Connection(settings.cluster)
-        self._parts = Parts(self._connection)
+        self._roster = Roster()
+        self._parts = Parts(self._connection, self._roster)
         try:
             self._connection.listen(self._hear)
             self._connection.spawn(self._call_roll(_FIRST_WORKER_SECONDS)).result()
@@ -59,9 +60,7 @@ class ClusterEngine(Engine):
 
     def start(self, attempt: Attempt) -> None:
         pickled = pickle.dumps(attempt.task.run, pickle.HIGHEST_PROTOCOL)
-        rivals = [its for other, its in self._flights.copy().items() if other.task is attempt.task]
-        placement = self._roster.place(avoid=frozenset(rival.worker for rival in rivals))
-        flight = self._flights[attempt] = _Flight(placement)
+        flight = self._flights[attempt] = _Flight()
         flight.handle = self._connection.spawn(self._attend(attempt, flight, pickled))
 
     def cancel(self, attempt: Attempt) -> None:
@@ -70,9 +69,10 @@ class ClusterEngine(Engine):
 
     def pulse(self, attempt: Attempt) -> object:
         flight, roster = self._flights.get(attempt), self._roster
-        # One that has not begun may be queued on a frozen worker, or wait for a part from there.
-        alive = not flight or flight.worker in roster.awake or roster.trusts(flight.placement)
-        return object() if alive or not roster.awake else None
+        if not flight or not flight.placement or roster.trusts(flight.placement):
+            return object()
+        # Unless it is running, it may be queued on a frozen worker, or wait for a part from there.
+        return object() if flight.key and flight.worker in roster.awake else None
 
     def fetch(self, part: Part) -> str:
         if not isinstance(part, Held):
@@ -105,11 +105,15 @@ class ClusterEngine(Engine):
             self._flights.pop(attempt, None)
 
     async def _fly(self, attempt: Attempt, flight: _Flight, pickled: bytes) -> Outcome:
-        connection, placement = self._connection, flight.placement
+        connection = self._connection
+        rivals = [its for other, its in self._flights.copy().items() if other.task is attempt.task]
+        placement = flight.placement = self._roster.place(avoid=[its.worker for its in rivals])
         origin = Origin(pickled, [self._parts.held(need) for need in attempt.task.needs])
-        result = await self._parts.run(origin, placement, self._roster)
+        result = await self._parts.run(origin, placement)
         flight.key = result.key
         head = connection.submit("summary", placement, getitem, result, 0)
+        await connection.finished(result)
+        flight.key = None
         summary: Summary = pickle.loads(await connection.download(head))
         origin.count = summary.held
         self._parts.split(origin, result, placement)
@@ -120,13 +124,13 @@ class ClusterEngine(Engine):
         return Outcome(summary.value, [*held, *map(self._keep, summary.sent)])
 
     async def _download(self, part: Held) -> bytes:
-        """Ask again whenever another worker turns out to be frozen."""
+        """Ask again after each setback."""
         while True:
-            roster = self._roster
-            future = await self._parts.future(part, roster)
+            asked = self._roster.place()
+            future = await self._parts.future(part)
             download = asyncio.ensure_future(self._connection.download(future))
             try:
-                while self._roster.awake >= roster.awake:
+                while self._roster.trusts(asked):
                     if (await asyncio.wait([download], timeout=_POLL_SECONDS))[0]:
                         return download.result()
             finally:
@@ -157,7 +161,7 @@ class ClusterEngine(Engine):
     async def _call_roll(self, patience: float) -> None:
         deadline = time.monotonic() + patience
         while True:
-            self._roster: Roster = await self._connection.roster()
+            self._roster.update(await self._connection.workers())
             if threads := self._roster.threads:
                 self.slots = min(threads, self._most_slots or threads)
                 return

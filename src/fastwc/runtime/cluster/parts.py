@@ -27,10 +27,11 @@ _LARGE_TASK = 1 << 20
 class Origin:
     """A pickled task and what it needs, or else a file on the caller's disk."""
 
+    placement: Placement  # of the futures
+
     def __init__(self, recipe: bytes | Path, needs: Sequence[Held] = ()) -> None:
         self.recipe, self.needs = recipe, needs
         self.count = 1
-        self.placement: Placement = None
         self.futures: dict[int, Future] = {}  # by part number, without those released
 
 
@@ -44,8 +45,8 @@ class Held(NamedTuple):
 class Parts:
     """Only the connection's event loop may use this."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, roster: Roster) -> None:
+        self._connection, self._roster = connection, roster
         self._uploads: dict[str, Origin] = {}
 
     def held(self, part: Part) -> Held:
@@ -53,9 +54,9 @@ class Parts:
             return part
         return Held(self._uploads.setdefault(part, Origin(Path(part))), 0)
 
-    async def run(self, origin: Origin, placement: Placement, roster: Roster) -> Future:
+    async def run(self, origin: Origin, placement: Placement) -> Future:
         """Submit a task. The future holds all of its result."""
-        needs = [await self.future(need, roster) for need in origin.needs]
+        needs = [await self.future(need) for need in origin.needs]
         assert isinstance(origin.recipe, bytes)
         arguments = (origin.recipe, self._connection.topic, len(origin.recipe) > _LARGE_TASK)
         return self._connection.submit("task", placement, _start, *arguments, *needs)
@@ -68,24 +69,27 @@ class Parts:
             for number in range(origin.count)
         }
 
-    async def future(self, part: Held, roster: Roster) -> Future:
-        """Return a future for a part that does not depend on a frozen worker."""
-        origin, placement = part.origin, roster.place()
+    async def future(self, part: Held) -> Future:
+        """Return a future for a part, which no setback so far keeps from finishing."""
+        origin = part.origin
         known = origin.futures
-        if part.number in known and await self._is_safe(part, roster):
-            return known[part.number]
-        if isinstance(origin.recipe, Path):
+        if (future := known.get(part.number)) and await self._is_safe(future, origin.placement):
+            return future
+        placement = self._roster.place()
+        if origin.futures is not known:
+            pass  # Another task has just had it made again.
+        elif isinstance(origin.recipe, Path):
             upload = self._connection.submit("upload", placement, bytes, origin.recipe.read_bytes())
             origin.placement, origin.futures = placement, {0: upload}
-        elif origin.futures is known:  # Or else another task has just had it made again.
-            self.split(origin, await self.run(origin, placement, roster), placement)
+        else:
+            self.split(origin, await self.run(origin, placement), placement)
         return origin.futures[part.number]
 
-    async def _is_safe(self, part: Held, roster: Roster) -> bool:
-        if roster.trusts(part.origin.placement):
+    async def _is_safe(self, future: Future, placement: Placement) -> bool:
+        if self._roster.trusts(placement):
             return True
-        [holders] = await self._connection.holders([part.origin.futures[part.number]])
-        return bool(holders) and roster.frozen.isdisjoint(holders)
+        holders = await self._connection.holders(future)
+        return bool(holders) and self._roster.frozen.isdisjoint(holders)
 
     def release(self, part: Part) -> None:
         if isinstance(part, Held):

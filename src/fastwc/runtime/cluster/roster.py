@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
-
-# The addresses of the workers that may run something; `None` leaves the choice to Dask.
-Placement: TypeAlias = frozenset[str] | None
+from collections.abc import Iterable
+from typing import Any, NamedTuple
 
 _SILENT_SECONDS = 3.0
 _SECONDS_PER_WORKER = 0.04  # Dask spaces heartbeats further apart as a cluster grows.
 
 
+class Placement(NamedTuple):
+    """Where some work was sent, and when."""
+
+    workers: list[str] | None  # those that may run it; `None` leaves the choice to Dask
+    setbacks: int  # how many the cluster had had by then
+
+
 class Roster:
-    def __init__(self, workers: dict[str, dict[str, Any]]) -> None:
+    """Counts *setbacks*: events after which Dask may never finish work that it already has.
+
+    One is a worker that freezes. The other is a worker that dies once any work has been tied to
+    certain workers, for Dask will not move that work to others.
+    """
+
+    def __init__(self) -> None:
+        self.awake = self.frozen = frozenset[str]()
+        self.threads = 0
+        self._setbacks = 0
+        self._has_tied = False
+
+    def update(self, workers: dict[str, dict[str, Any]]) -> None:
         """`workers` is as the scheduler describes them.
 
         Silence is measured against the latest heartbeat of any worker. So clocks need not agree,
@@ -20,16 +37,21 @@ class Roster:
         """
         latest = max((worker["last_seen"] for worker in workers.values()), default=0)
         earliest = latest - _SILENT_SECONDS - _SECONDS_PER_WORKER * len(workers)
-        self.frozen = frozenset(a for a, its in workers.items() if its["last_seen"] < earliest)
-        self.awake = frozenset(workers) - self.frozen
-        self.threads: int = sum(workers[address]["nthreads"] for address in self.awake)
+        frozen = frozenset(a for a, its in workers.items() if its["last_seen"] < earliest)
+        awake = frozenset(workers) - frozen
+        if frozen - self.frozen or (self._has_tied and self.awake - awake):
+            self._setbacks += 1
+        self.awake, self.frozen = awake, frozen
+        self.threads = sum(workers[address]["nthreads"] for address in awake)
 
-    def place(self, avoid: frozenset[str | None] = frozenset()) -> Placement:
+    def place(self, avoid: Iterable[str | None] = ()) -> Placement:
         """Keep new work off frozen workers, and if possible off those in `avoid`."""
-        return (self.awake - avoid or self.awake) if self.frozen or avoid else None
+        chosen = self.awake.difference(avoid) or self.awake
+        if chosen == self.awake and not self.frozen:
+            return Placement(None, self._setbacks)
+        self._has_tied = True
+        return Placement(sorted(chosen), self._setbacks)
 
     def trusts(self, placement: Placement) -> bool:
-        """Whether work that was placed so is sure to be with a worker that is awake."""
-        if placement is None:
-            return not self.frozen
-        return bool(placement & self.awake) and not placement & self.frozen
+        """Whether work that was placed so can be left to Dask."""
+        return placement.setbacks == self._setbacks

@@ -1,0 +1,152 @@
+"""The cluster engine on plain tasks, where a test can choose the moment at which a worker fails."""
+
+import os
+import signal
+import time
+from functools import partial
+from pathlib import Path
+
+import cloudpickle
+import pytest
+
+from fastwc.errors import JobError
+from fastwc.runtime.job import Job
+from fastwc.runtime.settings import make_settings
+from fastwc.runtime.task import Task
+from servers import DaskCluster
+
+
+class ByValue:
+    """Workers cannot import this file, so its (local) functions travel whole."""
+
+    def __init__(self, function, *arguments):
+        self.pickled = cloudpickle.dumps(partial(function, *arguments))
+
+    def __reduce__(self):
+        return cloudpickle.loads, (self.pickled,)
+
+
+def job_on(cluster, **options):
+    return Job(make_settings(cluster=cluster.address, **options))
+
+
+def shuffle(job, folder, during_map=lambda number: None, between=lambda: None):
+    """Four tasks write a part for each of two others, which join them. Return what those read."""
+
+    def write(number, context):
+        # The first two wait for each other, so that each worker comes to hold some parts.
+        (folder / f"began-{number}").touch()
+        while not all((folder / f"began-{n}").exists() for n in range(2)):
+            time.sleep(0.01)
+        during_map(number)
+        for letter in "ab":
+            Path(context.new_part()).write_text(f"{letter}{number}")
+
+    def join(context):
+        return " ".join(Path(path).read_text() for path in context.inputs)
+
+    written = list(job.run("map", [Task(f"map {n}", ByValue(write, n)) for n in range(4)]))
+    between()
+    joins = [Task(f"join {n}", ByValue(join), [w.parts[n] for w in written]) for n in range(2)]
+    return [outcome.value for outcome in job.run("reduce", joins)]
+
+
+JOINED = ["a0 a1 a2 a3", "b0 b1 b2 b3"]
+
+
+def test_parts_reach_the_next_stage_without_the_callers_disk(dask_cluster, tmp_path):
+    with job_on(dask_cluster) as job:
+        assert shuffle(job, tmp_path) == JOINED
+        assert os.listdir(job.scratch.path) == []
+
+
+def test_the_caller_can_send_a_file_and_fetch_large_parts(dask_cluster, tmp_path):
+    def repeat(context):
+        for times in (1, 1 << 20):
+            Path(context.new_part()).write_bytes(Path(context.inputs[0]).read_bytes() * times)
+        return context.inputs[0]
+
+    (sent := tmp_path / "sent").write_bytes(b"\0\xff")
+    with job_on(dask_cluster) as job:
+        [outcome] = job.run("copy", [Task("copy", ByValue(repeat), [str(sent)])])
+        fetched = [Path(job.engine.fetch(part)).read_bytes() for part in outcome.parts]
+    assert fetched == [b"\0\xff", b"\0\xff" * (1 << 20)]
+    assert Path(outcome.value).is_relative_to(dask_cluster.folder)
+    assert not Path(outcome.value).exists()
+
+
+def test_a_job_leaves_nothing_on_the_cluster(dask_cluster, tmp_path):
+    from distributed import Client
+
+    with Client(dask_cluster.address, set_as_default=False) as client:
+        with job_on(dask_cluster) as job:
+            shuffle(job, tmp_path)
+            assert any(client.has_what().values())
+        dask_cluster.wait_until(lambda: not any(client.has_what().values()))
+
+
+@pytest.mark.parametrize("kind", [KeyError, SystemExit])
+def test_a_tasks_exception_arrives_with_its_type_and_is_not_retried(dask_cluster, tmp_path, kind):
+    def fail(context):
+        with open(tmp_path / "tries", "a") as tries:
+            tries.write("x")
+        raise kind("no such age")
+
+    with job_on(dask_cluster) as job, pytest.raises(kind, match="no such age") as caught:
+        list(job.run("map", [Task("one", ByValue(fail))]))
+    assert "in fail" in caught.value.__notes__[0]
+    assert (tmp_path / "tries").read_text() == "x"
+
+
+def test_leaving_a_job_ends_its_running_tasks(dask_cluster, tmp_path):
+    def endless(context):
+        (tmp_path / "began").touch()
+        try:
+            while True:
+                context.advance(1)
+                time.sleep(0.01)
+        finally:
+            (tmp_path / "ended").touch()
+
+    def tasks():
+        yield Task("endless", ByValue(endless))
+        dask_cluster.wait_until((tmp_path / "began").exists)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt), job_on(dask_cluster) as job:
+        list(job.run("map", tasks()))
+    dask_cluster.wait_until((tmp_path / "ended").exists)
+
+
+@pytest.mark.parametrize("harm", [signal.SIGKILL, signal.SIGSTOP], ids=["killed", "frozen"])
+class TestOneWorkerOfTwo:
+    @pytest.fixture
+    def cluster(self, expendable_cluster):
+        expendable_cluster.restore(2)
+        return expendable_cluster
+
+    def test_in_the_middle_of_a_task(self, cluster, tmp_path, harm):
+        def harm_once(number):
+            if number == 3 and not (tmp_path / "harmed").exists():
+                (tmp_path / "harmed").touch()
+                os.kill(os.getpid(), harm)
+
+        with job_on(cluster) as job:
+            assert shuffle(job, tmp_path, during_map=harm_once) == JOINED
+        assert (tmp_path / "harmed").exists()
+
+    def test_while_it_holds_parts(self, cluster, tmp_path, harm):
+        with job_on(cluster) as job:
+            between = partial(cluster.workers[-1].send_signal, harm)
+            assert shuffle(job, tmp_path, between=between) == JOINED
+
+
+def test_a_task_that_kills_every_worker_is_named(tmp_path):
+    settings = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
+    poison = Task("rows 10-20", ByValue(lambda context: os.kill(os.getpid(), signal.SIGKILL)))
+    with (
+        DaskCluster(tmp_path, environment=settings) as cluster,
+        job_on(cluster) as job,
+        pytest.raises(JobError, match="rows 10-20: killed 2 workers; likely out of memory"),
+    ):
+        list(job.run("map", [poison]))

@@ -1,0 +1,186 @@
+"""What a count should be, worked out slowly and with no code of fastwc's.
+
+Options have the names of `fastwc.count`, in one spelling each: `grep`, `exclude_lines` and
+`replace` are lists, `field` and `group` are text, and `stop_words` is a collection.
+"""
+
+import json
+import re
+import unicodedata
+from collections import Counter
+
+import regex
+
+
+def count(*inputs, k=None, min_count=1, **options):
+    """Return the ranked `(token, count)` pairs of some files' bytes."""
+    counter = Counter(token for data in inputs for token in tokens_of(data, **options))
+    return [pair for pair in ranked(counter) if pair[1] >= min_count][:k]
+
+
+def stats(*inputs, encoding=None, column=None, **options):
+    counts = [n for _, n in count(*inputs, encoding=encoding, column=column, **options)]
+    return {
+        "bytes": sum(map(len, inputs)),
+        "lines": sum(len(text_lines(data, encoding, column)) for data in inputs),
+        "tokens": sum(counts),
+        "distinct": len(counts),
+        "hapaxes": counts.count(1),
+    }
+
+
+def ranked(counter):
+    return sorted(counter.items(), key=lambda pair: (-pair[1], to_bytes(pair[0])))
+
+
+def to_bytes(text):
+    return text if isinstance(text, bytes) else text.encode("utf-8", "surrogateescape")
+
+
+def to_text(data):
+    return data.decode("utf-8", "surrogateescape")
+
+
+def tokens_of(data, encoding=None, column=None, grep=(), exclude_lines=(), ngram=1, **rule):
+    for line in text_lines(data, encoding, column):
+        wanted = all(re.search(pattern, line) for pattern in grep)
+        if wanted and not any(re.search(pattern, line) for pattern in exclude_lines):
+            yield from ngrams(line_tokens(line, **rule), ngram)
+
+
+def ngrams(tokens, n):
+    windows = (tokens[start : start + n] for start in range(len(tokens) - n + 1))
+    return [" ".join(window) for window in windows if None not in window]
+
+
+def text_lines(data, encoding=None, column=None):
+    text = data.decode(encoding or "utf-8", "surrogateescape").removeprefix("\ufeff")
+    if column is not None:
+        records = [parse_record(line) for line in lines(text) if line.strip()]
+        text = "".join(f"{value}\n" for record in records for value in values(record, column))
+    return lines(text)
+
+
+def lines(text):
+    *ended, unended = re.split("\r\n|\r|\n", text)
+    return [*ended, unended] if unended else ended
+
+
+def parse_record(line):
+    """Numbers keep the text that they were written with."""
+    return json.loads(line, parse_int=str, parse_float=str, parse_constant=str)
+
+
+def values(record, column):
+    """Return the text of each value at a dotted name. Longer keys are tried first."""
+    return [text for found in _found(record, column.split(".")) for text in _texts(found)]
+
+
+def _found(node, path):
+    if not path:
+        return [node]
+    if isinstance(node, list):
+        return [found for element in node for found in _found(element, path)]
+    for length in range(len(path), 0, -1) if isinstance(node, dict) else ():
+        key = ".".join(path[:length])
+        if key in node and (found := _found(node[key], path[length:])):
+            return found
+    return []
+
+
+def _texts(value):
+    if isinstance(value, list):
+        return [text for element in value for text in _texts(element)]
+    if isinstance(value, dict):
+        raise ValueError("an object has no text")
+    return [] if value is None else [value if isinstance(value, str) else json.dumps(value)]
+
+
+def line_tokens(line, replace=(), lower=False, stop_words=(), min_length=0, **cut):
+    """Return a line's tokens in order, with None for each one that is dropped."""
+    stopped = {_normalised(word.strip(), cut.get("tokens")) for word in stop_words} - {""}
+    stopped = {word.lower() for word in stopped} if lower else stopped
+    found = []
+    for original in cut_line(line, **cut):
+        token = original
+        for pattern, text in replace:
+            token = re.sub(pattern, text, token)
+        token = to_text(to_bytes(token))  # A token is its bytes.
+        token = token.lower() if lower else token
+        dropped = (original and not token) or token in stopped or len(token) < min_length
+        found.append(None if dropped else token)
+    return found
+
+
+def cut_line(
+    line, tokens="space", field=None, delimiter=None, quoted=False, pattern=None, group="0"
+):
+    if field is not None:
+        return picked_fields(line, field, delimiter, quoted)
+    if pattern is not None:
+        matches = [match for match in re.finditer(pattern, line) if match[0]]
+        joined = [" ".join(m[int(n)] or "" for n in group.split(",")) for m in matches]
+        return [token for token in joined if token]
+    if tokens == "lines":
+        return [line] if line else []
+    cut = {"space": lambda span: [span], "words": words, "graphemes": graphemes}[tokens]
+    return [token for span in line.split() for token in cut(span)]
+
+
+def words(span):
+    pieces = _segments(_normalised(span, "words"), lambda text: regex.split(r"(?wV1)\b", text))
+    return [piece for piece in pieces if any(unicodedata.category(c)[0] in "LN" for c in piece)]
+
+
+def graphemes(span):
+    return _segments(_normalised(span, "graphemes"), lambda text: regex.findall(r"\X", text))
+
+
+def _normalised(text, tokens):
+    text = unicodedata.normalize("NFC", text) if tokens in ("words", "graphemes") else text
+    return text.replace("’", "'") if tokens == "words" else text
+
+
+def _segments(span, segment):
+    """A stray byte is no character, so nothing joins it."""
+    stretches = re.findall("[\udc80-\udcff]|[^\udc80-\udcff]+", span)
+    return [piece for stretch in stretches for piece in segment(stretch) if piece]
+
+
+def picked_fields(line, field, delimiter, quoted):
+    delimiter = delimiter and delimiter.replace(r"\t", "\t")
+    fields, picked = split_fields(line, delimiter, quoted), []
+    for item in field.split(","):
+        first, dash, last = re.fullmatch(r"(-?\d+)(-?)(.*)", item).groups()
+        ends = [int(first), int(last or -1) if dash else int(first)]
+        first, last = (n if n > 0 else len(fields) + 1 + n for n in ends)
+        if not 1 <= first <= last <= len(fields):
+            return []
+        picked += fields[first - 1 : last]
+    return [(delimiter or " ").join(picked)]
+
+
+def split_fields(line, delimiter, quoted):
+    fields, rest = [], line if delimiter else line.lstrip(" \t")
+    while rest:
+        text = ""
+        if quoted and rest[0] == '"':
+            text, rest = _unquote(rest[1:])
+        while rest and not rest.startswith(delimiter or (" ", "\t")):
+            text, rest = text + rest[0], rest[1:]
+        fields += [text, ""] if rest == delimiter else [text]
+        rest = rest[len(delimiter) :] if delimiter else rest.lstrip(" \t")
+    return fields
+
+
+def _unquote(rest):
+    """Return the text up to the closing quote or the line's end, and what follows."""
+    text, pairs = "", {'""': '"', '\\"': '"', "\\\\": "\\\\"}
+    while rest:
+        if rest[:2] in pairs:
+            text, rest = text + pairs[rest[:2]], rest[2:]
+        elif rest[0] == '"':
+            break
+        else:
+            text, rest = text + rest[0], rest[1:]
+    return text, rest[1:]

@@ -1,0 +1,28 @@
+"""The ways that a count can run. None may change its answer."""
+
+import pytest
+
+from fastwc._native.scan import supported
+
+KERNELS = [*supported(), "python"]
+
+# With no run options a small input is counted directly. Naming tasks makes it a job in the caller,
+# and naming workers a job in a pool. The caller merges small tables unless `reduces` is given.
+ROUTES = {
+    "direct": {},
+    "inline": {"chunk_size": 61},
+    "inline-reducers": {"chunk_size": 61, "reduces": 3},
+    "pool": {"chunk_size": 61, "workers": 2},
+    "pool-reducers": {"chunk_size": 61, "workers": 2, "reduces": 3},
+}
+IN_CALLER = ["direct", "inline", "inline-reducers"]
+
+every_kernel = pytest.mark.parametrize("kernel", KERNELS)
+both_paths = pytest.mark.parametrize("kernel", ["auto", "python"])
+ignoring_warnings = pytest.mark.filterwarnings("ignore::fastwc.FastwcWarning")
+
+
+def on_routes(*names):
+    """Parametrize `route` by the run options of these routes, or of all."""
+    names = names or list(ROUTES)
+    return pytest.mark.parametrize("route", [ROUTES[name] for name in names], ids=names)

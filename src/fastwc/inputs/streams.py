@@ -48,6 +48,7 @@ class Stream:
 
     def _from_file(self) -> Iterator[bytes]:
         with open_file(self._source) as file:
+            file.check()
             yield from file.pieces(0, self._source.size)
 
     def _tallied(self, pieces: Iterator[bytes]) -> Iterator[bytes]:

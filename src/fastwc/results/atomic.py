@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager
 
 from fastwc.errors import FastwcError, OutputError
 
@@ -32,27 +32,19 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[str]:
     """
     name, target = os.fspath(path), os.path.realpath(path)
     special = os.path.exists(name) and not (os.path.isfile(target) or os.path.isdir(target))
-    draft = os.path.join(os.path.dirname(target), f".fastwc-{os.urandom(6).hex()}.draft")
     try:
         if special or name.startswith(("/dev/std", "/dev/fd/")):
             yield name
             return
-        yield draft
-        if os.path.isfile(target):
-            os.chmod(draft, os.stat(target).st_mode)
-        os.replace(draft, target)
+        from fastwc.runtime.scratch import PrivateFolder
+
+        with closing(PrivateFolder(os.path.dirname(target))) as folder:
+            draft = os.path.join(folder.path, "draft")
+            yield draft
+            if os.path.isfile(target):
+                os.chmod(draft, os.stat(target).st_mode)
+            os.replace(draft, target)
     except OSError as error:
         if isinstance(error, FastwcError | BrokenPipeError):
             raise
         raise OutputError(f"{name}: cannot be written: {error.strerror or error}") from error
-    finally:
-        _remove(draft)
-
-
-def _remove(draft: str) -> None:
-    if os.path.isdir(draft):
-        import shutil
-
-        shutil.rmtree(draft, ignore_errors=True)
-    with suppress(OSError):
-        os.unlink(draft)

@@ -72,7 +72,7 @@ class Coordinator:
     def _fill_slots(self, feed: Feed, limit: int | None) -> None:
         """Give free slots to retries first, then to new tasks, then to backups."""
         copies = Counter(watch.index for watch in self._running.values())
-        awake = [w for w in self._running.values() if not w.is_frozen(copies[w.index])]
+        awake = [watch for watch in self._running.values() if not watch.is_frozen()]
         free = self._engine.slots - len(awake)
         # A frozen attempt holds no slot, so its backup always has one.
         frozen = {watch.index: watch for watch in self._running.values()}
@@ -105,8 +105,11 @@ class Coordinator:
 
     def _start(self, index: int, task: Task) -> None:
         attempt = Attempt(task, lambda *event: self._events.put(event))
-        self._running[attempt] = Watch(index, attempt)
+        self._running[attempt] = Watch(index, attempt, len(self._attempts_at(index)))
         self._engine.start(attempt)
+
+    def _attempts_at(self, index: int) -> list[Attempt]:
+        return [attempt for attempt, watch in self._running.items() if watch.index == index]
 
     def _back_up(self, watch: Watch, reason: str) -> None:
         self._report.tell(f"{self._stage}: backup of {watch.attempt.task.label}: {reason}")
@@ -124,7 +127,7 @@ class Coordinator:
 
     def _end(self, attempt: Attempt, ending: Ending) -> None:
         watch, task = self._running.pop(attempt), attempt.task
-        rivals = [other for other, its in self._running.items() if its.index == watch.index]
+        rivals = self._attempts_at(watch.index)
         if isinstance(ending, BaseException):
             raise ending
         if isinstance(ending, Death):

@@ -7,7 +7,6 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self
 
-from fastwc.errors import FastwcError, JobError
 from fastwc.runtime import machine
 from fastwc.runtime.coordinator import Coordinator
 from fastwc.runtime.engine import Engine
@@ -35,6 +34,7 @@ class Job:
         self.report = Report(settings.progress, settings.verbose)
         self._checkpoint: Checkpoint | None = None
         with ExitStack() as stack:
+            stack.callback(self.report.clear_bar)
             self.scratch = Scratch(settings.temp_dir)
             stack.callback(self.scratch.close)
             if settings.checkpoint:
@@ -62,12 +62,8 @@ class Job:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._resources.close()
-        full = isinstance(error, OSError) and error.errno in _DISK_FULL
-        if full and isinstance(error, OSError) and not isinstance(error, FastwcError):
-            where = self.scratch.parent
-            if self._checkpoint:
-                where += f" or {self._checkpoint.folder}"
-            raise JobError(f"{where}: {error.strerror}; free some, or see --temp-dir") from error
+        if isinstance(error, OSError) and error.errno in _DISK_FULL:
+            raise self.scratch.refusal(error) from error
 
     def settle(self, identity: object, plan: dict[str, Any]) -> dict[str, Any]:
         """Fix the choices that tasks depend on: `plan`, or those of the run being resumed.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import pickle
 import shutil
+import signal
 import threading
 
 from fastwc.errors import FastwcError, JobError
@@ -35,7 +36,7 @@ class _Conversation:
                 attempt.done = message[1]
                 self.beats += 1
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
-            return Death(self.worker.process.wait(), began=self.beats > 0)
+            return Death(self.worker.close(), began=self.beats > 0)
         return Outcome(*message[1:]) if message[0] == "finished" else unpack_error(*message[1:])
 
 
@@ -47,17 +48,26 @@ class PoolEngine(Engine):
         self._lock = threading.Lock()
         self._busy: dict[Attempt, _Conversation] = {}
         self._threads: set[threading.Thread] = set()
-        self._free = [processes.hire(self._setting) for _ in range(workers)]
+        self._free: list[processes.Worker] = []
+        try:
+            while len(self._free) < workers:
+                self._free.append(processes.hire(self._setting))
+        except BaseException:
+            while self._free:
+                self._free.pop().close()
+            raise
 
     def start(self, attempt: Attempt) -> None:
         with self._lock:
-            worker = self._free.pop() if self._free else processes.hire(self._setting)
+            worker = processes.take_fit(self._free, self._setting) or processes.hire(self._setting)
             talk = self._busy[attempt] = _Conversation(worker, self._scratch.new_path())
             thread = threading.Thread(target=self._attend, args=(attempt, talk), daemon=True)
             thread.start()
             self._threads.add(thread)
 
     def _attend(self, attempt: Attempt, talk: _Conversation) -> None:
+        # Scripts often restore SIGPIPE, and writing to a dead worker must not end them.
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         try:
             ending = talk.hold(attempt)
         except Exception as error:
@@ -69,7 +79,8 @@ class PoolEngine(Engine):
                 self._free.append(talk.worker)
         if lost:
             talk.worker.close()
-            shutil.rmtree(talk.folder + ".draft", ignore_errors=True)
+            for folder in (talk.folder + ".draft", talk.folder):
+                shutil.rmtree(folder, ignore_errors=True)
         attempt.end(ending)
         with self._lock:
             self._threads.discard(threading.current_thread())
@@ -78,7 +89,7 @@ class PoolEngine(Engine):
         with self._lock:
             if talk := self._busy.get(attempt):
                 talk.cancelled = True
-                talk.worker.process.kill()
+                talk.worker.kill()
 
     def pulse(self, attempt: Attempt) -> object:
         # A task that holds the GIL silences the heartbeat, but still uses CPU time.

@@ -9,10 +9,12 @@ from __future__ import annotations
 import atexit
 import fcntl
 import os
+import signal
 import subprocess
 import sys
 import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from typing import IO
 
 from fastwc.errors import JobError
 
@@ -35,17 +37,19 @@ def current_setting() -> Setting:
 class Worker:
     def __init__(self, setting: Setting) -> None:
         self.setting = setting
-        _, path, environment = setting
-        (requests, requests_end), (replies_end, replies) = os.pipe(), os.pipe()
-        lifeline, lifeline_end = os.pipe()
-        self.requests = open(requests_end, "wb")  # noqa: SIM115 - closed by `close`
-        self.replies = open(replies_end, "rb")  # noqa: SIM115
-        self._lifeline = open(lifeline_end, "wb", buffering=0)  # noqa: SIM115
-        theirs = (requests, replies, lifeline)
-        if sys.platform == "linux":
-            with suppress(OSError):
-                fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
         try:
+            self._start()
+        except OSError as error:
+            raise JobError(f"cannot start a worker: {error.strerror}; see --workers") from error
+        _living.add(self)
+
+    def _start(self) -> None:
+        _, path, environment = self.setting
+        with ExitStack() as their_ends:
+            requests, self.requests = _pipe(their_ends, we_write=True)
+            replies, self.replies = _pipe(their_ends, we_write=False)
+            lifeline, self._lifeline = _pipe(their_ends, we_write=True)
+            theirs = (requests, replies, lifeline)
             self.process = subprocess.Popen(
                 [sys.executable, "-c", _BOOT, *map(str, theirs), *path],
                 stdin=subprocess.DEVNULL,
@@ -53,24 +57,40 @@ class Worker:
                 env=_ONE_THREAD | environment,
                 start_new_session=True,  # Ctrl-C is for the parent, which then ends its workers.
             )
-        except OSError as error:
-            raise JobError(f"cannot start a worker: {error.strerror}; see --workers") from error
-        finally:
-            for fd in theirs:
-                os.close(fd)
-        _living.add(self)
+            if sys.platform == "linux":
+                # The kernel is to kill the worker's group as the lifeline closes. That works even
+                # when the worker cannot look: it is stopped, or a task holds the GIL.
+                fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self.process.pid)
+                fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
+                fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
+                with suppress(OSError):
+                    fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+
+    def is_fit(self) -> bool:
+        """Whether it was neither killed nor stopped while it waited for a task."""
+        return self.process.poll() is None and self._status()[:1] != [b"T"]
 
     def cpu_ticks(self) -> list[bytes]:
-        """The CPU time used so far, where the system tells it cheaply."""
+        """The CPU time used so far."""
+        return self._status()[11:13]
+
+    def _status(self) -> list[bytes]:
+        """The process's figures, from its state on, where the system tells them cheaply."""
         try:
             with open(f"/proc/{self.process.pid}/stat", "rb") as file:
-                return file.read().rpartition(b")")[2].split()[11:13]
+                return file.read().rpartition(b")")[2].split()
         except OSError:
             return []
 
+    def kill(self) -> None:
+        """Kill the process, and any that its tasks have started."""
+        if self.process.returncode is None:
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+
     def close(self) -> int:
         """End the process, and return its status. No other thread may be using the pipes."""
-        self.process.kill()
+        self.kill()
         status = self.process.wait()
         _living.discard(self)
         for pipe in (self.requests, self.replies, self._lifeline):
@@ -84,6 +104,14 @@ class Worker:
         self.process.returncode = 0
 
 
+def _pipe(their_ends: ExitStack, we_write: bool) -> tuple[int, IO[bytes]]:
+    """Return the worker's end, which `their_ends` closes in this process, and ours."""
+    reading, writing = os.pipe()
+    theirs, ours = (reading, writing) if we_write else (writing, reading)
+    their_ends.callback(os.close, theirs)
+    return theirs, open(ours, "wb" if we_write else "rb")
+
+
 _living: set[Worker] = set()
 _idle: list[Worker] = []
 _idle_lock = threading.Lock()
@@ -92,12 +120,18 @@ _idle_lock = threading.Lock()
 def hire(setting: Setting) -> Worker:
     """Take an idle worker, or start one."""
     with _idle_lock:
-        while _idle:
-            worker = _idle.pop()
-            if worker.setting == setting and worker.process.poll() is None:
-                return worker
-            worker.close()
-    return Worker(setting)
+        worker = take_fit(_idle, setting)
+    return worker or Worker(setting)
+
+
+def take_fit(waiting: list[Worker], setting: Setting) -> Worker | None:
+    """Take a worker that can start a task at once, and end those that are found unable."""
+    while waiting:
+        worker = waiting.pop()
+        if worker.setting == setting and worker.is_fit():
+            return worker
+        worker.close()
+    return None
 
 
 def rest(worker: Worker) -> None:
@@ -106,12 +140,17 @@ def rest(worker: Worker) -> None:
         _idle.append(worker)
 
 
+def ids() -> list[int]:
+    """The process ids of this process's workers."""
+    return [worker.process.pid for worker in _living]
+
+
 @atexit.register
 def end_all() -> None:
     """End every worker of this process."""
     workers = list(_living)
     for worker in workers:
-        worker.process.kill()
+        worker.kill()
     for worker in workers:
         worker.process.wait()
     with _idle_lock:

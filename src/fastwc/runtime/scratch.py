@@ -1,58 +1,112 @@
-"""A job's private temporary folder.
+"""Private temporary folders, which do not pile up even when their makers are killed.
 
-The job holds a lock on its folder, which the system drops however the job ends. So a later job
-can tell the folders of killed jobs from those in use, and removes them.
+    .fastwc-RANDOM/lock    held by the maker; the system drops it however the maker ends
+    .fastwc-RANDOM/files/  the content
+
+Making a folder removes those beside it whose lock is free. The name is hidden, so that a count of
+the folder around it passes it by.
 """
 
 from __future__ import annotations
 
+import atexit
 import fcntl
+import io
 import itertools
 import os
+import re
 import shutil
-import tempfile
+import stat
 from contextlib import suppress
 
 from fastwc.errors import JobError
 
-_PREFIX = "fastwc-job-"
-_MARK = "locked"  # made only once the lock is held; a folder without it is not ours to remove
+_OURS = re.compile(r"\.fastwc-[0-9a-f]{16}")
 
 
-class Scratch:
-    def __init__(self, temp_dir: str | None) -> None:
-        self.parent = os.path.abspath(temp_dir or tempfile.gettempdir())
+class PrivateFolder:
+    def __init__(self, parent: str) -> None:
+        _sweep(parent)
+        self._maker = os.getpid()
+        self._root = ""
+        self._lock: io.FileIO | None = None
+        atexit.register(self.close)  # An interrupt can land where no `with` block covers it.
         try:
-            _sweep(self.parent)
-            self.path = tempfile.mkdtemp(prefix=_PREFIX, dir=self.parent)
-        except OSError as error:
-            raise JobError(
-                f"{self.parent}: cannot hold temporary files: {error.strerror}; see --temp-dir"
-            ) from error
+            while not self._claim(parent):
+                pass
+            self.path = os.path.join(self._root, "files")
+            os.mkdir(self.path)
+        except OSError:
+            self.close()
+            raise
+
+    def _claim(self, parent: str) -> bool:
+        """Make a folder and lock it. Return false if another process swept it in between."""
+        self._root = os.path.join(parent, f".fastwc-{os.urandom(8).hex()}")
+        os.mkdir(self._root, 0o700)
+        lock = os.path.join(self._root, "lock")
+        with suppress(FileNotFoundError):
+            self._lock = io.FileIO(lock, "x")
+            with suppress(OSError):  # Where files cannot be locked, nothing is swept either.
+                fcntl.flock(self._lock, fcntl.LOCK_EX)
+        return os.path.exists(lock)
+
+    def close(self) -> None:
+        if self._lock:
+            self._lock.close()
+        if self._root and self._maker == os.getpid():  # A fork leaves it to its parent.
+            _remove(self._root)
+        atexit.unregister(self.close)
+
+
+class Scratch(PrivateFolder):
+    """Where a job keeps its parts."""
+
+    def __init__(self, temp_dir: str | None) -> None:
+        if not temp_dir:
+            import tempfile
+
+            temp_dir = tempfile.gettempdir()
+        self.parent = os.path.abspath(temp_dir)
         self._names = itertools.count()
-        self._lock = os.open(self.path, os.O_RDONLY)
-        fcntl.flock(self._lock, fcntl.LOCK_EX)
-        with suppress(OSError):  # A full disk is reported by the first write that matters.
-            open(os.path.join(self.path, _MARK), "x").close()
+        try:
+            super().__init__(self.parent)
+        except OSError as error:
+            raise self.refusal(error) from error
 
     def new_path(self) -> str:
         """Name a file or folder that does not exist yet."""
         return os.path.join(self.path, str(next(self._names)))
 
-    def close(self) -> None:
-        shutil.rmtree(self.path, ignore_errors=True)
-        os.close(self._lock)
+    def refusal(self, error: OSError) -> JobError:
+        """Restate the error of a write to this folder."""
+        cause = error.strerror
+        return JobError(f"{self.parent}: cannot hold temporary files: {cause}; see --temp-dir")
 
 
 def _sweep(parent: str) -> None:
-    for name in os.listdir(parent):
-        folder = os.path.join(parent, name)
-        if name.startswith(_PREFIX) and os.path.exists(os.path.join(folder, _MARK)):
+    with suppress(OSError):
+        for name in filter(_OURS.fullmatch, os.listdir(parent)):
             with suppress(OSError):
-                lock = os.open(folder, os.O_RDONLY | os.O_NOFOLLOW)
-                try:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    if os.fstat(lock).st_uid == os.getuid():
-                        shutil.rmtree(folder)
-                finally:
-                    os.close(lock)
+                _remove_if_abandoned(os.path.join(parent, name))
+
+
+def _remove_if_abandoned(root: str) -> None:
+    status = os.lstat(root)
+    if not stat.S_ISDIR(status.st_mode) or status.st_uid != os.getuid():
+        return
+    try:
+        with io.FileIO(os.path.join(root, "lock"), "r+") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _remove(root)
+    except FileNotFoundError:
+        os.rmdir(root)
+
+
+def _remove(root: str) -> None:
+    """The lock goes after the content, so that a removal that is cut short is taken up again."""
+    shutil.rmtree(os.path.join(root, "files"), ignore_errors=True)
+    with suppress(OSError):
+        os.unlink(os.path.join(root, "lock"))
+    with suppress(OSError):
+        os.rmdir(root)

@@ -16,10 +16,12 @@ STUCK_SECONDS = 30.0  # alive but without progress, when no peer has finished
 class Watch:
     """One attempt's history, in the seconds that the coordinator was awake to watch it."""
 
-    def __init__(self, index: int, attempt: Attempt) -> None:
+    def __init__(self, index: int, attempt: Attempt, rivals: int) -> None:
         self.index = index
         self.attempt = attempt
         self.age = 0.0
+        # Patience doubles with each copy, so an overloaded machine is not flooded with them.
+        self._patience = FROZEN_SECONDS * (1 << rivals)
         self._pulse: object = None
         self._silent = 0.0
         self._done = 0
@@ -31,9 +33,8 @@ class Watch:
         self._stalled = self._stalled + seconds if self.attempt.done == self._done else 0.0
         self._pulse, self._done = pulse, self.attempt.done
 
-    def is_frozen(self, copies: int) -> bool:
-        """Patience doubles with each copy, so an overloaded machine is not flooded with them."""
-        return self._silent > FROZEN_SECONDS * (1 << (copies - 1))
+    def is_frozen(self) -> bool:
+        return self._silent > self._patience
 
     def is_lagging(self, pace: Pace) -> bool:
         size = self.attempt.task.size

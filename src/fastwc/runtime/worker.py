@@ -6,7 +6,6 @@ Messages to the parent are `("alive", done)`, then `("finished", value, parts)` 
 
 from __future__ import annotations
 
-import fcntl
 import os
 import pickle
 import select
@@ -17,7 +16,6 @@ from typing import BinaryIO
 from fastwc.runtime.task import Context
 
 HEARTBEAT_SECONDS = 0.1
-_SIGKILL = 9
 
 
 class _Reporter:
@@ -57,7 +55,11 @@ def serve(requests_fd: int, replies_fd: int, lifeline: int) -> None:
     """Run tasks until the parent lets go of the lifeline."""
     for fd in (requests_fd, replies_fd, lifeline):
         os.set_inheritable(fd, False)
-    with open(requests_fd, "rb") as requests, open(replies_fd, "wb") as replies:
+    # The pipes close only with the process, so the parent never sees their end before its status.
+    with (
+        open(requests_fd, "rb", closefd=False) as requests,
+        open(replies_fd, "wb", closefd=False) as replies,
+    ):
         reporter = _Reporter(replies)
         threading.Thread(target=_watch, args=(lifeline, reporter), daemon=True).start()
         while True:
@@ -73,7 +75,8 @@ def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
     context = Context(inputs, folder, reporter.advance, in_worker=True)
     try:
         message = ("finished", run(context), context.commit())
-        sys.stdout.flush()  # Workers are killed, not asked to exit: what a task printed goes now.
+        if sys.stdout:  # Workers are killed, not asked to exit: what a task printed goes now.
+            sys.stdout.flush()
     except BaseException as error:
         reporter.end(("failed", *pack_error(error)))
     else:
@@ -94,12 +97,6 @@ def pack_error(error: BaseException) -> tuple[bytes, str]:
 
 def _watch(lifeline: int, reporter: _Reporter) -> None:
     """Beat until the lifeline closes, which it does however the parent ends."""
-    if sys.platform == "linux":
-        # Have the kernel kill us at that moment: that works even when this thread cannot run,
-        # because the process is stopped or a task holds the GIL.
-        fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
-        fcntl.fcntl(lifeline, fcntl.F_SETSIG, _SIGKILL)
-        fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
     closed = select.poll()
     closed.register(lifeline, select.POLLIN)
     while not closed.poll(HEARTBEAT_SECONDS * 1000):

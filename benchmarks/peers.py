@@ -54,7 +54,7 @@ def sort_uniq(path: Path) -> Argv:
 
 def awk_first_field(path: Path) -> Argv:
     return _shell(
-        r"""mawk '{ n[$1]++ } END { for (w in n) print n[w] "\t" w }' "$1" | sort -rn | head""",
+        r"""gawk '{ n[$1]++ } END { for (w in n) print n[w] "\t" w }' "$1" | sort -rn | head""",
         path,
     )
 
@@ -115,6 +115,7 @@ def clickhouse(path: Path, cut: str = "space", output: Path | None = None) -> Ar
         query = f"INSERT INTO FUNCTION file({{output:String}}, TSVRaw) {query}"
     else:
         query += " LIMIT 10"
+    query += " SETTINGS input_format_parallel_parsing = 0"  # Lines are too cheap to hand out.
     code = """
 import chdb
 params = {"input": sys.argv[2], "output": sys.argv[3]}

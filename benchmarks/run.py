@@ -19,9 +19,8 @@ _WRONG = "WRONG"
 
 
 def measure(entries: list[Entry], runs: int) -> list[Row]:
-    expected = {entry.name: entry.expected() for entry in entries if entry.expected}
     results = alternate({entry.name: entry.program for entry in entries}, runs)
-    answers = {entry.name: _check(entry.name, expected, results) for entry in entries}
+    answers = {entry.name: _check(entry, entries, results) for entry in entries}
     # A time means nothing beside a wrong answer, the entry's own or one that it is held against.
     bad = {name for name in results if results[name].failure or answers[name] == _WRONG}
     base_is_good = not any(entry.name in bad for entry in entries if not entry.peer)
@@ -41,18 +40,18 @@ def measure(entries: list[Entry], runs: int) -> list[Row]:
     return rows
 
 
-def _check(name: str, expected: dict[str, object], results: Results) -> str:
-    result = results[name]
+def _check(entry: Entry, entries: list[Entry], results: Results) -> str:
+    result = results[entry.name]
     if result.failure:
         return f"failed: {result.failure[:80]}"
-    if name in expected:
-        if set(result.answers) != {expected[name]}:
-            return _WRONG
-        return "exact" if expected[name] else ""
-    others = [each.answers for each in results.values() if each is not result]
-    if len({*result.answers, *next(iter(results.values())).answers}) > 1:
+    if entry.expected:
+        expected = entry.expected()
+        return _WRONG if set(result.answers) != {expected} else "exact" if expected else ""
+    if len({*result.answers, *results[entries[0].name].answers}) > 1:
         return _WRONG
-    return "agrees" if any(result.answers[0] in answers for answers in others) else "unchecked"
+    other_side = (results[other.name] for other in entries if other.peer != entry.peer)
+    confirmed = any(result.answers[0] in other.answers for other in other_side)
+    return "agrees" if confirmed else "unchecked"
 
 
 def _arguments() -> argparse.Namespace:

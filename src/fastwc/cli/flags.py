@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Callable
 
 
 def add_output(parser: ArgumentParser, plots: bool = True) -> None:
@@ -57,6 +58,10 @@ def add_text(parser: ArgumentParser) -> None:
     add("--ngram", type=int, metavar="N", help="count N tokens in a row")
 
 
+def add_progress(add: Callable[..., object]) -> None:
+    add("--progress", action=BooleanOptionalAction, help="show a bar (default: on a terminal)")
+
+
 def add_running(parser: ArgumentParser, kernel: bool = True) -> None:
     add = parser.add_argument_group("how it runs (the answer is the same)").add_argument
     add("--workers", type=int, metavar="N", help="processes (default: one for each CPU)")
@@ -68,5 +73,5 @@ def add_running(parser: ArgumentParser, kernel: bool = True) -> None:
     add("--cluster", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--chunk-size", metavar="SIZE", help="bytes for each map task")
     add("--reduces", type=int, metavar="N", help="partitions to reduce")
-    add("--progress", action=BooleanOptionalAction, help="show a bar (default: on a terminal)")
+    add_progress(add)
     add("-v", "--verbose", action="store_true", help="tell the kernel, tasks, retries and times")

@@ -50,7 +50,9 @@ def _compare(parser: ArgumentParser) -> None:
 
 def _bench(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="default: generated text")
+    parser.add_argument("-k", type=int, metavar="N", help="time the top N (default: 10)")
     parser.add_argument("--workers", type=int, metavar="N", help="default: one for each CPU")
+    flags.add_progress(parser.add_argument)
     flags.add_output(parser)
     flags.add_text(parser)
 

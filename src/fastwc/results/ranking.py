@@ -31,9 +31,14 @@ class Ranking(list[tuple[str, int]]):
         return "\n".join(terminal.ranking(self, len(self), self.tokens, terminal.columns()))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(repr(self))
+        from fastwc.results import notebook
+
+        printer.text(notebook.plain(Ranking(self[: notebook.MOST_ROWS], self.tokens), len(self)))
 
     def _repr_html_(self) -> str:
         from fastwc.results import notebook
 
         return notebook.ranking(self)
+
+    def _share(self, count: int) -> float:
+        return count / (self.tokens or 1)

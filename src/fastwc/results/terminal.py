@@ -26,6 +26,14 @@ def width(text: str) -> int:
     return len(text) if text.isascii() else sum(map(_char_width, text))
 
 
+def shortened(text: str, most: int) -> str:
+    """Make text printable and at most `most` characters long, by leaving out its middle."""
+    shown = printable(text if len(text) <= 2 * most else text[:most] + text[-most:])
+    return (
+        shown if len(shown) <= most else f"{shown[: most - most // 3 - 1]}…{shown[-(most // 3) :]}"
+    )
+
+
 def _char_width(char: str) -> int:
     if unicodedata.category(char) in ("Mn", "Me"):
         return 0

@@ -1,0 +1,93 @@
+"""Seeded text whose words follow Zipf's law.
+
+A seed must give the same bytes everywhere. So this uses only PCG64's raw stream, the one part of
+`numpy.random` that no release may change, and only integers, which no CPU rounds its own way.
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastwc.errors import OutputError, whole_number
+from fastwc.results import atomic
+from fastwc.runtime.settings import parse_size
+
+_WORDS = 1_000_000
+_WORDS_PER_LINE = 12  # on average
+_BATCH = 1 << 16  # words drawn at a time
+_BINS = 1 << 16
+
+_SYLLABLES = [bytes([consonant, vowel]) for consonant in b"bdfghklmnprstvwz" for vowel in b"aeiou"]
+_ENDINGS = [b"", b"n", b"r", b"s"]
+_STRIDE = 1_000_003  # a prime, so that stepping by it visits every spelling once
+
+
+def generate(file: str | os.PathLike[str], size: int | str = "100MB", seed: int = 0) -> None:
+    """Write exactly `size` bytes of text to a new file, or for `-` to standard output."""
+    length, seed = parse_size("size", size, least=0), whole_number("seed", seed, 0)
+    path = "/dev/stdout" if file == "-" else os.fspath(file)
+    atomic.check_writable(path)
+    _spare(path)
+    if not os.path.exists(path):
+        free = shutil.disk_usage(os.path.dirname(os.path.realpath(path))).free
+        if length > free:
+            raise OutputError(f"{path}: {size} will not fit in the {free / 1e6:,.0f} MB free")
+    with atomic.replacing(path) as draft:
+        with open(draft, "wb") as out:
+            out.writelines(_text(length, seed))
+        if draft != path:
+            _spare(path)  # It may have appeared meanwhile.
+
+
+def _spare(path: str) -> None:
+    if os.path.isfile(path) and os.path.getsize(path):
+        raise OutputError(f"{path}: exists, and would be lost; remove it, or name another file")
+
+
+def _text(length: int, seed: int) -> Iterator[bytes]:
+    """Yield `length` bytes, of which the last is a line end."""
+    if not length:
+        return
+    source, words, edges = np.random.PCG64(seed), _spellings(), _bin_edges()
+    left = length - 1
+    while left:
+        # One draw has four parts: a bin, a place in the bin, a chance to end the line, and a spare.
+        bins, places, chances, _ = (
+            source.random_raw(_BATCH).astype("<u8").view("<u2").reshape(-1, 4).T.astype(np.int64)
+        )
+        first = edges[bins]
+        cells = words[first + ((edges[bins + 1] - first) * places >> 16)]
+        cells.view(np.uint8)[7::8][chances < (1 << 16) // _WORDS_PER_LINE] = ord("\n")
+        piece = cells.tobytes().translate(None, b"\0")[:left]
+        left -= len(piece)
+        yield piece
+    yield b"\n"
+
+
+def _bin_edges() -> NDArray[np.int64]:
+    """Divide the ranks into equally likely bins, where rank r has the weight 1 / r."""
+    weights = np.cumsum((1 << 40) // np.arange(1, _WORDS + 1, dtype=np.int64))
+    steps = np.arange(_BINS + 1, dtype=np.int64) * (weights[-1] // _BINS)
+    return np.asarray(np.searchsorted(weights, steps), np.int64)
+
+
+def _spellings() -> NDArray[np.uint64]:
+    """Return the words by rank, short ones first, as eight bytes each: letters, NULs, a space."""
+    syllables, endings = np.array(_SYLLABLES, "S2"), np.array(_ENDINGS, "S1")
+    groups: list[NDArray[np.bytes_]] = []
+    for length in (1, 2, 3):
+        possible = len(endings) * len(syllables) ** length
+        wanted = min(possible, _WORDS - sum(map(len, groups)))
+        numbers = np.arange(1, wanted + 1, dtype=np.int64) * _STRIDE % possible
+        parts = np.zeros(wanted, [("syllables", "S2", 3), ("ending", "S1"), ("space", "S1")])
+        for place in range(length):
+            numbers, digits = np.divmod(numbers, len(syllables))
+            parts["syllables"][:, place] = syllables[digits]
+        parts["ending"], parts["space"] = endings[numbers], b" "
+        groups.append(parts.view("S8"))
+    return np.concatenate(groups).view(np.uint64)

@@ -1,0 +1,83 @@
+"""One timed count. It has a process of its own, so that it starts cold and owns its memory."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from typing import NamedTuple
+
+from fastwc.counting import direct, dispatch, rows
+from fastwc.counting.corpus import Files
+from fastwc.counting.query import Counted, Query
+from fastwc.errors import FastwcError, JobError
+from fastwc.inputs.chunks import Range
+from fastwc.inputs.sources import Source
+from fastwc.inputs.tally import Tally
+from fastwc.runtime import processes
+from fastwc.runtime.settings import Settings
+
+_BOOT = (
+    "import sys; sys.path[:] = sys.argv[1:]; from fastwc.benchmarking.trial import serve; serve()"
+)
+
+
+class Trial(NamedTuple):
+    sources: list[Source]
+    query: Query
+    settings: Settings
+
+
+class Finding(NamedTuple):
+    top: list[tuple[str, int]]
+    tokens: int
+    tally: Tally
+    peak: int  # bytes: each process's own peak, added up
+
+
+def run(trial: Trial) -> tuple[float, Finding]:
+    """Return the seconds from the start of the process to its end, and what it found."""
+    command = [sys.executable, "-c", _BOOT, *map(str, sys.path)]
+    began = time.perf_counter()
+    done = subprocess.run(command, input=pickle.dumps(trial), capture_output=True)
+    seconds = time.perf_counter() - began
+    if done.returncode:
+        said = done.stderr.decode(errors="replace").splitlines()
+        cause = said[-1] if said else f"status {done.returncode}; it may have run out of memory"
+        raise JobError(f"the count with the {trial.query.kernel} kernel ended with {cause}")
+    reply = pickle.loads(done.stdout)
+    if isinstance(reply, FastwcError):
+        raise reply
+    return seconds, reply
+
+
+def serve() -> None:
+    """The trial's process: a `Trial` comes in, and a `Finding` or an error goes out."""
+    reply: Finding | FastwcError
+    try:
+        reply = _count(*pickle.load(sys.stdin.buffer))
+    except FastwcError as error:
+        reply = error
+    pickle.dump(reply, sys.stdout.buffer)
+
+
+def _count(sources: list[Source], query: Query, settings: Settings) -> Finding:
+    if query.kernel == "python" and settings.workers == 1:
+        # A pool of one would charge Python for sending its counter to the parent.
+        whole = [Range(source, 0, source.size) for source in sources if source.size]
+        answer = direct.count(query, [*whole], Counted())
+    else:
+        answer = dispatch.answer(query, settings, Files(sources, query.reading), Counted())
+    top = [pair for batch in answer.ranked.batches() for pair in rows.pairs(batch)]
+    peak = sum(map(_peak_of, [os.getpid(), *processes.ids()]))
+    return Finding(top, answer.tokens, answer.tally, peak)
+
+
+def _peak_of(process: int) -> int:
+    """Only Linux tells this. `getrusage` would report the peak of the notebook that started us."""
+    with suppress(OSError), open(f"/proc/{process}/status", "rb") as status:
+        return sum(int(line.split()[1]) * 1024 for line in status if line.startswith(b"VmHWM:"))
+    return 0

@@ -1,0 +1,129 @@
+"""The tokens most typical of one text against another, by the log-likelihood ratio G²."""
+
+from __future__ import annotations
+
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from math import log2
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastwc.counting import rows
+from fastwc.counting.rows import Rows
+from fastwc.errors import UsageError, whole_number
+from fastwc.results import notebook, terminal
+from fastwc.results.counts import Counts
+from fastwc.results.facts import combine
+from fastwc.tokens.text import decode
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_SLICE_ROWS = 1 << 16  # Its arrays stay in the CPU's cache.
+
+Floats = NDArray[np.float64]
+
+
+class Difference(NamedTuple):
+    token: str
+    count_a: int
+    count_b: int
+    g2: float  # how sure it is that the shares differ
+    log_ratio: float  # by how much: 1 is twice the share, 2 is four times
+
+
+COLUMNS = Difference._fields
+
+
+class Comparison(list[Difference]):
+    """A list of `Difference`, the most typical of A first, that shows as a table."""
+
+    _HEADINGS = ("token", "count A", "count B", "G²", "log ratio")
+
+    def __init__(
+        self, differences: Iterable[Difference] = (), tokens: tuple[int, int] = (0, 0)
+    ) -> None:
+        super().__init__(differences)
+        self._tokens = tokens
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw G² as bars. This needs the `plot` extra."""
+        from fastwc.results import plots
+
+        return plots.comparison(self, ax)
+
+    def __repr__(self) -> str:
+        return "\n".join(terminal.grid(self._HEADINGS, map(_cells, self)))
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(notebook.plain(Comparison(self[: notebook.MOST_ROWS]), len(self)))
+
+    def _repr_html_(self) -> str:
+        shown = self[: notebook.MOST_ROWS]
+        notes = ["Most typical of A ({:,} tokens) against B ({:,})".format(*self._tokens)]
+        bars = [difference.g2 for difference in shown]
+        return notebook.table(self._HEADINGS, map(_cells, shown), bars, notes, length=len(self))
+
+
+def _cells(difference: Difference) -> list[str]:
+    token, count_a, count_b, g2, log_ratio = difference
+    return [token, f"{count_a:,}", f"{count_b:,}", f"{g2:,.1f}", f"{log_ratio:+.2f}"]
+
+
+def compare(a: Counts, b: Counts, k: int = 20, min_count: int = 1) -> Comparison:
+    """Of the tokens with a greater share in `a`, and `min_count` there, return the first `k`.
+
+    They are ordered by G², descending; ties keep the order that they have in `a`.
+    """
+    if not isinstance(b, Counts):
+        raise UsageError(f"counts can be compared only with Counts, not {type(b).__name__}")
+    k, min_count = whole_number("k", k, 0), whole_number("min_count", min_count, 0)
+    combine([("A", a._facts), ("B", b._facts)], "compared")
+    total_a, total_b = totals = a.total(), b.total()
+
+    pieces = a._ranked.pruned(min_count=min_count).unordered()
+    slices = chain.from_iterable(rows.slices(piece, _SLICE_ROWS) for piece in pieces)
+    leaders = (_leaders(batch, b._index.counts_of(batch), totals, k) for batch in slices)
+    differences = (
+        Difference(
+            decode(token),
+            -minus_a,
+            in_b,
+            -minus_g2,
+            log2(-minus_a / total_a * total_b / (in_b or 0.5)),
+        )
+        for minus_g2, minus_a, token, in_b in heapq.nsmallest(k, chain.from_iterable(leaders))
+    )
+    return Comparison(differences, totals)
+
+
+def _leaders(
+    batch: Rows, counts_b: memoryview, totals: tuple[int, int], k: int
+) -> Iterator[tuple[float, int, bytes, int]]:
+    """Yield a ranked batch's first `k` as `(-g2, -count_a, token, count_b)`, which sorts right."""
+    counts_a, offsets, data = batch
+    a, b = np.asarray(counts_a, np.float64), np.asarray(counts_b, np.float64)
+    total_a, total_b = map(float, totals)
+    typical = np.flatnonzero(a * total_b > b * total_a)
+    scores = _g2(a[typical], b[typical], total_a, total_b)
+    best = np.argsort(-scores, kind="stable")[:k]
+    for row, score in zip(typical[best].tolist(), scores[best].tolist(), strict=True):
+        yield -score, -counts_a[row], bytes(data[offsets[row] : offsets[row + 1]]), counts_b[row]
+
+
+def _g2(a: Floats, b: Floats, total_a: float, total_b: float) -> Floats:
+    """2 Σ observed × ln(observed / expected), over the token and all others, in A and in B.
+
+    Every cell is off its expectation by the same amount. Working from that, with `log1p`, keeps
+    the digits that the ratio of two numbers in the billions would lose.
+    """
+    total = total_a + total_b
+    excess = (a * total_b - b * total_a) / total
+    cells = [(a, excess), (b, -excess), (total_a - a, -excess), (total_b - b, excess)]
+    half = np.zeros_like(a)
+    for observed, over in cells:
+        half += observed * np.log1p(over / (observed - over), np.zeros_like(a), where=observed > 0)
+    return np.maximum(2 * half, 0.0)

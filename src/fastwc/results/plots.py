@@ -1,0 +1,148 @@
+"""Plots, by matplotlib. Each draws on the axes that it is given, or else in a new figure."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from fastwc.counting.ranked import Ranked
+from fastwc.errors import UsageError, require
+from fastwc.results import atomic, terminal
+from fastwc.results.counts import Counts
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from fastwc.benchmarking.bench import Timings
+    from fastwc.results.comparison import Comparison
+    from fastwc.results.ranking import Ranking
+
+MOST_BARS = 100
+_MOST_CHARACTERS = 40
+_AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+def check_path(path: str) -> str:
+    """Return the format that `save` would write, or say why it could not."""
+    extension = os.path.splitext(path)[1].lower()
+    if extension not in (".png", ".svg"):
+        raise UsageError(f"{path}: a plot's name must end in .png or .svg")
+    require("matplotlib", "plot")
+    return extension[1:]
+
+
+def save(result: Counts | Comparison | Timings, path: str) -> None:
+    """Write a picture of a result: for counts, bars of a top k and else the Zipf curve.
+
+    This goes without pyplot, so it opens no window and needs no display.
+    """
+    format = check_path(path)
+    from matplotlib.figure import Figure
+
+    if isinstance(result, Counts) and result._facts.k is None:
+        figure = Figure(**_layout())
+        result.plot_zipf(figure.subplots())
+    else:
+        figure = Figure(**_layout(len(result)))
+        shown = result.top(MOST_BARS) if isinstance(result, Counts) else result
+        shown.plot(figure.subplots())
+    with atomic.replacing(path) as draft:
+        figure.savefig(draft, format=format, dpi=150)
+
+
+def bars(top: Ranking, ax: Axes | None = None) -> Axes:
+    shown = [(token, count, f"{count:,}") for token, count in top[:MOST_BARS]]
+    return _bars(ax, shown, f"Top {len(shown):,} of {top.tokens:,} tokens", "count")
+
+
+def comparison(differences: Comparison, ax: Axes | None = None) -> Axes:
+    shown = [(d.token, d.g2, f"{d.count_a:,} : {d.count_b:,}") for d in differences[:MOST_BARS]]
+    return _bars(
+        ax, shown, "Most typical of A against B", "G², marked with count in A : count in B"
+    )
+
+
+def speeds(timings: Timings, title: str, ax: Axes | None = None) -> Axes:
+    shown = [(t.label, t.mb_per_second, f"{t.ratio:.1f}×") for t in timings]
+    ax = _bars(ax, shown, title, "MB/s, marked with the ratio to the first")
+    for timing, bar in zip(timings, ax.containers[-1] if timings else (), strict=True):
+        if timing.kernel == "python":
+            bar.set_facecolor("0.65")
+    return ax
+
+
+def zipf(ranked: Ranked, ax: Axes | None = None) -> Axes:
+    ax = _axes(ax, "Count against rank")
+    ranks, counts = _steps(ranked)
+    if not ranks:
+        return _empty(ax)
+    ax.loglog(ranks, counts, marker="." if len(ranked) <= MOST_BARS else "", label="tokens")
+    if (last := min(ranks[-1], counts[0])) > 1:
+        ideal = ([1, last], [counts[0], counts[0] / last])
+        ax.loglog(*ideal, color="0.6", linestyle="--", linewidth=1, scaley=False, label="1 / rank")
+        ax.legend(frameon=False)
+    ax.set(xlabel="rank", ylabel="count")
+    return ax
+
+
+def _steps(ranked: Ranked) -> tuple[list[int], list[int]]:
+    """Return the corners of the curve. Millions of tokens have only thousands of counts."""
+    import numpy as np
+
+    tokens_with = Counter[int]()
+    for piece, _, _ in ranked.unordered():
+        descending = np.asarray(piece)
+        firsts = np.flatnonzero(np.append(True, descending[1:] != descending[:-1]))
+        lengths = np.diff(firsts, append=len(descending))
+        tokens_with.update(dict(zip(descending[firsts].tolist(), lengths.tolist(), strict=True)))
+    ranks, counts, before = [], [], 0
+    for count, tokens in sorted(tokens_with.items(), reverse=True):
+        ranks += [before + 1, before := before + tokens]
+        counts += [count, count]
+    return ranks, counts
+
+
+def _bars(ax: Axes | None, shown: Sequence[tuple[str, float, str]], title: str, unit: str) -> Axes:
+    """Draw `(text, length, mark)` from the top down."""
+    ax = _axes(ax, title, len(shown))
+    if not shown:
+        return _empty(ax)
+    from matplotlib.ticker import EngFormatter, MaxNLocator
+
+    from fastwc.results.fonts import drawable
+
+    texts, lengths, marks = zip(*shown, strict=True)
+    labels, families = drawable([terminal.shortened(text, _MOST_CHARACTERS) for text in texts])
+    places = range(len(shown))  # By number: two tokens may be shortened to one label.
+    ax.bar_label(ax.barh(places, lengths, height=0.72), marks, padding=3, fontsize="small")
+    ax.set_yticks(places, labels, fontfamily=families, **_AS_TEXT)
+    ax.tick_params(axis="y", length=0)
+    room = 1.04 + 0.016 * max(map(len, marks))
+    ax.set(xlim=(0, room * max(lengths) or 1), ylim=(len(shown) - 0.4, -0.6), xlabel=unit)
+    ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
+    ax.xaxis.set_major_formatter(EngFormatter(sep="") if max(lengths) >= 1e4 else "{x:,g}")
+    return ax
+
+
+def _axes(ax: Axes | None, title: str, bars: int | None = None) -> Axes:
+    if ax is None:
+        require("matplotlib", "plot")
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(**_layout(bars)).subplots()
+    ax.set_title(title, loc="left", fontsize="medium")
+    ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def _layout(bars: int | None = None) -> dict[str, Any]:
+    height = 4 if bars is None else 1.1 + 0.22 * min(max(bars, 5), MOST_BARS)
+    return {"figsize": (7, height), "layout": "constrained"}
+
+
+def _empty(ax: Axes) -> Axes:
+    ax.text(0.5, 0.5, "no tokens", ha="center", va="center", transform=ax.transAxes)
+    ax.set(xticks=[], yticks=[])
+    return ax

@@ -54,16 +54,14 @@ def _text(length: int, seed: int) -> Iterator[bytes]:
     if not length:
         return
     source, words, edges = np.random.PCG64(seed), _spellings(), _bin_edges()
-    left = length - 1
+    widths, left = np.diff(edges), length - 1
     while left:
-        # One draw has four parts: a bin, a place in the bin, a chance to end the line, and a spare.
-        bins, places, chances, _ = (
-            source.random_raw(_BATCH).astype("<u8").view("<u2").reshape(-1, 4).T.astype(np.int64)
-        )
-        first = edges[bins]
-        cells = words[first + ((edges[bins + 1] - first) * places >> 16)]
-        cells.view(np.uint8)[7::8][chances < (1 << 16) // _WORDS_PER_LINE] = ord("\n")
-        piece = cells.tobytes().translate(None, b"\0")[:left]
+        # A word takes three 16-bit numbers: its bin, its place there, and a chance to end the line.
+        draws = source.random_raw(3 * _BATCH // 4).astype("<u8", copy=False)
+        bins, places, chances = draws.view("<u2").reshape(3, _BATCH)
+        padded = words.take(edges.take(bins) + (widths.take(bins) * places >> 16)).view(np.uint8)
+        padded[8 * np.flatnonzero(chances < (1 << 16) // _WORDS_PER_LINE) + 7] = ord("\n")
+        piece = padded.compress(padded != 0)[:left].tobytes()
         left -= len(piece)
         yield piece
     yield b"\n"

@@ -1,7 +1,7 @@
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastwc._native.buffers cimport View
-from fastwc._native.sink cimport Sink
+from fastwc._native.sink cimport Key, Sink
 
 
 cdef extern from "kernels/kernel.h" nogil:
@@ -15,6 +15,17 @@ cdef extern from "kernels/kernel.h" nogil:
         uint64_t after_separator
         uint64_t spill
 
+    ctypedef struct SieveSlot:
+        Key key
+        int64_t tallies[2]
+
+    ctypedef struct SieveTable:
+        SieveSlot *slots
+        const uint16_t *moves
+        int bits
+        Key salt
+        uint32_t stir
+
     enum: EDGE_ROOM
     ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
 
@@ -27,6 +38,9 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t (*find_either)(Text, size_t, uint8_t, uint8_t) noexcept nogil
         size_t (*find_substring)(Text, size_t, const uint8_t *, size_t) noexcept nogil
         size_t (*find_json_stop)(Text, size_t) noexcept nogil
+        size_t (*sift)(
+            const SieveTable *, const uint8_t *, const uint32_t *, size_t, uint32_t *
+        ) noexcept nogil
 
 
 cdef class Kernel:

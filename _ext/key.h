@@ -40,8 +40,7 @@ static inline Key key_of(const uint8_t *token, size_t size) {
 
 /* The two halves of a 128-bit product, folded together. */
 static inline uint64_t fold(uint64_t a, uint64_t b) {
-    unsigned __int128 product = (unsigned __int128)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
+    return a * b ^ (uint64_t)((unsigned __int128)a * b >> 64); /* GCC spills a named product. */
 }
 
 #define GOLDEN 0x9E3779B97F4A7C15ULL

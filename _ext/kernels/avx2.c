@@ -46,6 +46,72 @@ static inline TARGET void write_offsets(uint64_t bits, uint32_t base, uint32_t *
     }
 }
 
+/* For eight tokens: a word each, whose first byte is how many bytes the key keeps, and whose second
+ * is its tag. Also gives a bit for each that is long. */
+static inline TARGET __m256i key_shapes(const uint32_t *edges, uint64_t *long_bits) {
+    __m256 first = _mm256_loadu_ps((const float *)edges);
+    __m256 second = _mm256_loadu_ps((const float *)edges + 8);
+    __m256i sizes = _mm256_sub_epi32((__m256i)_mm256_shuffle_ps(first, second, 0xDD),
+                                     (__m256i)_mm256_shuffle_ps(first, second, 0x88));
+    sizes = _mm256_min_epu32(_mm256_permute4x64_epi64(sizes, 0xD8), _mm256_set1_epi32(SHORT + 1));
+    __m256i is_long = _mm256_cmpgt_epi32(sizes, _mm256_set1_epi32(SHORT));
+    __m256i tags = _mm256_or_si256(_mm256_add_epi32(sizes, _mm256_set1_epi32(1)), is_long);
+    *long_bits = _mm256_movemask_ps((__m256)is_long);
+    return _mm256_or_si256(_mm256_andnot_si256(is_long, sizes), _mm256_slli_epi32(tags, 8));
+}
+
+/* The keys of tokens n and n + 4, as `key_of` makes them. */
+static inline TARGET __m256i two_keys(const uint8_t *text, const uint32_t *edges, __m256i shapes,
+                                      int n) {
+    __m256i places = _mm256_broadcastsi128_si256(
+        _mm_setr_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15));
+    __m256i last = _mm256_broadcastsi128_si256(_mm_insert_epi8(_mm_set1_epi8(-1), 4 * n + 1, 15));
+    __m256i bytes = _mm256_loadu2_m128i((const void *)(text + edges[2 * n + 8]),
+                                        (const void *)(text + edges[2 * n]));
+    __m256i kept = _mm256_cmpgt_epi8(_mm256_shuffle_epi8(shapes, _mm256_set1_epi8(4 * n)), places);
+    return _mm256_or_si256(_mm256_and_si256(bytes, kept), _mm256_shuffle_epi8(shapes, last));
+}
+
+#define SIFT_WIDTH 64
+
+/* All keys and slots are found before any tally is touched: a store to an address that is known
+ * late would hold up the loads behind it. Returns a bit for each long token. */
+static inline TARGET uint64_t sift_wide(const SieveTable *table, const uint8_t *text,
+                                        const uint32_t *edges) {
+    __m128i keys[SIFT_WIDTH];
+    uint32_t homes[SIFT_WIDTH], groups[SIFT_WIDTH];
+    uint64_t long_bits = 0, eight_bits;
+    __m256i salt = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table->salt));
+    __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
+    for (int at = 0; at < SIFT_WIDTH; at += 8) {
+        __m256i shapes = key_shapes(edges + 2 * at, &eight_bits), products[4];
+#pragma GCC unroll 4
+        for (int n = 0; n < 4; n++) {
+            __m256i pair = two_keys(text, edges + 2 * at, shapes, n);
+            _mm256_storeu2_m128i(&keys[at + n + 4], &keys[at + n], pair);
+            pair = _mm256_xor_si256(pair, salt);
+            products[n] = _mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
+        }
+        __m256i hashes = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0], products[1]),
+                                           _mm256_hadd_epi32(products[2], products[3]));
+        hashes = _mm256_mullo_epi32(hashes, _mm256_set1_epi32(table->stir));
+        _mm256_storeu_si256((void *)&homes[at], _mm256_srlv_epi32(hashes, shift));
+        _mm256_storeu_si256((void *)&groups[at],
+                            _mm256_srlv_epi32(_mm256_sllv_epi32(hashes, bits), shift));
+        long_bits |= eight_bits << at;
+    }
+    int64_t *tallies[SIFT_WIDTH];
+#pragma GCC unroll 8
+    for (int i = 0; i < SIFT_WIDTH; i++) {
+        SieveSlot *slot = &table->slots[homes[i] ^ table->moves[groups[i]]];
+        uint32_t same = _mm_movemask_epi8(_mm_cmpeq_epi8(keys[i], _mm_loadu_si128((void *)slot)));
+        tallies[i] = &slot->tallies[(same + 1) >> 16];
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < SIFT_WIDTH; i++) ++*tallies[i];
+    return long_bits;
+}
+
 #include "loops.h"
 
 const KernelFunctions avx2_kernel = KERNEL("avx2");

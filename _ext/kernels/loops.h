@@ -5,6 +5,8 @@
  *   between(p, low, high)              the same for low <= p[i] <= high
  *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
  *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
+ *
+ * and, if it has a quicker way than `sift_one` to sift SIFT_WIDTH tokens, that and `sift_wide`.
  */
 #include <string.h>
 
@@ -55,6 +57,7 @@ INLINE size_t find_edges(Text text, Scan *scan, uint32_t *edges, int of_lines) {
     size_t count = 0;
     for (; count < EDGE_BATCH && at.position <= text.size; at.position += 64) {
         const uint8_t *p = window(text, at.position, padded);
+        __builtin_prefetch(p + 2048); /* The CPU's own prefetcher stops at each page's end. */
         uint64_t separators = of_lines ? line_ends(p) : spaces(p, &at.spill);
         separators |= beyond(text, at.position);
         uint64_t bits = separators ^ (separators << 1 | at.after_separator);
@@ -130,6 +133,32 @@ static TARGET size_t find_substring(Text text, size_t from, const uint8_t *needl
     return text.size;
 }
 
+/* No branch depends on the token. Returns whether it is long. */
+INLINE int sift_one(const SieveTable *table, const uint8_t *text, const uint32_t *edges) {
+    Key key = key_of(text + edges[0], edges[1] - edges[0]);
+    SieveSlot *slot = slot_of(table, sieve_hash(table, key));
+    slot->tallies[((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0]++;
+    return edges[1] - edges[0] > SHORT;
+}
+
+static TARGET size_t sift(const SieveTable *shared, const uint8_t *text, const uint32_t *edges,
+                          size_t count, uint32_t *longs) {
+    const SieveTable table = *shared; /* A copy is known not to change with the tallies. */
+    size_t done = 0, found = 0;
+#ifdef SIFT_WIDTH
+    for (; done + SIFT_WIDTH <= count; done += SIFT_WIDTH) {
+        uint64_t long_bits = sift_wide(&table, text, edges + 2 * done);
+        if (long_bits) write_offsets(long_bits, done, longs + found);
+        found += __builtin_popcountll(long_bits);
+    }
+#endif
+    for (; done < count; done++) {
+        longs[found] = done;
+        found += sift_one(&table, text, edges + 2 * done);
+    }
+    return found;
+}
+
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop}
+     find_json_stop, sift}

@@ -75,7 +75,7 @@ def sift(
 ) -> dict[str, Any]:
     """A task: pass a chunk through the sieve."""
     reader, blocks = corpus.read(query.reading, chunk, context)
-    sieve, cut = Sieve(seed, _as_rows(candidates)), cutters.cutter(query)
+    sieve, cut = Sieve(seed, _as_rows(candidates), query.kernel), cutters.cutter(query)
     for block in blocks:
         cut(block, sieve)
     with open(context.new_part(), "wb") as file:

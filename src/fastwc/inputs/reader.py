@@ -65,11 +65,12 @@ class Reader:
     def blocks(self, chunk: Chunk) -> Iterator[Bytes]:
         for part in chunk:
             for block in self._text_of(part):
-                if self._counts_lines:
-                    self.tally.lines += self._count_lines(block)
+                kept = block
                 for keep_lines in self._filters:
-                    block = keep_lines(block)
-                yield block
+                    kept = keep_lines(kept)
+                yield kept
+                if self._counts_lines:  # Last, when the block is in the cache.
+                    self.tally.lines += self._count_lines(block)
 
     def _text_of(self, part: Range | Fed) -> Iterator[Bytes]:
         if isinstance(part, Fed):

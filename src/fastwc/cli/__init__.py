@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from fastwc.errors import FastwcError, UsageError
+from fastwc.runtime import forking
 from fastwc.runtime.report import printable
 
 _FAILED, _WRONG_USAGE, _BY_SIGNAL = 1, 2, 128
@@ -24,6 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         from fastwc.cli.parser import parse
 
         command, options = parse(sys.argv[1:] if arguments is None else arguments)
+        if arguments is None:  # This process is the command, not some program that calls it.
+            forking.allow()
         command(**options)
     except KeyboardInterrupt:
         return _BY_SIGNAL + signal.SIGINT

@@ -24,10 +24,9 @@ def answer(query: Query, settings: Settings, corpus: Corpus, counted: Counted) -
         )
         return found
 
+    from fastwc.counting.pipeline import Pipeline
     from fastwc.runtime.job import Job
 
     inline = not names_engine and corpus.is_known_under(limit)
     with Job(fit_workers(settings), inline=inline) as job:
-        from fastwc.counting.pipeline import Pipeline  # The workers are starting meanwhile.
-
         return Pipeline(job, settings, query, corpus, counted).run()

@@ -1,7 +1,7 @@
 """Worker processes as the parent sees them, and the idle ones that wait for the next job.
 
-They are plain subprocesses, each with private pipes: no fork (a notebook has threads), no
-re-import of `__main__`, no listening port, and no shared queue for one death to corrupt.
+They are plain subprocesses, each with private pipes: no re-import of `__main__`, no listening port,
+and no shared queue for one death to corrupt.
 """
 
 from __future__ import annotations
@@ -10,13 +10,18 @@ import atexit
 import fcntl
 import os
 import signal
-import subprocess
 import sys
 import threading
 from contextlib import ExitStack, suppress
-from typing import IO
+from functools import partial
+from typing import IO, TYPE_CHECKING
 
 from fastwc.errors import JobError
+from fastwc.runtime import forking
+from fastwc.runtime.worker import serve
+
+if TYPE_CHECKING:
+    from subprocess import Popen
 
 _BOOT = (
     "import sys; sys.path[:] = sys.argv[4:]; "
@@ -44,19 +49,11 @@ class Worker:
         _living.add(self)
 
     def _start(self) -> None:
-        _, path, environment = self.setting
         with ExitStack() as their_ends:
             requests, self.requests = _pipe(their_ends, we_write=True)
             replies, self.replies = _pipe(their_ends, we_write=False)
             lifeline, self._lifeline = _pipe(their_ends, we_write=True)
-            theirs = (requests, replies, lifeline)
-            self.process = subprocess.Popen(
-                [sys.executable, "-c", _BOOT, *map(str, theirs), *path],
-                stdin=subprocess.DEVNULL,
-                pass_fds=theirs,
-                env=_ONE_THREAD | environment,
-                start_new_session=True,  # Ctrl-C is for the parent, which then ends its workers.
-            )
+            self.process = _launch((requests, replies, lifeline), self.setting)
             if sys.platform == "linux":
                 # The kernel is to kill the worker's group as the lifeline closes. That works even
                 # when the worker cannot look: it is stopped, or a task holds the GIL.
@@ -102,6 +99,27 @@ class Worker:
         """In a fork of the parent: let go, or the worker would live as long as the fork."""
         self._lifeline.close()
         self.process.returncode = 0
+
+
+def _launch(pipes: tuple[int, int, int], setting: Setting) -> Popen[bytes] | forking.Fork:
+    """Start a worker in a group of its own: Ctrl-C is for the parent, which then ends it."""
+    _, path, environment = setting
+    if forking.is_safe():
+        return forking.Fork(partial(_serve_in, _ONE_THREAD | environment, pipes), keep=pipes)
+    import subprocess
+
+    return subprocess.Popen(
+        [sys.executable, "-c", _BOOT, *map(str, pipes), *path],
+        stdin=subprocess.DEVNULL,
+        pass_fds=pipes,
+        env=_ONE_THREAD | environment,
+        start_new_session=True,
+    )
+
+
+def _serve_in(environment: dict[str, str], pipes: tuple[int, int, int]) -> None:
+    os.environ.update(environment)
+    serve(*pipes)
 
 
 def _pipe(their_ends: ExitStack, we_write: bool) -> tuple[int, IO[bytes]]:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-import tempfile
 from collections.abc import Iterable
+from contextlib import closing
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -18,6 +17,7 @@ from fastwc.options import parse
 from fastwc.results import notebook, terminal
 from fastwc.runtime import machine
 from fastwc.runtime.report import Report
+from fastwc.runtime.scratch import Scratch
 from fastwc.tokens.rule import RuleOptions
 
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _OPTIONS = ["workers", "progress", *SelectOptions.__annotations__, *RuleOptions.__annotations__]
 _MOST_ROUNDS = 3
-_ENOUGH_SECONDS = 10  # After a first round this long, there is no other.
+_ENOUGH_SECONDS = 2  # A path that has run this long has evened out its noise, and is not run again.
 
 
 class Timing(NamedTuple):
@@ -85,7 +85,10 @@ class Timings(list[Timing]):
         ]
 
     def _notes(self) -> list[str]:
-        return [f"{self._job}.", "The answers are equal. Times include starting Python."]
+        return [
+            f"{self._job}; the answers are equal.",
+            f"Whole processes, start-up included; the median of up to {_MOST_ROUNDS} runs.",
+        ]
 
 
 def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings:
@@ -97,9 +100,9 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
     check_names(options, _OPTIONS)
     query, settings = parse(options | {"k": whole_number("k", k)})
     workers = settings.workers or machine.cpus()
-    with tempfile.TemporaryDirectory(prefix="fastwc-bench-") as folder:
-        sources = _sources(_generated(folder) if file is None else file)
-        quiet = settings._replace(temp_dir=folder, progress=False)
+    with closing(Scratch(None)) as scratch:
+        sources = _sources(_generated(scratch.new_path()) if file is None else file)
+        quiet = settings._replace(temp_dir=scratch.path, progress=False)
         trials = [
             Trial(sources, query._replace(kernel=kernel), quiet._replace(workers=count))
             for kernel in ("python", query.kernel)
@@ -109,7 +112,7 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
 
     tally = results[0][0][1].tally
     tally.conclude(query.selection.column)
-    megabytes, rounds = tally.bytes / 1e6, len(results[0])
+    megabytes = tally.bytes / 1e6
     times = [median(seconds for seconds, _ in runs) for runs in results]
     peaks = [max(finding.peak for _, finding in runs) / 1e6 for runs in results]
     timings = (
@@ -124,14 +127,13 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
         for each, seconds, peak in zip(trials, times, peaks, strict=True)
     )
     text = f"{megabytes:,.1f} MB{' of generated text' * (file is None)}"
-    runs = "one run each" if rounds == 1 else f"median of {rounds} runs"
-    return Timings(timings, f"Top {query.k:,} of {text}, {runs}")
+    return Timings(timings, f"Top {query.k:,} of {text}")
 
 
-def _generated(folder: str) -> str:
+def _generated(path: str) -> str:
     from fastwc.benchmarking.generate import generate
 
-    generate(path := os.path.join(folder, "generated.txt"))
+    generate(path)
     return path
 
 
@@ -152,11 +154,10 @@ def _alternate(trials: list[Trial], report: Report) -> list[list[tuple[float, Fi
         _, expected = trial.run(trials[-1])  # Untimed: nobody pays for reading from the disk.
         for turn in range(_MOST_ROUNDS):
             for done, (each, runs) in enumerate(zip(trials, results, strict=True)):
-                report.show_bar(f"round {turn + 1}, {each.query.kernel}", done, len(trials))
-                runs.append(trial.run(each))
-                _check_equal(runs[-1][1], expected, each)
-            if sum(runs[0][0] for runs in results) > _ENOUGH_SECONDS:
-                break
+                if sum(seconds for seconds, _ in runs) < _ENOUGH_SECONDS:
+                    report.show_bar(f"round {turn + 1}, {each.query.kernel}", done, len(trials))
+                    runs.append(trial.run(each))
+                    _check_equal(runs[-1][1], expected, each)
     finally:
         report.clear_bar()
     return results

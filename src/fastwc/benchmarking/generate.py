@@ -24,7 +24,7 @@ _BINS = 1 << 16
 
 _SYLLABLES = [bytes([consonant, vowel]) for consonant in b"bdfghklmnprstvwz" for vowel in b"aeiou"]
 _ENDINGS = [b"", b"n", b"r", b"s"]
-_STRIDE = 1_000_003  # a prime, so that stepping by it visits every spelling once
+_STRIDE = 618_037  # No multiple of 2 or 5, so stepping by it visits every spelling once.
 
 
 def generate(file: str | os.PathLike[str], size: int | str = "100MB", seed: int = 0) -> None:
@@ -59,7 +59,8 @@ def _text(length: int, seed: int) -> Iterator[bytes]:
         # A word takes three 16-bit numbers: its bin, its place there, and a chance to end the line.
         draws = source.random_raw(3 * _BATCH // 4).astype("<u8", copy=False)
         bins, places, chances = draws.view("<u2").reshape(3, _BATCH)
-        padded = words.take(edges.take(bins) + (widths.take(bins) * places >> 16)).view(np.uint8)
+        ranks = (edges.take(bins) + (widths.take(bins) * places >> 16)) >> 16
+        padded = words.take(ranks).view(np.uint8)
         padded[8 * np.flatnonzero(chances < (1 << 16) // _WORDS_PER_LINE) + 7] = ord("\n")
         piece = padded.compress(padded != 0)[:left].tobytes()
         left -= len(piece)
@@ -68,10 +69,16 @@ def _text(length: int, seed: int) -> Iterator[bytes]:
 
 
 def _bin_edges() -> NDArray[np.int64]:
-    """Divide the ranks into equally likely bins, where rank r has the weight 1 / r."""
-    weights = np.cumsum((1 << 40) // np.arange(1, _WORDS + 1, dtype=np.int64))
-    steps = np.arange(_BINS + 1, dtype=np.int64) * (weights[-1] // _BINS)
-    return np.asarray(np.searchsorted(weights, steps), np.int64)
+    """Divide the ranks, where r has the weight 1 / r, into equally likely bins.
+
+    An edge may fall inside a rank, so it has 16 bits after the point.
+    """
+    weights = (1 << 40) // np.arange(1, _WORDS + 1, dtype=np.int64)
+    ends = np.cumsum(weights)
+    steps = np.arange(_BINS + 1, dtype=np.int64) * (ends[-1] // _BINS)
+    ranks = np.searchsorted(ends, steps)
+    inside = steps - (ends[ranks] - weights[ranks])
+    return np.asarray((ranks << 16) + (inside << 16) // weights[ranks], np.int64)
 
 
 def _spellings() -> NDArray[np.uint64]:

@@ -71,7 +71,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
 
 
 def bench(file: str | None = None, **options: Any) -> None:
-    """Time the native path against pure Python, after checking that they agree.
+    """Time the native path against pure Python, and check that they agree.
 
     fastwc bench
     fastwc bench big.txt --tokens words --format csv

@@ -6,14 +6,14 @@ from argparse import ArgumentParser, BooleanOptionalAction
 from collections.abc import Callable
 
 
-def add_output(parser: ArgumentParser, plots: bool = True) -> None:
+def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) -> None:
     add = parser.add_argument_group("output").add_argument
+    saved = "; .arrow and .parquet are saved counts, which fastwc can read again" * counts
     add(
         "-o",
         "--output",
         metavar="FILE",
-        help="write to FILE, in the format of its extension: .tsv, .txt, .csv, .jsonl, "
-        "or for saved counts .arrow or .parquet",
+        help=f"write to FILE, in the format of its extension: .tsv, .txt, .csv or .jsonl{saved}",
     )
     add(
         "--format",
@@ -40,7 +40,7 @@ def add_text(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("what a token is").add_argument
     add("--tokens", metavar="KIND", help="space (the default), words, lines or graphemes")
-    add("--field", metavar="LIST", help="fields of each line: 7, 3,1, 6-, 2-4, or -1 for the last")
+    add("--field", metavar="LIST", help="fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last)")
     add("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
     add("--quoted", action="store_true", help='take "..." as one field')
     add("--pattern", metavar="RE", help="each match of a regular expression")
@@ -53,7 +53,7 @@ def add_text(parser: ArgumentParser) -> None:
         help="rewrite each token, as re.sub does; repeats",
     )
     add("--lower", action="store_true", help="fold each token to lower case")
-    add("--stop-words", metavar="FILE", help="drop the tokens listed in FILE, or say english")
+    add("--stop-words", metavar="FILE", help="drop the tokens listed in FILE; english is built in")
     add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
     add("--ngram", type=int, metavar="N", help="count N tokens in a row")
 
@@ -62,13 +62,12 @@ def add_progress(add: Callable[..., object]) -> None:
     add("--progress", action=BooleanOptionalAction, help="show a bar (default: on a terminal)")
 
 
-def add_running(parser: ArgumentParser, kernel: bool = True) -> None:
+def add_running(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("how it runs (the answer is the same)").add_argument
     add("--workers", type=int, metavar="N", help="processes (default: one for each CPU)")
-    if kernel:
-        add("--kernel", metavar="NAME", help="auto (the default), avx2, neon, portable or python")
+    add("--kernel", metavar="NAME", help="auto (the default), avx2, neon, portable or python")
     add("--memory", metavar="SIZE", help="for all processes (default: half of what is available)")
-    add("--temp-dir", metavar="DIR", help="where runs and spills go")
+    add("--temp-dir", metavar="DIR", help="for temporary files (default: $TMPDIR, or /tmp)")
     add("--checkpoint", metavar="DIR", help="keep finished tasks, to go on after a crash")
     add("--cluster", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--chunk-size", metavar="SIZE", help="bytes for each map task")

@@ -27,7 +27,7 @@ def _counting(parser: ArgumentParser, k_help: str | None) -> None:
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
     if k_help:
         flags.add_pruning(parser, k_help)
-    flags.add_output(parser, plots=bool(k_help))
+    flags.add_output(parser, plots=bool(k_help), counts=bool(k_help))
     flags.add_text(parser)
     flags.add_running(parser)
 
@@ -43,7 +43,7 @@ def _compare(parser: ArgumentParser) -> None:
     parser.add_argument("a", metavar="A", help="a file, folder, glob, URL or saved counts")
     parser.add_argument("b", metavar="B", help="what to hold it against")
     flags.add_pruning(parser, "how many tokens (default: 20)")
-    flags.add_output(parser)
+    flags.add_output(parser, counts=False)
     flags.add_text(parser)
     flags.add_running(parser)
 
@@ -53,14 +53,16 @@ def _bench(parser: ArgumentParser) -> None:
     parser.add_argument("-k", type=int, metavar="N", help="time the top N (default: 10)")
     parser.add_argument("--workers", type=int, metavar="N", help="default: one for each CPU")
     flags.add_progress(parser.add_argument)
-    flags.add_output(parser)
+    flags.add_output(parser, counts=False)
     flags.add_text(parser)
 
 
 def _generate(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="the file to make")
+    parser.add_argument("file", metavar="FILE", help="a new file, or - for standard output")
     parser.add_argument("--size", metavar="SIZE", help="such as 1GB (default: 100MB)")
-    parser.add_argument("--seed", type=int, metavar="N", help="the same seed gives the same text")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="the same seed gives the same text (default: 0)"
+    )
 
 
 COMMANDS = {
@@ -102,6 +104,8 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
     if not arguments:
         raise UsageError("name a command, as in: fastwc top10 FILE; see fastwc --help")
     name, *rest = arguments
+    if name == "help" and rest:
+        return parse([rest[0], "--help"])
     if name in ("-h", "--help", "help"):
         return partial(print, _general_help()), {}
     if name == "--version":
@@ -132,8 +136,7 @@ def build(name: str) -> ArgumentParser:
     parser = _Parser(
         usage=f"fastwc {name} {command.usage} [OPTION ...]",
         description=summary,
-        epilog="examples:\n"
-        + examples.replace("    fastwc", "fastwc").replace("fastwc", "  fastwc"),
+        epilog="\n  ".join(["examples:", *map(str.strip, examples.strip().splitlines())]),
         formatter_class=partial(RawDescriptionHelpFormatter, width=79),
         argument_default=SUPPRESS,
         allow_abbrev=False,  # An abbreviation that works today could be ambiguous tomorrow.

@@ -166,8 +166,10 @@ class Counts(Mapping[str, int]):
         return _unpickle, (batches, self._facts.to_json())
 
     def __repr__(self) -> str:
+        from fastwc.results import notebook
+
         heading = f"Counts: {len(self):,} distinct tokens, of {self._facts.tokens:,} in the input"
-        return "\n".join([heading, repr(self.top(_SHOWN)), *["..."] * (len(self) > _SHOWN)])
+        return f"{heading}\n{notebook.plain(self.top(_SHOWN), len(self))}"
 
     def _repr_html_(self) -> str:
         from fastwc.results import notebook
@@ -183,9 +185,9 @@ class Counts(Mapping[str, int]):
     def _pairs(self, limit: int | None = None) -> Iterator[tuple[str, int]]:
         return chain.from_iterable(map(rows.pairs, self._ranked.batches(limit)))
 
-    def _text(self, format: str) -> Iterator[Bytes]:
+    def _text(self, format: str, native: bool = True) -> Iterator[Bytes]:
         if format != "table":
-            return formats.count_lines(format, self._ranked.batches())
+            return formats.count_lines(format, self._ranked.batches(), native)
         from fastwc.results import terminal
 
         lines = terminal.ranking(self._pairs(), len(self), self._facts.tokens, terminal.columns())

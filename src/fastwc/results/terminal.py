@@ -12,6 +12,7 @@ from fastwc.runtime.report import printable
 
 _MEASURED_ROWS = 1000  # Columns are as wide as the first rows need.
 _LEAST_BAR, _MOST_BAR = 10, 30
+_GAP = "  "
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -43,29 +44,39 @@ def _char_width(char: str) -> int:
 def ranking(pairs: Iterable[tuple[str, int]], length: int, total: int, room: int) -> Iterator[str]:
     """Yield the lines of a table of `length` ranked tokens, for a screen `room` columns wide.
 
-    A token is never cut short: where one is too long, the bars give way.
+    A token is never cut short. For long ones the bars give way, and then the tokens go last.
     """
     shown = ((printable(token), count) for token, count in pairs)
     first = list(islice(shown, _MEASURED_ROWS))
-    most = first[0][1] if first else 1
+    most = max([1, *(count for _, count in first)])
     ranks, counts = max(len(str(length)), 4), max(len(f"{most:,}"), 5)
-    room -= ranks + counts + len("100.00%") + 4 * 2 + 1
-    tokens = max([5, *(min(width(token), room) for token, _ in first)])
-    bars = min(room - tokens, _MOST_BAR) if room - tokens >= _LEAST_BAR else 0
-    yield f"{'rank':>{ranks}}  {'token':{tokens}}  {'count':>{counts}}  {'share':>7}"
+    tokens = max([5, *(width(token) for token, _ in first)])
+    spare = room - (ranks + tokens + counts + len("100.00%") + 3 * len(_GAP))
+    bars = min(spare - len(_GAP), _MOST_BAR) if spare - len(_GAP) >= _LEAST_BAR else 0
+
+    def line(rank: int | str, token: str, count: str, share: str, bar: str = "") -> str:
+        figures = [count.rjust(counts), share.rjust(7)]
+        cells = [*figures, token] if spare < 0 else [_padded(token, tokens), *figures, bar]
+        return _GAP.join([f"{rank:>{ranks}}", *cells]).rstrip()
+
+    yield line("rank", "token", "count", "share")
     for rank, (token, count) in enumerate(chain(first, shown), 1):
-        figures = f"{count:{counts},}  {count / total:7.2%}  {_bar(bars * count / most)}"
-        yield f"{rank:{ranks}}  {token}{' ' * (tokens - width(token))}  {figures}".rstrip()
+        share = f"{count / (total or 1):.2%}"
+        yield line(rank, token, f"{count:,}", share, _bar(bars * count / most))
 
 
 def grid(names: Sequence[str], records: Iterable[Sequence[str]]) -> Iterator[str]:
-    """Yield the lines of a small table whose first column is text, and the others figures."""
+    """Yield the lines of a small table of a text and some figures. Long texts go last."""
     lines = [names, *([*map(printable, record)] for record in records)]
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
-    for line in lines:
-        gaps = [" " * (room - width(cell)) for cell, room in zip(line, widths, strict=True)]
-        figures = map(str.__add__, gaps[1:], line[1:])
-        yield "  ".join([line[0] + gaps[0], *figures])
+    fits = sum(widths) + len(_GAP) * (len(widths) - 1) <= columns()
+    for text, *cells in lines:
+        figures = map(str.rjust, cells, widths[1:])
+        yield _GAP.join([_padded(text, widths[0]), *figures] if fits else [*figures, text])
+
+
+def _padded(text: str, room: int) -> str:
+    return text + " " * (room - width(text))
 
 
 def _bar(length: float) -> str:

@@ -1,0 +1,1 @@
+cdef size_t weight_of(item) except 0

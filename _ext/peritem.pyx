@@ -1,0 +1,72 @@
+"""A flow's per-item steps, as iterators that chain into one pass.
+
+Unlike `map` and `filter` they know whose function failed, and do not take a `StopIteration` from
+it for the end of the input.
+"""
+
+cdef object END = object()
+
+
+cdef class _Step:
+    cdef object step, function, items
+
+    def __cinit__(self, step, items):
+        self.step, self.function, self.items = step, step.function, iter(items)
+
+    def __iter__(self):
+        return self
+
+    cdef inline call(self, item):
+        try:
+            return self.function(item)
+        except Exception as error:
+            raise self.step.blame(error, item)
+
+
+cdef class Map(_Step):
+    def __next__(self):
+        return self.call(next(self.items))
+
+
+cdef class KeyBy(_Step):
+    def __next__(self):
+        item = next(self.items)
+        return self.call(item), item
+
+
+cdef class MapValues(_Step):
+    def __next__(self):
+        key, value = as_pair(next(self.items), self.step)
+        return key, self.call(value)
+
+
+cdef class Filter(_Step):
+    def __next__(self):
+        for item in self.items:
+            try:
+                if self.function(item):
+                    return item
+            except Exception as error:
+                raise self.step.blame(error, item)
+        raise StopIteration
+
+
+cdef class FlatMap(_Step):
+    cdef object item, results
+
+    def __cinit__(self):
+        self.results = iter(())
+
+    def __next__(self):
+        while True:
+            try:
+                result = next(self.results, END)
+            except Exception as error:
+                raise self.step.blame(error, self.item)
+            if result is not END:
+                return result
+            self.item = next(self.items)
+            try:
+                self.results = iter(self.function(self.item))
+            except Exception as error:
+                raise self.step.blame(error, self.item)

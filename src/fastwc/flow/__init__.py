@@ -1,0 +1,12 @@
+"""Flows: map, filter, reduce and join in Python, here or on a Dask cluster.
+
+A `Dataset` is a graph of nodes, and nothing runs until a result is asked for. The planner then
+fuses the nodes' `Step`s into stages that end at shuffles. A `Run` hands each stage to the runtime,
+as one task for each partition.
+"""
+
+from fastwc.flow.constructors import items, mongodb, source, text
+from fastwc.flow.dataset import Dataset
+from fastwc.flow.side_files import side_file
+
+__all__ = ["Dataset", "items", "mongodb", "side_file", "source", "text"]

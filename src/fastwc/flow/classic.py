@@ -1,0 +1,84 @@
+"""MapReduce in its classic form, as a flow: M map tasks, R sorted partitions, one merged result."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
+
+from fastwc._native.peritem import FlatMap
+from fastwc.errors import whole_number
+from fastwc.flow import lines, nodes, saving
+from fastwc.flow.frames import Pairs
+from fastwc.flow.operators import grouping, sorting
+from fastwc.flow.options import choose
+from fastwc.flow.run import start
+from fastwc.flow.side_files import FilePath
+from fastwc.flow.sources.files import TextFiles
+from fastwc.flow.step import Step, calling, plain
+from fastwc.flow.store import Store
+from fastwc.flow.workspace import Workspace
+from fastwc.inputs.sources import Inputs
+
+K = TypeVar("K")
+V = TypeVar("V")
+R = TypeVar("R")
+
+
+def mapreduce(
+    inputs: Inputs,
+    mapper: Callable[[str], Iterable[tuple[K, V]]],
+    reducer: Callable[[K, list[V]], R],
+    maps: int = 100,
+    reduces: int = 10,
+    combiner: Callable[[K, list[V]], V] | None = None,
+    output: FilePath | None = None,
+    *,
+    encoding: str | None = None,
+    **options: Any,
+) -> Iterator[tuple[K, R]]:
+    """Run a job over lines of text, and return an iterator of `(key, value)` in key order.
+
+    `mapper(line)` yields pairs. `reducer(key, values)` gets a key's values in input order, and
+    returns one. `combiner` is like it, and runs on each map task's output. With `output`, a new
+    folder gets `part-00000`... and `merged`. The options are those of a flow's results.
+    """
+    choices = choose({**options, "reduces": reduces})
+    ordering = plain("mapreduce", _sort_by_key, holds=True)
+    node: nodes.Node = nodes.Read(TextFiles(inputs, whole_number("maps", maps), encoding))
+    node = nodes.Local((node,), calling("mapper", FlatMap, mapper))
+    combining = None if combiner is None else calling("combiner", _reduce, combiner, holds=True)
+    node = nodes.ByKey((node,), calling("reducer", _reduce, reducer, holds=True), combining)
+    node = nodes.Local((node,), ordering)
+
+    def compute() -> Store:
+        with start(node, choices) as run:
+            return run.store(run.finish())
+
+    if output is None:
+        return _merged(compute(), ordering)
+    with saving.new_folder(output) as draft:
+        store = compute()
+        contents = {saving.part_name(n): iter(file) for n, file in enumerate(store.files)}
+        with saving.writing_to(output):
+            for name, pairs in {**contents, "merged": _merged(store, ordering)}.items():
+                lines.write(os.path.join(draft, name), pairs, ordering)
+    return _merged(store, ordering)
+
+
+def _reduce(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
+    for key, values in grouping.group_by_key(step, pairs, workspace):
+        try:
+            value = step.function(key, values)
+        except Exception as error:
+            raise step.blame(error, (key, values))  # noqa: B904
+        yield key, value
+
+
+def _sort_by_key(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
+    return sorting.sort(False, step, ((pair[0], pair) for pair in pairs), workspace)
+
+
+def _merged(store: Store, step: Step) -> Iterator[Any]:
+    """As a generator, this keeps the store's files for as long as it may need them."""
+    yield from sorting.merged(store.files, step)

@@ -1,0 +1,210 @@
+"""`Dataset`: a lazy collection of items, with all that can be done to one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Generator, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from operator import is_
+from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
+
+from fastwc._native import peritem
+from fastwc.errors import UsageError, check_names, whole_number
+from fastwc.flow import endings, nodes, pictures, planner
+from fastwc.flow.operators import grouping, joining, partitions, sorting
+from fastwc.flow.options import FlowOptions, choose
+from fastwc.flow.side_files import FilePath
+from fastwc.flow.step import Step, brief, calling, hidden, plain
+
+if TYPE_CHECKING:
+    from fastwc.results.counts import Counts
+
+T = TypeVar("T", covariant=True)
+U = TypeVar("U")
+K = TypeVar("K")
+V = TypeVar("V")
+W = TypeVar("W")
+
+_NO_INITIAL: Any = object()
+
+
+class Dataset(Generic[T]):
+    """Items that are computed when a result is asked for. Every operator gives a new dataset."""
+
+    def __init__(self, node: nodes.Node) -> None:
+        self._node = node
+
+    # Per item
+
+    def map(self, fn: Callable[[T], U]) -> Dataset[U]:
+        """`fn(item)` for each item."""
+        return self._local(calling("map", peritem.Map, fn))
+
+    def flat_map(self, fn: Callable[[T], Iterable[U]]) -> Dataset[U]:
+        """Everything that `fn(item)` yields or holds, for each item."""
+        return self._local(calling("flat_map", peritem.FlatMap, fn))
+
+    def filter(self, fn: Callable[[T], object]) -> Dataset[T]:
+        """The items for which `fn(item)` is true."""
+        return self._local(calling("filter", peritem.Filter, fn), keeps_keys=True)
+
+    def map_values(self: Dataset[tuple[K, V]], fn: Callable[[V], U]) -> Dataset[tuple[K, U]]:
+        """`(key, fn(value))` for each pair."""
+        return self._local(calling("map_values", peritem.MapValues, fn), keeps_keys=True)
+
+    def map_partitions(self, fn: Callable[[Iterator[T]], Iterable[U]]) -> Dataset[U]:
+        """Everything that `fn` yields when it is given an iterator over a partition."""
+        return self._local(calling("map_partitions", partitions.map_partitions, fn))
+
+    def key_by(self, fn: Callable[[T], K]) -> Dataset[tuple[K, T]]:
+        """`(fn(item), item)` for each item."""
+        return self._local(calling("key_by", peritem.KeyBy, fn))
+
+    # By key
+
+    def reduce_by_key(self: Dataset[tuple[K, V]], fn: Callable[[V, V], V]) -> Dataset[tuple[K, V]]:
+        """A pair for each key: its values folded by `fn`, which is associative and commutative."""
+        return self._reduced(calling("reduce_by_key", grouping.reduce_by_key, fn, holds=True))
+
+    def group_by_key(self: Dataset[tuple[K, V]]) -> Dataset[tuple[K, list[V]]]:
+        """`(key, values)` for each key. One key's values must fit in memory."""
+        step = plain("group_by_key", grouping.group_by_key, holds=True)
+        return Dataset(nodes.ByKey((self._node,), step))
+
+    def cogroup(
+        self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]]
+    ) -> Dataset[tuple[K, tuple[list[V], list[W]]]]:
+        """`(key, (values here, values there))` for each key of either dataset."""
+        step = plain("cogroup", grouping.cogroup, holds=True)
+        return Dataset(nodes.ByKey((self._node, _node_of(other, "cogroup")), step))
+
+    @overload
+    def join(
+        self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]], how: Literal["inner"] = ...
+    ) -> Dataset[tuple[K, tuple[V, W]]]: ...
+    @overload
+    def join(
+        self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]], how: Literal["left"]
+    ) -> Dataset[tuple[K, tuple[V, W | None]]]: ...
+    @overload
+    def join(
+        self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]], how: Literal["right"]
+    ) -> Dataset[tuple[K, tuple[V | None, W]]]: ...
+    @overload
+    def join(
+        self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]], how: Literal["outer"]
+    ) -> Dataset[tuple[K, tuple[V | None, W | None]]]: ...
+    def join(self, other: Dataset[Any], how: str = "inner") -> Dataset[Any]:
+        """`(key, (left, right))` for each two pairs that share a key; `None` for a missing side."""
+        check_names([str(how)], joining.KEEPS, "kind of join")
+        step = plain(f"join({how})", partial(joining.join, how), holds=True)
+        return Dataset(nodes.ByKey((self._node, _node_of(other, "join")), step))
+
+    def distinct(self) -> Dataset[T]:
+        """Each item once. The items must be fit to be keys."""
+        step = replace(plain("distinct", grouping.reduce_by_key, holds=True), function=is_)
+        keys = self._local(hidden(step, partitions.as_keys))
+        return keys._reduced(step)._local(hidden(step, partitions.keys_only))
+
+    def repartition(self, n: int) -> Dataset[T]:
+        """The same items, dealt evenly into `n` partitions."""
+        return Dataset(nodes.Repartition((self._node,), whole_number("n", n)))
+
+    def sort(self, key: Callable[[T], Any] | None = None, reverse: bool = False) -> Dataset[T]:
+        """The items in the order that `sorted` gives."""
+        step = plain("sort", partial(sorting.sort, bool(reverse)), holds=True)
+        return Dataset(nodes.Sort((self._rows("sort", key),), step, bool(reverse)))
+
+    def union(self, other: Dataset[U], *more: Dataset[U]) -> Dataset[T | U]:
+        """These items, and then those of the others. Repeats are kept."""
+        others = (_node_of(each, "union") for each in (other, *more))
+        return Dataset(nodes.Union((self._node, *others)))
+
+    def cache(self) -> Dataset[T]:
+        """A dataset that is computed once, and then kept on this machine's disk while it lives."""
+        return Dataset(nodes.Cache((self._node,)))
+
+    # Results
+
+    def collect(self, **options: Unpack[FlowOptions]) -> list[T]:
+        """Run the flow, and return its items."""
+        return endings.collect(self._node, choose(options))
+
+    def iterate(self, **options: Unpack[FlowOptions]) -> Generator[T, None, None]:
+        """Yield the items, working only a little ahead. Closing the generator stops the flow."""
+        return endings.iterate(self._node, choose(options))
+
+    def take(self, n: int, **options: Unpack[FlowOptions]) -> list[T]:
+        """Return the first `n` items, and stop there."""
+        return endings.take(self._node, whole_number("n", n, least=0), choose(options))
+
+    def count(self, **options: Unpack[FlowOptions]) -> int:
+        """Return how many items there are."""
+        return endings.count(self._node, choose(options))
+
+    def reduce(
+        self: Dataset[U],
+        fn: Callable[[U, U], U],
+        initial: U = _NO_INITIAL,
+        **options: Unpack[FlowOptions],
+    ) -> U:
+        """Fold `initial` and the items by `fn`, an associative, commutative function."""
+        start = [] if initial is _NO_INITIAL else [initial]
+        value: U = endings.reduce(self._node, fn, start, choose(options))
+        return value
+
+    def top(
+        self, k: int, key: Callable[[T], Any] | None = None, **options: Unpack[FlowOptions]
+    ) -> list[T]:
+        """Return the `k` largest items, the largest first."""
+        return endings.top(self._rows("top", key), whole_number("k", k, least=0), choose(options))
+
+    def for_each(self, fn: Callable[[T], object], **options: Unpack[FlowOptions]) -> None:
+        """Call `fn(item)` on the workers: at least once for each item, as a task may be rerun."""
+        endings.for_each(self._node, fn, choose(options))
+
+    def count_tokens(self: Dataset[str | bytes], **options: Any) -> Counts:
+        """Count as `fastwc.count` does, with its options. Each item ends a line."""
+        return endings.count_tokens(self._node, options)
+
+    def save_text(self, folder: FilePath, **options: Unpack[FlowOptions]) -> None:
+        """Write a new folder of `part-00000`...: an item a line, a tuple with tabs in between."""
+        endings.save_text(self._node, folder, choose(options))
+
+    # The plan
+
+    def explain(self) -> str:
+        """Describe the stages that would run."""
+        return pictures.as_text(planner.plan(self._node))
+
+    def to_dot(self) -> str:
+        """Draw the stages in Graphviz's language."""
+        return pictures.as_dot(planner.plan(self._node))
+
+    def _repr_svg_(self) -> str:
+        return pictures.as_svg(planner.plan(self._node))
+
+    def __repr__(self) -> str:
+        stages = len(planner.plan(self._node))
+        return f"<Dataset: {stages} stage{'s' * (stages != 1)}; see explain() and collect()>"
+
+    def __reduce__(self) -> NoReturn:
+        raise UsageError("a dataset cannot be used inside a flow; join it, or collect it first")
+
+    def _local(self, step: Step, keeps_keys: bool = False) -> Dataset[Any]:
+        return Dataset(nodes.Local((self._node,), step, keeps_keys))
+
+    def _reduced(self, step: Step) -> Dataset[Any]:
+        combiner = replace(step, label=f"{step.label} within each task", operator=grouping.combine)
+        return Dataset(nodes.ByKey((self._node,), step, combiner))
+
+    def _rows(self, name: str, key: object) -> nodes.Node:
+        if key is None:
+            return nodes.Local((self._node,), hidden(plain(name), partitions.as_rows))
+        return nodes.Local((self._node,), calling(f"{name} key", peritem.KeyBy, key))
+
+
+def _node_of(other: object, name: str) -> nodes.Node:
+    if not isinstance(other, Dataset):
+        raise UsageError(f"{name} needs a dataset, not {brief(other)}; see flow.items")
+    return other._node

@@ -1,0 +1,98 @@
+"""Items in bounded lists: a *batch* in memory, a *frame* once it is pickled into a file."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
+from typing import Any
+
+from fastwc._native import weights
+from fastwc.flow.pickling import pickled
+
+Batch = list[Any]
+Pairs = Iterable[tuple[Any, Any]]
+
+BATCH_BYTES = 1 << 17  # A batch stays in the CPU's cache from one step to the next.
+_BATCH_ITEMS = 512
+
+
+def batches(items: Iterable[Any]) -> Iterator[tuple[Batch, int]]:
+    """Yield lists of items, each with the bytes of memory that it holds."""
+    items = iter(items)
+    while (weighed := weights.take(items, _BATCH_ITEMS, BATCH_BYTES))[0]:
+        yield weighed
+
+
+def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    """Undo the flat form of pairs, which is quicker to pickle: key, value, key, value..."""
+    entries = iter(entries)
+    return zip(entries, entries, strict=False)
+
+
+class FrameFile:
+    """It is open only while a frame is read or written, so a task can have thousands."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+
+    @classmethod
+    def create(cls, path: str) -> FrameFile:
+        open(path, "xb").close()
+        return cls(path)
+
+    @property
+    def size(self) -> int:
+        return os.path.getsize(self.path)
+
+    def append(self, batch: Batch) -> None:
+        with open(self.path, "ab") as file:
+            file.write(pickled(batch))
+
+    def extend(self, items: Iterable[Any]) -> None:
+        for batch, _ in batches(items):
+            self.append(batch)
+
+    def frames(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Batch]:
+        position, size = 0, self.size
+        while position < size:
+            with open(self.path, "rb") as file:
+                file.seek(position)
+                frame, end = pickle.load(file), file.tell()
+            yield frame
+            advance(end - position)
+            position = end
+
+    def __iter__(self) -> Iterator[Any]:
+        return chain.from_iterable(self.frames())
+
+    def drain(self) -> Iterator[Any]:
+        """Yield the items, and then remove the file."""
+        yield from self
+        os.unlink(self.path)
+
+
+def scatter(
+    items: Iterable[Any],
+    files: Sequence[FrameFile],
+    deal: Callable[[Batch, list[Batch]], None],
+    budget: int,
+) -> None:
+    """Divide items among files, in order. `deal` adds a batch to lists, one for each file."""
+    hands: list[Batch] = [[] for _ in files]
+    held, limit = 0, min(budget, 2 * BATCH_BYTES * len(files))
+
+    def flush() -> None:
+        for file, hand in zip(files, hands, strict=True):
+            if hand:
+                file.append(hand)
+                hand.clear()
+
+    for batch, weight in batches(items):
+        deal(batch, hands)
+        held += weight
+        if held >= limit:
+            flush()
+            held = 0
+    flush()

@@ -1,0 +1,64 @@
+"""A flow as the user wrote it: a graph that says what, and leaves how to the planner."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from fastwc.flow.sources import Source
+from fastwc.flow.step import Step
+from fastwc.flow.store import Store
+
+
+@dataclass(eq=False)
+class Node:
+    parents: tuple[Node, ...]
+
+
+@dataclass(eq=False)
+class Read(Node):
+    parents: tuple[Node, ...] = field(default=(), init=False)
+    source: Source
+
+
+@dataclass(eq=False)
+class Local(Node):
+    """A step that needs nothing from other partitions."""
+
+    step: Step
+    keeps_keys: bool = False  # no item moves to another key
+
+
+@dataclass(eq=False)
+class ByKey(Node):
+    """A step that needs all pairs of a key, from one parent or two, in one partition."""
+
+    step: Step
+    combiner: Step | None = None  # makes the pairs fewer, if they have to move
+
+
+@dataclass(eq=False)
+class Sort(Node):
+    """Its parent gives rows: pairs of a sort key and an item."""
+
+    step: Step
+    reverse: bool
+
+
+@dataclass(eq=False)
+class Repartition(Node):
+    count: int
+
+
+@dataclass(eq=False)
+class Union(Node):
+    pass
+
+
+@dataclass(eq=False)
+class Cache(Node):
+    store: Store | None = None
+    is_keyed: bool = False  # whether each key is in the partition of its hash
+
+    def fill(self, store: Store, is_keyed: bool) -> None:
+        """Keep the items, and let go of what they were made from, earlier caches included."""
+        self.store, self.is_keyed, self.parents = store, is_keyed, ()

@@ -1,0 +1,63 @@
+"""How a table stays within its budget: it spills to buckets by key, each to be dealt with alone."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from fastwc._native.combine import Table, deal
+from fastwc.flow.frames import Batch, FrameFile, Pairs, scatter
+from fastwc.flow.step import Step
+from fastwc.flow.workspace import Workspace
+
+_BUCKETS = 32
+_DEEPEST = 6  # Keys that this many levels leave together have the same hash: nothing parts them.
+
+# `Table.group`, or `Table.combine` with its function.
+Add = Callable[[Table, Iterator[Any], int], bool]
+
+
+def fill(table: Table, add: Add, pairs: Iterator[Any], budget: int, level: int = 0) -> bool:
+    """Add pairs to a table until it is full. Return whether they all went in."""
+    limit = budget if level < _DEEPEST else sys.maxsize
+    while not add(table, pairs, limit):
+        if len(table) == 1:  # There is nothing to part.
+            limit = table.weight + budget
+            continue
+        table.reweigh()
+        if table.weight > budget // 2:  # Or else weighing would come round ever sooner.
+            return False
+    return True
+
+
+def scatter_by_key(
+    pairs: Pairs, files: list[FrameFile], level: int, step: Step, workspace: Workspace
+) -> None:
+    """Write pairs in their flat form. A shuffle is level 0, and each spill is one deeper."""
+    scatter(pairs, files, lambda batch, hands: deal(batch, hands, level, step), workspace.budget)
+
+
+class Buckets:
+    def __init__(self, step: Step, workspace: Workspace, level: int) -> None:
+        self.files = [workspace.new_spill() for _ in range(_BUCKETS)]
+        self._step, self._workspace, self._level = step, workspace, level
+
+    def add(self, pairs: Pairs) -> None:
+        scatter_by_key(pairs, self.files, self._level, self._step, self._workspace)
+        self._workspace.spills += 1
+
+
+def tables(
+    pairs: Iterable[Any], add: Add, step: Step, budget: int, level: int = 0
+) -> Iterator[tuple[Batch, bool]]:
+    """Yield the entries of one full table after another, and whether each is the last.
+
+    The entries are dropped as soon as the next are asked for.
+    """
+    pairs, last = iter(pairs), False
+    while not last:
+        table = Table(step)
+        last = fill(table, add, pairs, budget, level)
+        yield table.entries, last
+        table.entries.clear()

@@ -1,0 +1,63 @@
+"""A hash join: the smaller side is held in a table, and the larger streams past it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from fastwc._native.combine import Table
+from fastwc.flow.frames import Pairs, batches, paired
+from fastwc.flow.operators.buckets import Buckets, fill
+from fastwc.flow.step import Step
+from fastwc.flow.workspace import Workspace
+
+# Whether the left side's and the right side's pairs are kept when they find no match.
+KEEPS = {
+    "inner": (False, False),
+    "left": (True, False),
+    "right": (False, True),
+    "outer": (True, True),
+}
+
+
+class Side(NamedTuple):
+    """One of the two inputs of a step."""
+
+    pairs: Pairs
+    size: int  # the bytes of the files that they come from
+
+
+def join(
+    how: str, step: Step, left: Side, right: Side, workspace: Workspace, level: int = 0
+) -> Pairs:
+    holds_left = left.size < right.size
+    held, passing = (left, right) if holds_left else (right, left)
+    table, rest = Table(step), iter(held.pairs)
+    if fill(table, Table.group, rest, workspace.budget, level):
+        yield from _match(table, passing.pairs, holds_left, how)
+        return
+
+    first, second = (Buckets(step, workspace, level + 1) for _ in range(2))
+    first.add((key, value) for key, values in paired(table.entries) for value in values)
+    del table
+    first.add(rest)
+    second.add(passing.pairs)
+    lefts, rights = (first, second) if holds_left else (second, first)
+    for files in zip(lefts.files, rights.files, strict=True):
+        left, right = (Side(paired(file.drain()), file.size) for file in files)
+        yield from join(how, step, left, right, workspace, level + 1)
+
+
+def _match(table: Table, passing: Pairs, holds_left: bool, how: str) -> Iterator[Any]:
+    keeps_held, keeps_passing = KEEPS[how][:: 1 if holds_left else -1]
+    entries = table.entries
+    matched = bytearray(len(entries) + 1)
+    no_match = [None] if keeps_passing else []
+    for batch, _ in batches(passing):
+        for at, (key, value) in zip(table.locate(batch), batch, strict=True):
+            matched[at] = True
+            for other in entries[at] if at else no_match:
+                yield key, ((other, value) if holds_left else (value, other))
+    for at in range(1, len(entries), 2) if keeps_held else ():
+        for other in () if matched[at] else entries[at]:
+            yield entries[at - 1], ((other, None) if holds_left else (None, other))

@@ -1,0 +1,56 @@
+"""Operators that pass over a partition once, and hold next to nothing."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import islice, repeat
+from operator import itemgetter
+from typing import Any
+
+from fastwc._native.peritem import Map
+from fastwc.flow.step import Step
+
+
+def map_partitions(step: Step, items: Iterable[Any]) -> Iterator[Any]:
+    try:
+        yield from step.function(iter(items))
+    except Exception as error:
+        raise step.blame(error)  # noqa: B904 - it is the same error, or has it as its cause
+
+
+def fold(step: Step, items: Iterable[Any]) -> Iterator[Any]:
+    """Yield one value, unless there are no items."""
+    items, function = iter(items), step.function
+    for value in items:
+        for item in items:
+            try:
+                value = function(value, item)
+            except Exception as error:
+                raise step.blame(error, item)  # noqa: B904
+        yield value
+
+
+def count(step: Step, items: Iterable[Any]) -> list[int]:
+    return [number for number, _ in deque(enumerate(items, 1), maxlen=1)]
+
+
+def first(number: int, step: Step, items: Iterable[Any]) -> Iterator[Any]:
+    return islice(items, number)
+
+
+def for_each(step: Step, items: Iterable[Any]) -> Iterable[Any]:
+    return deque(Map(step, items), maxlen=0)
+
+
+def as_rows(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    """Make each item its own sort key."""
+    return ((item, item) for item in items)
+
+
+def as_keys(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, None]]:
+    return zip(items, repeat(None))
+
+
+def keys_only(step: Step, pairs: Iterable[Any]) -> Iterator[Any]:
+    return map(itemgetter(0), pairs)

@@ -1,0 +1,55 @@
+"""The options that every result takes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from fastwc.errors import UsageError, check_names, whole_number
+from fastwc.flow import side_files
+from fastwc.runtime import machine
+from fastwc.runtime.settings import RunOptions, Settings, make_settings
+
+_PROCESS_BYTES = 30 << 20  # an interpreter with fastwc imported
+_CLUSTER_TASK_BYTES = 512 << 20  # The caller's memory says nothing of a cluster's.
+_SMALLEST_TASK_BYTES = 1 << 18
+# Weights are estimates, memory that Python has freed is not all reused, and frames are in transit.
+_USABLE = 0.7
+
+
+class FlowOptions(RunOptions, total=False):
+    files: side_files.FilePath | Iterable[side_files.FilePath] | None
+
+
+class Choices(NamedTuple):
+    """Options that have been checked."""
+
+    settings: Settings
+    inline: bool
+    side_files: dict[str, str]
+
+    def task_memory(self, slots: int) -> int:
+        """How many bytes of items one task may hold."""
+        memory = self.settings.memory
+        if memory is None and self.settings.cluster is not None:
+            return _CLUSTER_TASK_BYTES
+        memory = memory or machine.available_memory() // 2
+        for_items = max(memory - (slots + 1) * _PROCESS_BYTES, memory // 8)
+        return max(int(for_items * _USABLE) // slots, _SMALLEST_TASK_BYTES)
+
+
+def choose(options: Mapping[str, Any]) -> Choices:
+    check_names(options, FlowOptions.__annotations__)
+    run = dict(options)
+    files = side_files.find(run.pop("files", None))
+    if run.get("checkpoint") is not None:
+        raise UsageError(
+            "checkpoint is for word counts: nothing can tell whether a flow's functions and "
+            "items are still those of the run that stopped; save a step with save_text instead"
+        )
+    inline = run.get("workers") is not None and whole_number("workers", run["workers"], 0) == 0
+    if inline and run.get("cluster") is not None:
+        raise UsageError("workers=0 runs a flow in this process, so it cannot go with cluster")
+    if inline:
+        del run["workers"]
+    return Choices(make_settings(**run), inline, files)

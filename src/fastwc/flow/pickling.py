@@ -1,0 +1,74 @@
+"""How users' functions, items and errors get to another process: by cloudpickle, and a bit more."""
+
+from __future__ import annotations
+
+import copyreg
+import io
+import pickle
+from collections.abc import Callable
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from fastwc.errors import UsageError
+
+
+def pickled(items: object) -> bytes:
+    try:
+        return bytes(cloudpickle.dumps(items))
+    except Exception as error:
+        raise UsageError(
+            f"an item cannot be pickled, so it cannot go to another process: {error}"
+        ) from error
+
+
+def pickled_function(function: object) -> bytes:
+    buffer = io.BytesIO()
+    _KeepingFileNames(buffer).dump(function)
+    return buffer.getvalue()
+
+
+class _KeepingFileNames(cloudpickle.Pickler):  # type: ignore[misc]
+    """cloudpickle drops the name of a function's file, and a traceback then shows no source."""
+
+    def reducer_override(self, value: object) -> Any:
+        if isinstance(value, CodeType):
+            return _code_in_file, (value.co_filename, *self.dispatch_table[CodeType](value))
+        return super().reducer_override(value)
+
+
+def _code_in_file(name: str, make: Callable[..., CodeType], arguments: Any) -> CodeType:
+    return make(*arguments).replace(co_filename=name)
+
+
+def make_portable(error: Exception) -> None:
+    """See to it that an error arrives with its type and its message.
+
+    Unpickling calls the class with the error's `args`, which many a user's class does not expect.
+    """
+    copy = _copied(error)
+    if type(copy) is not type(error) or str(copy) != str(error):
+        copyreg.pickle(type(error), _without_init)
+
+
+def _copied(value: object) -> object:
+    try:
+        return pickle.loads(cloudpickle.dumps(value))
+    except Exception:
+        return None
+
+
+def _without_init(error: Exception) -> tuple[Any, ...]:
+    def portable(value: object) -> object:
+        return value if value is None or _copied(value) is not None else repr(value)
+
+    attributes = {name: portable(value) for name, value in vars(error).items()}
+    return _bare_error, (type(error), tuple(map(portable, error.args)), attributes)
+
+
+def _bare_error(kind: type[Exception], args: Any, attributes: dict[str, Any]) -> Exception:
+    error = kind.__new__(kind)
+    error.args = args
+    vars(error).update(attributes)
+    return error

@@ -1,0 +1,88 @@
+"""How a task ends: it writes its items to parts. A sink returns what the caller needs to know."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from pickle import loads
+from typing import Any
+
+from fastwc.flow import lines
+from fastwc.flow.frames import Batch, Pairs, batches, scatter
+from fastwc.flow.operators.buckets import scatter_by_key
+from fastwc.flow.operators.sorting import comparing, in_order, key_of
+from fastwc.flow.pickling import pickled
+from fastwc.flow.step import Step
+from fastwc.flow.workspace import Workspace
+from fastwc.inputs.texts import pieces_of
+
+Sink = Callable[[Iterable[Any], Workspace], Any]
+
+_SAMPLES = 64  # the least that a task takes, if it has that many rows
+
+
+def keep(items: Iterable[Any], workspace: Workspace) -> None:
+    workspace.new_part().extend(items)
+
+
+def as_lines(step: Step, items: Iterable[Any], workspace: Workspace) -> None:
+    lines.write(workspace.new_part().path, items, step)
+
+
+def as_texts(items: Iterable[Any], workspace: Workspace) -> None:
+    """Write items as `fastwc.count_texts` reads them."""
+    with open(workspace.new_part().path, "wb") as file:
+        file.writelines(pieces_of(iter(items), kernel="python"))
+
+
+def by_key(count: int, step: Step, pairs: Pairs, workspace: Workspace) -> None:
+    scatter_by_key(pairs, [workspace.new_part() for _ in range(count)], 0, step, workspace)
+
+
+def in_turn(count: int, items: Iterable[Any], workspace: Workspace) -> None:
+    turn = workspace.partition
+
+    def deal(batch: Batch, hands: list[Batch]) -> None:
+        nonlocal turn
+        for offset in range(min(count, len(batch))):
+            hands[(turn + offset) % count] += batch[offset::count]
+        turn += len(batch)
+
+    scatter(items, [workspace.new_part() for _ in range(count)], deal, workspace.budget)
+
+
+def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
+    """Return evenly spaced sort keys, each with the number of rows that it stands for."""
+    part = workspace.new_part()
+    sample: Batch = []
+    stride, seen = 1, 0
+    for batch, _ in batches(rows):
+        part.append(batch)
+        sample += map(key_of, batch[-seen % stride :: stride])
+        seen += len(batch)
+        while len(sample) >= 2 * _SAMPLES:
+            sample, stride = sample[::2], 2 * stride
+    return pickled([(key, stride) for key in sample])
+
+
+def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:
+    """Return the keys that divide the sampled rows into `count` ranges of like size."""
+    rows = in_order([row for sample in samples for row in loads(sample)], step, reverse=False)
+    ranks = list(accumulate(stride for _, stride in rows))
+    cuts = [bisect_right(ranks, ranks[-1] * n // count) for n in range(1, count) if rows]
+    return pickled([key_of(rows[cut]) for cut in cuts])
+
+
+def by_range(
+    count: int, bounds: bytes, reverse: bool, step: Step, rows: Pairs, workspace: Workspace
+) -> None:
+    keys = loads(bounds)
+
+    def deal(batch: Batch, hands: list[Batch]) -> None:
+        with comparing(step):
+            for row in batch:
+                hands[bisect_right(keys, row[0])].append(row)
+
+    parts = [workspace.new_part() for _ in range(count)]
+    scatter(rows, parts[::-1] if reverse else parts, deal, workspace.budget)

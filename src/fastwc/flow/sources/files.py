@@ -1,0 +1,73 @@
+"""The lines of text files, read as a word count reads them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from fastwc.errors import UsageError
+from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
+from fastwc.flow.workspace import Workspace
+from fastwc.inputs import chunks, sources
+from fastwc.inputs.reader import Reader, Reading
+from fastwc.inputs.selection import make_selection
+from fastwc.tokens.text import split_lines
+
+_LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
+_SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text it holds.
+
+
+class TextFiles(Source):
+    def __init__(
+        self, inputs: sources.Inputs, partitions: int | None, encoding: str | None
+    ) -> None:
+        self._names = list(sources.names_in(inputs))
+        self._partitions = partitions
+        self._reading = Reading(make_selection(encoding), needs_lines=True, kernel="python")
+        self._has_read_pipe = False
+        first = _without_password(self._names[0]) if self._names else ""
+        more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""
+        self.label = f"text({first}{more})"
+
+    def open(self, demand: Demand) -> Supply:
+        if self._has_read_pipe:
+            raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
+        found, selection = sources.resolve(self._names), self._reading.selection
+        chunks.check_readable(found, selection)
+        self._has_read_pipe = any(source.kind == "pipe" for source in found)
+
+        stored = sum(source.size for source in found)
+        weight = sum(map(chunks.weight_of, found))
+        rounds = max(-(-weight // (_LARGEST_CHUNK * demand.partitions)), 1)
+        count = self._partitions or demand.partitions * rounds
+        chunk_size = max(-(-stored // count), 1)
+        if any(chunks.is_stream(source, selection) for source in found):
+            chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
+        exact_size = None if self._partitions else demand.chunk_size
+
+        cuts = self._reading.cuts
+        splitter = chunks.Splitter(found, selection, cuts, exact_size or chunk_size, demand.slots)
+        divided = splitter if splitter.feeds or exact_size else _at_most(count, list(splitter))
+        total = None if self._has_read_pipe else stored
+        return Supply(map(self._piece, divided), total, weight, live=splitter.feeds)
+
+    def _piece(self, chunk: chunks.Chunk) -> Piece:
+        read = partial(_read, self._reading, chunk)
+        return Piece(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
+
+
+def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
+    for group in filter(None, spread(len(divided), count)):
+        yield [part for number in group for part in divided[number]]
+
+
+def _read(reading: Reading, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
+    reader = Reader(reading, advance=workspace.context.advance, counts_lines=False)
+    reader.tally = workspace.tally
+    return chain.from_iterable(map(split_lines, reader.blocks(chunk)))
+
+
+def _without_password(name: str) -> str:
+    return re.sub(r"://[^/]*@", "://", name).partition("?")[0] if "://" in name else name

@@ -1,0 +1,132 @@
+"""Items from the caller's own process: a collection, or a stream that is read once."""
+
+from __future__ import annotations
+
+import pickle
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any
+
+from fastwc._native import weights
+from fastwc.errors import UsageError
+from fastwc.flow.frames import Batch
+from fastwc.flow.pickling import pickled
+from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
+from fastwc.flow.workspace import Workspace
+
+_COLLECTION_ITEMS = 1 << 18  # the most in a partition, unless the user asks for fewer partitions
+_STREAM_ITEMS = 1 << 14
+_STREAM_BYTES = 4 << 20
+_PROGRESS_STEPS = 64
+
+
+class Collection(Source):
+    def __init__(self, items: Any, partitions: int | None, label: str) -> None:
+        self._items, self._partitions, self.label = items, partitions, label
+
+    def open(self, demand: Demand) -> Supply:
+        size = len(self._items)
+        fitting = max(min(demand.partitions, size), -(-size // _COLLECTION_ITEMS), 1)
+        return Supply(self._pieces(spread(size, self._partitions or fitting)), size)
+
+    def _pieces(self, spans: list[range]) -> Iterator[Piece]:
+        rest = iter(self._items)
+        for span in spans:
+            if isinstance(self._items, range):
+                yield _piece(self._items[span.start : span.stop], span.start)
+            else:  # The last takes all that is left, whatever `len` said.
+                yield _piece(
+                    list(islice(rest, None if span is spans[-1] else len(span))), span.start
+                )
+
+
+class Stream(Source):
+    """Partitions start at one item and grow, so that even a short stream uses every worker."""
+
+    label = "items(a stream)"
+
+    def __init__(self, items: Iterable[Any], partitions: int | None) -> None:
+        self._items, self._partitions = items, partitions
+        self._is_spent = False
+
+    def open(self, demand: Demand) -> Supply:
+        if self._is_spent:
+            raise UsageError(f"{self.label}: was read by an earlier run; use cache(), or a list")
+        width = self._partitions or 2 * demand.slots
+        if demand.prompt:
+            inflow = _Inflow(self._items)
+            return Supply(self._pieces(inflow.take, width), None, live=True, close=inflow.close)
+        # In the caller's thread, which some iterators insist on: those of sqlite3, for one.
+        items = iter(self._items)
+        return Supply(self._pieces(lambda n: weights.take(items, n, _STREAM_BYTES)[0], width), None)
+
+    def _pieces(self, take: Callable[[int], Batch], width: int) -> Iterator[Piece]:
+        self._is_spent, taken = True, 0
+        while batch := take(min(1 + taken // width, _STREAM_ITEMS)):
+            yield _piece(batch, taken)
+            taken += len(batch)
+
+
+class _Inflow:
+    """Reads in a thread of its own, so that what has come can go on while the next is awaited."""
+
+    def __init__(self, items: Iterable[Any]) -> None:
+        self._reader = threading.Thread(target=self._read, args=(items,), daemon=True)
+        self._changed = threading.Condition()
+        self._held: Batch = []
+        self._weight = self._room = 0
+        self._ended = False
+        self._error: BaseException | None = None
+
+    def take(self, room: int) -> Batch:
+        """Wait for an item, and return all that have come. Then let up to `room` more in."""
+        with self._changed:
+            if not self._room:
+                self._reader.start()
+            self._room = room
+            self._changed.wait_for(lambda: self._held or self._ended)
+            if self._error and not self._held:
+                raise self._error
+            batch, self._held, self._weight = self._held, [], 0
+            self._changed.notify_all()
+            return batch
+
+    def close(self) -> None:
+        with self._changed:
+            self._ended = True
+            self._changed.notify_all()
+
+    def _read(self, items: Iterable[Any]) -> None:
+        try:
+            for item in items:
+                with self._changed:
+                    self._held.append(item)
+                    self._weight += weights.weigh(item)
+                    self._changed.notify_all()
+                    self._changed.wait_for(lambda: self._has_room() or self._ended)
+                    if self._ended:
+                        break
+        except BaseException as error:
+            self._error = error
+        self.close()
+
+    def _has_room(self) -> bool:
+        return len(self._held) < self._room and self._weight < _STREAM_BYTES
+
+
+def _piece(items: Batch | range, start: int) -> Piece:
+    label = f"items {start}-{start + len(items)}"
+    return Piece(label, partial(_read, pickled(items)), max(len(items), 1))
+
+
+def _read(data: bytes, workspace: Workspace) -> Iterator[Any]:
+    items = pickle.loads(data)
+
+    def slices() -> Iterator[Any]:
+        for span in filter(None, spread(len(items), _PROGRESS_STEPS)):
+            yield items[span.start : span.stop]
+            workspace.context.advance(len(span))
+
+    return chain.from_iterable(slices())

@@ -1,0 +1,112 @@
+"""A step: one thing that a flow does to its items, and how to say that it went wrong."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import reprlib
+import sys
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from types import FrameType
+from typing import Any
+
+from fastwc.errors import FastwcError, UsageError
+from fastwc.flow import keys
+from fastwc.flow.pickling import pickled_function
+
+# `operator(step, *inputs)` gives the step's items. See `Step.holds`.
+Operator = Callable[..., Iterable[Any]]
+
+_NOTE = "In the flow's step "
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    label: str  # as a plan shows it: "map(parse)"
+    place: str  # the file and line that added it
+    operator: Operator
+    function: Any = None  # the user's; between `sealed` and `opened`, its pickle
+    holds: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
+    shown: bool = True  # false for one that only serves another step
+
+    def __str__(self) -> str:
+        return f"{self.label} at {self.place}"
+
+    def sealed(self) -> Step:
+        """Freeze the function, and all that it refers to, in a form that plain pickle can send."""
+        try:
+            return replace(self, function=pickled_function(self.function))
+        except Exception as error:
+            raise UsageError(
+                f"{self}: the function cannot be sent to workers: {error}; "
+                "what cannot be pickled, such as a connection, can be made in map_partitions"
+            ) from error
+
+    def opened(self) -> Step:
+        try:
+            return replace(self, function=pickle.loads(self.function))
+        except Exception as error:
+            error.add_note(f"{_NOTE}{self}, whose function a worker could not load")
+            raise
+
+    def without_function(self) -> Step:
+        """Enough of the step to word its errors."""
+        return replace(self, function=None)
+
+    def blame(self, error: Exception, *item: object) -> Exception:
+        """Note this step on an error of its function, unless an earlier step is the cause."""
+        notes = getattr(error, "__notes__", ())
+        if isinstance(error, FastwcError) or any(note.startswith(_NOTE) for note in notes):
+            return error
+        if isinstance(error, StopIteration):  # Passed on, it would look like the end of the items.
+            cause, error = error, RuntimeError("the function raised StopIteration")
+            error.__cause__ = cause
+        error.add_note(f"{_NOTE}{self}" + (f", on the item {brief(*item)}" if item else ""))
+        return error
+
+    def no_pair(self, item: object) -> UsageError:
+        kind = type(item).__name__
+        return UsageError(f"{self}: needs (key, value) pairs, but got the {kind} {brief(item)}")
+
+    def stand_in(self, key: object) -> object:
+        try:
+            return keys.stand_in(key)
+        except keys.Unfit as unfit:
+            raise UsageError(
+                f"{self}: cannot partition by the {type(key).__name__} {brief(key)}: {unfit}"
+            ) from None
+
+
+def _unchanged(step: Step, items: Iterable[Any]) -> Iterable[Any]:
+    return items
+
+
+def plain(name: str, operator: Operator = _unchanged, *, holds: bool = False) -> Step:
+    """Make a step that has no function of the user's."""
+    return Step(name, _caller(), operator, holds=holds)
+
+
+def calling(name: str, operator: Operator, function: object, *, holds: bool = False) -> Step:
+    if not callable(function):
+        raise UsageError(f"{name} needs a function, not {brief(function)}")
+    called = getattr(function, "__name__", type(function).__name__)
+    return Step(f"{name}({called})", _caller(), operator, function, holds)
+
+
+def hidden(served: Step, operator: Operator) -> Step:
+    """Make a step that plans leave out, and whose errors are those of another."""
+    return Step(served.label, served.place, operator, shown=False)
+
+
+def brief(item: object) -> str:
+    shortener = reprlib.Repr()
+    shortener.maxstring = shortener.maxother = 100
+    return shortener.repr(item)
+
+
+def _caller() -> str:
+    frame: FrameType = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("fastwc."):
+        frame = frame.f_back
+    return f"{os.path.basename(frame.f_code.co_filename)}:{frame.f_lineno}"

@@ -1,0 +1,115 @@
+"""What a worker is given for one partition, and how it runs it."""
+
+from __future__ import annotations
+
+import gc
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, NamedTuple
+
+from fastwc.flow import side_files
+from fastwc.flow.frames import FrameFile, paired
+from fastwc.flow.operators.joining import Side
+from fastwc.flow.pickling import make_portable
+from fastwc.flow.sinks import Sink
+from fastwc.flow.step import Step
+from fastwc.flow.workspace import Workspace
+from fastwc.runtime.task import Context
+
+Read = Callable[[Workspace], Iterable[Any]]
+
+_GC_THRESHOLD = 100_000
+
+
+class Recipe(NamedTuple):
+    """How to make a partition's items. With two recipes at its head, the first step takes both."""
+
+    head: Read | tuple[Recipe, Recipe]
+    steps: Sequence[Step]  # sealed
+    size: int
+
+    @property
+    def holders(self) -> int:
+        """How many steps keep items in memory."""
+        before = sum(side.holders for side in self.head) if isinstance(self.head, tuple) else 0
+        return before + sum(step.holds for step in self.steps)
+
+    def items(self, workspace: Workspace) -> Iterable[Any]:
+        inputs: list[Any]
+        if isinstance(self.head, tuple):
+            inputs = [Side(side.items(workspace), side.size) for side in self.head]
+        else:
+            inputs = [self.head(workspace)]
+        for step in map(Step.opened, self.steps):
+            inputs = [step.operator(step, *inputs, *[workspace] * step.holds)]
+        items: Iterable[Any] = inputs[0]
+        return items
+
+
+class Receipt(NamedTuple):
+    """A task's value."""
+
+    told: Any  # by its sink
+    sizes: list[int]  # of its parts
+    tally: dict[str, Any]
+    spills: int
+
+
+@dataclass(frozen=True)
+class Work:
+    """A task's needs are the side files, and then what its recipe reads, from left to right."""
+
+    recipe: Recipe
+    sink: Sink
+    partition: int
+    memory: int  # for the items of all its steps
+    side_files: Sequence[str]  # their names
+
+    def __call__(self, context: Context) -> Receipt:
+        budget = max(self.memory // max(self.recipe.holders, 1), 1)
+        workspace = Workspace(context, self.partition, budget)
+        paths = zip(self.side_files, workspace.next_inputs(len(self.side_files)), strict=True)
+        named = {name: _under_its_name(path, name, context) for name, path in paths}
+        try:
+            with side_files.provided(named), _fewer_collections(context):
+                told = self.sink(self.recipe.items(workspace), workspace)
+        except Exception as error:
+            if context.in_worker:
+                make_portable(error)
+            raise
+        sizes = [os.path.getsize(path) for path in workspace.parts]
+        return Receipt(told, sizes, workspace.tally.to_json(), workspace.spills)
+
+
+def read_parts(count: int, flat: bool, workspace: Workspace) -> Iterable[Any]:
+    files = map(FrameFile, workspace.next_inputs(count))
+    frames = chain.from_iterable(file.frames(workspace.context.advance) for file in files)
+    items = chain.from_iterable(frames)
+    return paired(items) if flat else items
+
+
+def _under_its_name(path: str, name: str, context: Context) -> str:
+    """A cluster's copy of a file has a number for a name, and libraries go by the extension."""
+    if os.path.basename(path) == name:
+        return path
+    link = os.path.join(context.private_file("side-files"), name)
+    os.makedirs(os.path.dirname(link), exist_ok=True)
+    os.symlink(path, link)
+    return link
+
+
+@contextmanager
+def _fewer_collections(context: Context) -> Iterator[None]:
+    """By default the cycle collector would walk a growing table again and again."""
+    usual = gc.get_threshold()
+    if not context.in_worker or usual[0] == _GC_THRESHOLD:  # Another thread may have set it.
+        yield
+        return
+    gc.set_threshold(_GC_THRESHOLD)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

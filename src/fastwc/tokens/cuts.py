@@ -14,13 +14,14 @@ from fastwc.tokens.text import Bytes
 LIMIT = 64 << 20  # the longest token, or line where whole lines are needed
 LONGEST_SEPARATOR = 3
 _LINE_REACH = 1 << 16  # how far a chunk's edge moves to reach a line end before a space will do
+_STRETCH = 1 << 13
 
 _LINE_ENDS = rb"\n|\r\n|\r(?=[^\n])"
-# Each branch starts with a literal, which lets `re` skip through a long token quickly.
 _SPACES = _LINE_ENDS + (
     rb"|\t|\x0b|\x0c|\x1c|\x1d|\x1e|\x1f|\x20|\xc2[\x85\xa0]|\xe1\x9a\x80"
     rb"|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80"
 )
+_FIRST_BYTES_OF_SPACES = b"\n\r\t\x0b\x0c\x1c\x1d\x1e\x1f\x20\xc2\xe1\xe2\xe3"
 
 
 class Cuts:
@@ -29,7 +30,8 @@ class Cuts:
     def __init__(self, whole_lines: bool) -> None:
         separators = _LINE_ENDS if whole_lines else _SPACES
         self.unit = "line" if whole_lines else "token"
-        self._first = re.compile(separators).search
+        self._first_bytes = b"\n\r" if whole_lines else _FIRST_BYTES_OF_SPACES
+        self._search = re.compile(separators).search
         self._last = re.compile(rb"(?s).*(?:%s)" % separators).match
 
     def last(self, data: Bytes, start: int, end: int) -> int | None:
@@ -39,7 +41,7 @@ class Cuts:
 
     def next(self, data: Bytes, start: int) -> int | None:
         """Return the first cut after `start`."""
-        match = self._first(data, start)
+        match = self._first(data, start, len(data))
         return match.end() if match else None
 
     def is_too_long(self, data: Bytes, start: int) -> bool:
@@ -59,12 +61,22 @@ class Cuts:
             return min(position, size)
         start = position - 1
         window = read(start, min(start + _LINE_REACH, size))
-        match = re.search(_LINE_ENDS, window) or self._first(window)
+        match = re.search(_LINE_ENDS, window) or self._first(window, 0, len(window))
         while not match and start + len(window) < min(size, position + LIMIT + _LINE_REACH):
             start += len(window) - LONGEST_SEPARATOR
             window = read(start, min(start + 16 * _LINE_REACH, size))
-            match = self._first(window)
+            match = self._first(window, 0, len(window))
         return start + match.end() if match else size
+
+    def _first(self, data: Bytes, start: int, end: int) -> re.Match[bytes] | None:
+        """`re` is slow through a long token, so it is spared stretches that hold no separator."""
+        for at in range(start, min(end, len(data)), _STRETCH):
+            stop = at + _STRETCH
+            if at == start or any(map(bytes(data[at:stop]).__contains__, self._first_bytes)):
+                match = self._search(data, at, min(stop + LONGEST_SEPARATOR, end))
+                if match and match.start() < stop:
+                    return match
+        return None
 
 
 cuts_for = cache(Cuts)

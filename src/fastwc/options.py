@@ -34,7 +34,8 @@ def parse(options: Mapping[str, Any]) -> tuple[Query, Settings]:
 
 def names_rule(options: Mapping[str, Any]) -> bool:
     """Whether the user chose any step of the token rule."""
-    return any(value not in (None, False) for value in _among(options, RuleOptions).values())
+    given = _among(options, RuleOptions).values()
+    return any(value is not None and value is not False for value in given)
 
 
 def _among(options: Mapping[str, Any], group: type) -> dict[str, Any]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
 from fastwc.errors import InputError, UsageError, unreadable
-from fastwc.tokens.text import normalise
+from fastwc.tokens.text import decode, encode, normalise
 
 _ENGLISH = os.path.join(os.path.dirname(__file__), "english.txt")
 
@@ -20,15 +21,19 @@ def load(stop_words: Any, cut: str, lower: bool) -> frozenset[str]:
         entries = list(stop_words) if isinstance(stop_words, Iterable) else [stop_words]
     if not all(isinstance(entry, str) for entry in entries):
         raise UsageError("stop_words must be 'english', a path or a collection of str")
-    words = (normalise(entry.strip(), cut) for entry in entries)
+    try:
+        words = [normalise(decode(encode(entry)).strip(), cut) for entry in entries]
+    except UnicodeError as error:
+        raise UsageError(f"stop_words must be text: {error}") from error
     return frozenset(word.lower() if lower else word for word in words if word)
 
 
 def _read(path: str) -> list[str]:
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            return list(file)
+        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+            text = file.read()
     except OSError as error:
         raise unreadable(f"stop list {path}", error) from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"stop list {path}: not UTF-8; save it as UTF-8") from error
+    if re.search("[\0\udc80-\udcff]", text):  # UTF-16 without a BOM shows only by its NULs.
+        raise InputError(f"stop list {path}: not UTF-8; save it as UTF-8")
+    return text.split("\n")

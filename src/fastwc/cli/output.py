@@ -19,6 +19,7 @@ class Output:
         """Take the output's options out of a command's."""
         self._path: str | None = options.pop("output", None)
         self._plot: str | None = options.pop("plot", None)
+        self._native = options.get("kernel") != "python"
         format = options.pop("format", None)
         if self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
@@ -45,10 +46,10 @@ class Output:
 
     def write_counts(self, counts: Counts) -> None:
         self._draw(counts)
-        if self._path:
+        if self._path and self.format in formats.SAVED_FORMATS:
             counts.save(self._path, self.format)
         else:
-            self._write(counts._text(self.format))
+            self._write(counts._text(self.format, self._native))
 
     def write_records(
         self, names: Sequence[str], records: Iterable[Sequence[formats.Cell]], shown: Any

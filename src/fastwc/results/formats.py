@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from fastwc.counting.rows import Rows
+from fastwc.counting.rows import Rows, pairs
 from fastwc.errors import UsageError, check_names
 from fastwc.tokens.text import Bytes, as_text, encode
 
@@ -67,8 +67,13 @@ _LINES = {
 }
 
 
-def count_lines(format: str, batches: Iterable[Rows]) -> Iterator[Bytes]:
+def count_lines(format: str, batches: Iterable[Rows], native: bool = True) -> Iterator[Bytes]:
     """Yield counts in any text format but the table."""
+    if not native:
+        step = -1 if _LINES[format].count_first else 1
+        records = (pair[::step] for batch in batches for pair in pairs(batch))
+        yield from record_lines(format, ("token", "count"), records)
+        return
     from fastwc._native.lines import format_rows
 
     if format == "csv":

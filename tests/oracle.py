@@ -29,6 +29,11 @@ def stats(*inputs, encoding=None, column=None, **options):
     }
 
 
+def in_block(data, **options):
+    """Count as the kernels do: tokens are bytes, and a BOM is a character like any other."""
+    return Counter(map(to_bytes, tokens_of("\ufeff".encode() + data, **options)))
+
+
 def ranked(counter):
     return sorted(counter.items(), key=lambda pair: (-pair[1], to_bytes(pair[0])))
 

@@ -13,6 +13,7 @@ NEAR_SPACES = [
 STRAYS = [b"\xff", b"\xfe", b"\xc3", b"\xa9", b"\xed\xa0\x80", b"\xc0\xa0", b"\xf4\x90\x80\x80"]
 # A key of up to 15 bytes lies in its slot, and a mask covers 64.
 SIZES = [1, 2, 3, 7, 8, 9, 14, 15, 16, 17, 31, 32, 33, 62, 63, 64, 65, 66, 127, 128, 129]
+COLLIDING_SEED = int.from_bytes(b"collides", "little")
 WORDS = [
     *("elm", "Elm", "ELM", "oak", "of", "the", "The", "a", "I", "x1", "404", "3.14", "1,000"),
     *("won't", "won’t", "e.g.", "out-of-date", "(ash)", "a_b", "a:b", "--", "pur\xe9e"),
@@ -48,11 +49,29 @@ def raw_text(random, tokens=40):
     return random.choice([b"", b"", BOM, b"\n"]) + b"".join(parts) + random.choice([b"", b"z"])
 
 
+def vocabulary(random, size):
+    """Distinct tokens with their counts, most of which are tied."""
+    counts = [1, 1, 1, 1, 2, 3, 255, 256, 257, 1 << 32, 1 << 40]
+    tokens = [token(random) + random.choice([b"", b"%d" % n]) for n in range(size)]
+    return {token: random.choice(counts) for token in [*tokens, b""][:: random.choice([1, -1])]}
+
+
+def colliding(count):
+    """Tokens of many sizes whose hash is 0 under `COLLIDING_SEED`.
+
+    A hash ends with a product, one factor of which is a word of the token XOR the seed: the first
+    word of a short token, and the last but one of a long token.
+    """
+    word = COLLIDING_SEED.to_bytes(8, "little")
+    short = [word + b"%d" % n for n in range(count // 2)]
+    return [*short, *(b"x" * (n % 40) + word + b"%08d" % n for n in range(count - len(short)))]
+
+
 def prose(random, words=40):
     """Lines of words in several scripts, with what fields and quotes are made of."""
-    vocabulary = [word.encode() for word in random.sample(WORDS, 10)] + [random.choice(STRAYS)]
+    chosen = [word.encode() for word in random.sample(WORDS, 10)] + [random.choice(STRAYS)]
     gaps = [b" "] * 12 + LINE_ENDS * 2 + [b"", b",", b",", b",,", b"\t", b"::", b"\xc2\xa0", b"\f"]
-    parts = (random.choice(vocabulary) + random.choice(gaps) for _ in range(words))
+    parts = (random.choice(chosen) + random.choice(gaps) for _ in range(words))
     return random.choice([b"", b"", BOM, b"\r\n"]) + b"".join(parts) + random.choice([b"", b"z"])
 
 
@@ -120,8 +139,8 @@ def options(random):
     return chosen
 
 
-def zipf_text(random, tokens, vocabulary=2000):
+def zipf_text(random, tokens, distinct=2000):
     """Lines of ten words, the n-th commonest of which has a share in proportion to 1/n."""
-    ranks = range(1, vocabulary + 1)
+    ranks = range(1, distinct + 1)
     words = random.choices([b"w%x" % n for n in ranks], [1 / n for n in ranks], k=tokens)
     return b"".join(b" ".join(words[n : n + 10]) + b"\n" for n in range(0, tokens, 10))

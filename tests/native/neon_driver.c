@@ -1,0 +1,44 @@
+/* Runs the NEON kernel for test_neon.py. Each case on standard input is a text and a needle, after
+ * their 32-bit sizes. Each gives a line of JSON: a list of numbers for every function tried. */
+#include <stdio.h>
+#include <sys/mman.h>
+
+#include "kernels/kernel.h"
+#include "key.h"
+
+enum { MOST_TEXT = 1 << 20, GUARD = 1 << 16 };
+
+static void print_edges(EdgeFinder find, Text text) {
+    uint32_t edges[EDGE_ROOM];
+    for (Scan scan = {0, 1, 0}; scan.position <= text.size;)
+        for (size_t i = 0, count = find(text, &scan, edges); i < count; i++) printf("%u, ", edges[i]);
+    printf("null], [");
+}
+
+#define PRINT_FINDS(find) \
+    for (size_t at = 0; at < text.size && (at = find) < text.size; at++) printf("%zu, ", at); \
+    printf("null], [")
+
+int main(void) {
+    const KernelFunctions *kernel = &neon_kernel;
+    if (KERNELS[0] != kernel || !kernel->is_supported()) return 1;
+    uint8_t *memory = mmap(NULL, MOST_TEXT + GUARD, PROT_READ | PROT_WRITE,
+                           MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED || mprotect(memory + MOST_TEXT, GUARD, PROT_NONE)) return 1;
+
+    uint32_t sizes[2];
+    while (fread(sizes, sizeof sizes, 1, stdin)) {
+        uint8_t *data = memory + MOST_TEXT - sizes[0], *needle = memory;
+        if (fread(data, 1, sizes[0], stdin) != sizes[0]) return 1;
+        if (fread(needle, 1, sizes[1], stdin) != sizes[1]) return 1;
+        Text text = {data, sizes[0], sizes[0]};
+        printf("[[");
+        print_edges(kernel->space_edges, text);
+        print_edges(kernel->line_edges, text);
+        PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
+        PRINT_FINDS(kernel->find_json_stop(text, at));
+        PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
+        printf("%zu, %lu, null]]\n", kernel->count_lines(text), hash_unpadded(needle, sizes[1], 7));
+    }
+    return 0;
+}

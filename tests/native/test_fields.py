@@ -1,0 +1,55 @@
+from itertools import product
+from random import Random
+
+import oracle
+import pytest
+import samples
+from tight import PLACES, before_guard, held_by
+
+from fastwc._native.fields import FieldCutter
+from fastwc._native.table import Table
+
+LISTS = {
+    "1": [(1, 1)],
+    "2": [(2, 2)],
+    "3,1": [(3, 3), (1, 1)],
+    "2-": [(2, -1)],
+    "1-2": [(1, 2)],
+    "-1": [(-1, -1)],
+    "-3-2": [(-3, 2)],
+}
+
+
+def assert_right(kernel, data, place, field, delimiter, quoted):
+    table = Table(7)
+    FieldCutter(kernel, LISTS[field], delimiter.encode(), quoted).cut(place(data), table)
+    expected = oracle.in_block(data, field=field, delimiter=delimiter or None, quoted=quoted)
+    assert held_by(table) == expected, (field, delimiter, quoted)
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_fields_equal_the_oracle(kernel, place):
+    random = Random(1)
+    for _ in range(150):
+        data = random.choice([samples.prose, samples.raw_text])(random)
+        delimiter = random.choice(["", "", ",", "\t", "::", "qq", "\xa0"])
+        assert_right(kernel, data, place, random.choice([*LISTS]), delimiter, random.random() < 0.5)
+
+
+@pytest.mark.parametrize("delimiter", ["", ",", ",,"])
+def test_every_short_line_of_quotes_and_backslashes(kernel, delimiter):
+    alphabet = b'a"\\' + (delimiter[:1] or " ").encode()
+    data = b"\n".join(bytes(line) for size in range(7) for line in product(alphabet, repeat=size))
+    for field in ("1", "2-"):
+        assert_right(kernel, data, before_guard, field, delimiter, True)
+
+
+@pytest.mark.parametrize("last", [b'"', b'"a\\', b'"a"', b"a,", b"a:", b" "])
+def test_a_block_may_end_anywhere_in_a_field(kernel, last):
+    for place, delimiter in product(PLACES, ["", ",", "::"]):
+        assert_right(kernel, last, place, "-1", delimiter, True)
+
+
+def test_many_lines_and_long_fields_fill_the_batches(kernel):
+    data = b"a b\n" * 3000 + (b"a " + b"q" * 3000 + b"\n") * 30
+    assert_right(kernel, data, before_guard, "2", "", False)

@@ -1,0 +1,62 @@
+"""The NEON kernel, cross-compiled and run under QEMU, so that any machine can check it."""
+
+import json
+import re
+import shutil
+import struct
+import subprocess
+from itertools import accumulate
+from pathlib import Path
+from random import Random
+
+import oracle
+import samples
+from servers import need
+
+from fastwc._native.table import Table
+
+HERE = Path(__file__).parent
+EXT = HERE.parents[1] / "_ext"
+
+
+def cases():
+    random = Random(1)
+    texts = [samples.raw_text(random, random.choice([3, 40, 300])) for _ in range(150)]
+    texts += [samples.prose(random) for _ in range(30)]
+    texts += [b"", b"a " * 3000, b"a\n" * 3000, bytes(range(256)) * 2]
+    texts += ["".join(f"a{chr(code)}" for code in range(0x3100)).encode()]
+    for gap in samples.SPACES + samples.NEAR_SPACES + samples.LINE_ENDS:
+        texts += [b"a" * before + gap + b"b" * (before % 2) for before in range(60, 66)]
+    texts += [b"a" * before + "\xa0".encode() + b"b" * 70 for before in range(64)]
+    return [(text, random.choice([samples.token(random), b"q", b"a"])) for text in texts]
+
+
+def edges(data, token):
+    """The offsets at which the matches of `token` in the decoded text start and end."""
+    pieces = re.split(f"({token})", oracle.to_text(data))
+    return list(accumulate(len(oracle.to_bytes(piece)) for piece in pieces[:-1]))
+
+
+def expected(data, needle):
+    searches = [rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
+    table = Table(7)
+    table.take_tokens([needle])  # A hash is the same on every CPU.
+    return [
+        edges(data, r"\S+"),
+        edges(data, r"[^\r\n]+"),
+        *([match.start() for match in re.finditer(search, data)] for search in searches),
+        [len(re.findall(rb"\r\n|\r|\n", data)), table.export()[0][0]],
+    ]
+
+
+def test_the_neon_kernel_equals_the_oracle(tmp_path):
+    compiler, qemu = (need(shutil.which(t), t) for t in ("aarch64-linux-gnu-gcc", "qemu-aarch64"))
+    sources = [HERE / "neon_driver.c", *EXT.glob("kernels/*.c")]
+    flags = ["-O2", "-std=gnu11", "-static", "-I", EXT, "-o", tmp_path / "driver"]
+    subprocess.run([compiler, *flags, *sources], check=True)
+
+    given = cases()
+    packed = b"".join(struct.pack("<II", *map(len, case)) + b"".join(case) for case in given)
+    lines = subprocess.check_output([qemu, tmp_path / "driver"], input=packed).splitlines()
+    for case, line in zip(given, lines, strict=True):
+        assert [numbers[:-1] for numbers in json.loads(line)] == expected(*case), case

@@ -1,0 +1,92 @@
+from itertools import product
+from random import Random
+
+import oracle
+import pytest
+import samples
+import saved_format
+from tight import PLACES, on_heap, to_pairs, to_rows
+
+from fastwc._native.arrays import join_lines
+from fastwc._native.lines import format_rows
+from fastwc._native.rows import checksum, stray_rows, take, total, unequal, verify
+
+PAIRS = oracle.ranked(samples.vocabulary(Random(1), 300))
+
+
+def test_take_gathers_rows():
+    indices = Random(2).choices(range(len(PAIRS)), k=100)
+    assert to_pairs(take(to_rows(PAIRS), on_heap(indices, "q"))) == [PAIRS[i] for i in indices]
+
+
+def test_unequal_compares_size_and_bytes():
+    rows = to_rows([(b"elm", 1), (b"elm", 2), (b"elm\0", 1), (b"elk", 1), (b"", 1), (b"", 1)])
+    assert list(unequal(rows, on_heap([0, 0, 0, 4], "q"), on_heap([1, 2, 3, 5], "q"))) == [1, 2]
+
+
+def test_total_adds_in_64_bits():
+    assert total(to_rows(PAIRS)) == sum(count for _, count in PAIRS) > 1 << 40
+
+
+def test_stray_bytes_are_what_python_cannot_decode():
+    leads = [0x41, 0x80, 0xC1, 0xC2, 0xDF, 0xE0, 0xE1, 0xED, 0xEF, 0xF0, 0xF1, 0xF4, 0xF5, 0xFF]
+    rest = [0x7F, 0x80, 0x8F, 0x90, 0x9F, 0xA0, 0xBF, 0xC0]
+    tokens = [bytes(chosen) for more in range(4) for chosen in product(leads, *[rest] * more)]
+    expected = [i for i, t in enumerate(tokens) if t.decode(errors="ignore").encode() != t]
+    assert list(stray_rows(to_rows([(token, 1) for token in tokens]))) == expected
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_the_checksum_is_the_documented_one(place):
+    for pairs in ([], PAIRS, *([(b"q" * size, 3)] for size in range(18))):
+        expected = sum(saved_format.row_digest(*pair) for pair in pairs) % 2**64
+        assert checksum(to_rows(pairs, place)) == expected
+
+
+def test_ranked_rows_are_verified():
+    assert verify(to_rows(PAIRS)) and verify(to_rows([]))
+
+
+@pytest.mark.parametrize(
+    ("counts", "offsets"),
+    [
+        pytest.param([1, 2], [0, 1, 2], id="counts-ascend"),
+        pytest.param([1, 1], [1, 2, 3], id="tokens-descend"),
+        pytest.param([1, 1], [0, 0, 0], id="token-repeats"),
+        pytest.param([1, 0], [0, 1, 2], id="count-is-zero"),
+        pytest.param([2, 1], [-1, 1, 2], id="offset-is-negative"),
+        pytest.param([2, 1], [0, 2, 1], id="offsets-descend"),
+        pytest.param([2, 1], [0, 1, 4], id="offset-is-past-the-data"),
+    ],
+)
+def test_unsound_rows_fail_verification(counts, offsets):
+    assert not verify((on_heap(counts, "q"), on_heap(offsets, "q"), on_heap(b"aba")))
+
+
+def test_rows_need_one_offset_more_than_counts():
+    with pytest.raises(ValueError, match="one offset more"):
+        total((on_heap([1, 1], "q"), on_heap([0, 1], "q"), on_heap(b"a")))
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_rows_are_formatted_between_joints(place):
+    pairs = [*PAIRS, *((b"n", count) for count in (9, 10, 99, 100, 10**18, 2**63 - 1))]
+    rows = to_rows(pairs, place)
+    tsv = b"".join(b"%d\t%s\n" % pair[::-1] for pair in pairs)
+    assert bytes(format_rows(rows, (b"", b"\t", b"\n"), True)) == tsv
+    wrapped = b"".join(b"<<%s: %d>>" % pair for pair in pairs)
+    assert bytes(format_rows(rows, (b"<<", b": ", b">>"), False)) == wrapped
+
+
+def test_only_special_tokens_are_escaped():
+    rows = to_rows([(t, 1) for t in (b"elm", b"a,b", b"=1", b"1=", b"", b"\xff", "é".encode())])
+    text = format_rows(rows, (b"", b":", b" "), False, b"[%s]".__mod__, b",", b"=")
+    assert bytes(text) == b"elm:1 [a,b]:1 [=1]:1 1=:1 []:1 [\xff]:1 \xc3\xa9:1 "
+
+
+@pytest.mark.parametrize("kind", "iq")
+def test_arrow_strings_are_joined_without_their_nulls(kind):
+    held = (on_heap([0b1101]), on_heap([0, 3, 4, 4, 7], kind), on_heap(b"elm?oak"), kind == "q")
+    assert join_lines(*held, 0, 4, 100) == (b"elm\n\noak\n", 4)
+    assert join_lines(*held, 0, 4, 1) == (b"elm\n", 1)
+    assert join_lines(None, *held[1:], 1, 3, 100) == (b"?\n\n", 3)

@@ -1,0 +1,105 @@
+import mmap
+import platform
+from collections import Counter
+from random import Random
+
+import oracle
+import pytest
+import samples
+from tight import PLACES, before_guard, held_by, on_heap
+
+from fastwc._native.scan import Kernel, supported
+from fastwc._native.table import Table
+
+
+def counted(cut, block):
+    table = Table(1)
+    cut(block, table)
+    return held_by(table)
+
+
+def test_the_portable_kernel_is_the_last_choice():
+    own = {"x86_64": ["avx2"], "aarch64": ["neon"], "arm64": ["neon"]}.get(platform.machine(), [])
+    assert supported() in ([*own, "portable"], ["portable"])
+
+
+def test_an_unknown_kernel_is_refused():
+    with pytest.raises(ValueError, match="cannot run"):
+        Kernel("sse9")
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_tokens_and_lines_equal_the_oracle(kernel, place):
+    random = Random(1)
+    for _ in range(150):
+        data = samples.raw_text(random, random.choice([3, 40, 40, 200]))
+        block = place(data)
+        assert counted(kernel.cut_spaces, block) == oracle.in_block(data), data
+        assert counted(kernel.cut_lines, block) == oracle.in_block(data, tokens="lines"), data
+        assert kernel.count_lines(block) == len(oracle.lines(oracle.to_text(data) + "z")) - 1
+
+
+def test_exactly_the_29_spaces_cut(kernel):
+    characters = [chr(code) for code in range(0x10000) if not 0xD800 <= code < 0xE000]
+    text = "".join(f"a{character}" for character in characters)
+    assert len(text.split()) == 29 + 1
+    assert counted(kernel.cut_spaces, on_heap(text.encode())) == oracle.in_block(text.encode())
+
+
+def test_every_pair_of_bytes(kernel):
+    data = b"".join(b"%c%c\x80z" % (first, second) for first in range(256) for second in range(256))
+    assert counted(kernel.cut_spaces, on_heap(data)) == oracle.in_block(data)
+
+
+@pytest.mark.parametrize("ending", [b"", b"b", b"b" * 70])
+def test_spaces_and_near_misses_across_the_edge_of_a_mask(kernel, ending):
+    for gap in samples.SPACES + samples.NEAR_SPACES:
+        for before in (0, 1, *range(60, 66), *range(125, 129)):
+            data = b"a" * before + gap + ending
+            assert counted(kernel.cut_spaces, before_guard(data)) == oracle.in_block(data), data
+
+
+def test_a_space_that_the_end_of_a_block_cuts_short_is_not_one(kernel):
+    for before in range(58, 68):
+        whole = on_heap(b"a" * before + "\u3000".encode() + b"b" * 80)
+        assert counted(kernel.cut_spaces, whole[: before + 3]) == {b"a" * before: 1}
+        assert counted(kernel.cut_spaces, whole[: before + 2]) == {b"a" * before + b"\xe3\x80": 1}
+
+
+def test_crlf_across_the_edge_of_a_mask_is_one_line_end(kernel):
+    for before in range(60, 68):
+        assert kernel.count_lines(on_heap(b"a" * before + b"\r\n\n\r\r\n")) == 4
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_last_token_of_any_size_may_end_a_page(kernel, place):
+    for size in range(1, 140):
+        data = b"q" * (mmap.PAGESIZE - size - 1) + b"\n" + b"r" * size
+        expected = Counter(data.split())
+        assert counted(kernel.cut_spaces, place(data)) == expected
+        assert counted(kernel.cut_lines, place(data)) == expected
+
+
+@pytest.mark.parametrize("tokens", [0, 1, 511, 512, 513, 544, 576, 577, 5000])
+def test_the_densest_text_fits_the_batches(kernel, tokens):
+    for start in (b"", b"\n", b"b\n" * 31 + b"\n\n"):
+        data = start + b"a\n" * tokens
+        assert counted(kernel.cut_spaces, on_heap(data)) == Counter(data.split())
+        assert counted(kernel.cut_lines, on_heap(data)) == Counter(data.split())
+
+
+def test_nuls_are_part_of_a_token(kernel):
+    tokens = [b"a" + b"\0" * nuls for nuls in range(20)] + [b"\0" * nuls for nuls in range(1, 20)]
+    assert counted(kernel.cut_spaces, on_heap(b" ".join(tokens))) == dict.fromkeys(tokens, 1)
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_grep_keeps_or_drops_the_lines_that_hold_a_needle(kernel, place):
+    random = Random(2)
+    for _ in range(150):
+        data = samples.raw_text(random)
+        needle = random.choice([samples.token(random), b"q", b"qr", b" ", b"z", b"\0"])
+        for keep in (True, False):
+            expected = [line for line in data.splitlines() if line and (needle in line) == keep]
+            found = bytes(kernel.grep(place(data), needle, keep)).splitlines()
+            assert [*filter(None, found)] == expected, (data, needle)

@@ -1,0 +1,59 @@
+"""Buffers with nothing to spare, so that native code which reads past one is caught."""
+
+import ctypes
+import mmap
+from array import array
+from itertools import accumulate, pairwise
+
+_mprotect = ctypes.CDLL(None).mprotect
+_mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
+
+
+def on_heap(values, kind="B"):
+    """An allocation of exactly this size, for AddressSanitizer. `bytes` would have a spare NUL."""
+    return memoryview(array(kind, values)[:])
+
+
+def before_guard(data):
+    """Data whose next byte is on a page that cannot be read."""
+    pages = _between_guards(len(data))
+    pages[len(pages) - len(data) :] = data
+    return pages[len(pages) - len(data) :]
+
+
+def after_guard(data):
+    pages = _between_guards(len(data))
+    pages[: len(data)] = data
+    return pages[: len(data)]
+
+
+def _between_guards(size):
+    page = mmap.PAGESIZE
+    mapped = mmap.mmap(-1, (size // page + 3) * page)
+    start = ctypes.addressof(ctypes.c_char.from_buffer(mapped))
+    for guard in (start, start + len(mapped) - page):
+        assert _mprotect(guard, page, 0) == 0
+    return memoryview(mapped)[page:-page]
+
+
+PLACES = [on_heap, before_guard, after_guard]
+
+
+def to_rows(pairs, place=on_heap):
+    """Lay `(bytes, count)` pairs out as the native modules take them."""
+    tokens, counts = [token for token, _ in pairs], [count for _, count in pairs]
+    offsets = accumulate(map(len, tokens), initial=0)
+    return on_heap(counts, "q"), on_heap(offsets, "q"), place(b"".join(tokens))
+
+
+def to_pairs(rows):
+    counts, offsets, data = rows
+    tokens = [bytes(data[start:end]) for start, end in pairwise(offsets)]
+    return list(zip(tokens, counts, strict=True))
+
+
+def held_by(table):
+    """Return what a table holds as a dict, having checked that no token is there twice."""
+    pairs = to_pairs(table.export()[1])
+    assert len(dict(pairs)) == len(pairs) == len(table)
+    return dict(pairs)

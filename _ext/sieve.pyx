@@ -104,13 +104,15 @@ cdef class Sieve(Sink):
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         cdef SieveTable table = self._table
         cdef uint32_t longs[BATCH + 8]
+        cdef Key keys[BATCH]
         cdef SieveSlot *slots[BATCH]
-        cdef size_t found = self._kernel.sift(&table, text, <const uint32_t *>spans, count, longs)
+        cdef size_t found = self._kernel.make_keys(text, <const uint32_t *>spans, count, keys, longs)
         cdef size_t i, size
         cdef uint64_t seed = self._seed
         cdef Key key
 
-        key.low, key.high = 0, LONG_KEY_TAG  # where the kernel put the long tokens
+        self._kernel.sift(&table, keys, count)
+        key.low, key.high = 0, LONG_KEY_TAG  # That of all long tokens: they go elsewhere instead.
         slot_of(&table, sieve_hash(&table, key)).tallies[<int>REST] -= found
         for i in range(found):
             size = spans[longs[i]].end - spans[longs[i]].start

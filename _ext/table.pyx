@@ -4,14 +4,21 @@ The top bits of a hash choose the slot, so the table is nearly in hash order at 
 it is one sequential pass, and a partition is a stretch of it.
 """
 
-from libc.stdint cimport UINT64_MAX, uint16_t
+from libc.stdint cimport UINT64_MAX, uint32_t
+from libc.string cimport memset
 
 from fastwc._native.buffers cimport append, append_number, prefetch, room
 from fastwc._native.rows cimport Row, Rows, RowWriter, row_at, write_row
+from fastwc._native.scan cimport Kernel
 from fastwc._native.sink cimport (
     BATCH, LONG_KEY_TAG, PADDING, SHORT, SpanWriter, hash_key, hash_long, hash_token, key_of,
     long_equal,
 )
+
+
+cdef extern from * nogil:
+    bint unlikely(uint64_t condition)  # Cython defines this for the compiler at hand.
+
 
 cdef enum:
     FIRST_BITS = 11
@@ -32,8 +39,8 @@ cdef inline Slot *_find_short(Slot *slots, size_t at, size_t mask, Key key) noex
 
 
 cdef class Table(Sink):
-    def __cinit__(self, uint64_t seed):
-        self.seed = seed
+    def __cinit__(self, uint64_t seed, str kernel="portable"):
+        self.seed, self._kernel = seed, Kernel(kernel).functions
         self.clear()
 
     def __len__(self):
@@ -62,55 +69,55 @@ cdef class Table(Sink):
     cdef int add(
         self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t length
     ) except -1 nogil:
-        """Add each span `counts[i]` times, or once. All are hashed before any is probed."""
+        """Add each span `counts[i]` times, or once. A slot is fetched well before it is probed."""
         self._reserve(length)
+        cdef Key keys[BATCH + AHEAD]
+        cdef uint32_t longs[BATCH + 8]
+        cdef size_t found = self._kernel.make_keys(text, <const uint32_t *>spans, length, keys, longs)
+        memset(keys + length, 0, AHEAD * sizeof(Key))
+        self._add_keys(keys, counts, length)
+
         cdef Slot *slots = <Slot *>self._slots.data
         cdef Slot *slot
-        cdef Slot pending[BATCH + AHEAD]
-        cdef uint16_t long_spans[BATCH]
-        cdef size_t shorts = 0, longs = 0, mask = self._mask, i, size
+        cdef uint64_t hashes[BATCH]
+        cdef Span span
+        cdef size_t i
+        for i in range(found):
+            span = spans[longs[i]]
+            hashes[i] = hash_long(text + span.start, span.end - span.start, self.seed)
+            prefetch(&slots[hashes[i] >> self._shift])
+        for i in range(found):
+            slot = &slots[hashes[i] >> self._shift]
+            prefetch(self._arena.data + (slot.key.low if slot.hash == hashes[i] else 0))
+        for i in range(found):
+            span = spans[longs[i]]
+            slot = self._find_long(text + span.start, span.end - span.start, hashes[i])
+            if not slot.key.high:
+                self._claim(slot, text + span.start, span.end - span.start, hashes[i])
+            slot.count += counts[longs[i]] if counts else 1
+        return 0
+
+    cdef void _add_keys(self, const Key *keys, const int64_t *counts, size_t length) noexcept nogil:
+        """Add short tokens. The key that long ones share has a slot too, which is never read."""
+        cdef Slot *slots = <Slot *>self._slots.data
+        cdef Slot *slot
+        cdef uint64_t hashes[BATCH + AHEAD]
         cdef uint64_t seed = self.seed
         cdef int shift = self._shift
-        cdef Key key
-        cdef Span span
-
-        # Each span is written to both lists and kept in one, as its size is hard to predict.
-        for i in range(length):
-            size = spans[i].end - spans[i].start
-            key = key_of(text + spans[i].start, size)
-            pending[shorts].key = key
-            pending[shorts].hash = hash_key(key, seed)
-            pending[shorts].count = counts[i] if counts else 1
-            long_spans[longs] = i
-            longs += size > SHORT
-            shorts += size <= SHORT
-
+        cdef size_t i
+        for i in range(length + AHEAD):
+            hashes[i] = hash_key(keys[i], seed)
         for i in range(AHEAD):
-            pending[shorts + i].hash = 0
-            prefetch(&slots[pending[i].hash >> shift])
-        for i in range(shorts):
-            prefetch(&slots[pending[i + AHEAD].hash >> shift])
-            slot = _find_short(slots, pending[i].hash >> shift, mask, pending[i].key)
-            if slot.key.high:
-                slot.count += pending[i].count
-            else:
-                slot[0] = pending[i]
-                self._used += 1
-
-        for i in range(longs):
-            span = spans[long_spans[i]]
-            pending[i].hash = hash_long(text + span.start, span.end - span.start, seed)
-            prefetch(&slots[pending[i].hash >> shift])
-        for i in range(longs):
-            slot = &slots[pending[i].hash >> shift]
-            prefetch(self._arena.data + (slot.key.low if slot.hash == pending[i].hash else 0))
-        for i in range(longs):
-            span = spans[long_spans[i]]
-            slot = self._find_long(text + span.start, span.end - span.start, pending[i].hash)
-            if not slot.key.high:
-                self._claim(slot, text + span.start, span.end - span.start, pending[i].hash)
-            slot.count += counts[long_spans[i]] if counts else 1
-        return 0
+            prefetch(&slots[hashes[i] >> shift])
+        for i in range(length):
+            prefetch(&slots[hashes[i + AHEAD] >> shift])
+            slot = &slots[hashes[i] >> shift]
+            if unlikely((slot.key.low ^ keys[i].low) | (slot.key.high ^ keys[i].high)):
+                slot = _find_short(slots, hashes[i] >> shift, self._mask, keys[i])
+                if not slot.key.high:
+                    slot.key, slot.hash = keys[i], hashes[i]
+                    self._used += keys[i].high != LONG_KEY_TAG
+            slot.count += counts[i] if counts else 1
 
     cdef int64_t *count_of(self, const uint8_t *token, size_t size, bint create) except? NULL nogil:
         """Find one padded token. If it is absent, add it with the count 0, or return NULL."""
@@ -223,6 +230,7 @@ cdef class Table(Sink):
             slot = &slots[at & self._mask]
             if (
                 slot.key.high
+                and slot.key.high != LONG_KEY_TAG
                 and lowest <= slot.hash <= highest
                 and at - (slot.hash >> self._shift) <= self._mask
             ):

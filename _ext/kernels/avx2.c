@@ -72,44 +72,57 @@ static inline TARGET __m256i two_keys(const uint8_t *text, const uint32_t *edges
     return _mm256_or_si256(_mm256_and_si256(bytes, kept), _mm256_shuffle_epi8(shapes, last));
 }
 
-#define SIFT_WIDTH 64
+#define WIDE 64
 
-/* All keys and slots are found before any tally is touched: a store to an address that is known
- * late would hold up the loads behind it. Returns a bit for each long token. */
-static inline TARGET uint64_t sift_wide(const SieveTable *table, const uint8_t *text,
-                                        const uint32_t *edges) {
-    __m128i keys[SIFT_WIDTH];
-    uint32_t homes[SIFT_WIDTH], groups[SIFT_WIDTH];
+/* Returns a bit for each token that is long. */
+static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t *edges, Key *keys) {
     uint64_t long_bits = 0, eight_bits;
-    __m256i salt = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table->salt));
-    __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
-    for (int at = 0; at < SIFT_WIDTH; at += 8) {
-        __m256i shapes = key_shapes(edges + 2 * at, &eight_bits), products[4];
+    for (int at = 0; at < WIDE; at += 8) {
+        __m256i shapes = key_shapes(edges + 2 * at, &eight_bits);
 #pragma GCC unroll 4
-        for (int n = 0; n < 4; n++) {
-            __m256i pair = two_keys(text, edges + 2 * at, shapes, n);
-            _mm256_storeu2_m128i(&keys[at + n + 4], &keys[at + n], pair);
-            pair = _mm256_xor_si256(pair, salt);
-            products[n] = _mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
-        }
-        __m256i hashes = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0], products[1]),
-                                           _mm256_hadd_epi32(products[2], products[3]));
-        hashes = _mm256_mullo_epi32(hashes, _mm256_set1_epi32(table->stir));
-        _mm256_storeu_si256((void *)&homes[at], _mm256_srlv_epi32(hashes, shift));
-        _mm256_storeu_si256((void *)&groups[at],
-                            _mm256_srlv_epi32(_mm256_sllv_epi32(hashes, bits), shift));
+        for (int n = 0; n < 4; n++)
+            _mm256_storeu2_m128i((void *)&keys[at + n + 4], (void *)&keys[at + n],
+                                 two_keys(text, edges + 2 * at, shapes, n));
         long_bits |= eight_bits << at;
     }
-    int64_t *tallies[SIFT_WIDTH];
+    return long_bits;
+}
+
+/* `sieve_hash` of eight keys. */
+static inline TARGET __m256i eight_hashes(const SieveTable *table, const Key *keys) {
+    __m256i salt = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table->salt));
+    __m256i products[4];
+#pragma GCC unroll 4
+    for (int n = 0; n < 4; n++) {
+        __m256i pair = _mm256_xor_si256(load((const void *)&keys[2 * n]), salt);
+        products[n] = _mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
+    }
+    __m256i sums = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0], products[1]),
+                                     _mm256_hadd_epi32(products[2], products[3]));
+    sums = _mm256_permutevar8x32_epi32(sums, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
+    return _mm256_mullo_epi32(sums, _mm256_set1_epi32(table->stir));
+}
+
+/* Every tally is found before any is touched: a store to an address that is known late would hold
+ * up the loads behind it. */
+static inline TARGET void sift_wide(const SieveTable *table, const Key *keys) {
+    uint32_t homes[WIDE], groups[WIDE];
+    int64_t *tallies[WIDE];
+    __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
+    for (int at = 0; at < WIDE; at += 8) {
+        __m256i hashes = eight_hashes(table, keys + at), lower = _mm256_sllv_epi32(hashes, bits);
+        _mm256_storeu_si256((void *)&homes[at], _mm256_srlv_epi32(hashes, shift));
+        _mm256_storeu_si256((void *)&groups[at], _mm256_srlv_epi32(lower, shift));
+    }
 #pragma GCC unroll 8
-    for (int i = 0; i < SIFT_WIDTH; i++) {
+    for (int i = 0; i < WIDE; i++) {
         SieveSlot *slot = &table->slots[homes[i] ^ table->moves[groups[i]]];
-        uint32_t same = _mm_movemask_epi8(_mm_cmpeq_epi8(keys[i], _mm_loadu_si128((void *)slot)));
+        uint32_t same = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)&keys[i]),
+                                                         _mm_loadu_si128((const void *)slot)));
         tallies[i] = &slot->tallies[(same + 1) >> 16];
     }
 #pragma GCC unroll 8
-    for (int i = 0; i < SIFT_WIDTH; i++) ++*tallies[i];
-    return long_bits;
+    for (int i = 0; i < WIDE; i++) ++*tallies[i];
 }
 
 #include "loops.h"

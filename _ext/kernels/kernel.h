@@ -26,11 +26,11 @@ typedef struct {
 enum { EDGE_BATCH = 1024, EDGE_ROOM = EDGE_BATCH + 64 + 8 };
 typedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges);
 
-/* Tallies `count` tokens, given by their edges. All long ones have the same key, which is no
- * candidate's, and go to its rest for now. It lists their numbers in `longs`, which needs room for
- * `count` + 8, and returns how many they are. */
-typedef size_t (*Sifter)(const SieveTable *table, const uint8_t *text, const uint32_t *edges,
-                         size_t count, uint32_t *longs);
+/* Makes the keys of `count` tokens, given by their edges. Long tokens all get the same key, and need
+ * a second look: it lists their numbers in `longs`, which needs room for `count` + 8, and returns
+ * how many they are. */
+typedef size_t (*KeyMaker)(const uint8_t *text, const uint32_t *edges, size_t count, Key *keys,
+                           uint32_t *longs);
 
 typedef struct {
     const char *name;
@@ -42,7 +42,8 @@ typedef struct {
     size_t (*find_either)(Text text, size_t from, uint8_t one, uint8_t other);
     size_t (*find_substring)(Text text, size_t from, const uint8_t *needle, size_t length);
     size_t (*find_json_stop)(Text text, size_t from); /* a quote, backslash or control byte */
-    Sifter sift;
+    KeyMaker make_keys;
+    void (*sift)(const SieveTable *table, const Key *keys, size_t count); /* adds to its tallies */
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

@@ -6,7 +6,7 @@
  *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
  *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
  *
- * and, if it has a quicker way than `sift_one` to sift SIFT_WIDTH tokens, that and `sift_wide`.
+ * and, if it can take tokens several at a time, how many (WIDE), make_keys_wide and sift_wide.
  */
 #include <string.h>
 
@@ -133,32 +133,39 @@ static TARGET size_t find_substring(Text text, size_t from, const uint8_t *needl
     return text.size;
 }
 
-/* No branch depends on the token. Returns whether it is long. */
-INLINE int sift_one(const SieveTable *table, const uint8_t *text, const uint32_t *edges) {
-    Key key = key_of(text + edges[0], edges[1] - edges[0]);
-    SieveSlot *slot = slot_of(table, sieve_hash(table, key));
-    slot->tallies[((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0]++;
-    return edges[1] - edges[0] > SHORT;
-}
-
-static TARGET size_t sift(const SieveTable *shared, const uint8_t *text, const uint32_t *edges,
-                          size_t count, uint32_t *longs) {
-    const SieveTable table = *shared; /* A copy is known not to change with the tallies. */
+/* No branch depends on a token's size, which is hard to predict. */
+static TARGET size_t make_keys(const uint8_t *text, const uint32_t *edges, size_t count, Key *keys,
+                               uint32_t *longs) {
     size_t done = 0, found = 0;
-#ifdef SIFT_WIDTH
-    for (; done + SIFT_WIDTH <= count; done += SIFT_WIDTH) {
-        uint64_t long_bits = sift_wide(&table, text, edges + 2 * done);
+#ifdef WIDE
+    for (; done + WIDE <= count; done += WIDE) {
+        uint64_t long_bits = make_keys_wide(text, edges + 2 * done, keys + done);
         if (long_bits) write_offsets(long_bits, done, longs + found);
         found += __builtin_popcountll(long_bits);
     }
 #endif
     for (; done < count; done++) {
+        size_t size = edges[2 * done + 1] - edges[2 * done];
+        keys[done] = key_of(text + edges[2 * done], size);
         longs[found] = done;
-        found += sift_one(&table, text, edges + 2 * done);
+        found += size > SHORT;
     }
     return found;
 }
 
+static TARGET void sift(const SieveTable *shared, const Key *keys, size_t count) {
+    const SieveTable table = *shared; /* A copy is known not to change with the tallies. */
+    size_t done = 0;
+#ifdef WIDE
+    for (; done + WIDE <= count; done += WIDE) sift_wide(&table, keys + done);
+#endif
+    for (; done < count; done++) {
+        Key key = keys[done];
+        SieveSlot *slot = slot_of(&table, sieve_hash(&table, key));
+        slot->tallies[((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0]++;
+    }
+}
+
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop, sift}
+     find_json_stop, make_keys, sift}

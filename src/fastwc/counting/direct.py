@@ -28,6 +28,6 @@ def count(query: Query, chunk: Chunk, counted: Counted) -> Answer:
     from fastwc._native.table import Table
     from fastwc.counting import finishing, mapper, plan
 
-    table = Table(plan.new_seed())
+    table = Table(plan.new_seed(), query.kernel)
     mapper.count_blocks(query, reader.blocks(chunk), table)
     return Answer(*finishing.finish_here(query, table, counted.batches), reader.tally)

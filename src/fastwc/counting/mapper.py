@@ -21,6 +21,7 @@ _ROWS_AT_ONCE = 1 << 14
 class Layout(NamedTuple):
     """How the tasks of a stage write their runs."""
 
+    kernel: str
     seed: int
     reduces: int
     budget: int
@@ -30,7 +31,7 @@ class Spiller:
     """A table that stays within its budget."""
 
     def __init__(self, layout: Layout, context: Context) -> None:
-        self.table = Table(layout.seed)
+        self.table = Table(layout.seed, layout.kernel)
         self.spills = 0
         self._layout, self._context = layout, context
         self._partitions: list[int] = []  # of each part written

@@ -105,7 +105,7 @@ class Pipeline:
 
         job, query, plan = self._job, self._query, self._plan
         job.report.tell("full count")
-        shuffle = Shuffle(job, mapper.Layout(plan.seed, plan.reduces, self._budget))
+        shuffle = Shuffle(job, mapper.Layout(query.kernel, plan.seed, plan.reduces, self._budget))
         small, keeps_small = Table(plan.second_seed), self._keeps_small
         for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, keeps_small)):
             if "partitions" in outcome.value:

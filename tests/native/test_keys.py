@@ -1,0 +1,37 @@
+"""A kernel may make keys and sift many tokens at a time. Tasks on different CPUs must agree."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+import samples
+from tight import held_by, to_rows
+
+from fastwc._native.sieve import Sieve
+from fastwc._native.table import Table
+
+
+@pytest.fixture
+def tokens():
+    random = Random(1)
+    vocabulary = [random.randbytes(size) for size in range(40) for _ in range(4)]
+    vocabulary += [byte * size for byte in (b"\0", b"\xff") for size in (*range(20), 256, 272)]
+    return random.choices([*vocabulary, *samples.vocabulary(random, 300)], k=20_000)
+
+
+def test_every_kernel_fills_the_table_exactly(kernel_name, tokens):
+    table = Table(7, kernel_name)
+    table.take_tokens(tokens)
+    assert held_by(table) == Counter(tokens)
+    assert len(table) == len(set(tokens))
+
+
+def test_every_kernel_sifts_into_the_same_slots(kernel_name, tokens):
+    expected, candidates = Counter(tokens), sorted(set(tokens))[::2]
+    rows = to_rows([(token, 0) for token in candidates])
+    sieve, portable = Sieve(7, rows, kernel_name), Sieve(7, rows, "portable")
+    sieve.take_tokens(tokens)
+    portable.take_tokens(tokens)
+    counts, _, total = sieve.result()
+    assert (counts, total) == ([expected[token] for token in candidates], len(tokens))
+    assert sieve.tallies() == portable.tallies()

@@ -183,6 +183,7 @@ class DaskCluster(Server):
 class Hdfs(Server):
     """A NameNode and a DataNode. Blocks are 1 MiB, so that a small file spans several."""
 
+    USER = "tester"  # owns all files
     _JAVA = ("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
     def start(self):
@@ -202,7 +203,7 @@ class Hdfs(Server):
                 "dfs.datanode.ipc.address": f"{HOST}:{data_rpc}",
                 "dfs.namenode.http-address": f"{HOST}:{web}",
                 "dfs.namenode.safemode.extension": 0,
-                "dfs.permissions.enabled": "false",
+                "hadoop.user.group.static.mapping.overrides": f"dr.who=;{self.USER}=supergroup",
                 "dfs.replication": 1,
             }
         )
@@ -243,8 +244,11 @@ class Hdfs(Server):
     def append(self, path, data):
         self._send("POST", path, "APPEND", data)
 
-    def delete(self, path):
-        http("DELETE", self._request(path, "DELETE&recursive=true"))
+    def rename(self, path, new):
+        http("PUT", self._request(path, f"RENAME&destination=/{urllib.parse.quote(new)}"))
+
+    def chmod(self, path, mode):
+        http("PUT", self._request(path, f"SETPERMISSION&permission={mode}"))
 
     def _send(self, method, path, operation, data):
         with pytest.raises(urllib.error.HTTPError, match="307") as redirect:
@@ -254,7 +258,7 @@ class Hdfs(Server):
 
     def _request(self, path, operation):
         quoted = urllib.parse.quote(path.lstrip("/"))
-        return f"{self._web}/webhdfs/v1/{quoted}?user.name=tester&op={operation}"
+        return f"{self._web}/webhdfs/v1/{quoted}?user.name={self.USER}&op={operation}"
 
 
 class Mongo(Server):

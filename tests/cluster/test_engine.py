@@ -8,12 +8,12 @@ from pathlib import Path
 
 import cloudpickle
 import pytest
+from servers import DaskCluster
 
 from fastwc.errors import JobError
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import make_settings
 from fastwc.runtime.task import Task
-from servers import DaskCluster
 
 
 class ByValue:

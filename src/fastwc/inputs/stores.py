@@ -5,6 +5,7 @@ Whatever cannot be listed or read raises, and no request waits for ever.
 
 from __future__ import annotations
 
+import os
 import zlib
 from collections.abc import Iterator
 from functools import cache, partial
@@ -129,3 +130,6 @@ STORES: dict[str, type[Store]] = {"webhdfs": _WebHdfs, "hdfs": _Hdfs, "s3": _S3}
 def store_at(origin: str) -> Store:
     """Connect to `scheme://host:port` or `s3://bucket`, once in a process."""
     return STORES[origin.partition(":")[0]](origin)
+
+
+os.register_at_fork(after_in_child=store_at.cache_clear)  # The connections are the parent's.

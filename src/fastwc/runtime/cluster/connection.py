@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import asyncio
+import logging
+import os
+import threading
 import uuid
 from collections.abc import Callable, Coroutine
 from concurrent import futures
 from contextlib import suppress
+from functools import cache
 from typing import Any, TypeVar
 
 import dask.config
@@ -18,7 +22,8 @@ from fastwc.runtime.cluster.roster import Placement
 T = TypeVar("T")
 Future = Any  # a `distributed.Future`
 
-_CONNECT_SECONDS = 5
+_CONNECT_SECONDS = 4
+_GREETING_SECONDS = 6  # Dask itself waits for ever on a server that accepts and says nothing.
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 2
 # A task that is fed from a stream is large on purpose.
@@ -31,9 +36,7 @@ class Connection:
     def __init__(self, cluster: object) -> None:
         self.address, security = _locate(cluster)
         try:
-            self._client: Any = distributed.Client(  # type: ignore[no-untyped-call]
-                self.address, security=security, set_as_default=False, timeout=_CONNECT_SECONDS
-            )
+            self._client = self.spawn(_connect(self.address, security)).result()
         except OSError as error:
             reason = getattr(error.__cause__, "__cause__", None) or error.__cause__ or error
             cause = getattr(reason, "strerror", None) or str(reason) or "timed out"
@@ -44,7 +47,7 @@ class Connection:
         self.topic: str = self._client.id  # The scheduler forgets this one after the client.
 
     def spawn(self, coroutine: Coroutine[Any, Any, T]) -> futures.Future[T]:
-        return asyncio.run_coroutine_threadsafe(coroutine, self._client.loop.asyncio_loop)
+        return asyncio.run_coroutine_threadsafe(coroutine, _event_loop())
 
     def listen(self, handler: Callable[[Any], None]) -> None:
         """Have `handler` called with each message that workers post under `topic`."""
@@ -100,6 +103,38 @@ class Connection:
     def close(self) -> None:
         with suppress(OSError):
             self._client.close(timeout=_CLOSE_SECONDS)
+
+
+@cache
+def _event_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    thread = threading.Thread(target=loop.run_forever, name="fastwc-cluster", daemon=True)
+    thread.start()
+    # Our clients log tracebacks about failures that reach the caller as exceptions anyway.
+    for sink in (
+        *logging.getLogger("distributed").handlers,
+        logging.getLogger("tornado.application"),
+    ):
+        sink.addFilter(lambda record: record.thread != thread.ident)
+    return loop
+
+
+os.register_at_fork(after_in_child=_event_loop.cache_clear)
+
+
+async def _connect(address: str, security: Any) -> Any:
+    client: Any = distributed.Client(  # type: ignore[no-untyped-call]
+        address,
+        security=security,
+        asynchronous=True,
+        set_as_default=False,
+        timeout=_CONNECT_SECONDS,
+    )
+    try:
+        return await asyncio.wait_for(client, _GREETING_SECONDS)
+    except BaseException:
+        await client.close()
+        raise
 
 
 def _locate(cluster: object) -> tuple[str, Any]:

@@ -1,0 +1,172 @@
+"""Word counts on a cluster give what they give anywhere, or a clear error."""
+
+import gzip
+import os
+import shutil
+import signal
+import socket
+import subprocess
+from contextlib import contextmanager
+from random import Random
+
+import oracle
+import pytest
+import samples
+from servers import HOST, DaskCluster, free_ports
+from wordcount import COMMAND, Ending
+
+import fastwc
+
+TEXT = samples.zipf_text(Random(0), 10_000, 200) + samples.raw_text(Random(0), 300)
+MAP_TASKS = 40
+
+
+def tsv(pairs):
+    return b"".join(b"%d\t%b\n" % (count, oracle.to_bytes(token)) for token, count in pairs)
+
+
+@pytest.mark.parametrize(
+    ("route", "rule"),
+    [
+        ({}, {}),
+        ({"reduces": 3}, {}),
+        ({"reduces": 2}, {"lower": True, "min_length": 3}),
+        ({"reduces": 2}, {"ngram": 2}),
+        ({"kernel": "python"}, {}),
+    ],
+    ids=["merged-here", "shuffled", "refined", "ngrams", "python"],
+)
+def test_a_count_is_exact(dask_cluster, write, route, rule):
+    inputs = [write(TEXT), write(gzip.compress(TEXT))]
+    counts = fastwc.count(inputs, cluster=dask_cluster.address, chunk_size=20_000, **route, **rule)
+    assert counts.most_common() == oracle.count(TEXT, TEXT, **rule)
+
+
+def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, told):
+    from distributed import Client
+
+    with Client(dask_cluster.address, set_as_default=False) as client:
+        assert list(fastwc.top(write(TEXT), cluster=client)) == oracle.count(TEXT, k=10)
+        assert "proved exact" in told()
+        assert client.submit(len, "elm").result() == 3
+    with pytest.raises(ValueError, match="that Client is closed"):
+        fastwc.top(write(TEXT), cluster=client)
+
+
+def test_the_command_sends_a_pipe_to_the_workers(dask_cluster, run):
+    ending = run("count", "--cluster", dask_cluster.address, "--chunk-size", 20_000, stdin=TEXT)
+    assert ending.output() == tsv(oracle.count(TEXT))
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs /proc")
+class TestAPathThatDependsOnTheHost:
+    @pytest.fixture
+    def path(self, dask_cluster, write, tmp_path, monkeypatch):
+        """A link into the working folder of whoever follows it."""
+        monkeypatch.chdir(tmp_path)
+        write(TEXT, "own.txt")
+        (tmp_path / "link.txt").symlink_to("/proc/self/cwd/own.txt")
+        yield "link.txt"
+        for copy in dask_cluster.folder.glob("worker-*/own.txt"):
+            copy.unlink()
+
+    def copies(self, cluster):
+        return [shutil.copy2("own.txt", home) for home in cluster.folder.glob("worker-*")]
+
+    def test_true_copies_are_counted(self, dask_cluster, path):
+        self.copies(dask_cluster)
+        counts = fastwc.count(path, cluster=dask_cluster.address, chunk_size=20_000)
+        assert counts.most_common() == oracle.count(TEXT)
+
+    def test_a_missing_copy_is_an_error(self, dask_cluster, path):
+        with pytest.raises(FileNotFoundError, match=r"link\.txt: .* missing on worker"):
+            fastwc.top(path, cluster=dask_cluster.address)
+
+    @pytest.mark.parametrize("other", [TEXT[:-1], TEXT + b"z", TEXT[:-1] + b"?"], ids=len)
+    def test_a_different_copy_is_an_error(self, dask_cluster, path, other):
+        for copy in self.copies(dask_cluster):
+            with open(copy, "wb") as file:
+                file.write(other)
+        with pytest.raises(fastwc.FastwcError, match=r"link\.txt: .* different on worker"):
+            fastwc.count(path, cluster=dask_cluster.address)
+
+
+def test_another_version_on_a_worker_is_an_error(expendable_cluster, write, tmp_path):
+    write('__version__ = "0.0.1"', "old/fastwc/__init__.py")
+    expendable_cluster.restore(0)
+    expendable_cluster.add_workers(1, environment={"PYTHONPATH": str(tmp_path / "old")})
+    message = rf"worker tcp://\S+: fastwc is 0\.0\.1 there, but {fastwc.__version__} here"
+    try:
+        with pytest.raises(fastwc.FastwcError, match=message):
+            fastwc.top(write(TEXT), cluster=expendable_cluster.address)
+    finally:
+        expendable_cluster.restore(0)
+
+
+def test_a_cluster_without_workers_is_an_error(expendable_cluster, write):
+    expendable_cluster.restore(0)
+    with pytest.raises(fastwc.FastwcError, match="the cluster has no workers"):
+        fastwc.top(write(TEXT), cluster=expendable_cluster.address)
+
+
+def test_a_scheduler_that_is_down_is_one_line(write, run):
+    address = f"tcp://{HOST}:{free_ports(1)[0]}"
+    message = run("top10", write(TEXT), "--cluster", address).failure()
+    assert message == f"{address}: no Dask scheduler answers there: Connection refused"
+
+
+def test_a_server_that_says_nothing_is_one_line(write, run):
+    with socket.create_server((HOST, 0)) as silent:
+        address = f"{HOST}:{silent.getsockname()[1]}"
+        message = run("top10", write(TEXT), "--cluster", address).failure()
+    assert message == f"{address}: no Dask scheduler answers there: timed out"
+
+
+@pytest.mark.parametrize("cluster", [8786, "", f"ftp://{HOST}:1", f"tcp://{HOST}:port"])
+def test_what_is_no_address_is_wrong_usage(write, cluster):
+    with pytest.raises(ValueError, match="cluster") as caught:
+        fastwc.top(write(TEXT), cluster=cluster)
+    assert isinstance(caught.value, fastwc.FastwcError)
+
+
+@contextmanager
+def halfway(cluster, path, checkpoint):
+    """Start the command, and hold it with some of its map tasks finished and others to come."""
+    options = ["--cluster", cluster.address, "--checkpoint", checkpoint]
+    options += ["--chunk-size", str(len(TEXT) // MAP_TASKS + 1)]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([*COMMAND, "count", path, *options], **pipes) as command:
+        try:
+            cluster.wait_until(lambda: len([*checkpoint.glob("*/map.*.json")]) >= 4, command)
+            command.send_signal(signal.SIGSTOP)
+            assert not [*checkpoint.glob("*/reduce.*.json")]
+            yield command
+        finally:
+            command.kill()
+
+
+def go_on(command):
+    command.send_signal(signal.SIGCONT)
+    out, err = command.communicate(timeout=120)
+    return Ending(command.returncode, out, err.decode())
+
+
+def test_a_count_survives_one_worker_killed_and_another_frozen(expendable_cluster, write, tmp_path):
+    expendable_cluster.restore(3)
+    with halfway(expendable_cluster, write(TEXT), tmp_path / "kept") as command:
+        expendable_cluster.workers[0].kill()
+        expendable_cluster.workers[1].send_signal(signal.SIGSTOP)
+        assert go_on(command).output() == tsv(oracle.count(TEXT))
+
+
+def test_a_checkpoint_goes_on_after_the_scheduler_is_lost(dask_cluster, write, tmp_path, told):
+    path, checkpoint = write(TEXT), tmp_path / "kept"
+    with DaskCluster(tmp_path, workers=1) as lost, halfway(lost, path, checkpoint) as command:
+        lost.scheduler.kill()
+        message = go_on(command).failure()
+    assert message == f"{lost.address}: the connection to the Dask scheduler was lost"
+
+    finished = len([*checkpoint.glob("*/map.*.json")])
+    counts = fastwc.count(path, cluster=dask_cluster.address, checkpoint=checkpoint)
+    assert counts.most_common() == oracle.count(TEXT)
+    assert f"map: {MAP_TASKS} tasks, {finished} reused" in told()

@@ -120,36 +120,39 @@ class DaskCluster(Server):
 
     _LOOPBACK = ("--host", HOST, "--no-dashboard", "--dashboard-address", f"{HOST}:0")
 
-    def __init__(self, folder, workers=2, environment=None):
+    def __init__(self, folder, workers=2, environment=None, protocol="tcp"):
         need(importlib.util.find_spec("distributed"), "distributed")
         super().__init__(folder)
         self.workers = []
-        self._count = workers
+        self._count, self._protocol = workers, protocol
         # Should a worker be asked for an s3:// URL unawares, it stays on this machine.
         nowhere = {"AWS_ENDPOINT_URL": f"http://{HOST}:{free_ports(1)[0]}"}
         self._environment = {**os.environ, **S3_ENVIRONMENT, **nowhere, **(environment or {})}
 
     def start(self):
         [port] = free_ports(1)
-        self.address = f"tcp://{HOST}:{port}"
+        self.address = f"{self._protocol}://{HOST}:{port}"
         self.scheduler = self._dask("scheduler", "--port", port)
         self.add_workers(self._count)
 
-    def add_workers(self, count, *, nanny=False, environment=None, prefix=()):
-        """Start workers and wait for them. `prefix` is a command that runs the worker's."""
+    def add_workers(self, count, environment=None):
+        """Start workers and wait for them."""
         logs = self.folder / "log"
         expected = logs.read_text().count("Registered to:") + count
         added = []
         for _ in range(count):
             home = self.folder / f"worker-{len(self._processes) - 1}"
             home.mkdir()
-            options = ["--nthreads", 1, "--memory-limit", 0, "--local-directory", home]
-            options.append("--nanny" if nanny else "--no-nanny")
-            added.append(
-                self._dask(
-                    "worker", self.address, *options, cwd=home, extra=environment, prefix=prefix
-                )
-            )
+            options = [
+                "--no-nanny",
+                "--nthreads",
+                1,
+                "--memory-limit",
+                0,
+                "--local-directory",
+                home,
+            ]
+            added.append(self._dask("worker", self.address, *options, cwd=home, extra=environment))
         self.workers += added
         self.wait_until(
             lambda: (
@@ -174,8 +177,8 @@ class DaskCluster(Server):
         self.workers = kept
         self.add_workers(count - len(kept))
 
-    def _dask(self, program, *arguments, extra=None, prefix=(), **options):
-        command = [*prefix, sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
+    def _dask(self, program, *arguments, extra=None, **options):
+        command = [sys.executable, "-m", f"distributed.cli.dask_{program}", *arguments]
         environment = {**self._environment, **(extra or {})}
         return self.launch(*command, *self._LOOPBACK, env=environment, **options)
 

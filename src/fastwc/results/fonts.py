@@ -28,5 +28,7 @@ def drawable(labels: Sequence[str]) -> tuple[list[str], list[str]]:
 
 
 def _lacking(family: str, characters: set[str]) -> set[str]:
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    font = font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
+    )
     return {char for char in characters if not font.get_char_index(ord(char))}

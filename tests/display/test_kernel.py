@@ -1,0 +1,126 @@
+"""fastwc in a real Jupyter kernel."""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import nbformat
+import psutil
+import pytest
+
+TOUR = Path(__file__).parents[2] / "docs" / "tour.ipynb"
+PATIENCE = 60  # seconds; only a test that is about to fail uses them up
+
+QUICK = "fastwc.top('elm.txt', 1, workers=2)"
+# This pattern backtracks for ever in a worker, holding the GIL.
+ENDLESS = "fastwc.count('endless.txt', pattern='(q+)+b', workers=2)"
+
+
+class Notebook:
+    def __init__(self, manager):
+        self._manager, self._client = manager, manager.client()
+        self._client.start_channels()
+        self._client.wait_for_ready(PATIENCE)
+
+    def start(self, code):
+        self._cell = self._client.execute(code, stop_on_error=False)
+
+    def outputs(self):
+        """Yield the running cell's outputs, as `(kind, content)`, until it ends."""
+        while True:
+            message = self._client.get_iopub_msg(timeout=PATIENCE)
+            kind, content = message["msg_type"], message["content"]
+            if message["parent_header"].get("msg_id") != self._cell:
+                continue
+            if content.get("execution_state") == "idle":
+                return
+            if kind not in ("status", "execute_input"):
+                yield kind, content
+
+    def run(self, code):
+        self.start(code)
+        outputs = list(self.outputs())
+        assert not [content for kind, content in outputs if kind in ("error", "stream")]
+        return [content["data"] for _, content in outputs]
+
+    def workers(self):
+        return set(psutil.Process(self._manager.provisioner.pid).children(recursive=True))
+
+    def start_endless_count(self):
+        self.start(ENDLESS)
+        return until(lambda: [w for w in self.workers() if w.cpu_times().user > 0.5])[0]
+
+    def close(self):
+        self._client.stop_channels()
+
+
+@pytest.fixture
+def notebook(manager, write):
+    write("elm elm oak", "elm.txt")
+    write("q" * 100, "endless.txt")
+    notebook = Notebook(manager)
+    notebook.run("import fastwc")
+    yield notebook
+    notebook.close()
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+    return result
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def test_a_second_call_starts_no_new_workers(notebook):
+    assert "66.67%" in notebook.run(QUICK)[-1]["text/html"]
+    first = notebook.workers()
+    notebook.run("fastwc.count('elm.txt', lower=True, workers=2)")
+    assert len(first) == 2 and notebook.workers() == first
+
+
+def test_progress_is_one_bar_that_moves_and_then_goes(notebook):
+    notebook.start("fastwc.top('elm.txt', workers=1, chunk_size=2, progress=True)")
+    *bar, result = notebook.outputs()
+    assert [kind for kind, _ in bar] == ["display_data"] + ["update_display_data"] * (len(bar) - 1)
+    assert re.fullmatch(r"map <progress value=.*</progress> \d+%", bar[0][1]["data"]["text/html"])
+    assert not any(bar[-1][1]["data"].values()) and result[0] == "execute_result"
+    assert len(notebook.run("fastwc.top('elm.txt', workers=1, progress=False)")) == 1
+
+
+def test_an_interrupt_stops_the_work_and_leaves_the_kernel_usable(notebook, manager, tmp_path):
+    busy = notebook.start_endless_count()
+    manager.interrupt_kernel()
+    errors = [content["ename"] for kind, content in notebook.outputs() if kind == "error"]
+    assert errors == ["KeyboardInterrupt"]
+    until(lambda: has_ended(busy))
+    assert not [name for name in os.listdir(tmp_path) if name.startswith("fastwc")]
+    assert "66.67%" in notebook.run(QUICK)[-1]["text/html"]
+
+
+@pytest.mark.parametrize("killed", [False, True], ids=["asked", "killed"])
+def test_a_restart_leaves_no_process(notebook, manager, killed):
+    notebook.start_endless_count()
+    workers = notebook.workers()
+    manager.restart_kernel(now=killed)
+    assert len(workers) == 2
+    until(lambda: all(map(has_ended, workers)))
+
+
+def test_the_tour_runs_and_shows_what_it_was_saved_with(notebook):
+    def kinds(outputs):
+        return [sorted(data) for data in outputs if "<progress" not in data.get("text/html", "")]
+
+    cells = [cell for cell in nbformat.read(TOUR, 4).cells if cell.cell_type == "code"]
+    assert cells
+    for cell in cells:
+        shown = [data for data in notebook.run(cell.source) if any(data.values())]
+        assert kinds(shown) == kinds(output.data for output in cell.outputs), cell.source

@@ -1,0 +1,125 @@
+"""The examples in the manual and in `--help` run, in the order in which they stand.
+
+    sh        each line that calls fastwc succeeds; others, which install and test, are left out
+    console   each command prints what follows it
+    python    it runs
+    pycon     it is a doctest
+    a table   a row's command and its Python give the same answer
+
+An example that names a server is only parsed.
+"""
+
+import doctest
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+from matplotlib import pyplot
+from matplotlib.axes import Axes
+
+import fastwc
+from fastwc.cli import parser
+
+ROOT = Path(__file__).parents[2]
+
+EXAMPLE = re.compile(
+    r"^```(?P<language>\w+)\n(?P<block>(?s:.*?))^```$"
+    r"|^\|.*\| `(?P<command>fastwc .*)` \| `(?P<call>fastwc\..*)` \|$",
+    re.MULTILINE,
+)
+CALLS_FASTWC = re.compile(r"(^|\| )(\S*/bin/)?fastwc ")
+
+
+def shell(command):
+    """Run a command on little text, and return how it ended."""
+    command = CALLS_FASTWC.sub(r"\1fastwc ", command.partition(" # ")[0].strip())
+    command = re.sub(r"^fastwc bench$", "fastwc bench big.txt", command)
+    if made := re.match(r"fastwc generate (\S+)", command):
+        Path(made[1]).unlink(missing_ok=True)
+        command += " --size 200KB"
+    return subprocess.run(["bash", "-c", command], input="", capture_output=True, encoding="utf-8")
+
+
+def run_commands(block, _names=None):
+    for command in filter(CALLS_FASTWC.search, block.replace("\\\n", "").splitlines()):
+        if "://" in command:
+            parser.parse(shlex.split(command, comments=True)[1:])
+        else:
+            ended = shell(command)
+            assert ended.returncode == 0, f"{command}\n{ended.stderr}"
+
+
+def run_console(block, _names):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+        ended = shell(command)
+        assert ended.stdout + ended.stderr == shown, command
+
+
+def run_python(block, names):
+    code = compile(block, "<example>", "exec")
+    if "://" not in block:
+        exec(code, names)
+
+
+def run_doctest(block, names):
+    test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
+    assert doctest.DocTestRunner().run(test, clear_globs=False).failed == 0
+    names.update(test.globs)
+
+
+def run_row(command, call, names):
+    ended = shell(command)
+    assert (ended.returncode, ended.stderr) == (0, ""), command
+    written = re.search(r" (?:--plot|-o) (\S+)$", command)
+    by_command = Path(written[1]).read_bytes() if written else ended.stdout
+    assert by_command, f"{command} finds nothing"
+    if written:
+        Path(written[1]).unlink()
+
+    result = eval(call, names)
+    if isinstance(result, Axes):
+        assert result.has_data()
+    elif written:
+        assert Path(written[1]).read_bytes() == by_command, command
+    else:
+        records = result.items() if hasattr(result, "items") else result
+        if isinstance(result, fastwc.Counts | fastwc.Ranking):
+            records = map(reversed, records)
+        assert "".join("\t".join(map(str, r)) + "\n" for r in records) == by_command, command
+
+
+RUNNERS = {
+    "sh": run_commands,
+    "bash": run_commands,
+    "console": run_console,
+    "python": run_python,
+    "pycon": run_doctest,
+}
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/reference.md"])
+def test_a_pages_examples_run(page, samples):
+    pyplot.switch_backend("agg")
+    examples, names = list(EXAMPLE.finditer((ROOT / page).read_text("utf-8"))), {}
+    assert examples
+    for example in examples:
+        if example["command"]:
+            run_row(example["command"], example["call"], names)
+        elif example["language"] != "text":
+            RUNNERS[example["language"]](example["block"], names)
+    pyplot.close("all")
+
+
+@pytest.mark.parametrize("command", ["", *parser.COMMANDS])
+def test_help_fits_80_columns_and_its_examples_run(command, samples):
+    text = shell(f"fastwc {command} --help").stdout
+    assert all(len(line) <= 80 and line == line.rstrip() for line in text.splitlines())
+    examples = re.findall(r"^  (fastwc .*)", text.partition("\nexamples:\n")[2], re.MULTILINE)
+    assert examples
+    for example in examples:
+        if command == "bench":  # It is slow by nature, and the guide runs it.
+            parser.parse(shlex.split(example)[1:])
+        else:
+            run_commands(example)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fastwc.errors import FastwcWarning
 from fastwc.inputs.chunks import FED_CHUNK
 from fastwc.runtime import machine
-from fastwc.runtime.settings import Settings
+from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
 _MB = 1_000_000
 # What a process takes before it holds any tokens; a worker's includes NumPy and pyarrow.
@@ -57,6 +57,8 @@ def fit_workers(settings: Settings) -> Settings:
 
 def budget_of(settings: Settings, workers: int, kernel: str) -> int:
     """The bytes that one task may fill with tokens."""
+    if settings.cluster is not None and not settings.memory:
+        return CLUSTER_TASK_BYTES
     budget = (_memory(settings) - _CALLER_BYTES) // workers - _WORKER_BYTES
     if settings.memory and kernel == "python":
         message = "--memory does not apply to the python kernel, which holds the whole vocabulary"

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from fastwc.errors import UsageError, check_names, whole_number
 from fastwc.flow import side_files
 from fastwc.runtime import machine
-from fastwc.runtime.settings import RunOptions, Settings, make_settings
+from fastwc.runtime.settings import CLUSTER_TASK_BYTES, RunOptions, Settings, make_settings
 
 _PROCESS_BYTES = 30 << 20  # an interpreter with fastwc imported
-_CLUSTER_TASK_BYTES = 512 << 20  # The caller's memory says nothing of a cluster's.
 _SMALLEST_TASK_BYTES = 1 << 18
 # Weights are estimates, memory that Python has freed is not all reused, and frames are in transit.
 _USABLE = 0.7
@@ -32,7 +31,7 @@ class Choices(NamedTuple):
         """How many bytes of items one task may hold."""
         memory = self.settings.memory
         if memory is None and self.settings.cluster is not None:
-            return _CLUSTER_TASK_BYTES
+            return CLUSTER_TASK_BYTES
         memory = memory or machine.available_memory() // 2
         for_items = max(memory - (slots + 1) * _PROCESS_BYTES, memory // 8)
         return max(int(for_items * _USABLE) // slots, _SMALLEST_TASK_BYTES)

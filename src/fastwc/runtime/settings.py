@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from fastwc.errors import UsageError, whole_number
 
+CLUSTER_TASK_BYTES = 512 << 20  # by default; the caller's memory says nothing of a cluster's
 _MOST_WORKERS = 1024
 _MOST_REDUCES = 4096
 

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 import fastwc
 from fastwc.benchmarking import bench, generate, trial
+from fastwc.inputs.tally import Tally
 
 TEXT = "elm oak Elm ash\n" * 20_000
 
@@ -25,7 +26,9 @@ def once(monkeypatch):
 def timings(tmp_path_factory):
     path = tmp_path_factory.mktemp("bench") / "text.gz"
     path.write_bytes(gzip.compress(TEXT.encode() * 10))
-    return fastwc.bench(path, workers=2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bench, "_MOST_ROUNDS", 1)
+        return fastwc.bench(path, workers=2)
 
 
 def test_each_path_is_timed_alone_and_on_all_workers(timings):
@@ -73,6 +76,19 @@ def test_every_path_gets_the_same_question(monkeypatch, write, once):
     monkeypatch.setattr(trial, "run", watched)
     fastwc.bench(write(TEXT), k=1, workers=1, lower=True, stop_words=iter(["ash"]), ngram=2)
     assert answers == [[("elm oak", 20_000)]] * 3
+
+
+def test_paths_take_turns_and_only_quick_ones_repeat(monkeypatch, write):
+    clock, order = iter([9.0, 6.0, 0.5, 0.2, 0.3]), []
+
+    def scripted(each):
+        order.append(each.query.kernel == "python")
+        return next(clock), trial.Finding([], 0, Tally(), 0)
+
+    monkeypatch.setattr(trial, "run", scripted)
+    python, native = fastwc.bench(write(TEXT), workers=1)
+    assert order == [False, True, False, False, False]
+    assert (python.seconds, native.seconds, native.ratio) == (6.0, 0.3, 20.0)
 
 
 def test_answers_that_differ_give_no_timing(monkeypatch, write):

@@ -48,6 +48,17 @@ def test_an_existing_file_is_kept(run, write):
     assert path.read_text() == "my thesis"
 
 
+def test_only_the_seeds_own_text_is_replaced(write, text):
+    path = write(text[:999] + b"\n")
+    for length in (1000, 3000):
+        generate(path, length)
+        assert path.read_bytes() == text[: length - 1] + b"\n"
+    edited = write(text[:-2] + b"!\n")
+    for kept, seed in ((path, 1), (edited, 0)):
+        with pytest.raises(FastwcError, match="exists"):
+            generate(kept, 10, seed)
+
+
 def test_a_write_that_fails_leaves_no_file(run, tmp_path):
     limited = ["sh", "-c", 'ulimit -f 64; exec "$@"', "sh", *COMMAND]
     ending = run("generate", "big.txt", "--size", "1MB", command=limited)

@@ -15,6 +15,11 @@ PATIENCE = 60  # seconds; only a test that is about to fail uses them up
 QUICK = "fastwc.top('elm.txt', 1, workers=2)"
 # This pattern backtracks for ever in a worker, holding the GIL.
 ENDLESS = "fastwc.count('endless.txt', pattern='(q+)+b', workers=2)"
+LITTLE_TO_TIME = """
+from functools import partial
+from fastwc.benchmarking import bench, generate
+generate.generate, bench._MOST_ROUNDS = partial(generate.generate, size="1MB"), 1
+"""
 
 
 class Notebook:
@@ -117,10 +122,12 @@ def test_a_restart_leaves_no_process(notebook, manager, killed):
 
 def test_the_tour_runs_and_shows_what_it_was_saved_with(notebook):
     def kinds(outputs):
-        return [sorted(data) for data in outputs if "<progress" not in data.get("text/html", "")]
+        shown = [data for data in outputs if any(data.values())]
+        return [sorted(data) for data in shown if "<progress" not in data.get("text/html", "")]
 
     cells = [cell for cell in nbformat.read(TOUR, 4).cells if cell.cell_type == "code"]
     assert cells
+    notebook.run(LITTLE_TO_TIME)
     for cell in cells:
-        shown = [data for data in notebook.run(cell.source) if any(data.values())]
-        assert kinds(shown) == kinds(output.data for output in cell.outputs), cell.source
+        saved = [output.data for output in cell.outputs]
+        assert kinds(notebook.run(cell.source)) == kinds(saved), cell.source

@@ -37,7 +37,7 @@ def test_bars_have_the_counts_with_the_first_on_top():
     ax = fastwc.count_texts(["oak elm elm elm ash ash"]).plot(2)
     assert labels(ax) == ["elm", "ash"] and ax.yaxis_inverted()
     assert [bar.get_width() for bar in ax.patches] == [3, 2]
-    assert "Top 2 of 6 tokens" in drawn_texts(ax)
+    assert "Top 2 (tokens counted: 6)" in drawn_texts(ax)
 
 
 def test_a_comparisons_bars_are_its_g2():
@@ -66,6 +66,7 @@ def test_no_character_is_drawn_as_an_empty_box(monkeypatch):
     fonts = font_manager.fontManager
     monkeypatch.setattr(fonts, "ttflist", [f for f in fonts.ttflist if f.name == "DejaVu Sans"])
     assert labels(counts.plot())[::2] == ["é", "\\u5c71"]
+    assert len(labels(fastwc.count_texts(["山" * 30]).plot())[0]) == 40
 
 
 def test_long_tokens_that_look_alike_keep_a_bar_each():
@@ -76,7 +77,7 @@ def test_long_tokens_that_look_alike_keep_a_bar_each():
 
 def test_a_huge_ranking_is_cut_and_says_so():
     ax = fastwc.count_texts(map(str, range(5000))).plot(5000)
-    assert len(ax.patches) == 100 and ax.get_title("left") == "Top 100 of 5,000 tokens"
+    assert len(ax.patches) == 100 and ax.get_title("left") == "Top 100 (tokens counted: 5,000)"
 
 
 def test_the_zipf_curve_is_exact_with_two_points_for_each_count():
@@ -99,7 +100,7 @@ def test_top_draws_bars_and_still_prints(run, tmp_path):
     environment = os.environ | {"MPLBACKEND": "module://absent"}
     ending = run("top1", "--plot", "top.SVG", stdin="elm elm oak", env=environment)
     assert (ending.status, ending.out) == (0, b"2\telm\n")
-    assert "Top 1 of 3 tokens" in (tmp_path / "top.SVG").read_text()
+    assert "Top 1 (tokens counted: 3)" in (tmp_path / "top.SVG").read_text()
     assert os.listdir(tmp_path) == ["top.SVG"]
 
 

@@ -20,12 +20,7 @@ ROOT = Path(__file__).parents[2]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 CODE = re.findall(r"`([^`\n]+)`", REFERENCE)
 
-FLAGS = {
-    flag
-    for command in parser.COMMANDS
-    for action in parser.build(command)._actions
-    for flag in action.option_strings
-}
+FLAGS = {flag for command in parser.COMMANDS for flag in parser.flags_of(command)}
 
 
 def undocumented(names):

@@ -1,7 +1,7 @@
 """The examples in the manual and in `--help` run, in the order in which they stand.
 
-    sh        each line that calls fastwc succeeds; others, which install and test, are left out
-    console   each command prints what follows it
+    sh        each command that calls fastwc succeeds; others, which install and test, are left out
+    console   each command prints what follows it, or if nothing does, succeeds
     python    it runs
     pycon     it is a doctest
     a table   a row's command and its Python give the same answer
@@ -43,7 +43,7 @@ def shell(command):
 
 
 def run_commands(block, _names=None):
-    for command in filter(CALLS_FASTWC.search, block.replace("\\\n", "").splitlines()):
+    for command in filter(CALLS_FASTWC.search, re.split(r"\n| && ", block.replace("\\\n", ""))):
         if "://" in command:
             parser.parse(shlex.split(command, comments=True)[1:])
         else:
@@ -54,7 +54,7 @@ def run_commands(block, _names=None):
 def run_console(block, _names):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
         ended = shell(command)
-        assert ended.stdout + ended.stderr == shown, command
+        assert ended.stdout + ended.stderr == shown if shown else ended.returncode == 0, command
 
 
 def run_python(block, names):

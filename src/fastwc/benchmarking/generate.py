@@ -28,25 +28,36 @@ _STRIDE = 618_037  # No multiple of 2 or 5, so stepping by it visits every spell
 
 
 def generate(file: str | os.PathLike[str], size: int | str = "100MB", seed: int = 0) -> None:
-    """Write exactly `size` bytes of text to a new file, or for `-` to standard output."""
+    """Write exactly `size` bytes of text to a file, or for `-` to standard output.
+
+    A file that exists is replaced only if it holds this seed's text, which can be made again.
+    """
     length, seed = parse_size("size", size, least=0), whole_number("seed", seed, 0)
     path = "/dev/stdout" if file == "-" else os.fspath(file)
     atomic.check_writable(path)
-    _spare(path)
-    if not os.path.exists(path):
+    if held := _size_of(path):
+        _spare(path, seed)
+        if held == length:
+            return
+    if os.path.isfile(path) or not os.path.exists(path):
         free = shutil.disk_usage(os.path.dirname(os.path.realpath(path))).free
         if length > free:
             raise OutputError(f"{path}: {size} will not fit in the {free / 1e6:,.0f} MB free")
     with atomic.replacing(path) as draft:
         with open(draft, "wb") as out:
             out.writelines(_text(length, seed))
-        if draft != path:
-            _spare(path)  # It may have appeared meanwhile.
+        if draft != path and _size_of(path) != held:  # Another program wrote it meanwhile.
+            _spare(path, seed)
 
 
-def _spare(path: str) -> None:
-    if os.path.isfile(path) and os.path.getsize(path):
-        raise OutputError(f"{path}: exists, and would be lost; remove it, or name another file")
+def _size_of(path: str) -> int:
+    return os.path.getsize(path) if os.path.isfile(path) else 0
+
+
+def _spare(path: str, seed: int) -> None:
+    with open(path, "rb") as file:
+        if any(file.read(len(piece)) != piece for piece in _text(_size_of(path), seed)):
+            raise OutputError(f"{path}: exists, and would be lost; remove it, or name another file")
 
 
 def _text(length: int, seed: int) -> Iterator[bytes]:

@@ -25,7 +25,7 @@ def count(inputs: list[str], **options: Any) -> None:
     """The whole vocabulary, ranked.
 
     fastwc count big.txt -o counts.tsv
-    fastwc count shards/ --column text --tokens words --min-count 5 -o vocab.parquet
+    fastwc count shards/ --column text --min-count 5 -o vocab.parquet
     """
     output = Output(options)
     output.write_counts(_count(inputs, options, output))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
@@ -58,7 +59,7 @@ def _bench(parser: ArgumentParser) -> None:
 
 
 def _generate(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a new file, or - for standard output")
+    parser.add_argument("file", metavar="FILE", help="the file to make, or - for standard output")
     parser.add_argument("--size", metavar="SIZE", help="such as 1GB (default: 100MB)")
     parser.add_argument(
         "--seed", type=int, metavar="N", help="the same seed gives the same text (default: 0)"
@@ -113,12 +114,16 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
     options: dict[str, Any] = {}
     if match := re.fullmatch(r"top([0-9]{1,18})", name):
         name, options["k"] = "top", int(match[1])
+    if name not in COMMANDS and os.path.exists(name):
+        raise UsageError(f"name a command first, as in: fastwc top10 {name}")
     check_names([name], COMMANDS, "command")
 
     parser = build(name)
     given, unknown = parser.parse_known_intermixed_args(rest)
-    known = [flag for action in parser._actions for flag in action.option_strings]
-    check_names([word.partition("=")[0] for word in unknown if word.startswith("-")], known)
+    for flag in (word.partition("=")[0] for word in unknown if word.startswith("-")):
+        if any(flag in flags_of(other) for other in COMMANDS):
+            raise UsageError(f"{name} has no option {flag}; see fastwc {name} --help")
+        check_names([flag], flags_of(name))
     if unknown:
         raise UsageError(f"too many arguments: {' '.join(unknown)}")
     if options and vars(given).get("k", options["k"]) != options["k"]:
@@ -143,6 +148,10 @@ def build(name: str) -> ArgumentParser:
     )
     command.add_arguments(parser)
     return parser
+
+
+def flags_of(name: str) -> list[str]:
+    return [flag for action in build(name)._actions for flag in action.option_strings]
 
 
 def _general_help() -> str:

@@ -63,7 +63,11 @@ class Comparison(list[Difference]):
 
     def _repr_html_(self) -> str:
         shown = self[: notebook.MOST_ROWS]
-        notes = ["Most typical of A ({:,} tokens) against B ({:,})".format(*self._tokens)]
+        notes = [
+            "Most typical of A ({:,} tokens) against B ({:,}); the bars are G²".format(
+                *self._tokens
+            )
+        ]
         bars = [difference.g2 for difference in shown]
         return notebook.table(self._HEADINGS, map(_cells, shown), bars, notes, length=len(self))
 

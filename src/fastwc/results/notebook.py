@@ -30,7 +30,7 @@ _BAR = "height:10px;border-radius:2px;background-color:rgba(66,139,214,0.85)"
 
 def ranking(top: Ranking) -> str:
     share = f"{top._share(sum(count for _, count in top)):.1%}"
-    return _ranked(top, len(top), f"These are {share} of {_amount(top.tokens, 'token')}")
+    return _ranked(top, len(top), f"Together {share} of {_amount(top.tokens, 'token')}")
 
 
 def counts(top: Ranking, distinct: int, facts: Facts) -> str:

@@ -49,12 +49,12 @@ def save(result: Counts | Comparison | Timings, path: str) -> None:
         shown = result.top(MOST_BARS) if isinstance(result, Counts) else result
         shown.plot(figure.subplots())
     with atomic.replacing(path) as draft:
-        figure.savefig(draft, format=format, dpi=150)
+        figure.savefig(draft, format=format, dpi=150, bbox_inches="tight")
 
 
 def bars(top: Ranking, ax: Axes | None = None) -> Axes:
     shown = [(token, count, f"{count:,}") for token, count in top[:MOST_BARS]]
-    return _bars(ax, shown, f"Top {len(shown):,} of {top.tokens:,} tokens", "count")
+    return _bars(ax, shown, f"Top {len(shown)} (tokens counted: {top.tokens:,})", "count")
 
 
 def comparison(differences: Comparison, ax: Axes | None = None) -> Axes:
@@ -78,11 +78,15 @@ def zipf(ranked: Ranked, ax: Axes | None = None) -> Axes:
     ranks, counts = _steps(ranked)
     if not ranks:
         return _empty(ax)
+    from matplotlib.ticker import EngFormatter, LogFormatter
+
     ax.loglog(ranks, counts, marker="." if len(ranked) <= MOST_BARS else "", label="tokens")
     if (last := min(ranks[-1], counts[0])) > 1:
         ideal = ([1, last], [counts[0], counts[0] / last])
         ax.loglog(*ideal, color="0.6", linestyle="--", linewidth=1, scaley=False, label="1 / rank")
         ax.legend(frameon=False)
+    for axis in (ax.xaxis, ax.yaxis):
+        axis.set(major_formatter=EngFormatter(sep=""), minor_formatter=LogFormatter())
     ax.set(xlabel="rank", ylabel="count")
     return ax
 
@@ -115,6 +119,7 @@ def _bars(ax: Axes | None, shown: Sequence[tuple[str, float, str]], title: str, 
 
     texts, lengths, marks = zip(*shown, strict=True)
     labels, families = drawable([terminal.shortened(text, _MOST_CHARACTERS) for text in texts])
+    labels = [terminal.shortened(label, _MOST_CHARACTERS) for label in labels]  # Escapes are long.
     places = range(len(shown))  # By number: two tokens may be shortened to one label.
     ax.bar_label(ax.barh(places, lengths, height=0.72), marks, padding=3, fontsize="small")
     ax.set_yticks(places, labels, fontfamily=families, **_AS_TEXT)
@@ -144,5 +149,6 @@ def _layout(bars: int | None = None) -> dict[str, Any]:
 
 def _empty(ax: Axes) -> Axes:
     ax.text(0.5, 0.5, "no tokens", ha="center", va="center", transform=ax.transAxes)
-    ax.set(xticks=[], yticks=[])
+    ax.set_title("", loc="left")
+    ax.set_axis_off()
     return ax

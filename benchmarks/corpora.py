@@ -12,7 +12,6 @@ import random
 import shutil
 import subprocess
 import sys
-import tarfile
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -70,9 +69,9 @@ def _manuals_and_sayings(out: Path, need: Need) -> None:
 
 def _linux(out: Path, need: Need) -> None:
     packed = _unpack(out.parent, "linux-source-6.1") / "usr/src/linux-source-6.1.tar.xz"
-    with tarfile.open(packed) as archive:
-        files = (archive.extractfile(member).read() for member in archive if member.isfile())
-        _write(out, (_valid(data.replace(b"\0", b"")) for data in files))
+    # iconv lets code points past U+10FFFF through, so this text keeps a few stray bytes.
+    pipeline = r"""tar -xOf "$1" | tr -d '\0' | { iconv -c -f utf8 -t utf8 || true; } >"$2" """
+    subprocess.run(["bash", "-o", "pipefail", "-c", pipeline, "bash", packed, out], check=True)
 
 
 def _tenfold(name: str, out: Path, need: Need) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 Argv = list[str | Path]
 
-_RANKED = "GROUP BY w ORDER BY c DESC, w"
+_RANKED = "ORDER BY c DESC, w"
 _PRINT = "for count, token in rows: print(count, token, sep='\\t')"
 
 
@@ -67,12 +67,15 @@ def cat(folder: Path) -> Argv:
     return _shell('cd "$1" && cat -- * >/dev/null', folder)
 
 
-def polars(path: Path) -> Argv:
-    code = rf"""
+def polars(path: Path, tabs: bool, stray_bytes: bool) -> Argv:
+    lines = 'pl.scan_lines(sys.argv[1], name="w", glob=False)'
+    if stray_bytes:  # The faster reader refuses them.
+        lines = r"""pl.scan_csv(sys.argv[1], has_header=False, schema={"w": pl.String},
+            separator="\0", quote_char=None, encoding="utf8-lossy", glob=False)"""
+    text = r'pl.col("w").str.replace_all("\t", " ", literal=True)' if tabs else 'pl.col("w")'
+    code = f"""
 import polars as pl
-lines = pl.scan_csv(sys.argv[1], has_header=False, schema={{"w": pl.String}}, separator="\0",
-                    quote_char=None, encoding="utf8-lossy", glob=False)
-tokens = lines.select(pl.col("w").str.replace_all("\t", " ", literal=True).str.split(" "))
+tokens = {lines}.select({text}.str.split(" "))
 counts = tokens.explode("w").group_by("w").len().filter(pl.col("w") != "")
 best = counts.top_k(10, by="len").sort("len", descending=True).select("len", "w")
 rows = best.collect(engine="streaming").rows()
@@ -96,7 +99,7 @@ import duckdb
 duckdb.execute("SET enable_progress_bar = false")
 rows = duckdb.execute(sys.argv[1], sys.argv[2:]).fetchall()
 {_PRINT}"""
-    query = f"SELECT count(*) c, w FROM ({tokens}) WHERE w <> '' {_RANKED} LIMIT 10"
+    query = f"SELECT count(*) c, w FROM ({tokens}) GROUP BY w HAVING w <> '' {_RANKED} LIMIT 10"
     return _python(code, query, path)
 
 
@@ -110,7 +113,7 @@ _CLICKHOUSE_TOKENS = {
 def clickhouse(path: Path, cut: str = "space", output: Path | None = None) -> Argv:
     """The top ten or, with `output`, the whole table in that file."""
     tokens = _CLICKHOUSE_TOKENS[cut].format(lines="file({input:String}, LineAsString)")
-    query = f"SELECT count() c, {tokens} {_RANKED}"
+    query = f"SELECT count() c, {tokens} GROUP BY w {_RANKED}"
     if output:
         query = f"INSERT INTO FUNCTION file({{output:String}}, TSVRaw) {query}"
     else:

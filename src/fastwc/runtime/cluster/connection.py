@@ -57,7 +57,7 @@ class Connection:
         key = f"fastwc-{name}-{uuid.uuid4().hex}"
         priority = int(name != "task")  # The others take no time, and a task waits for them.
         with dask.config.set(_NO_SIZE_WARNING):
-            return self._client.submit(
+            return self._running().submit(
                 function, *arguments, key=key, workers=placement.workers, priority=priority
             )
 
@@ -65,7 +65,7 @@ class Connection:
         """Wait until a future is in some worker's memory, or raise what prevents that."""
         error = await future.exception()
         if future.cancelled():
-            raise self.lost()
+            raise self._lost()
         if error:
             raise error
 
@@ -86,18 +86,21 @@ class Connection:
         try:
             reply = await asyncio.wait_for(self._ask("identity", n_workers=-1), _ANSWER_SECONDS)
         except TimeoutError as error:
-            raise self.lost() from error
+            raise self._lost() from error
         return dict(reply["workers"])
 
     async def _ask(self, question: str, **arguments: Any) -> Any:
-        if self._client.status != "running":
-            raise self.lost()
         try:
-            return await getattr(self._client.scheduler, question)(**arguments)
+            return await getattr(self._running().scheduler, question)(**arguments)
         except OSError as error:
-            raise self.lost() from error
+            raise self._lost() from error
 
-    def lost(self) -> JobError:
+    def _running(self) -> Any:
+        if self._client.status != "running":
+            raise self._lost()
+        return self._client
+
+    def _lost(self) -> JobError:
         return JobError(f"{self.address}: the connection to the Dask scheduler was lost")
 
     def close(self) -> None:

@@ -117,5 +117,7 @@ class JsonLines:
 
 def _explain(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
+        if "\0" in error.doc[:4]:
+            return "not valid JSON, and looks like UTF-16 or UTF-32; see --encoding"
         return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
     return "nested too deeply" if isinstance(error, RecursionError) else str(error)

@@ -56,7 +56,8 @@ class ParquetColumn:
                 yield records.lines_of(values)
 
     def _damaged(self, error: Exception) -> InputError:
-        return InputError(f"{self._name}: not a readable Parquet file: {str(error).strip()}")
+        cause = " ".join(str(error).split())
+        return InputError(f"{self._name}: not a readable Parquet file: {cause}")
 
 
 def holds_text(kind: Any) -> bool:
@@ -71,6 +72,8 @@ def array_pieces(array: Any, kernel: str) -> Iterator[bytes]:
         array = array.flatten()
     if pa.types.is_string_view(array.type):
         array = array.cast(pa.large_string())
+    if pa.types.is_float32(array.type):  # Widened directly, 0.1 would be 0.10000000149011612.
+        array = array.cast(pa.string()).cast(pa.float64())
     if kernel == "python" or array.type not in _TEXT:
         for start in range(0, len(array), _ROWS):
             yield records.lines_of(array.slice(start, _ROWS).to_pylist(maps_as_pydicts="lossy"))

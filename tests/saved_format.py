@@ -1,4 +1,7 @@
-"""The checksum of saved counts, written from docs/saved-counts.md and with no code of fastwc's."""
+"""Saved counts as docs/saved-counts.md defines them, with no code of fastwc's.
+
+The tests of the native modules use the checksum, and must not import pyarrow.
+"""
 
 import json
 import zlib
@@ -14,7 +17,42 @@ def row_digest(token, count):
     return state
 
 
-def checksum(header, pairs):
-    rest = {name: value for name, value in header.items() if name != "checksum"}
-    total = zlib.crc32(json.dumps(rest, sort_keys=True).encode())
-    return f"{(total + sum(row_digest(*pair) for pair in pairs)) % 2**64:016x}"
+def checksum(pairs):
+    return f"{sum(row_digest(*pair) for pair in pairs) % 2**64:016x}"
+
+
+def read(path):
+    """Return a file's header and its `(bytes, count)` rows, having checked both checksums."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    is_arrow = path.read_bytes().startswith(b"ARROW1")
+    table = pa.ipc.open_file(path).read_all() if is_arrow else parquet.read_table(path)
+    rows = table.to_pylist()
+    pairs = [(row["token_bytes"] or row["token"].encode(), row["count"]) for row in rows]
+    text = table.schema.metadata[b"fastwc"]
+    assert table.schema.metadata[b"fastwc.crc32"] == b"%08x" % zlib.crc32(text)
+    header = json.loads(text)
+    assert header.pop("checksum") == checksum(pairs)
+    return header, pairs
+
+
+def write(path, header, pairs, batch_rows=None):
+    """Write rows of valid text as another program might, with a checksum that is right for them."""
+    import pyarrow as pa
+    from pyarrow import parquet
+
+    columns = {
+        "token": pa.array([token.decode() for token, _ in pairs], pa.string()),
+        "count": pa.array([count for _, count in pairs], pa.int64()),
+        "token_bytes": pa.nulls(len(pairs), pa.binary()),
+    }
+    text = json.dumps(header | {"checksum": checksum(pairs)}, indent=1).encode()
+    metadata = {"fastwc": text, "fastwc.crc32": b"%08x" % zlib.crc32(text)}
+    table = pa.table(columns, metadata=metadata)
+    if path.suffix == ".parquet":
+        parquet.write_table(table, path, row_group_size=batch_rows)
+    else:
+        with pa.ipc.new_file(path, table.schema) as writer:
+            writer.write_table(table, batch_rows)
+    return path

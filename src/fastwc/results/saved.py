@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from fastwc._native.buffers import release_pages
 from fastwc._native.rows import checksum, verify
+from fastwc.counting import rows
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
 from fastwc.errors import FastwcError, InputError
@@ -22,14 +23,14 @@ from fastwc.results import arrow
 from fastwc.results.facts import Facts
 
 VERSION = 1
-_KEY = b"fastwc"
+_KEY, _CRC_KEY = b"fastwc", b"fastwc.crc32"
 _PARQUET_ROWS = 1 << 17
 
 
 def write(path: str, format: str, ranked: Ranked, facts: Facts) -> None:
-    header = {"version": VERSION} | facts.to_json()
-    header["checksum"] = _as_hex(_checksum_of(header) + sum(map(checksum, ranked.unordered())))
-    schema = arrow.SCHEMA.with_metadata({_KEY: json.dumps(header)})
+    of_rows = _as_hex(sum(map(checksum, ranked.unordered())))
+    header = json.dumps({"version": VERSION, **facts.to_json(), "checksum": of_rows}).encode()
+    schema = arrow.SCHEMA.with_metadata({_KEY: header, _CRC_KEY: _crc_of(header)})
     with open(path, "wb") as file:
         with _writer(file, format, schema) as writer:
             for batch in ranked.batches():
@@ -66,8 +67,8 @@ def open_saved(source: Source) -> SavedFile | None:
             reader = parquet.ParquetFile(data)
             schema, size = reader.schema_arrow, source.size + 32 * reader.metadata.num_rows
             batches = reader.iter_batches(_PARQUET_ROWS, use_threads=False)
-        header = (schema.metadata or {}).get(_KEY)
-        return SavedFile(source, json.loads(header), batches, size, mapped) if header else None
+        metadata = schema.metadata or {}
+        return SavedFile(source, metadata, batches, size, mapped) if _KEY in metadata else None
 
 
 class SavedFile:
@@ -76,28 +77,32 @@ class SavedFile:
     def __init__(
         self,
         source: Source,
-        header: dict[str, Any],
+        metadata: dict[bytes, bytes],
         record_batches: Iterable[Any],
         size: int,
         mapped: list[memoryview],
     ) -> None:
+        header = json.loads(metadata[_KEY])
         if header["version"] > VERSION:
             raise InputError(
                 f"{source.name}: saved in format version {header['version']} by a newer fastwc; "
                 f"this one reads up to version {VERSION}"
             )
+        if metadata.get(_CRC_KEY) != _crc_of(metadata[_KEY]):
+            raise ValueError("its header's checksum does not match")
         self.source, self.facts = source, Facts.from_json(header)
         self.size = size  # of the rows, roughly
-        self._expected = header.pop("checksum")
-        self._header, self._record_batches, self._mapped = header, record_batches, mapped
+        self._expected = header["checksum"]
+        self._record_batches, self._mapped = record_batches, mapped
 
     def batches(self) -> Iterator[Rows]:
         """Yield the rows in rank order. Whether they are whole is known only at the end."""
-        found = _checksum_of(self._header)
+        found, last = 0, list[tuple[bytes, int]]()
         with _blaming(self.source):
             for batch in map(arrow.from_batch, filter(len, self._record_batches)):
-                if not verify(batch):
+                if not (verify(batch) and verify(rows.from_pairs([*last, _row(batch, 0)]))):
                     raise ValueError("its rows are not in rank order")
+                last = [_row(batch, rows.length(batch) - 1)]
                 found += checksum(batch)
                 yield batch
                 for mapped in self._mapped:
@@ -120,8 +125,14 @@ def _blaming(source: Source) -> Iterator[None]:
         raise InputError(f"{source.name}: damaged or edited {kind} file: {cause}") from error
 
 
-def _checksum_of(header: dict[str, Any]) -> int:
-    return zlib.crc32(json.dumps(header, sort_keys=True).encode())
+def _row(batch: Rows, index: int) -> tuple[bytes, int]:
+    counts, offsets, data = batch
+    return bytes(data[offsets[index] : offsets[index + 1]]), counts[index]
+
+
+def _crc_of(header: bytes) -> bytes:
+    """The header is checked by itself, so that no text is ever counted under a damaged rule."""
+    return b"%08x" % zlib.crc32(header)
 
 
 def _as_hex(number: int) -> str:

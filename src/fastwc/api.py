@@ -80,7 +80,8 @@ def count_sources(
             warnings.warn(f"{name}: holds only the top {facts.k}", FastwcWarning, stacklevel=2)
         return Counts(saved[0].ranked(), facts).filter(query.min_count, query.k)
 
-    before = combine([(file.source.name, file.facts) for file in saved])
+    named = [(file.source.name, file.facts) for file in saved]
+    before = combine(named + [("the text", Facts(facts.rule, 0, 0, 0))] * bool(texts))
     query, files = query._replace(rule=before.rule), [file.source for file in saved]
     batches = chain.from_iterable(file.batches() for file in saved)
     counted = Counted(batches, sum(file.size for file in saved), files)

@@ -91,7 +91,7 @@ class Counts(Mapping[str, int]):
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
         """Return the `n` most frequent tokens, or all, as a list."""
-        return list(self._pairs(n))
+        return list(self._pairs(n and max(n, 0)))
 
     def filter(self, min_count: int = 1, k: int | None = None) -> Counts:
         """Keep the tokens counted at least `min_count` times, and of those the first `k`."""

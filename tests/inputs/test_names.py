@@ -1,0 +1,191 @@
+"""Files, folders, globs and pipes."""
+
+import mmap
+import os
+import sys
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from random import Random
+
+import oracle
+import pytest
+import samples
+from routes import both_paths, every_kernel, ignoring_warnings, on_routes
+
+import fastwc
+
+
+@on_routes()
+def test_a_token_never_spans_two_files(write, route):
+    assert fastwc.count([write("el"), write("m")], **route) == {"el": 1, "m": 1}
+
+
+@both_paths
+@pytest.mark.parametrize("chunk_size", [None, 1, 4])
+def test_an_ngram_never_spans_two_files(count_small, write, kernel, chunk_size):
+    paths = [write("a b "), write("c"), write("d e")]
+    assert count_small(paths, ngram=2, kernel=kernel, chunk_size=chunk_size) == {"a b": 1, "d e": 1}
+
+
+@on_routes("direct", "inline")
+def test_each_file_loses_its_bom(write, route):
+    paths = [write("\ufeffelm elm"), write("\ufeff"), write("\ufeffelm" + " elm" * 99)]
+    assert fastwc.count(paths, **route) == {"elm": 102}
+
+
+def test_a_file_named_twice_counts_twice(write):
+    path = write("elm")
+    assert fastwc.count([path, str(path), bytes(path)]) == {"elm": 3}
+
+
+@on_routes()
+def test_an_empty_file_gives_nothing(write, route):
+    counts = fastwc.count(write(""), **route)
+    assert (counts.most_common(), set(counts.stats().values())) == ([], {0})
+
+
+def test_no_inputs_give_nothing(tmp_path):
+    assert fastwc.top([]) == fastwc.top(tmp_path) == []
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"), [("a", 1), ("a\n", 1), ("a\r", 1), ("a\r\n\n\rb", 4), (" ", 1), ("a\fb", 1)]
+)
+def test_an_unended_last_line_counts(write, text, lines):
+    assert fastwc.count(write(text)).stats()["lines"] == lines
+
+
+def test_lines_are_counted_before_filters(write):
+    stats = fastwc.count(write("elm elm oak\nash\n"), grep="elm").stats()
+    assert stats == {"bytes": 16, "lines": 2, "tokens": 3, "distinct": 2, "hapaxes": 1}
+
+
+@ignoring_warnings
+@every_kernel
+def test_mapped_files_may_end_on_a_page_boundary(write, kernel):
+    """Workers map files of a megabyte or more."""
+    text = b"".join(samples.raw_text(Random(seed)) for seed in range(20))
+    start = (text * ((1 << 20) // len(text) + 1)).removeprefix(samples.BOM)
+    size = (len(start) // mmap.PAGESIZE + 2) * mmap.PAGESIZE
+    endings = [b"z", b" z", b"\r", "\u3000".encode(), b"\xe3\x80"]
+    files = [samples.BOM + start.ljust(size - 3 - len(end), b"q") + end for end in endings]
+    counts = fastwc.count(map(write, files), workers=1, chunk_size=size, kernel=kernel)
+    whole = oracle.to_text(b"\n".join(data[3:] for data in files))
+    assert counts.most_common() == oracle.ranked(Counter(whole.split()))
+    assert counts.stats()["lines"] == sum(len(data.splitlines()) for data in files)
+
+
+@pytest.mark.parametrize("options", [{}, {"tokens": "lines"}, {"ngram": 2}], ids=str)
+def test_mapped_chunks_meet_inside_long_tokens_and_lines(write, options):
+    random = Random(1)
+    gaps = [b" ", b"\r\n", b"\r", "\u2003".encode()]
+    sizes = [1, 8190, 8191, 8192, 65_535, 262_143, 262_144, 600_000]
+    data = b"".join(b"q" * random.choice(sizes) + random.choice(gaps) for _ in range(40))
+    counts = fastwc.count(write(data), workers=1, chunk_size="1.5M", **options)
+    assert counts.most_common() == oracle.count(data, **options)
+
+
+def test_a_folder_is_walked_without_hidden_entries_and_linked_folders(write, tmp_path):
+    for name in ("in/a", "in/deep/er/b", "in/.hidden", "in/.git/c", "out/d", "out/e"):
+        write(name, name)
+    (tmp_path / "in/linked-folder").symlink_to(tmp_path / "out")
+    (tmp_path / "in/linked-file").symlink_to(tmp_path / "out/e")
+    os.mkfifo(tmp_path / "in/pipe")
+    assert list(fastwc.count(tmp_path / "in")) == ["in/a", "in/deep/er/b", "out/e"]
+    named = [tmp_path / "in/.hidden", tmp_path / "in/linked-folder"]
+    assert list(fastwc.count(named)) == ["in/.hidden", "out/d", "out/e"]
+
+
+def test_a_broken_link_in_a_folder_is_a_missing_file(tmp_path):
+    (tmp_path / "broken").symlink_to("nowhere")
+    with pytest.raises(FileNotFoundError, match="broken: No such file"):
+        fastwc.count(tmp_path)
+
+
+def test_many_small_files_share_tasks(write, tmp_path, told):
+    for n in range(200):
+        write(f"elm {n % 2}")
+    assert fastwc.count(tmp_path, workers=2) == {"elm": 200, "0": 100, "1": 100}
+    assert "map: 1 task," in told()
+
+
+def test_a_glob_takes_each_match_once(write, tmp_path):
+    for name in ("a.log", "b.txt", "old/c.log"):
+        write(name, name)
+    assert fastwc.count(tmp_path / "*.log") == {"a.log": 1}
+    assert fastwc.count(tmp_path / "**/*.log") == {"a.log": 1, "old/c.log": 1}
+    assert fastwc.count(tmp_path / "**") == {"a.log": 1, "b.txt": 1, "old/c.log": 1}
+
+
+def test_a_file_of_that_very_name_wins_over_a_glob(write):
+    write("oak", "a1.txt")
+    assert fastwc.count(write("elm", "a[1].txt")) == {"elm": 1}
+
+
+def test_a_tilde_is_the_home_folder(write, tmp_path, monkeypatch):
+    write("elm", "trees.txt")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    assert fastwc.count("~/trees.txt") == {"elm": 1}
+
+
+@on_routes("direct", "pool-reducers")
+def test_names_need_not_be_text(write, route):
+    path = write("elm", "caf\udce9 \n/caf\udce9.txt" if sys.platform == "linux" else "a \n/b")
+    assert fastwc.count(path, temp_dir=path.parent, **route) == {"elm": 1}
+
+
+@pytest.mark.parametrize("name", ["absent.txt", "absent-*.txt", "", "nul\0"])
+def test_a_missing_input_is_a_file_not_found_error(write, name):
+    with pytest.raises(FileNotFoundError, match="No such file") as caught:
+        fastwc.count([write("elm"), name])
+    assert isinstance(caught.value, fastwc.FastwcError)
+    assert str(caught.value).startswith(f"{name}: ")
+
+
+def test_text_given_as_a_name_points_to_count_texts():
+    with pytest.raises(FileNotFoundError, match="count_texts"):
+        fastwc.count("to be or not to be")
+
+
+@pytest.mark.parametrize("inputs", [None, 3, [["a"]], sys.__stdin__], ids=type)
+def test_inputs_must_be_paths(inputs):
+    with pytest.raises(ValueError, match="path"):
+        fastwc.count(inputs)
+
+
+@on_routes("direct", "inline", "pool-reducers")
+def test_a_fifo_counts_as_a_regular_copy_does(tmp_path, route):
+    data = samples.zipf_text(Random(1), 100)
+    os.mkfifo(fifo := tmp_path / "fifo")
+    with ThreadPoolExecutor() as threads:
+        threads.submit(fifo.write_bytes, data)
+        counts = fastwc.count(fifo, **route)
+    assert (counts.most_common(), counts.stats()) == (oracle.count(data), oracle.stats(data))
+
+
+def test_a_pipe_that_outgrows_the_caller_loses_nothing(write, tmp_path, told):
+    os.mkfifo(fifo := tmp_path / "fifo")
+    with ThreadPoolExecutor() as threads:
+        threads.submit(fifo.write_bytes, b"elm oak " * 5_000_000)
+        counts = fastwc.count([write("ash"), fifo, write("yew")])
+    assert counts == {"elm": 5_000_000, "oak": 5_000_000, "ash": 1, "yew": 1}
+    assert "map:" in told()
+
+
+@pytest.mark.skipif(not os.path.exists("/proc/version"), reason="needs /proc")
+@on_routes("direct", "pool")
+def test_a_file_whose_size_is_not_its_content_is_read_whole(route):
+    expected = oracle.count(Path("/proc/version").read_bytes())
+    assert fastwc.count("/proc/version", **route).most_common() == expected != []
+
+
+def test_standard_input_may_come_among_files(run, write):
+    path = write("el")
+    assert run("count", path, "-", path, stdin="m el").output() == b"3\tel\n1\tm\n"
+
+
+@pytest.mark.parametrize("arguments", [[], ["/dev/stdin", "--workers=2"]])
+def test_standard_input_may_be_a_file(run, write, arguments):
+    with open(write("\ufeffelm oak elm"), "rb") as file:
+        assert run("count", *arguments, stdin=file).output() == b"2\telm\n1\toak\n"

@@ -36,6 +36,7 @@ class Coordinator:
         self._retries = deque[tuple[int, Task]]()
         self._running: dict[Attempt, Watch] = {}
         self._finished: dict[int, Outcome] = {}
+        self._unsaved: list[int] = []
         self._strikes = Strikes()
         self._pace = Pace()
         self._taken = self._reused = self._done = 0
@@ -51,6 +52,7 @@ class Coordinator:
         try:
             while True:
                 self._fill_slots(feed, None if ahead is None else given + ahead)
+                self._save()  # It waits for the disk, so the workers get their next tasks first.
                 if given in self._finished:
                     yield self._finished.pop(given)
                     given += 1
@@ -140,13 +142,18 @@ class Coordinator:
         for rival in rivals:
             del self._running[rival]
             self._engine.cancel(rival)
-        if self._checkpoint:
-            paths = [self._engine.fetch(part) for part in ending.parts]
-            self._checkpoint.save(self._stage, watch.index, ending.value, paths)
         self._finished[watch.index] = ending
+        if self._checkpoint:
+            self._unsaved.append(watch.index)
         self._done += task.size
         self._pace.add(watch.age, task.size)
         self._strikes.forgive()
+
+    def _save(self) -> None:
+        while self._checkpoint and self._unsaved:
+            index = self._unsaved.pop(0)
+            value, parts = self._finished[index]
+            self._checkpoint.save(self._stage, index, value, [*map(self._engine.fetch, parts)])
 
     def _watch(self, total: int | None) -> None:
         now = time.monotonic()

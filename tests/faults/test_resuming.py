@@ -3,7 +3,10 @@
 import gzip
 import os
 import re
+import shutil
+from importlib.util import find_spec
 from itertools import pairwise
+from pathlib import Path
 from signal import SIGKILL
 
 import pytest
@@ -106,6 +109,22 @@ def test_other_input_or_another_rule_is_counted_afresh(fastwc, source, options, 
     lines = b"\n".join(line for line in same_size_and_head.splitlines() if b"x2" in line)
     assert count("--grep", "x2") == table(lines, 3)
     assert count("--grep", "x2", "--lower") == table(lines.lower(), 3)
+
+
+def test_other_code_of_the_same_version_starts_afresh(python, source, options, text, tmp_path):
+    shutil.copytree(Path(find_spec("fastwc").origin).parent, tmp_path / "other" / "fastwc")
+    other_path = f"import sys; sys.path.insert(0, {str(tmp_path / 'other')!r})"
+    program = f"{other_path}; from fastwc.cli import main; sys.exit(main())"
+
+    def count():
+        run = python("-c", program, "top3", source, *options).wait()
+        assert run.answer() == table(text, 3)
+        return reused(run)["sieve"]
+
+    assert [count(), count()] == [0, 4]
+    with open(tmp_path / "other" / "fastwc" / "counting" / "sieve.py", "a") as file:
+        file.write("# changed\n")
+    assert count() == 0
 
 
 def test_a_checkpoint_inside_the_counted_folder_is_not_counted(fastwc, tmp_path, text):

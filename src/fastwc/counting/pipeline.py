@@ -18,7 +18,6 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from fastwc import __version__
 from fastwc.counting import rows
 from fastwc.counting.corpus import Corpus
 from fastwc.counting.plan import Plan, budget_of, make_plan
@@ -66,9 +65,11 @@ class Pipeline:
             raise UsageError("--checkpoint needs files: a pipe or an iterable cannot be read again")
         from unicodedata import unidata_version
 
+        from fastwc.runtime.checkpoint import installed_code
+
         asked = query._replace(kernel=str(query.kernel == "python"))[1:]
         files = [source[1:] for source in (*sources, *self._counted.sources)]
-        identity = [__version__, unidata_version, query.rule.to_json(), asked, files]
+        identity = [installed_code(), unidata_version, query.rule.to_json(), asked, files]
         return Plan(**self._job.settle(identity, plan._asdict()))
 
     def _over_text(self, stage: str, run: Callable[..., Any]) -> Iterator[Outcome]:

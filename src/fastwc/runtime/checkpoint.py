@@ -24,6 +24,7 @@ import shutil
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from fastwc.errors import JobError
@@ -129,6 +130,16 @@ class Checkpoint:
         _sync(draft)
         os.rename(draft, self._path(name, "json"))
         _sync(self._folder)
+
+
+def installed_code() -> str:
+    """A digest of fastwc itself, for a job's identity.
+
+    Two checkouts can share a version number, and yet hash tokens or lay out parts differently.
+    """
+    package = Path(__file__).parents[1]
+    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".so"))
+    return _digest([_checksum(str(path)) for path in files])
 
 
 def _keep(path: str, kept: str) -> None:

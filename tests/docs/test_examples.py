@@ -99,7 +99,9 @@ RUNNERS = {
 }
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/reference.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/guide.md", "docs/reference.md", "docs/reliability.md"]
+)
 def test_a_pages_examples_run(page, samples):
     pyplot.switch_backend("agg")
     examples, names = list(EXAMPLE.finditer((ROOT / page).read_text("utf-8"))), {}

@@ -120,18 +120,18 @@ class DaskCluster(Server):
 
     _LOOPBACK = ("--host", HOST, "--no-dashboard", "--dashboard-address", f"{HOST}:0")
 
-    def __init__(self, folder, workers=2, environment=None, protocol="tcp"):
+    def __init__(self, folder, workers=2, environment=None):
         need(importlib.util.find_spec("distributed"), "distributed")
         super().__init__(folder)
         self.workers = []
-        self._count, self._protocol = workers, protocol
+        self._count = workers
         # Should a worker be asked for an s3:// URL unawares, it stays on this machine.
         nowhere = {"AWS_ENDPOINT_URL": f"http://{HOST}:{free_ports(1)[0]}"}
         self._environment = {**os.environ, **S3_ENVIRONMENT, **nowhere, **(environment or {})}
 
     def start(self):
         [port] = free_ports(1)
-        self.address = f"{self._protocol}://{HOST}:{port}"
+        self.address = f"tcp://{HOST}:{port}"
         self.scheduler = self._dask("scheduler", "--port", port)
         self.add_workers(self._count)
 

@@ -53,8 +53,9 @@ class Store:
                 yield from self.files_below(entry.path) if entry.is_folder else [entry]
 
     def read(self, path: str, start: int, end: int) -> bytes:
-        # A block size of one byte turns off reading ahead.
-        return bytes(self._system.cat_file(self._root + path, start, end, block_size=1))
+        with self._system.open(self._root + path, block_size=1) as file:  # No reading ahead.
+            file.seek(start)
+            return bytes(file.read(end - start))
 
     def _entry(self, info: dict[str, Any]) -> Entry:
         path = info["name"].removeprefix(self._root).removesuffix("/")

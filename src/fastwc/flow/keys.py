@@ -62,7 +62,9 @@ def _is_numpy_scalar(key: object) -> bool:
 def _compares_fields(kind: Any) -> bool:
     """Whether this is a frozen dataclass with the `==` that the decorator generates."""
     options = vars(kind).get("__dataclass_params__")
-    return bool(options and options.frozen and kind.__eq__.__code__.co_filename == "<string>")
+    if not (options and options.frozen):
+        return False
+    return bool(kind.__eq__.__code__.co_qualname.startswith("__create_fn__"))
 
 
 # By name, so that no module is imported for a type that the flow does not use.

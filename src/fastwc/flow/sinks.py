@@ -15,7 +15,7 @@ from fastwc.flow.operators.sorting import comparing, in_order, key_of
 from fastwc.flow.pickling import pickled
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
-from fastwc.inputs.texts import pieces_of
+from fastwc.inputs.texts import from_objects
 
 Sink = Callable[[Iterable[Any], Workspace], Any]
 
@@ -33,7 +33,7 @@ def as_lines(step: Step, items: Iterable[Any], workspace: Workspace) -> None:
 def as_texts(items: Iterable[Any], workspace: Workspace) -> None:
     """Write items as `fastwc.count_texts` reads them."""
     with open(workspace.new_part().path, "wb") as file:
-        file.writelines(pieces_of(iter(items), kernel="python"))
+        file.writelines(from_objects(iter(items)))
 
 
 def by_key(count: int, step: Step, pairs: Pairs, workspace: Workspace) -> None:

@@ -19,7 +19,7 @@ from fastwc.flow.workspace import Workspace
 
 _CONNECT_MILLISECONDS = 5000  # unless the URI sets serverSelectionTimeoutMS
 
-Bound = list[tuple[str, Any]] | None  # as a cursor's `min` and `max` take it
+Bound = dict[str, Any] | None  # as a cursor's `min` and `max` take it
 
 
 class MongoCollection(Source):
@@ -52,7 +52,7 @@ class MongoCollection(Source):
                 buckets = list(
                     collection.aggregate([{"$match": self._query}, divide], allowDiskUse=True)
                 )
-        cuts: list[Bound] = [[("_id", bucket["_id"]["min"])] for bucket in buckets[1:]]
+        cuts: list[Bound] = [{"_id": bucket["_id"]["min"]} for bucket in buckets[1:]]
         pieces = [
             Piece(f"{self.label} range {number}", partial(_read, pickled((self, *bounds))))
             for number, bounds in enumerate(pairwise([None, *cuts, None]))
@@ -61,9 +61,10 @@ class MongoCollection(Source):
 
     def documents(self, start: Bound, end: Bound) -> Iterator[dict[str, Any]]:
         # Bounds on the index: a filter with $gte and $lt would miss every `_id` of another type.
-        bounds = {"min": start, "max": end, "hint": [("_id", 1)]} if start or end else {}
+        bounds = {name: bound for name, bound in (("min", start), ("max", end)) if bound}
+        hint = [("_id", 1)] if bounds else None
         with self._connected() as collection:
-            yield from collection.find(self._query, **bounds)
+            yield from collection.find(self._query, hint=hint, **bounds)
 
     @contextmanager
     def _connected(self) -> Iterator[Any]:

@@ -51,7 +51,7 @@ def count_texts(
     from fastwc.inputs.texts import pieces_of
 
     query, settings = _parse_for_text({**options, "k": k})
-    corpus = Texts(pieces_of(texts, query.kernel), query.reading)
+    corpus = Texts(*pieces_of(texts, query.kernel), query.reading)
     return _as_counts(query, dispatch.answer(query, settings, corpus, Counted()))
 
 

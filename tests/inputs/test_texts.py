@@ -90,7 +90,7 @@ def test_texts_are_read_once_and_in_the_callers_thread(route):
 
 
 def test_texts_that_outgrow_the_caller_lose_nothing(told):
-    counts = fastwc.count_texts(pa.repeat("elm oak " * 100, 50_000), k=1)
+    counts = fastwc.count_texts(("elm oak " * 100 for _ in range(50_000)), k=1)
     assert (counts, counts.stats()["lines"]) == ({"elm": 5_000_000}, 50_000)
     assert "map:" in told()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from fastwc.inputs import chunks
 from fastwc.inputs.blocks import BLOCK
-from fastwc.inputs.chunks import FED_CHUNK, Chunk, Fed
+from fastwc.inputs.chunks import FED_CHUNK, Chunk, Fed, Range
 from fastwc.inputs.reader import Reader, Reading
 from fastwc.inputs.sources import Source
 from fastwc.runtime.task import Context, Part
@@ -65,7 +65,7 @@ class Corpus(ABC):
     def is_known_under(self, limit: int) -> bool:
         return self.size is not None and self._most_known_text() <= limit
 
-    def whole_if_under(self, limit: int) -> Chunk | None:
+    def whole_if_under(self, limit: int) -> Iterable[Range | Fed] | None:
         """Return all the text if it is little. A stream is read for that, and nothing is lost."""
         text = self._most_known_text()
         if text > limit:
@@ -104,11 +104,18 @@ class Files(Corpus):
 class Texts(Corpus):
     """Lines that the caller makes, in its own thread: a database cursor may work in no other."""
 
-    def __init__(self, pieces: Iterable[bytes], reading: Reading) -> None:
-        self._pieces, self._cuts = pieces, reading.cuts
+    def __init__(self, pieces: Iterable[bytes], held: int | None, reading: Reading) -> None:
+        """`held` is about the bytes of the texts, if they are all in memory."""
+        self._pieces, self._held, self._cuts = pieces, held, reading.cuts
 
     def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
         return map(Portion.of, chunks.feed("the texts", self._pieces, self._cuts, fed_size))
+
+    def whole_if_under(self, limit: int) -> Iterable[Range | Fed] | None:
+        """Workers would have to be sent this text, so far more of it is best counted here."""
+        if self._held is None or self._held > 16 * limit:
+            return super().whole_if_under(limit)
+        return chain.from_iterable(portion.chunk for portion in self._divide(BLOCK, 1, BLOCK))
 
 
 class Parts(Corpus):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from fastwc.counting.query import Answer, Counted, Query
-from fastwc.inputs.chunks import Chunk
+from fastwc.inputs.chunks import Fed, Range
 from fastwc.inputs.reader import Reader
 
 _NATIVE_BYTES = 12 << 20
@@ -17,7 +19,7 @@ def limit_for(query: Query) -> int:
     return (_PYTHON_BYTES if slow else _NATIVE_BYTES) // rule.ngram
 
 
-def count(query: Query, chunk: Chunk, counted: Counted) -> Answer:
+def count(query: Query, chunk: Iterable[Range | Fed], counted: Counted) -> Answer:
     reader = Reader(query.reading)
     if query.kernel == "python":
         from fastwc.counting import reference

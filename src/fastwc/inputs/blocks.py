@@ -26,16 +26,22 @@ def from_pieces(
     held = bytearray()
     in_line = False
     for piece in pieces:
-        searched = max(len(held) - LONGEST_SEPARATOR, 0)
-        held += piece
-        if len(held) > LIMIT and cuts.is_too_long(held, 0):
-            raise _too_long(name, cuts, offset)
-        if cut := cuts.last(held, searched, len(held)):
+        if len(held) + len(piece) <= LIMIT and (cut := cuts.last(piece, 0, len(piece))):
+            # The usual case, with at most one copy.
+            block = b"".join([held, memoryview(piece)[:cut]]) if held else piece[:cut]
+            held = bytearray(piece[cut:])
+        else:
+            searched = max(len(held) - LONGEST_SEPARATOR, 0)
+            held += piece
+            if len(held) > LIMIT and cuts.is_too_long(held, 0):
+                raise _too_long(name, cuts, offset)
+            if not (cut := cuts.last(held, searched, len(held))):
+                continue
             block = bytes(memoryview(held)[:cut])
             del held[:cut]
-            offset += cut
-            in_line = block[-1] not in b"\r\n"
-            yield block
+        offset += len(block)
+        in_line = block[-1] not in b"\r\n"
+        yield block
     if len(held.removesuffix(b"\r")) > LIMIT:
         raise _too_long(name, cuts, offset)
     if final and (held[-1] != ord("\r") if held else in_line):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from fastwc.inputs import blocks, encodings
-from fastwc.inputs.chunks import Chunk, Fed, Range, is_stream
+from fastwc.inputs.chunks import Fed, Range, is_stream
 from fastwc.inputs.files import File, LocalFile, open_file
 from fastwc.inputs.selection import Selection, line_filters
 from fastwc.inputs.sources import Source
@@ -62,7 +62,7 @@ class Reader:
 
             self._count_lines = Kernel(self._kernel).count_lines
 
-    def blocks(self, chunk: Chunk) -> Iterator[Bytes]:
+    def blocks(self, chunk: Iterable[Range | Fed]) -> Iterator[Bytes]:
         for part in chunk:
             for block in self._text_of(part):
                 kept = block

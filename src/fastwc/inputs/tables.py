@@ -83,5 +83,5 @@ def array_pieces(array: Any, kernel: str) -> Iterator[bytes]:
     validity, offsets, data = array.buffers()
     row, end, wide = array.offset, array.offset + len(array), _TEXT[array.type] == "q"
     while row < end:
-        piece, row = join_lines(validity, offsets, data or b"", wide, row, end, BLOCK)
+        piece, row = join_lines(validity, offsets, data or b"", wide, row, end, BLOCK // 2)
         yield piece

@@ -14,15 +14,21 @@ from fastwc.tokens.text import decode
 _AT_ONCE = 256
 
 
-def pieces_of(texts: Any, kernel: str) -> Iterator[bytes]:
-    """Yield the texts, each ending a line, without the nulls. Arrow data is read in place."""
+def pieces_of(texts: Any, kernel: str) -> tuple[Iterator[bytes], int | None]:
+    """Return the texts, each ending a line, without the nulls; and their size, if that is known.
+
+    Arrow data is read in place.
+    """
     if isinstance(texts, str | bytes):
         texts = [texts]
     is_table = hasattr(texts, "columns") or getattr(texts, "ndim", 1) > 1
     if is_table or isinstance(texts, Mapping) or not isinstance(texts, Iterable):
         raise UsageError(f"texts must be one column or iterable of str, not {type(texts).__name__}")
-    column = _as_arrow(texts)
-    return _from_objects(iter(texts)) if column is None else _from_arrow(column, kernel)
+    if (column := _as_arrow(texts)) is not None:
+        return _from_arrow(column, kernel), column.nbytes
+    is_array = hasattr(texts, "dtype") and not isinstance(texts, Iterator)
+    size = sum(map(sys.getsizeof, texts)) if is_array or isinstance(texts, list | tuple) else None
+    return from_objects(iter(texts)), size
 
 
 def _as_arrow(texts: Any) -> Any:
@@ -45,10 +51,10 @@ def _from_arrow(column: Any, kernel: str) -> Iterator[bytes]:
         if holds_text(array.type):
             yield from array_pieces(array, kernel)
         else:
-            yield from _from_objects(value.as_py() for value in array)
+            yield from from_objects(value.as_py() for value in array)
 
 
-def _from_objects(texts: Iterator[Any]) -> Iterator[bytes]:
+def from_objects(texts: Iterator[Any]) -> Iterator[bytes]:
     while batch := list(islice(texts, _AT_ONCE)):
         if not all(isinstance(text, str) for text in batch):
             batch = [_as_str(text) for text in batch if not _is_null(text)]

@@ -17,7 +17,7 @@ from fastwc.errors import FastwcError, JobError
 from fastwc.inputs.chunks import Range
 from fastwc.inputs.sources import Source
 from fastwc.inputs.tally import Tally
-from fastwc.runtime import processes
+from fastwc.runtime import forking, processes
 from fastwc.runtime.settings import Settings
 
 _BOOT = (
@@ -56,6 +56,7 @@ def run(trial: Trial) -> tuple[float, Finding]:
 
 def serve() -> None:
     """The trial's process: a `Trial` comes in, and a `Finding` or an error goes out."""
+    forking.allow()  # Workers start as the command's do.
     reply: Finding | FastwcError
     try:
         reply = _count(*pickle.load(sys.stdin.buffer))

@@ -4,6 +4,8 @@ Unlike `map` and `filter` they know whose function failed, and do not take a `St
 it for the end of the input.
 """
 
+cimport cython
+
 cdef object END = object()
 
 
@@ -51,22 +53,31 @@ cdef class Filter(_Step):
         raise StopIteration
 
 
+@cython.final
 cdef class FlatMap(_Step):
-    cdef object item, results
+    cdef object item, results  # `results` is an iterator, or else a list that is read at `index`
+    cdef Py_ssize_t index
 
     def __cinit__(self):
-        self.results = iter(())
+        self.results = []
 
     def __next__(self):
         while True:
-            try:
-                result = next(self.results, END)
-            except Exception as error:
-                raise self.step.blame(error, self.item)
-            if result is not END:
+            if type(self.results) is list:
+                if self.index < len(<list>self.results):
+                    self.index += 1
+                    return (<list>self.results)[self.index - 1]
+            elif (result := self._next_result()) is not END:
                 return result
-            self.item = next(self.items)
+            self.item, self.index = next(self.items), 0
             try:
-                self.results = iter(self.function(self.item))
+                results = self.function(self.item)
+                self.results = results if type(results) is list else iter(results)
             except Exception as error:
                 raise self.step.blame(error, self.item)
+
+    cdef _next_result(self):
+        try:
+            return next(self.results, END)
+        except Exception as error:
+            raise self.step.blame(error, self.item)

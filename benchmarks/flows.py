@@ -38,13 +38,17 @@ def words_loop(path):
     return digest(counts.items())
 
 
-def words_dask(path):
-    """`foldby` folds whole items, so this does without `pair`, and saves a call for each word."""
+def words_dask(path, form):
+    """`foldby` folds whole items, so it can also do without the step that makes pairs."""
     import dask.bag
 
-    split, _, add = word_functions()
+    split, pair, add = word_functions()
     lines = dask.bag.read_text(path, blocksize=os.path.getsize(path) // WORKERS + 1)
-    counts = lines.map(split).flatten().foldby(lambda word: word, lambda n, _: n + 1, 0, add, 0)
+    words = lines.map(split).flatten()
+    if form == "pairs":
+        counts = words.map(pair).foldby(0, lambda total, item: total + item[1], 0, add, 0)
+    else:
+        counts = words.foldby(lambda word: word, lambda total, _: total + 1, 0, add, 0)
     return digest(counts.compute(scheduler="processes", num_workers=WORKERS, chunksize=1))
 
 
@@ -99,7 +103,8 @@ def words_job(options):
     return expected, {
         "fastwc": program(words_fastwc, path),
         "plain loop": program(words_loop, path),
-        "Dask Bag": program(words_dask, path),
+        "Dask Bag, the same steps": program(words_dask, path, "pairs", once=True),
+        "Dask Bag, without pairs": program(words_dask, path, "words", once=True),
     }
 
 
@@ -110,7 +115,7 @@ def join_job(options):
     total = sum(amount * age_of(user) for user, amount in map(order, range(ORDERS)))
     return str((ORDERS, total)), {
         "fastwc": program(join_fastwc, orders, users),
-        'fastwc, memory="500MB"': program(join_fastwc, orders, users, "500MB"),
+        'fastwc, memory="500MB"': program(join_fastwc, orders, users, "500MB", once=True),
         "PySpark": program(join_pyspark, orders, users, options.pyspark, once=True),
     }
 

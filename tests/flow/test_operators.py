@@ -180,6 +180,7 @@ def test_steps_see_one_item_at_a_time():
 
 def test_one_run_after_another_reuses_the_workers():
     pids = flow.items(range(8)).map(lambda _: os.getpid())
+    pids.count(workers=2)  # A worker that is slow to start could be replaced by a backup.
     seen = {pid for _ in range(4) for pid in pids.collect(workers=2)}
     assert len(seen) == 2
     assert os.getpid() not in seen

@@ -38,7 +38,7 @@ class Job(NamedTuple):
     lower: bool
     source: str  # "plain", "gzip" or "pipe"
     options: list[str]
-    faults: list[tuple[float, str]]  # each with the delay before it
+    faults: list[tuple[float, str]]  # each with the CPU seconds that the job gets before it
     seed: float
 
 
@@ -48,7 +48,7 @@ def plan(number: int, chance: random.Random) -> Job:
     options += chance.choice([[], [], ["--kernel=python"], [f"--reduces={chance.randint(1, 6)}"]])
     kinds = {kind: n for kind, n in FAULTS.items() if source != "pipe" or "caller" not in kind}
     picked = chance.choices(list(kinds), list(kinds.values()), k=chance.randint(1, 4))
-    faults = [(chance.expovariate(1 / 0.12), kind) for kind in picked]
+    faults = [(chance.uniform(0, 0.35), kind) for kind in picked]
     k, lower = chance.choice([None, None, 10]), chance.random() < 0.3
     return Job(number, k, lower, source, options, faults, chance.random())
 
@@ -98,8 +98,7 @@ class Trial:
     def play(self, expected: bytes) -> str:
         deadline = time.monotonic() + HANG_SECONDS
         for delay, kind in self._job.faults:
-            self._workers(deadline)
-            time.sleep(delay)
+            self._let_work(delay, deadline)
             self._strike(kind, deadline)
         try:
             status = self._caller.wait(HANG_SECONDS)
@@ -120,6 +119,16 @@ class Trial:
         earned = self.events["workers killed"] >= 3 and "killed 3 workers (SIGKILL)" in told
         return GAVE_UP if earned and status == 1 and not answer else "wrong error"
 
+    def _let_work(self, seconds: float, deadline: float) -> None:
+        """Delays are in CPU time, so that faults reach the late stages on a busy machine too."""
+        if self._workers(deadline):
+            enough = cpu_seconds(self._caller.pid) + seconds
+            while self._is_running(deadline) and cpu_seconds(self._caller.pid) < enough:
+                time.sleep(0.03)
+
+    def _is_running(self, deadline: float) -> bool:
+        return self._caller.poll() is None and time.monotonic() < deadline
+
     def _strike(self, kind: str, deadline: float) -> None:
         if not (workers := self._workers(deadline)):
             self.events["faults that came too late"] += 1
@@ -137,8 +146,8 @@ class Trial:
 
     def _workers(self, deadline: float) -> list[psutil.Process]:
         """Wait until the job has a worker that is awake, or is over."""
-        while self._caller.poll() is None and time.monotonic() < deadline:
-            if found := list(filter(is_awake_worker, psutil.Process(self._caller.pid).children())):
+        while self._is_running(deadline):
+            if found := list(filter(is_awake_worker, children_of(self._caller.pid))):
                 return found
             time.sleep(0.01)
         return []
@@ -152,6 +161,25 @@ class Trial:
                     survivors.append(process)
                     process.kill()
         return survivors
+
+
+def children_of(pid: int) -> list[psutil.Process]:
+    """Much cheaper than `Process.children`, which reads about every process of the machine."""
+    children = []
+    with suppress(OSError):
+        for child in Path(f"/proc/{pid}/task/{pid}/children").read_text().split():
+            with suppress(psutil.NoSuchProcess):
+                children.append(psutil.Process(int(child)))
+    return children
+
+
+def cpu_seconds(pid: int) -> float:
+    """Of a process and its children, living or dead."""
+    seconds = 0.0
+    for process in [psutil.Process(pid), *children_of(pid)]:
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(process.cpu_times()[:4])
+    return seconds
 
 
 def is_awake_worker(process: psutil.Process) -> bool:
@@ -176,7 +204,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--at-once", type=int, default=4, help="a frozen job leaves the CPUs idle")
+    parser.add_argument("--at-once", type=int, default=5, help="a frozen job leaves the CPUs idle")
     args = parser.parse_args()
 
     began, chance = time.monotonic(), random.Random(args.seed)

@@ -178,6 +178,21 @@ def test_steps_see_one_item_at_a_time():
     assert runs.map(lambda run: "".join(run[1])).collect(workers=0) == ["aa", "ccc"]
 
 
+SCALE = 1
+
+
+class Length:
+    def scaled(self):
+        return SCALE
+
+
+def test_a_class_whose_instances_came_back_still_sees_its_scripts_variables(on, monkeypatch):
+    [length] = flow.items([0]).map(lambda _: Length()).collect(**on)
+    monkeypatch.setitem(globals(), "SCALE", 10)
+    assert length.scaled() == 10
+    assert flow.items([length]).map(lambda each: each.scaled()).collect(**on) == [10]
+
+
 def test_one_run_after_another_reuses_the_workers():
     pids = flow.items(range(8)).map(lambda _: os.getpid())
     pids.count(workers=2)  # A worker that is slow to start could be replaced by a backup.

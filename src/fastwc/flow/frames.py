@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import os
-import pickle
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
 from fastwc._native import weights
-from fastwc.flow.pickling import pickled
+from fastwc.flow.pickling import Unpickler, pickled
 
 Batch = list[Any]
 Pairs = Iterable[tuple[Any, Any]]
@@ -59,7 +58,7 @@ class FrameFile:
         while position < size:
             with open(self.path, "rb") as file:
                 file.seek(position)
-                frame, end = pickle.load(file), file.tell()
+                frame, end = Unpickler(file).load(), file.tell()
             yield frame
             advance(end - position)
             position = end

@@ -5,7 +5,9 @@ from __future__ import annotations
 import copyreg
 import io
 import pickle
+import sys
 from collections.abc import Callable
+from functools import partial
 from types import CodeType
 from typing import Any
 
@@ -40,6 +42,27 @@ class _KeepingFileNames(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _code_in_file(name: str, make: Callable[..., CodeType], arguments: Any) -> CodeType:
     return make(*arguments).replace(co_filename=name)
+
+
+def unpickled(data: bytes) -> Any:
+    return Unpickler(io.BytesIO(data)).load()
+
+
+class Unpickler(pickle.Unpickler):
+    """Leaves a script's or a notebook's own classes as they are, when their instances come back.
+
+    cloudpickle would replace their methods with copies that no longer see the script's variables.
+    """
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        sets_up_class = module.startswith("cloudpickle") and name == "_class_setstate"
+        return partial(_unless_defined_here, found) if sets_up_class else found
+
+
+def _unless_defined_here(set_up: Callable[[type, Any], object], kind: type, state: Any) -> None:
+    if getattr(sys.modules.get(kind.__module__), kind.__name__, None) is not kind:
+        set_up(kind, state)
 
 
 def make_portable(error: Exception) -> None:

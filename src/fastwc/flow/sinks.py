@@ -5,14 +5,13 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from pickle import loads
 from typing import Any
 
 from fastwc.flow import lines
 from fastwc.flow.frames import Batch, Pairs, batches, scatter
 from fastwc.flow.operators.buckets import scatter_by_key
 from fastwc.flow.operators.sorting import comparing, in_order, key_of
-from fastwc.flow.pickling import pickled
+from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs.texts import from_objects
@@ -68,7 +67,7 @@ def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
 
 def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:
     """Return the keys that divide the sampled rows into `count` ranges of like size."""
-    rows = in_order([row for sample in samples for row in loads(sample)], step, reverse=False)
+    rows = in_order([row for sample in samples for row in unpickled(sample)], step, reverse=False)
     ranks = list(accumulate(stride for _, stride in rows))
     cuts = [bisect_right(ranks, ranks[-1] * n // count) for n in range(1, count) if rows]
     return pickled([key_of(rows[cut]) for cut in cuts])
@@ -77,7 +76,7 @@ def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:
 def by_range(
     count: int, bounds: bytes, reverse: bool, step: Step, rows: Pairs, workspace: Workspace
 ) -> None:
-    keys = loads(bounds)
+    keys = unpickled(bounds)
 
     def deal(batch: Batch, hands: list[Batch]) -> None:
         with comparing(step):

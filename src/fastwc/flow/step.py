@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import pickle
 import reprlib
 import sys
 from collections.abc import Callable, Iterable
@@ -13,7 +12,7 @@ from typing import Any
 
 from fastwc.errors import FastwcError, UsageError
 from fastwc.flow import keys
-from fastwc.flow.pickling import pickled_function
+from fastwc.flow.pickling import pickled_function, unpickled
 
 # `operator(step, *inputs)` gives the step's items. See `Step.holds`.
 Operator = Callable[..., Iterable[Any]]
@@ -45,7 +44,7 @@ class Step:
 
     def opened(self) -> Step:
         try:
-            return replace(self, function=pickle.loads(self.function))
+            return replace(self, function=unpickled(self.function))
         except Exception as error:
             error.add_note(f"{_NOTE}{self}, whose function a worker could not load")
             raise

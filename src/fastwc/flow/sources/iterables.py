@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -12,7 +11,7 @@ from typing import Any
 from fastwc._native import weights
 from fastwc.errors import UsageError
 from fastwc.flow.frames import Batch
-from fastwc.flow.pickling import pickled
+from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
 from fastwc.flow.workspace import Workspace
 
@@ -122,7 +121,7 @@ def _piece(items: Batch | range, start: int) -> Piece:
 
 
 def _read(data: bytes, workspace: Workspace) -> Iterator[Any]:
-    items = pickle.loads(data)
+    items = unpickled(data)
 
     def slices() -> Iterator[Any]:
         for span in filter(None, spread(len(items), _PROGRESS_STEPS)):

@@ -5,7 +5,6 @@ The URI may hold a password, so it appears in no label and no message.
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -13,7 +12,7 @@ from itertools import pairwise
 from typing import Any
 
 from fastwc.errors import InputError, MissingInputError, UsageError, require
-from fastwc.flow.pickling import pickled
+from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.sources import Demand, Piece, Source, Supply
 from fastwc.flow.workspace import Workspace
 
@@ -87,5 +86,5 @@ class MongoCollection(Source):
 
 
 def _read(data: bytes, workspace: Workspace) -> Iterator[dict[str, Any]]:
-    source, start, end = pickle.loads(data)
+    source, start, end = unpickled(data)
     yield from source.documents(start, end)

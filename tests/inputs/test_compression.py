@@ -98,11 +98,16 @@ def test_a_name_or_a_first_word_does_not_make_text_compressed(write):
     assert fastwc.count([write("BZh9 elm", "a.bz2"), write("PAR1", "b.parquet")]).total() == 3
 
 
-@pytest.mark.parametrize("kind", ["zip", "gztar"])
+@pytest.mark.parametrize("kind", ["zip", "tar", "gztar"])
 def test_an_archive_is_refused_rather_than_miscounted(write, tmp_path, kind):
     archive = shutil.make_archive(tmp_path / "archive", kind, write("elm", "in/a.txt").parent)
     with pytest.raises(fastwc.FastwcError, match=r"archive\..*unpack it"):
         fastwc.count(archive)
+
+
+def test_text_that_spells_the_mark_of_tar_is_counted(write):
+    data = b" " * 257 + b"ustar elm"
+    assert fastwc.count([write(data), write(gzip.compress(data))]) == {"ustar": 2, "elm": 2}
 
 
 def test_compression_comes_off_before_encoding_and_column(write):

@@ -21,6 +21,7 @@ STDIN = "-"
 HEAD_BYTES = 512
 
 _ZIP = b"PK\x03\x04"
+_TAR, _TAR_AT = (b"ustar\0", b"ustar  \0"), 257
 _KNOWN = (*chain(*SIGNATURES.values()), _ZIP, b"PAR1\x15", b"ARROW1\0\0")
 
 
@@ -46,6 +47,8 @@ def resolve(inputs: Inputs) -> list[Source]:
 
 
 def kind_of(name: str, head: bytes) -> Kind:
+    if head.startswith(_TAR, _TAR_AT):
+        raise InputError(f"{name}: is a tar archive; unpack it, and name the folder")
     if not head.startswith(_KNOWN):
         return "text"
     if head.startswith(_ZIP):

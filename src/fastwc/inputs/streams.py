@@ -32,12 +32,12 @@ class Stream:
             raise InputError(f"{name}: {kind.title()} data must be given as a file, not a pipe")
         if compression := compression_of(head):
             head, pieces = _peek(inflate(pieces, compression, name), HEAD_BYTES)
-            if kind_of(name, head) != "text" or head[257:263] in (b"ustar\0", b"ustar "):
+            if kind_of(name, head) != "text":
                 raise InputError(f"{name}: holds an archive or a table, not text; unpack it first")
         pieces = self._tallied(pieces)
         if self._encoding not in (None, "utf-8"):
             pieces = encodings.to_utf8(pieces, str(self._encoding), name)
-        head, pieces = _peek(pieces, len(codecs.BOM_UTF8))
+        _, pieces = _peek(pieces, len(codecs.BOM_UTF8))
         yield next(pieces).removeprefix(codecs.BOM_UTF8)
         yield from pieces
 

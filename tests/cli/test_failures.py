@@ -19,6 +19,8 @@ NUMBERS = " ".join(map(str, range(50_000)))
         ("count --lowr", "did you mean --lower?"),
         ("count --workers two", "--workers"),
         ("count --field -2-", "write --field=VALUE"),
+        ("count --field 1 --field 2", "--field can be given only once"),
+        ("count --stop-words english --stop-words mine.txt", "--stop-words can be given only once"),
         ("top10 -k 3", "top10 and -k 3 conflict"),
         ("count --tokens words --field 1", "conflict"),
         ("count --pattern (", "bad regular expression"),

@@ -2,8 +2,20 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Callable
+from functools import partial
+
+
+class _Once(Action):
+    """Refuses a second value, which a user would expect to be added, as with --grep."""
+
+    def __call__(
+        self, parser: ArgumentParser, given: Namespace, value: object, flag: str | None = None
+    ) -> None:
+        if getattr(given, self.dest, value) != value:
+            parser.error(f"{flag} can be given only once")
+        setattr(given, self.dest, value)
 
 
 def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) -> None:
@@ -33,18 +45,20 @@ def add_pruning(parser: ArgumentParser, k_help: str) -> None:
 
 def add_text(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which text").add_argument
+    once = partial(add, action=_Once)
     add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")
-    add("--column", metavar="NAME", help="this field of JSON Lines, or column of Parquet")
+    once("--column", metavar="NAME", help="this field of JSON Lines, or column of Parquet")
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
     add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")
 
     add = parser.add_argument_group("what a token is").add_argument
+    once = partial(add, action=_Once)
     add("--tokens", metavar="KIND", help="space (the default), words, lines or graphemes")
-    add("--field", metavar="LIST", help="fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last)")
-    add("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
+    once("--field", metavar="LIST", help="fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last)")
+    once("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
     add("--quoted", action="store_true", help='take "..." as one field')
-    add("--pattern", metavar="RE", help="each match of a regular expression")
-    add("--group", metavar="N[,M]", help="these groups of each match, instead of all of it")
+    once("--pattern", metavar="RE", help="each match of a regular expression")
+    once("--group", metavar="N[,M]", help="these groups of each match, instead of all of it")
     add(
         "--replace",
         metavar=("RE", "TEXT"),
@@ -53,9 +67,9 @@ def add_text(parser: ArgumentParser) -> None:
         help="rewrite each token, as re.sub does; repeats",
     )
     add("--lower", action="store_true", help="fold each token to lower case")
-    add("--stop-words", metavar="FILE", help="drop the tokens listed in FILE; english is built in")
+    once("--stop-words", metavar="FILE", help="drop the tokens listed in FILE; english is built in")
     add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
-    add("--ngram", type=int, metavar="N", help="count N tokens in a row")
+    once("--ngram", type=int, metavar="N", help="count N tokens in a row")
 
 
 def add_progress(add: Callable[..., object]) -> None:

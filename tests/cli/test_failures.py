@@ -37,6 +37,11 @@ def test_wrong_usage_has_status_2(run, tmp_path, arguments, message):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_the_advice_for_a_replacement_that_starts_with_a_dash_works(run):
+    assert run("count", "--replace", "-a", "-b").failure(2).endswith(r"as \055")
+    assert run("count", "--replace", r"\055a", r"\055b", stdin="-a").output() == b"1\t-b\n"
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -96,7 +96,9 @@ See fastwc COMMAND --help for the options, and fastwc --version for the kernel."
 
 class _Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        if match := re.match(r"argument (\S+): expected", message):
+        if message.startswith("argument --replace: expected"):  # `=` gives only one value.
+            message += "; write a dash at the start of either as \\055"
+        elif match := re.match(r"argument (\S+): expected", message):
             message += f"; if it starts with a dash, write {match[1].split('/')[-1]}=VALUE"
         raise UsageError(message)
 

@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import select
 import subprocess
 import sysconfig
 from contextlib import suppress
@@ -144,14 +145,14 @@ def test_a_terminal_gets_a_table(run):
     ]
 
 
-def test_the_bar_goes_to_standard_error_and_is_wiped(run):
+def test_the_bar_goes_to_standard_error_and_is_wiped():
     """Input that comes slowly keeps the job going until the bar has been drawn."""
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "count", "--progress", "--workers=1"], **pipes) as process:
-        shown = os.read(process.stderr.fileno(), 4096)
-        out, rest = process.communicate(b"elm")
+        select.select([process.stderr], [], [], 60)
+        out, shown = process.communicate(b"elm")
     assert out == b"1\telm\n"
-    assert re.fullmatch(rb"(\rmap [^\r]+)+\r +\r", shown + rest)
+    assert re.fullmatch(rb"(\rmap [^\r]+)+\r +\r", shown)
 
 
 def test_no_progress_keeps_a_terminal_clear(run):

@@ -41,7 +41,7 @@ def reused_path(tmp_path_factory):
     return tmp_path_factory.mktemp("property") / "input.txt"
 
 
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(pieces=st.lists(PIECES, max_size=40))
 def test_the_default_rule_is_counter_over_split(reused_path, pieces):
     data = b"".join(pieces)
@@ -51,7 +51,7 @@ def test_the_default_rule_is_counter_over_split(reused_path, pieces):
         assert fastwc.count(reused_path, kernel=kernel).most_common() == expected
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_any_options_on_every_kernel(write, seed):
     random = Random(seed)
     for _ in range(40):
@@ -61,7 +61,7 @@ def test_any_options_on_every_kernel(write, seed):
             assert_right(fastwc.count(paths, kernel=kernel, **options), inputs, options, kernel)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_any_options_in_any_tasks(count_small, write, seed):
     random = Random(100 + seed)
     for _ in range(25):

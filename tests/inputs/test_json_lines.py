@@ -95,3 +95,9 @@ def test_very_deep_nesting_is_an_error_and_no_crash(write):
 def test_utf16_records_point_to_the_encoding(write):
     with pytest.raises(fastwc.FastwcError, match=r"wide.jsonl: .*--encoding"):
         fastwc.count(write(GOOD.encode("utf-16"), "wide.jsonl"), column="text")
+
+
+@pytest.mark.parametrize("text", ["id,text\n1,elm\n", f"[\n  {GOOD}\n]\n", '{\n  "text": 1\n}'])
+def test_csv_and_indented_json_are_told_what_a_column_needs(write, text):
+    with pytest.raises(fastwc.FastwcError, match=r"line 1: .*one whole record a line"):
+        fastwc.count(write(text), column="text")

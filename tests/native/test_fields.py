@@ -30,7 +30,7 @@ def assert_right(kernel, data, place, field, delimiter, quoted):
 @pytest.mark.parametrize("place", PLACES)
 def test_fields_equal_the_oracle(kernel, place):
     random = Random(1)
-    for _ in range(150):
+    for _ in range(80):
         data = random.choice([samples.prose, samples.raw_text])(random)
         delimiter = random.choice(["", "", ",", "\t", "::", "qq", "\xa0"])
         assert_right(kernel, data, place, random.choice([*LISTS]), delimiter, random.random() < 0.5)

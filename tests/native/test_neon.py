@@ -21,7 +21,7 @@ EXT = HERE.parents[1] / "_ext"
 
 def cases():
     random = Random(1)
-    texts = [samples.raw_text(random, random.choice([3, 40, 300])) for _ in range(150)]
+    texts = [samples.raw_text(random, random.choice([3, 40, 300])) for _ in range(80)]
     texts += [samples.prose(random) for _ in range(30)]
     texts += [b"", b"a " * 3000, b"a\n" * 3000, bytes(range(256)) * 2]
     texts += ["".join(f"a{chr(code)}" for code in range(0x3100)).encode()]

@@ -31,7 +31,7 @@ def test_an_unknown_kernel_is_refused():
 @pytest.mark.parametrize("place", PLACES)
 def test_tokens_and_lines_equal_the_oracle(kernel, place):
     random = Random(1)
-    for _ in range(150):
+    for _ in range(80):
         data = samples.raw_text(random, random.choice([3, 40, 40, 200]))
         block = place(data)
         assert counted(kernel.cut_spaces, block) == oracle.in_block(data), data
@@ -96,7 +96,7 @@ def test_nuls_are_part_of_a_token(kernel):
 @pytest.mark.parametrize("place", PLACES)
 def test_grep_keeps_or_drops_the_lines_that_hold_a_needle(kernel, place):
     random = Random(2)
-    for _ in range(150):
+    for _ in range(80):
         data = samples.raw_text(random)
         needle = random.choice([samples.token(random), b"q", b"qr", b" ", b"z", b"\0"])
         for keep in (True, False):

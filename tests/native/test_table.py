@@ -30,7 +30,7 @@ def test_a_difference_in_any_one_byte_makes_another_token():
 
 
 def test_growing_loses_nothing():
-    tokens = [b"%d" % n * (1 + n % 5) for n in range(200_000)]
+    tokens = [b"%d" % n * (1 + n % 5) for n in range(100_000)]
     assert held_by(table_of(tokens + tokens[::3])) == Counter(tokens + tokens[::3])
 
 

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import unicodedata
 from pathlib import Path
 from random import Random
@@ -19,6 +20,7 @@ from routes import ignoring_warnings
 import fastwc
 
 DATA = Path(__file__).parents[1] / "data"
+PAGE = Path(__file__).parents[2] / "docs" / "saved-counts.md"
 RULE = {
     "cut": "space",
     "field": [],
@@ -50,6 +52,15 @@ def path(request, tmp_path):
 def test_what_is_written_is_the_documented_format(path):
     fastwc.count_texts(["elm oak elm"]).save(path)
     assert saved_format.read(path) == (HEADER, PAIRS)
+
+
+def test_the_header_and_the_reader_in_the_manual_are_right(tmp_path, monkeypatch):
+    blocks = dict(re.findall(r"(?s)```(\w+)\n(.*?)```", PAGE.read_text("utf-8")))
+    expected = HEADER | {"unicode": "14.0.0", "checksum": saved_format.checksum(PAIRS)}
+    assert json.loads(blocks["json"]) == expected
+    monkeypatch.chdir(tmp_path)
+    exec(blocks["python"], names := {})
+    assert names["read"]("trees.arrow") == PAIRS
 
 
 def test_the_documented_format_is_read_whoever_wrote_it(path):

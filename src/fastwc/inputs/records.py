@@ -119,5 +119,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, json.JSONDecodeError):
         if "\0" in error.doc[:4]:
             return "not valid JSON, and looks like UTF-16 or UTF-32; see --encoding"
+        if error.pos == 0 or error.doc.strip() in ("[", "{"):  # Such as CSV, or indented JSON.
+            return "not valid JSON Lines, which has one whole record a line; see --column"
         return f"not valid JSON: {error.msg.removesuffix(' at')} at column {error.colno}"
     return "nested too deeply" if isinstance(error, RecursionError) else str(error)

@@ -99,7 +99,8 @@ def count_sides(
     if named := [(file.source.name, file.facts) for _, saved in sides for file in saved]:
         rule = combine(named, "compared").rule
         query = query if rule_given else query._replace(rule=rule)
-    for_saved = query._replace(selection=Selection())
+    # The selection is for the text. Where there is none, it stays, and is refused.
+    for_saved = query._replace(selection=Selection()) if any(t for t, _ in sides) else query
     return [
         count_sources(
             texts, saved, query if texts else for_saved, _side(settings, name), rule_given

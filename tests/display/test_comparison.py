@@ -112,6 +112,12 @@ def test_the_command_counts_text_by_the_rule_of_the_saved_side(run, write, tmp_p
     assert json.loads(ending.output()) == expected
 
 
+def test_the_command_picks_lines_of_text_but_not_of_saved_counts(run, write, tmp_path):
+    counts_of({"oak": 2}).save(tmp_path / "b.arrow")
+    assert run("compare", write("elm\nash"), "b.arrow", "--grep=elm").output().count(b"\n") == 1
+    assert "no column or lines" in run("compare", "b.arrow", "b.arrow", "--grep=elm").failure(2)
+
+
 def test_the_commands_min_count_prunes_neither_side(run, write):
     a, b = write("elm elm elm ash"), write("elm oak oak oak")
     assert run("compare", a, b, "--min-count", 2, "--format", "table").output().decode() == (

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 from fastwc import api
 from fastwc.cli.output import Output
+from fastwc.errors import FastwcWarning
 from fastwc.inputs.sources import resolve
 from fastwc.options import names_rule, parse
 from fastwc.results.counts import Counts
@@ -39,7 +41,11 @@ def stats(inputs: list[str], **options: Any) -> None:
     from fastwc.results import terminal
 
     output = Output(options, can_save=False)
-    figures, names = _count(inputs, options, output).stats().items(), ("name", "value")
+    counts = _count(inputs, options, output)
+    if pruning := counts._facts.pruning:
+        message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
+        warnings.warn(message, FastwcWarning, stacklevel=2)
+    figures, names = counts.stats().items(), ("name", "value")
     table = terminal.grid(names, [(name, f"{value:,}") for name, value in figures])
     output.write_records(names, figures, "\n".join(table))
 

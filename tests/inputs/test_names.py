@@ -129,6 +129,16 @@ def test_a_tilde_is_the_home_folder(write, tmp_path, monkeypatch):
     assert fastwc.count("~/trees.txt") == {"elm": 1}
 
 
+def test_a_tilde_means_the_same_in_every_other_path(write, tmp_path, monkeypatch):
+    write("elm", "home/stop.txt")
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    counts = fastwc.count(write("elm oak"), stop_words="~/stop.txt", checkpoint="~/job", workers=1)
+    counts.save("~/trees.tsv")
+    assert (tmp_path / "home/trees.tsv").read_text() == "1\toak\n"
+    assert not (tmp_path / "~").exists()
+
+
 @on_routes("direct", "pool-reducers")
 def test_names_need_not_be_text(write, route):
     path = write("elm", "caf\udce9 \n/caf\udce9.txt" if sys.platform == "linux" else "a \n/b")

@@ -35,7 +35,7 @@ class Output:
         for path in (self._path, self._plot):
             if path is not None:
                 atomic.check_writable(path)
-        if os.path.isfile(stop_list := options.get("stop_words", "")):
+        if os.path.isfile(stop_list := os.path.expanduser(options.get("stop_words", ""))):
             self.spare([Source(stop_list, stop_list, "text")])
 
     def spare(self, sources: Iterable[Source], replaceable: Sequence[str] = ()) -> None:

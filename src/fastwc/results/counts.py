@@ -142,7 +142,7 @@ class Counts(Mapping[str, int]):
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write a file in the format of its extension. `.arrow` and `.parquet` can be loaded."""
         format = formats.choose(path, format)
-        with atomic.replacing(path) as draft:
+        with atomic.replacing(os.path.expanduser(path)) as draft:
             if format in formats.SAVED_FORMATS:
                 from fastwc.results import saved
 

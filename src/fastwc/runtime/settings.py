@@ -51,7 +51,7 @@ def make_settings(**options: Any) -> Settings:
     for name in given.keys() & {"temp_dir", "checkpoint"}:
         if not isinstance(given[name], str | os.PathLike) or given[name] == "":
             raise UsageError(f"{name} must be the path of a folder, not {given[name]!r}")
-        given[name] = os.path.abspath(given[name])
+        given[name] = os.path.abspath(os.path.expanduser(given[name]))
     return Settings(**given)
 
 

@@ -30,7 +30,7 @@ def load(stop_words: Any, cut: str, lower: bool) -> frozenset[str]:
 
 def _read(path: str) -> list[str]:
     try:
-        with open(path, encoding="utf-8-sig", errors="surrogateescape") as file:
+        with open(os.path.expanduser(path), encoding="utf-8-sig", errors="surrogateescape") as file:
             text = file.read()
     except OSError as error:
         raise unreadable(f"stop list {path}", error) from error

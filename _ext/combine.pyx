@@ -105,7 +105,7 @@ cdef class Table:
     `combine` and `group` return whether the pairs ran out first.
     """
 
-    cdef readonly size_t weight  # no less than the bytes that it holds; folding often makes them less
+    cdef readonly size_t weight  # at least the bytes that it holds, which folding often shrinks
     cdef readonly list entries  # key, value, key, value... in the order of arrival
     cdef object _step
     cdef Buffer _slots

@@ -38,7 +38,9 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t (*find_either)(Text, size_t, uint8_t, uint8_t) noexcept nogil
         size_t (*find_substring)(Text, size_t, const uint8_t *, size_t) noexcept nogil
         size_t (*find_json_stop)(Text, size_t) noexcept nogil
-        size_t (*make_keys)(const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *) noexcept nogil
+        size_t (*make_keys)(
+            const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *
+        ) noexcept nogil
         void (*sift)(const SieveTable *, const Key *, size_t) noexcept nogil
 
 

@@ -26,5 +26,7 @@ cdef class Table(Sink):
     cdef int _reserve(self, size_t more) except -1 nogil
     cdef int _resize(self, int bits) except -1 nogil
     cdef Slot *_find_long(self, const uint8_t *token, size_t size, uint64_t hash) noexcept nogil
-    cdef int _claim(self, Slot *slot, const uint8_t *token, size_t size, uint64_t hash) except -1 nogil
+    cdef int _claim(
+        self, Slot *slot, const uint8_t *token, size_t size, uint64_t hash
+    ) except -1 nogil
     cdef int _collect(self, uint64_t lowest, uint64_t highest, Buffer found) except -1 nogil

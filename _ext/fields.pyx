@@ -62,7 +62,9 @@ cdef class FieldCutter:
             if self._by_blanks:
                 field.end = self._kernel.find_either(line, at, b" ", b"\t")
             else:
-                field.end = self._kernel.find_substring(line, at, self._joint.data, self._joint.size)
+                field.end = self._kernel.find_substring(
+                    line, at, self._joint.data, self._joint.size
+                )
             append(self._fields, &field, sizeof(Field))
             at = field.end + self._joint.size
         return 0

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-/* A token of up to SHORT bytes is its own key. Making one loads PADDING bytes, whatever its size. */
+/* A token of up to SHORT bytes is its own key. Making one always loads PADDING bytes. */
 enum { SHORT = 15, PADDING = 16 };
 
 /* A short token's bytes, zero-filled, with its size plus one in the last byte: so `a` and `a\0`

@@ -10,7 +10,9 @@ cdef enum:
     AT_START = 2
 
 
-def format_rows(rows, joints, bint count_first, escape=None, bytes special=b"", bytes special_first=b""):
+def format_rows(
+    rows, joints, bint count_first, escape=None, bytes special=b"", bytes special_first=b""
+):
     """Write each row's token and count, with the three `joints` before, between and after them.
 
     If there is an `escape`, it gives the bytes to write for each token that is empty, is not

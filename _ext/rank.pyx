@@ -165,7 +165,7 @@ cdef class Merger:
         cdef RowWriter writer = RowWriter()
         cdef Cursor *cursors = self._cursors
         cdef size_t *losers = self._losers
-        cdef size_t winner = losers[0], node, swap
+        cdef size_t winner = losers[0], node, rival, swap
         with nogil:
             while most_rows and writer.data.size < most_bytes and cursors[winner].row.count:
                 write_row(writer, cursors[winner].row)
@@ -174,7 +174,8 @@ cdef class Merger:
                 _load(&cursors[winner])
                 node = (winner + self._ways) // 2
                 while node:
-                    swap = (winner ^ losers[node]) * _beats(&cursors[losers[node]], &cursors[winner])
+                    rival = losers[node]
+                    swap = (winner ^ rival) * _beats(&cursors[rival], &cursors[winner])
                     winner ^= swap
                     losers[node] ^= swap
                     node //= 2

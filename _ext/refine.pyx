@@ -63,7 +63,8 @@ cdef class Refiner:
 
     cdef int _call_python(self, const uint8_t *span, size_t size, Buffer out) except -1:
         cdef bytes data
-        for token in self._in_python((<const char *>span)[:size].decode("utf-8", "surrogateescape")):
+        text = (<const char *>span)[:size].decode("utf-8", "surrogateescape")
+        for token in self._in_python(text):
             if token is None:
                 _append_size(out, DROPPED)
             else:

@@ -80,7 +80,7 @@ cdef class Kernel:
                 if start == text.size:
                     break
                 end = min(self.functions.find_either(text, start, b"\n", b"\r") + 1, text.size)
-                while start > done and text.data[start - 1] != b"\n" and text.data[start - 1] != b"\r":
+                while start > done and text.data[start - 1] not in b"\n\r":
                     start -= 1
                 if keep:
                     append(lines, text.data + start, end - start)

@@ -106,7 +106,9 @@ cdef class Sieve(Sink):
         cdef uint32_t longs[BATCH + 8]
         cdef Key keys[BATCH]
         cdef SieveSlot *slots[BATCH]
-        cdef size_t found = self._kernel.make_keys(text, <const uint32_t *>spans, count, keys, longs)
+        cdef size_t found = self._kernel.make_keys(
+            text, <const uint32_t *>spans, count, keys, longs
+        )
         cdef size_t i, size
         cdef uint64_t seed = self._seed
         cdef Key key

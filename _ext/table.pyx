@@ -73,7 +73,9 @@ cdef class Table(Sink):
         self._reserve(length)
         cdef Key keys[BATCH + AHEAD]
         cdef uint32_t longs[BATCH + 8]
-        cdef size_t found = self._kernel.make_keys(text, <const uint32_t *>spans, length, keys, longs)
+        cdef size_t found = self._kernel.make_keys(
+            text, <const uint32_t *>spans, length, keys, longs
+        )
         memset(keys + length, 0, AHEAD * sizeof(Key))
         self._add_keys(keys, counts, length)
 
@@ -127,7 +129,9 @@ cdef class Table(Sink):
         cdef Slot *slot = (
             self._find_long(token, size, hash)
             if size > SHORT
-            else _find_short(<Slot *>self._slots.data, hash >> self._shift, self._mask, key_of(token, size))
+            else _find_short(
+                <Slot *>self._slots.data, hash >> self._shift, self._mask, key_of(token, size)
+            )
         )
         if not slot.key.high:
             if not create:
@@ -146,7 +150,9 @@ cdef class Table(Sink):
             at = (at + 1) & self._mask
         return &slots[at]
 
-    cdef int _claim(self, Slot *slot, const uint8_t *token, size_t size, uint64_t hash) except -1 nogil:
+    cdef int _claim(
+        self, Slot *slot, const uint8_t *token, size_t size, uint64_t hash
+    ) except -1 nogil:
         if size > SHORT:
             append(self._arena, token, size)
             slot.key.low, slot.key.high = self._arena.size - size, LONG_KEY_TAG | size
@@ -191,7 +197,10 @@ cdef class Table(Sink):
                 if batch.is_full() or i + 1 == held.columns.length:
                     room(batch.text, PADDING)
                     self.add(
-                        batch.text.data, batch.spans, held.columns.counts + i + 1 - batch.count, batch.count
+                        batch.text.data,
+                        batch.spans,
+                        held.columns.counts + i + 1 - batch.count,
+                        batch.count,
                     )
                     batch.text.size = batch.count = 0
 

@@ -75,7 +75,8 @@ static inline TARGET __m256i two_keys(const uint8_t *text, const uint32_t *edges
 #define WIDE 64
 
 /* Returns a bit for each token that is long. */
-static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t *edges, Key *keys) {
+static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t *edges,
+                                             Key *keys) {
     uint64_t long_bits = 0, eight_bits;
     for (int at = 0; at < WIDE; at += 8) {
         __m256i shapes = key_shapes(edges + 2 * at, &eight_bits);

@@ -26,9 +26,9 @@ typedef struct {
 enum { EDGE_BATCH = 1024, EDGE_ROOM = EDGE_BATCH + 64 + 8 };
 typedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges);
 
-/* Makes the keys of `count` tokens, given by their edges. Long tokens all get the same key, and need
- * a second look: it lists their numbers in `longs`, which needs room for `count` + 8, and returns
- * how many they are. */
+/* Makes the keys of `count` tokens, given by their edges. Long tokens all get the same key, and
+ * need a second look: it lists their numbers in `longs`, which needs room for `count` + 8, and
+ * returns how many they are. */
 typedef size_t (*KeyMaker)(const uint8_t *text, const uint32_t *edges, size_t count, Key *keys,
                            uint32_t *longs);
 

@@ -29,6 +29,8 @@ NUMBERS = " ".join(map(str, range(50_000)))
         ("count --format parquet", "format"),
         ("count -o a.xlsx", "a.xlsx: no format has the extension"),
         ("stats -o a.arrow", "only counts can be saved"),
+        ("count --output=", "-o needs the name of a file"),
+        ("compare - -", "only one side"),
         ("merge", "SAVED"),
     ],
 )

@@ -10,6 +10,7 @@ import fastwc
         ({"tokens": "word"}, "tokens must be one of space, words, lines, graphemes"),
         ({"tokens": "words", "field": 1}, "--tokens and --field conflict"),
         ({"field": 1, "pattern": "a"}, "--field and --pattern conflict"),
+        ({"lower": "no"}, "lower must be True or False"),
         ({"delimiter": ","}, "--delimiter needs --field"),
         ({"quoted": True}, "--quoted needs --field"),
         ({"group": 1}, "--group needs --pattern"),

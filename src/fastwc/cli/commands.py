@@ -7,8 +7,8 @@ from typing import Any
 
 from fastwc import api
 from fastwc.cli.output import Output
-from fastwc.errors import FastwcWarning
-from fastwc.inputs.sources import resolve
+from fastwc.errors import FastwcWarning, UsageError
+from fastwc.inputs.sources import STDIN, resolve
 from fastwc.options import names_rule, parse
 from fastwc.results.counts import Counts
 
@@ -67,6 +67,8 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     """
     from fastwc.results.comparison import COLUMNS
 
+    if a == b == STDIN:
+        raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
     query, settings = parse(options)
     sides = [resolve(a), resolve(b)]

@@ -21,6 +21,8 @@ class Output:
         self._plot: str | None = options.pop("plot", None)
         self._native = options.get("kernel") != "python"
         format = options.pop("format", None)
+        if self._path == "":  # As from a shell variable that is not set.
+            raise UsageError("-o needs the name of a file")
         if self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
             check_names([self.format], formats.TEXT_FORMATS, "format")

@@ -99,6 +99,9 @@ def make_rule(
         raise UsageError(f"--{chosen[0]} and --{chosen[1]} conflict: choose one way to cut")
     if tokens not in (None, *KINDS):
         raise UsageError(f"tokens must be one of {', '.join(KINDS)}, not {tokens!r}")
+    for name, switch in (("quoted", quoted), ("lower", lower)):
+        if switch not in (None, False, True):
+            raise UsageError(f"{name} must be True or False, not {switch!r}")
     if field is None and (delimiter is not None or quoted):
         raise UsageError(f"--{'quoted' if quoted else 'delimiter'} needs --field")
     if pattern is None and group is not None:

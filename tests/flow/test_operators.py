@@ -178,6 +178,19 @@ def test_steps_see_one_item_at_a_time():
     assert runs.map(lambda run: "".join(run[1])).collect(workers=0) == ["aa", "ccc"]
 
 
+def test_an_object_that_two_steps_use_is_one_object(on):
+    missing = object()
+    ages = flow.items(["ann", "bob"]).map(lambda name: {"ann": 34}.get(name, missing))
+    assert ages.filter(lambda age: age is not missing).collect(**on) == [34]
+
+
+def test_steps_may_share_large_variables_and_functions(on):
+    names = [str(n) for n in range(50_000)]  # more than one frame of a pickle
+    step = lambda n: int(names[n + 1])  # noqa: E731
+    numbers = flow.items([0, 7]).map(step).filter(lambda n: names[n] != "1").map(step)
+    assert numbers.collect(**on) == [9]
+
+
 SCALE = 1
 
 

@@ -25,13 +25,7 @@ def pickled(items: object) -> bytes:
         ) from error
 
 
-def pickled_function(function: object) -> bytes:
-    buffer = io.BytesIO()
-    _KeepingFileNames(buffer).dump(function)
-    return buffer.getvalue()
-
-
-class _KeepingFileNames(cloudpickle.Pickler):  # type: ignore[misc]
+class FunctionPickler(cloudpickle.Pickler):  # type: ignore[misc]
     """cloudpickle drops the name of a function's file, and a traceback then shows no source."""
 
     def reducer_override(self, value: object) -> Any:

@@ -13,6 +13,7 @@ from fastwc.flow.frames import FrameFile
 from fastwc.flow.options import Choices
 from fastwc.flow.planner import Branch, Stage
 from fastwc.flow.sources import Demand, Piece, Source, Supply
+from fastwc.flow.step import seal
 from fastwc.flow.store import Store
 from fastwc.flow.tasks import Recipe, Work, read_parts
 from fastwc.inputs.tally import Tally
@@ -40,7 +41,7 @@ class Run:
         self.job = job
         self._stages, self._choices, self._resources = stages, choices, resources
         branches = [(stage, branch) for stage in stages for branch in stage.walk()]
-        self._sealed = {step: step.sealed() for _, branch in branches for step in branch.steps}
+        self._sealed = {branch.steps: seal(branch.steps) for _, branch in branches}
         self._supplies: dict[Source | Store | Stage, Supply] = {}
         for stage, branch in branches:
             if isinstance(branch.head, Source):
@@ -163,7 +164,7 @@ class Run:
             yield Task(label, work, [*files.values(), *needs], recipe.size)
 
     def _partitions(self, branch: Branch) -> Iterator[tuple[str, Recipe, list[Part]]]:
-        steps = [self._sealed[step] for step in branch.steps]
+        steps = self._sealed[branch.steps]
         if not isinstance(branch.head, tuple):
             for piece in self._supplies[branch.head].pieces:
                 yield piece.label, Recipe(piece.read, steps, piece.size), list(piece.needs)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import io
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastwc.errors import FastwcError, UsageError
 from fastwc.flow import keys
-from fastwc.flow.pickling import pickled_function, unpickled
+from fastwc.flow.pickling import FunctionPickler, Unpickler
 
 # `operator(step, *inputs)` gives the step's items. See `Step.holds`.
 Operator = Callable[..., Iterable[Any]]
@@ -25,29 +26,12 @@ class Step:
     label: str  # as a plan shows it: "map(parse)"
     place: str  # the file and line that added it
     operator: Operator
-    function: Any = None  # the user's; between `sealed` and `opened`, its pickle
+    function: Any = None  # the user's
     holds: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
     shown: bool = True  # false for one that only serves another step
 
     def __str__(self) -> str:
         return f"{self.label} at {self.place}"
-
-    def sealed(self) -> Step:
-        """Freeze the function, and all that it refers to, in a form that plain pickle can send."""
-        try:
-            return replace(self, function=pickled_function(self.function))
-        except Exception as error:
-            raise UsageError(
-                f"{self}: the function cannot be sent to workers: {error}; "
-                "what cannot be pickled, such as a connection, can be made in map_partitions"
-            ) from error
-
-    def opened(self) -> Step:
-        try:
-            return replace(self, function=unpickled(self.function))
-        except Exception as error:
-            error.add_note(f"{_NOTE}{self}, whose function a worker could not load")
-            raise
 
     def without_function(self) -> Step:
         """Enough of the step to word its errors."""
@@ -75,6 +59,38 @@ class Step:
             raise UsageError(
                 f"{self}: cannot partition by the {type(key).__name__} {brief(key)}: {unfit}"
             ) from None
+
+
+class Sealed(NamedTuple):
+    """Steps whose functions, and all that they refer to, are frozen for plain pickle to send."""
+
+    steps: Sequence[Step]  # without their functions
+    functions: bytes
+
+    def opened(self) -> Iterable[Step]:
+        unpickler = Unpickler(io.BytesIO(self.functions))
+        for step in self.steps:
+            try:
+                function = unpickler.load()
+            except Exception as error:
+                error.add_note(f"{_NOTE}{step}, whose function a worker could not load")
+                raise
+            yield replace(step, function=function)
+
+
+def seal(steps: Sequence[Step]) -> Sealed:
+    """One pickler takes them all, so that an object that several use is still one object."""
+    buffer = io.BytesIO()
+    pickler = FunctionPickler(buffer)
+    for step in steps:
+        try:
+            pickler.dump(step.function)
+        except Exception as error:
+            raise UsageError(
+                f"{step}: the function cannot be sent to workers: {error}; "
+                "what cannot be pickled, such as a connection, can be made in map_partitions"
+            ) from error
+    return Sealed([step.without_function() for step in steps], buffer.getvalue())
 
 
 def _unchanged(step: Step, items: Iterable[Any]) -> Iterable[Any]:

@@ -15,7 +15,7 @@ from fastwc.flow.frames import FrameFile, paired
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.pickling import make_portable
 from fastwc.flow.sinks import Sink
-from fastwc.flow.step import Step
+from fastwc.flow.step import Sealed
 from fastwc.flow.workspace import Workspace
 from fastwc.runtime.task import Context
 
@@ -28,14 +28,14 @@ class Recipe(NamedTuple):
     """How to make a partition's items. With two recipes at its head, the first step takes both."""
 
     head: Read | tuple[Recipe, Recipe]
-    steps: Sequence[Step]  # sealed
+    sealed: Sealed
     size: int
 
     @property
     def holders(self) -> int:
         """How many steps keep items in memory."""
         before = sum(side.holders for side in self.head) if isinstance(self.head, tuple) else 0
-        return before + sum(step.holds for step in self.steps)
+        return before + sum(step.holds for step in self.sealed.steps)
 
     def items(self, workspace: Workspace) -> Iterable[Any]:
         inputs: list[Any]
@@ -43,7 +43,7 @@ class Recipe(NamedTuple):
             inputs = [Side(side.items(workspace), side.size) for side in self.head]
         else:
             inputs = [self.head(workspace)]
-        for step in map(Step.opened, self.steps):
+        for step in self.sealed.opened():
             inputs = [step.operator(step, *inputs, *[workspace] * step.holds)]
         items: Iterable[Any] = inputs[0]
         return items

@@ -206,6 +206,19 @@ def test_a_class_whose_instances_came_back_still_sees_its_scripts_variables(on, 
     assert flow.items([length]).map(lambda each: each.scaled()).collect(**on) == [10]
 
 
+def test_a_class_defined_in_a_function_still_sees_that_functions_variables(on):
+    scale = 1
+
+    class Width:
+        def scaled(self):
+            return scale
+
+    [width] = flow.items([0]).map(lambda _: Width()).collect(**on)
+    scale = 10
+    assert width.scaled() == 10
+    assert flow.items([width]).map(lambda each: each.scaled()).collect(**on) == [10]
+
+
 def test_one_run_after_another_reuses_the_workers():
     pids = flow.items(range(8)).map(lambda _: os.getpid())
     pids.count(workers=2)  # A worker that is slow to start could be replaced by a backup.

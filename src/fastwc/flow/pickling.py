@@ -5,27 +5,44 @@ from __future__ import annotations
 import copyreg
 import io
 import pickle
-import sys
 from collections.abc import Callable
 from functools import partial
-from types import CodeType
+from types import CodeType, FunctionType
 from typing import Any
+from weakref import WeakSet
 
 import cloudpickle
 
 from fastwc.errors import UsageError
 
+# A class that cannot be imported, such as a script's, travels whole in every pickle that needs it.
+_own_classes: WeakSet[type] = WeakSet()  # those that started out in this process
+_copied_classes: WeakSet[type] = WeakSet()
+
 
 def pickled(items: object) -> bytes:
+    buffer = io.BytesIO()
     try:
-        return bytes(cloudpickle.dumps(items))
+        _Pickler(buffer).dump(items)
     except Exception as error:
         raise UsageError(
             f"an item cannot be pickled, so it cannot go to another process: {error}"
         ) from error
+    return buffer.getvalue()
 
 
-class FunctionPickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: object) -> Any:
+        if not issubclass(type(value), (type, FunctionType)):
+            return NotImplemented
+        reduced = super().reducer_override(value)
+        travels_whole = reduced is not NotImplemented
+        if isinstance(value, type) and travels_whole and value not in _copied_classes:
+            _own_classes.add(value)
+        return reduced
+
+
+class FunctionPickler(_Pickler):
     """cloudpickle drops the name of a function's file, and a traceback then shows no source."""
 
     def reducer_override(self, value: object) -> Any:
@@ -51,11 +68,12 @@ class Unpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         sets_up_class = module.startswith("cloudpickle") and name == "_class_setstate"
-        return partial(_unless_defined_here, found) if sets_up_class else found
+        return partial(_set_up_copy, found) if sets_up_class else found
 
 
-def _unless_defined_here(set_up: Callable[[type, Any], object], kind: type, state: Any) -> None:
-    if getattr(sys.modules.get(kind.__module__), kind.__name__, None) is not kind:
+def _set_up_copy(set_up: Callable[[type, Any], object], kind: type, state: Any) -> None:
+    if kind not in _own_classes:
+        _copied_classes.add(kind)
         set_up(kind, state)
 
 

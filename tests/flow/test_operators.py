@@ -219,6 +219,16 @@ def test_a_class_defined_in_a_function_still_sees_that_functions_variables(on):
     assert flow.items([width]).map(lambda each: each.scaled()).collect(**on) == [10]
 
 
+def test_cached_items_see_their_class_as_it_is_when_a_run_starts(on, monkeypatch):
+    monkeypatch.setattr(Length, "unit", "m", raising=False)
+    lengths = flow.items([0, 1]).map(lambda _: Length()).cache()
+    assert lengths.map(lambda each: each.scaled()).collect(**on) == [1, 1]
+    monkeypatch.setitem(globals(), "SCALE", 10)
+    Length.unit = "km"
+    assert lengths.map(lambda each: each.scaled()).collect(**on) == [10, 10]
+    assert lengths.repartition(1).map(lambda _: Length.unit).collect(**on) == ["km", "km"]
+
+
 def test_one_run_after_another_reuses_the_workers():
     pids = flow.items(range(8)).map(lambda _: os.getpid())
     pids.count(workers=2)  # A worker that is slow to start could be replaced by a backup.

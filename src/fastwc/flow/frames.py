@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
@@ -35,6 +35,7 @@ class FrameFile:
 
     def __init__(self, path: str) -> None:
         self.path = path
+        self.classes: set[type] = set()  # those that were written whole, and not by name
 
     @classmethod
     def create(cls, path: str) -> FrameFile:
@@ -47,18 +48,20 @@ class FrameFile:
 
     def append(self, batch: Batch) -> None:
         with open(self.path, "ab") as file:
-            file.write(pickled(batch))
+            file.write(pickled(batch, self.classes))
 
     def extend(self, items: Iterable[Any]) -> None:
         for batch, _ in batches(items):
             self.append(batch)
 
-    def frames(self, advance: Callable[[int], None] = lambda _: None) -> Iterator[Batch]:
+    def frames(
+        self, advance: Callable[[int], None] = lambda _: None, current: Container[type] = ()
+    ) -> Iterator[Batch]:
         position, size = 0, self.size
         while position < size:
             with open(self.path, "rb") as file:
                 file.seek(position)
-                frame, end = Unpickler(file).load(), file.tell()
+                frame, end = Unpickler(file, current).load(), file.tell()
             yield frame
             advance(end - position)
             position = end

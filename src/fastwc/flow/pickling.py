@@ -5,10 +5,10 @@ from __future__ import annotations
 import copyreg
 import io
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 from types import CodeType, FunctionType
-from typing import Any
+from typing import IO, Any
 from weakref import WeakSet
 
 import cloudpickle
@@ -20,10 +20,11 @@ _own_classes: WeakSet[type] = WeakSet()  # those that started out in this proces
 _copied_classes: WeakSet[type] = WeakSet()
 
 
-def pickled(items: object) -> bytes:
+def pickled(items: object, classes: set[type] | None = None) -> bytes:
+    """`classes` gains those that travel whole."""
     buffer = io.BytesIO()
     try:
-        _Pickler(buffer).dump(items)
+        _Pickler(buffer, classes).dump(items)
     except Exception as error:
         raise UsageError(
             f"an item cannot be pickled, so it cannot go to another process: {error}"
@@ -32,13 +33,18 @@ def pickled(items: object) -> bytes:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, file: IO[bytes], classes: set[type] | None = None) -> None:
+        super().__init__(file)
+        self._classes = set() if classes is None else classes
+
     def reducer_override(self, value: object) -> Any:
         if not issubclass(type(value), (type, FunctionType)):
             return NotImplemented
         reduced = super().reducer_override(value)
-        travels_whole = reduced is not NotImplemented
-        if isinstance(value, type) and travels_whole and value not in _copied_classes:
-            _own_classes.add(value)
+        if isinstance(value, type) and reduced is not NotImplemented:
+            self._classes.add(value)
+            if value not in _copied_classes:
+                _own_classes.add(value)
         return reduced
 
 
@@ -63,16 +69,23 @@ class Unpickler(pickle.Unpickler):
     """Leaves a script's or a notebook's own classes as they are, when their instances come back.
 
     cloudpickle would replace their methods with copies that no longer see the script's variables.
+    It also leaves the classes in `current`, which are newer than those in the file.
     """
+
+    def __init__(self, file: IO[bytes], current: Container[type] = ()) -> None:
+        super().__init__(file)
+        self._current = current
 
     def find_class(self, module: str, name: str) -> Any:
         found = super().find_class(module, name)
         sets_up_class = module.startswith("cloudpickle") and name == "_class_setstate"
-        return partial(_set_up_copy, found) if sets_up_class else found
+        return partial(_set_up_copy, found, self._current) if sets_up_class else found
 
 
-def _set_up_copy(set_up: Callable[[type, Any], object], kind: type, state: Any) -> None:
-    if kind not in _own_classes:
+def _set_up_copy(
+    set_up: Callable[[type, Any], object], current: Container[type], kind: type, state: Any
+) -> None:
+    if kind not in _own_classes and kind not in current:
         _copied_classes.add(kind)
         set_up(kind, state)
 

@@ -11,6 +11,7 @@ from typing import Any
 from fastwc.flow import nodes, planner, sinks
 from fastwc.flow.frames import FrameFile
 from fastwc.flow.options import Choices
+from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.planner import Branch, Stage
 from fastwc.flow.sources import Demand, Piece, Source, Supply
 from fastwc.flow.step import seal
@@ -90,8 +91,12 @@ class Run:
         return chain.from_iterable(partitions())
 
     def store(self, outcomes: Iterable[Outcome]) -> Store:
-        paths = (self.job.engine.fetch(outcome.parts[0]) for outcome in outcomes)
-        return Store(paths, self._choices.settings.temp_dir)
+        store = Store(self._choices.settings.temp_dir)
+        for outcome in outcomes:
+            store.add(self.job.engine.fetch(outcome.parts[0]))
+            if outcome.value.told:
+                store.classes |= unpickled(outcome.value.told)
+        return store
 
     def _open(self, source: Source, branch: Branch, prompt: bool) -> None:
         slots = self.job.engine.slots
@@ -119,6 +124,8 @@ class Run:
                 return partial(sinks.in_turn, count)
             case "sample", _:
                 return sinks.keep_and_sample
+            case "cache", _:
+                return sinks.keep_and_list_classes
             case _:
                 return sinks.keep
 
@@ -176,14 +183,16 @@ class Run:
 
 
 def _from_store(store: Store) -> Supply:
-    return _from_parts([[(file.path, file.size)] for file in store.files], flat=False)
+    return _from_parts([[(file.path, file.size)] for file in store.files], False, store.classes)
 
 
-def _from_parts(partitions: list[list[tuple[Part, int]]], flat: bool) -> Supply:
-    pieces = []
+def _from_parts(
+    partitions: list[list[tuple[Part, int]]], flat: bool, classes: Iterable[type] = ()
+) -> Supply:
+    pieces, current = [], pickled(classes)
     for number, parts in enumerate(partitions):
         needs = [part for part, size in parts if size]
-        read = partial(read_parts, len(needs), flat)
+        read = partial(read_parts, len(needs), flat, current)
         pieces.append(Piece(f"partition {number}", read, 1 + sum(s for _, s in parts), needs))
     total = sum(piece.size for piece in pieces)
     return Supply(pieces, total, stored=total)

@@ -25,6 +25,12 @@ def keep(items: Iterable[Any], workspace: Workspace) -> None:
     workspace.new_part().extend(items)
 
 
+def keep_and_list_classes(items: Iterable[Any], workspace: Workspace) -> bytes:
+    part = workspace.new_part()
+    part.extend(items)
+    return pickled(part.classes)
+
+
 def as_lines(step: Step, items: Iterable[Any], workspace: Workspace) -> None:
     lines.write(workspace.new_part().path, items, step)
 

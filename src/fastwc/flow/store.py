@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import weakref
-from collections.abc import Iterable
 
 from fastwc.flow.frames import FrameFile
 from fastwc.runtime.scratch import Scratch
@@ -13,10 +12,13 @@ from fastwc.runtime.scratch import Scratch
 class Store:
     """Takes over files of a job's scratch folder, and removes them when it is itself dropped."""
 
-    def __init__(self, paths: Iterable[str], temp_dir: str | None) -> None:
-        scratch = Scratch(temp_dir)
-        weakref.finalize(self, scratch.close)
+    def __init__(self, temp_dir: str | None) -> None:
+        self._scratch = Scratch(temp_dir)
+        weakref.finalize(self, self._scratch.close)
         self.files: list[FrameFile] = []
-        for path in paths:
-            self.files.append(FrameFile(scratch.new_path()))
-            os.rename(path, self.files[-1].path)
+        # Each run sends these anew: their variables may have changed since the files were written.
+        self.classes: set[type] = set()
+
+    def add(self, path: str) -> None:
+        self.files.append(FrameFile(self._scratch.new_path()))
+        os.rename(path, self.files[-1].path)

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from fastwc.flow import side_files
 from fastwc.flow.frames import FrameFile, paired
 from fastwc.flow.operators.joining import Side
-from fastwc.flow.pickling import make_portable
+from fastwc.flow.pickling import make_portable, unpickled
 from fastwc.flow.sinks import Sink
 from fastwc.flow.step import Sealed
 from fastwc.flow.workspace import Workspace
@@ -84,9 +84,9 @@ class Work:
         return Receipt(told, sizes, workspace.tally.to_json(), workspace.spills)
 
 
-def read_parts(count: int, flat: bool, workspace: Workspace) -> Iterable[Any]:
-    files = map(FrameFile, workspace.next_inputs(count))
-    frames = chain.from_iterable(file.frames(workspace.context.advance) for file in files)
+def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:
+    files, current = map(FrameFile, workspace.next_inputs(count)), unpickled(classes)
+    frames = chain.from_iterable(file.frames(workspace.context.advance, current) for file in files)
     items = chain.from_iterable(frames)
     return paired(items) if flat else items
 

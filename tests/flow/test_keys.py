@@ -160,6 +160,9 @@ def test_a_key_that_cannot_be_partitioned_is_named_by_type(key, kind):
         ([(1, 2), (1, None)], "NoneType"),
         ([{"a": 1}, {"b": 2}], "dict"),
         ([2.0, float("nan"), 1.0], "nan"),
+        (np.array([2, "nan", 1], "float32"), "float32 nan"),
+        ([Decimal(2), Decimal("nan")], "Decimal NaN"),
+        (np.array(["2020", "NaT", "2010"], "datetime64[Y]"), "datetime64 NaT"),
         ([(frozenset("a"), 1), (frozenset("b"), 2)], "frozenset"),
     ],
 )

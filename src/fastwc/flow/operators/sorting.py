@@ -6,7 +6,7 @@ import heapq
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from math import isnan
+from numbers import Number
 from operator import itemgetter
 from typing import Any
 
@@ -16,6 +16,8 @@ from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 
 key_of, item_of = itemgetter(0), itemgetter(1)
+
+_MISSING_TIMES = ("datetime64", "NaTType")  # NumPy's and pandas' types that can be NaT
 
 
 def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterator[Any]:
@@ -84,7 +86,10 @@ def _check_total_order(keys: Batch, step: Step) -> None:
         of_kind: Iterator[Any] = (key for key in keys if type(key) is kind)
         if issubclass(kind, set | frozenset):
             raise UsageError(f"{step}: cannot order the keys: a {kind.__name__} has no order")
-        if issubclass(kind, float) and any(map(isnan, of_kind)):
-            raise UsageError(f"{step}: cannot order the keys: the float nan has no order")
+        if kind is not int and (issubclass(kind, Number) or kind.__name__ in _MISSING_TIMES):
+            for key in (key for key in of_kind if key != key):
+                raise UsageError(
+                    f"{step}: cannot order the keys: the {kind.__name__} {key} has no order"
+                )
         if issubclass(kind, tuple | list):  # Later members are mostly values that ride along.
             _check_total_order(list(chain.from_iterable(key[:1] for key in of_kind)), step)

@@ -242,3 +242,10 @@ def test_a_flow_may_be_thousands_of_steps_deep():
     for _ in range(2000):
         numbers = numbers.map(lambda n: n + 1)
     assert numbers.collect(workers=1) == [2000]
+
+
+def test_a_loop_may_join_hundreds_of_times():
+    totals, ones = flow.items([("elm", 0)]), flow.items([("elm", 1)]).reduce_by_key(add)
+    for _ in range(500):
+        totals = totals.join(ones).map_values(sum)
+    assert totals.collect(workers=1) == [("elm", 500)]

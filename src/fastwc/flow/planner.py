@@ -1,7 +1,7 @@
 """From nodes to stages. Planning reads no input and calls none of the user's functions.
 
-Steps are fused until items must change partition. A stage ends there, or where its output is used
-twice, and nowhere else.
+Steps are fused until items must change partition. A stage ends there, where its output is used
+twice, or where it has grown to dozens of joins.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ from fastwc.flow.step import Step
 from fastwc.flow.store import Store
 
 DEFAULT = 0  # as a number of partitions: whatever the run chooses, the same throughout
+_MOST_BRANCHES = 64  # Joins in one pass nest their calls, and Python limits how deep those go.
 
 # How a stage ends. All but the shuffles leave each partition as it is.
 Exit = Literal["by key", "by range", "in turn", "sample", "keep", "cache", "result"]
@@ -122,6 +123,8 @@ class _Planner:
                 if node.combiner:
                     branches = [branch.then(node.combiner) for branch in branches]
                 branches = [Branch(self.end(branches, "by key", node, count), keyed=count)]
+            elif len(list(branches[0].walk())) > _MOST_BRANCHES:
+                branches = [Branch(self.end(branches, "keep", node), keyed=count)]
             sides += branches
         if len(sides) == 1:
             return sides[0].then(node.step)

@@ -3,6 +3,7 @@
 import gc
 import os
 from collections import Counter
+from functools import lru_cache
 from itertools import groupby
 from operator import add
 from pathlib import Path
@@ -189,6 +190,14 @@ def test_steps_may_share_large_variables_and_functions(on):
     step = lambda n: int(names[n + 1])  # noqa: E731
     numbers = flow.items([0, 7]).map(step).filter(lambda n: names[n] != "1").map(step)
     assert numbers.collect(**on) == [9]
+
+
+def test_a_function_may_have_a_cache(on):
+    @lru_cache(maxsize=50)
+    def fibonacci(n):
+        return n if n < 2 else fibonacci(n - 1) + fibonacci(n - 2)
+
+    assert flow.items([10, 80]).map(fibonacci).collect(**on) == [55, 23416728348467685]
 
 
 SCALE = 1

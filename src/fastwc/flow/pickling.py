@@ -6,7 +6,7 @@ import copyreg
 import io
 import pickle
 from collections.abc import Callable, Container
-from functools import partial
+from functools import cache, lru_cache, partial
 from types import CodeType, FunctionType
 from typing import IO, Any
 from weakref import WeakSet
@@ -14,6 +14,8 @@ from weakref import WeakSet
 import cloudpickle
 
 from fastwc.errors import UsageError
+
+_CACHED_FUNCTION = type(cache(len))
 
 # A class that cannot be imported, such as a script's, travels whole in every pickle that needs it.
 _own_classes: WeakSet[type] = WeakSet()  # those that started out in this process
@@ -37,7 +39,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         super().__init__(file)
         self._classes = set() if classes is None else classes
 
-    def reducer_override(self, value: object) -> Any:
+    def reducer_override(self, value: Any) -> Any:
+        if type(value) is _CACHED_FUNCTION and _has_no_module(value):  # It would go by name.
+            return _with_cache, (value.__wrapped__, value.cache_parameters())
         if not issubclass(type(value), (type, FunctionType)):
             return NotImplemented
         reduced = super().reducer_override(value)
@@ -46,6 +50,14 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if value not in _copied_classes:
                 _own_classes.add(value)
         return reduced
+
+
+def _has_no_module(function: object) -> bool:
+    return function.__module__ == "__main__" or "<" in getattr(function, "__qualname__", "<")
+
+
+def _with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
+    return lru_cache(**parameters)(function)
 
 
 class FunctionPickler(_Pickler):

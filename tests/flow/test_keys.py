@@ -15,6 +15,7 @@ from pathlib import PurePosixPath
 from uuid import UUID
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fastwc
@@ -171,3 +172,8 @@ def test_keys_that_cannot_be_ordered_are_named_by_type(keys, kind):
         flow.items(keys, 2).sort().collect(reduces=2, workers=0)
     with pytest.raises(fastwc.FastwcError, match=f"top at .* cannot order the keys: .*{kind}"):
         flow.items(keys, 2).top(1, workers=0)
+
+
+def test_a_pandas_timedelta_meets_the_plain_one():
+    spans = [pd.Timedelta(seconds=1), timedelta(seconds=1), pd.Timedelta(nanoseconds=10**9 + 1)]
+    assert flow.items(spans, 3).distinct().count(reduces=7, workers=0) == 2

@@ -85,6 +85,7 @@ _BY_OWNER_OF_EQ: dict[str, Callable[[Any], object]] = {
     "fractions.Fraction": _number,
     "ipaddress._BaseAddress": int,
     "ipaddress.IPv6Address": int,
+    "pandas._Timedelta": lambda key: key // _MICROSECOND,
     "pandas._Timestamp": _moment,
     "pathlib.PurePath": lambda key: str(key).lower(),
     "uuid.UUID": int,

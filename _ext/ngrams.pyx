@@ -41,8 +41,7 @@ cdef class Joiner(Sink):
 
     def forget(self):
         """Empty the lexicon, to save memory."""
-        self._lexicon.clear()
-        self._refined = Buffer()
+        self._lexicon, self._refined = Table(self._table.seed), Buffer()
 
     def ends(self):
         """Count what is pending, and return `(head, tail, broken)`.

@@ -22,7 +22,7 @@ cdef extern from * nogil:
 
 cdef enum:
     FIRST_BITS = 11
-    AHEAD = 16  # how many probes ahead a slot is prefetched
+    AHEAD = 48  # how many probes ahead a slot is prefetched
     SPARSE_SLOTS = 1 << 18
 
 
@@ -41,7 +41,8 @@ cdef inline Slot *_find_short(Slot *slots, size_t at, size_t mask, Key key) noex
 cdef class Table(Sink):
     def __cinit__(self, uint64_t seed, str kernel="portable"):
         self.seed, self._kernel = seed, Kernel(kernel).functions
-        self.clear()
+        self._slots, self._spare, self._arena = Buffer(), Buffer(), Buffer()
+        self._resize(FIRST_BITS)
 
     def __len__(self):
         return self._used
@@ -52,9 +53,10 @@ cdef class Table(Sink):
         return self._used * sizeof(Slot) + self._arena.size
 
     def clear(self):
-        self._slots, self._spare, self._arena = Buffer(), Buffer(), Buffer()
-        self._used = 0
-        self._resize(FIRST_BITS)
+        """Empty the table. It keeps its slots: to wipe them is far cheaper than to grow again."""
+        with nogil:
+            memset(self._slots.data, 0, self._slots.size)
+        self._arena, self._used = Buffer(), 0
 
     def peak_bytes(self, size_t more):
         """Return the most memory that the table would hold while taking `more` new tokens."""
@@ -76,21 +78,25 @@ cdef class Table(Sink):
         cdef size_t found = self._kernel.make_keys(
             text, <const uint32_t *>spans, length, keys, longs
         )
-        memset(keys + length, 0, AHEAD * sizeof(Key))
-        self._add_keys(keys, counts, length)
-
         cdef Slot *slots = <Slot *>self._slots.data
         cdef Slot *slot
         cdef uint64_t hashes[BATCH]
+        cdef const uint8_t *kept
         cdef Span span
         cdef size_t i
         for i in range(found):
             span = spans[longs[i]]
             hashes[i] = hash_long(text + span.start, span.end - span.start, self.seed)
             prefetch(&slots[hashes[i] >> self._shift])
+
+        memset(keys + length, 0, AHEAD * sizeof(Key))
+        self._add_keys(keys, counts, length)
+
         for i in range(found):
             slot = &slots[hashes[i] >> self._shift]
-            prefetch(self._arena.data + (slot.key.low if slot.hash == hashes[i] else 0))
+            kept = self._arena.data + (slot.key.low if slot.hash == hashes[i] else 0)
+            prefetch(kept)
+            prefetch(kept + spans[longs[i]].end - spans[longs[i]].start - 1)
         for i in range(found):
             span = spans[longs[i]]
             slot = self._find_long(text + span.start, span.end - span.start, hashes[i])
@@ -163,9 +169,10 @@ cdef class Table(Sink):
         return 0
 
     cdef int _reserve(self, size_t more) except -1 nogil:
-        while self._used + more > _room_in(self._mask + 1):
-            self._resize(64 - self._shift + 1)
-        return 0
+        cdef int bits = 64 - self._shift
+        while self._used + more > _room_in(<size_t>1 << bits):
+            bits += 1
+        return self._resize(bits) if bits > 64 - self._shift else 0
 
     cdef int _resize(self, int bits) except -1 nogil:
         cdef size_t mask = (<size_t>1 << bits) - 1, i, at
@@ -190,6 +197,8 @@ cdef class Table(Sink):
         cdef Row row
         cdef size_t i
         with nogil:
+            if not self._used:
+                self._reserve(held.columns.length)
             for i in range(held.columns.length):
                 row = row_at(&held.columns, i)
                 append(batch.text, row.token, row.size)

@@ -70,7 +70,7 @@ def test_ngrams_survive_spills(large, told):
 
 def test_small_tables_that_outgrow_the_caller_go_to_reducers(large, told):
     path, _, counter = large
-    counts = fastwc.count(path, chunk_size="500K")
+    counts = fastwc.count(path, chunk_size="500K", memory="2GB")
     assert "gather:" in told()
     assert counts.to_counter() == counter
 

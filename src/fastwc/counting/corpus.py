@@ -52,6 +52,7 @@ class Corpus(ABC):
     size: int | None = None  # stored bytes, where they are known beforehand
     weight = 0  # the work that is known beforehand, in bytes of plain text
     is_repeatable = False  # whether a later job could read the same text
+    divides_evenly = False  # whether portions of one size take about the same time
     may_block = False  # whether making a portion can wait on a stream
 
     _begun: Iterator[Portion] | None = None
@@ -91,6 +92,7 @@ class Files(Corpus):
         self.sources, self._reading = sources, reading
         self.weight = sum(map(chunks.weight_of, sources))
         self.is_repeatable = all(source.kind != "pipe" for source in sources)
+        self.divides_evenly = [source.kind for source in sources] == ["text"]
         if self.is_repeatable:
             self.size = sum(source.size for source in sources)
 

@@ -14,7 +14,6 @@ from fastwc.inputs.chunks import Chunk
 from fastwc.runtime.task import Context
 from fastwc.tokens.text import Bytes, decode
 
-SMALL_TABLE = 4 << 20  # bytes of rows that the caller can merge sooner than reducers can start
 _ROWS_AT_ONCE = 1 << 14
 
 
@@ -41,6 +40,7 @@ class Spiller:
         full = len(self.table) > 0 and self.table.peak_bytes(tokens) + beside > self._layout.budget
         if full:
             self._flush()
+            self.table.clear()
             self.spills += 1
         return full
 
@@ -59,7 +59,6 @@ class Spiller:
         from fastwc.counting import runs
 
         self._partitions += runs.flush(self.table, self._layout.reduces, self._context.new_part)
-        self.table.clear()
 
 
 def count_blocks(
@@ -91,14 +90,14 @@ def _most_new(block: Bytes) -> int:
 
 
 def map_text(
-    query: Query, layout: Layout, keeps_small: bool, chunk: Chunk, context: Context
+    query: Query, layout: Layout, small_table: int, chunk: Chunk, context: Context
 ) -> dict[str, Any]:
-    """With `keeps_small`, a small table is not made into runs, but left as one file of rows."""
+    """A table of under `small_table` bytes is not made into runs, but left as one file of rows."""
     reader, blocks = corpus.read(query.reading, chunk, context)
     spiller = Spiller(layout, context)
     ends = count_blocks(query, blocks, spiller.table, spiller.make_room)
     value = {"tally": reader.tally.to_json(), "ends": ends}
-    if keeps_small and not spiller.spills and spiller.table.row_bytes <= SMALL_TABLE:
+    if not spiller.spills and spiller.table.row_bytes < small_table:
         rows.write(context.new_part(), [spiller.table.export()[1]])
         return value
     return value | spiller.finish()

@@ -20,7 +20,7 @@ from typing import Any
 
 from fastwc.counting import rows
 from fastwc.counting.corpus import Corpus
-from fastwc.counting.plan import Plan, budget_of, make_plan
+from fastwc.counting.plan import Plan, budget_of, make_plan, merged_by_caller
 from fastwc.counting.query import Answer, Counted, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
@@ -31,7 +31,7 @@ from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Task
 
-_CALLER_BYTES = 8 << 20  # the most rows that the caller merges by itself
+_SMALL_TABLE = 4 << 20  # However many tasks there are, the caller keeps up with tables like this.
 
 
 class Pipeline:
@@ -41,8 +41,7 @@ class Pipeline:
         self._job, self._query, self._corpus, self._counted = job, query, corpus, counted
         self._tally, self._seams = Tally(), Seams(query.rule.ngram)
         self._budget = budget_of(settings, job.engine.slots, query.kernel)
-        # A checkpoint is to hold all the work, and reducers that were asked for are to run.
-        self._keeps_small = not settings.checkpoint and not settings.reduces
+        self._mergeable = merged_by_caller(settings, self._budget)
         self._plan = self._settle(settings)
 
     def run(self) -> Answer:
@@ -54,7 +53,7 @@ class Pipeline:
 
     def _settle(self, settings: Settings) -> Plan:
         query, sources = self._query, self._corpus.sources
-        plan = make_plan(settings, self._job.engine.slots, self._corpus.weight, self._budget)
+        plan = make_plan(settings, self._job.engine.slots, self._corpus, self._budget)
         if query.kernel != "python" and query.k and not self._counted.size:
             from fastwc.counting import sieve
 
@@ -107,17 +106,17 @@ class Pipeline:
         job, query, plan = self._job, self._query, self._plan
         job.report.tell("full count")
         shuffle = Shuffle(job, mapper.Layout(query.kernel, plan.seed, plan.reduces, self._budget))
-        small, keeps_small = Table(plan.second_seed), self._keeps_small
-        for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, keeps_small)):
+        small = Table(plan.second_seed)
+        for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, self._small())):
             if "partitions" in outcome.value:
                 shuffle.add(outcome)
                 continue
             small.add_rows(next(rows.batches_in(rows.map_file(job.engine.fetch(outcome.parts[0])))))
             job.engine.release(outcome.parts)
-            if small.row_bytes > _CALLER_BYTES:
+            if small.row_bytes > self._mergeable:
                 shuffle.hold([small.export()[1]])
-                small.clear()
-        if keeps_small and not shuffle and self._counted.size <= _CALLER_BYTES:
+                small = Table(plan.second_seed)
+        if not shuffle and self._counted.size < self._mergeable:
             return Answer(*finishing.finish_here(query, small, self._final_tokens()), self._tally)
 
         shuffle.hold([small.export()[1]])
@@ -135,6 +134,14 @@ class Pipeline:
         ranked = Ranked(chain.from_iterable(map(rows.batches_in, files)), files=files)
         tokens = sum(outcome.value for outcome in outcomes)
         return Answer(ranked if query.k is None else ranked.pruned(query.k), tokens, self._tally)
+
+    def _small(self) -> int:
+        """The size under which a task leaves its table to the caller."""
+        corpus, plan = self._corpus, self._plan
+        if not self._mergeable:
+            return 0
+        tasks = -(-corpus.weight // plan.chunk_size)
+        return max(_SMALL_TABLE, self._mergeable // max(tasks, 2))
 
     def _count_in_python(self) -> Answer:
         from fastwc.counting import reference

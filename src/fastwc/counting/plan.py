@@ -6,6 +6,7 @@ import os
 import warnings
 from typing import NamedTuple
 
+from fastwc.counting.corpus import Corpus
 from fastwc.errors import FastwcWarning
 from fastwc.inputs.chunks import FED_CHUNK
 from fastwc.runtime import machine
@@ -20,6 +21,8 @@ _LEAST_CHUNK = 1 << 20
 # A lost task is done again, so none is large. But each one's vocabulary must be merged again.
 _MOST_CHUNK = 256 << 20
 _TASKS_PER_WORKER = 2
+# The caller can merge so many bytes of rows sooner than reducers would start and finish.
+_LEAST_MERGED, _MOST_MERGED = 8 << 20, 128 << 20
 
 
 class Plan(NamedTuple):
@@ -38,8 +41,10 @@ def new_seed() -> int:
     return int.from_bytes(os.urandom(8))
 
 
-def make_plan(settings: Settings, workers: int, weight: int, budget: int) -> Plan:
-    rounds = max(_TASKS_PER_WORKER, -(-weight // (workers * _MOST_CHUNK)))
+def make_plan(settings: Settings, workers: int, corpus: Corpus, budget: int) -> Plan:
+    weight = corpus.weight
+    least_rounds = 1 if corpus.divides_evenly else _TASKS_PER_WORKER
+    rounds = max(least_rounds, -(-weight // (workers * _MOST_CHUNK)))
     chunk_size = settings.chunk_size or max(-(-weight // (workers * rounds)), _LEAST_CHUNK)
     # A fed chunk is held by its worker, by the caller, and once more while the next is read.
     fed_size = min(settings.chunk_size or FED_CHUNK, FED_CHUNK, budget // 8)
@@ -68,6 +73,14 @@ def budget_of(settings: Settings, workers: int, kernel: str) -> int:
         message = f"--memory is less than the processes themselves need; using {least} MB"
         warnings.warn(message, FastwcWarning, stacklevel=2)
     return max(budget, _LEAST_BUDGET)
+
+
+def merged_by_caller(settings: Settings, budget: int) -> int:
+    """The bytes of rows that the caller may merge by itself. A memory cap leaves it few."""
+    if settings.checkpoint or settings.reduces:
+        return 0  # A checkpoint is to hold all the work, and reducers asked for are to run.
+    spare = 0 if settings.memory or settings.cluster is not None else budget // 8
+    return min(max(spare, _LEAST_MERGED), _MOST_MERGED)
 
 
 def _memory(settings: Settings) -> int:

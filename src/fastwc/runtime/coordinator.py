@@ -50,6 +50,7 @@ class Coordinator:
         feed = LiveFeed(tasks, lambda: self._events.put(None)) if live else Feed(tasks)
         given = 0
         try:
+            self._report.show_bar(self._stage, 0, total)
             while True:
                 self._fill_slots(feed, None if ahead is None else given + ahead)
                 self._save()  # It waits for the disk, so the workers get their next tasks first.

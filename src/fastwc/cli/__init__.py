@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -13,6 +14,7 @@ from fastwc.runtime import forking
 from fastwc.runtime.report import printable
 
 _FAILED, _WRONG_USAGE, _BY_SIGNAL = 1, 2, 128
+_GC_THRESHOLD = 200_000  # A command makes next to no cycles, so looking for them is lost time.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command, options = parse(sys.argv[1:] if arguments is None else arguments)
         if arguments is None:  # This process is the command, not some program that calls it.
             forking.allow()
+            gc.set_threshold(_GC_THRESHOLD)
         command(**options)
     except KeyboardInterrupt:
         return _BY_SIGNAL + signal.SIGINT

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs import blocks
@@ -24,6 +24,14 @@ class Range(NamedTuple):
     source: Source
     start: int
     end: int
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A chunk may hold thousands, and flat ones pickle twice as fast."""
+        return _range, (self.start, self.end, *self.source)
+
+
+def _range(start: int, end: int, *source: Any) -> Range:
+    return Range(Source._make(source), start, end)
 
 
 class Fed(NamedTuple):

@@ -8,6 +8,7 @@ import stat
 import zlib
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable
@@ -123,7 +124,7 @@ def _at(name: str) -> Iterator[Source]:
 def _walk(name: str, path: str) -> Iterator[Source]:
     """Yield the files below a folder, without hidden entries and linked folders."""
     name, path = os.path.join(name, ""), os.path.join(path, "")
-    for entry in sorted(os.scandir(path), key=lambda entry: entry.name):
+    for entry in sorted(os.scandir(path), key=attrgetter("name")):
         if entry.name.startswith("."):
             continue
         try:

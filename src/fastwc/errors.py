@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import errno
 import importlib
 from collections.abc import Collection, Iterable
 from types import ModuleType
+from typing import TypeGuard
+
+STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's function
 
 
 class FastwcError(Exception):
@@ -47,6 +51,18 @@ def unreadable(name: str, error: OSError) -> InputError:
     """Restate an operating system's error as one about the input called `name`."""
     kind = MissingInputError if isinstance(error, FileNotFoundError) else InputError
     return kind(f"{name}: {error.strerror or error}")
+
+
+def is_full_disk(error: BaseException | None) -> TypeGuard[OSError]:
+    """Whether one of fastwc's own writes ran out of room, and no message says so yet."""
+    full = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    return isinstance(error, OSError) and error.errno in full and not is_explained(error)
+
+
+def is_explained(error: BaseException) -> bool:
+    """Whether an error is fastwc's own, or names the step of a flow that raised it."""
+    notes = getattr(error, "__notes__", ())
+    return isinstance(error, FastwcError) or any(note.startswith(STEP_NOTE) for note in notes)
 
 
 def require(module: str, extra: str) -> ModuleType:

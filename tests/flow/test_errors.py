@@ -1,5 +1,6 @@
 """Bad functions, items and options."""
 
+import errno
 import json
 import os
 import threading
@@ -37,6 +38,14 @@ def test_an_error_arrives_with_type_traceback_and_step_and_is_not_retried(on, tm
     assert "map(invert) at test_errors.py:" in step
     assert step.endswith("on the item 0")
     assert (tmp_path / "calls").read_text() == "."
+
+
+def test_a_full_disk_of_the_users_own_is_not_blamed_on_the_temporary_folder(on):
+    def export(row):
+        raise OSError(errno.ENOSPC, "No space left on device", "export.csv")
+
+    with pytest.raises(OSError, match=r"export\.csv"):
+        flow.items([0]).map(export).collect(**on)
 
 
 def test_an_error_of_the_users_own_class_keeps_its_type(on):

@@ -11,14 +11,12 @@ from dataclasses import dataclass, replace
 from types import FrameType
 from typing import Any, NamedTuple
 
-from fastwc.errors import FastwcError, UsageError
+from fastwc.errors import STEP_NOTE, UsageError, is_explained
 from fastwc.flow import keys
 from fastwc.flow.pickling import FunctionPickler, Unpickler
 
 # `operator(step, *inputs)` gives the step's items. See `Step.holds`.
 Operator = Callable[..., Iterable[Any]]
-
-_NOTE = "In the flow's step "
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,13 +37,12 @@ class Step:
 
     def blame(self, error: Exception, *item: object) -> Exception:
         """Note this step on an error of its function, unless an earlier step is the cause."""
-        notes = getattr(error, "__notes__", ())
-        if isinstance(error, FastwcError) or any(note.startswith(_NOTE) for note in notes):
+        if is_explained(error):
             return error
         if isinstance(error, StopIteration):  # Passed on, it would look like the end of the items.
             cause, error = error, RuntimeError("the function raised StopIteration")
             error.__cause__ = cause
-        error.add_note(f"{_NOTE}{self}" + (f", on the item {brief(*item)}" if item else ""))
+        error.add_note(f"{STEP_NOTE}{self}" + (f", on the item {brief(*item)}" if item else ""))
         return error
 
     def no_pair(self, item: object) -> UsageError:
@@ -73,7 +70,7 @@ class Sealed(NamedTuple):
             try:
                 function = unpickler.load()
             except Exception as error:
-                error.add_note(f"{_NOTE}{step}, whose function a worker could not load")
+                error.add_note(f"{STEP_NOTE}{step}, whose function a worker could not load")
                 raise
             yield replace(step, function=function)
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import errno
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self
 
+from fastwc.errors import is_full_disk
 from fastwc.runtime import machine
 from fastwc.runtime.coordinator import Coordinator
 from fastwc.runtime.engine import Engine
@@ -19,8 +19,6 @@ from fastwc.runtime.task import Outcome, Task
 
 if TYPE_CHECKING:
     from fastwc.runtime.checkpoint import Checkpoint
-
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Job:
@@ -62,7 +60,7 @@ class Job:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._resources.close()
-        if isinstance(error, OSError) and error.errno in _DISK_FULL:
+        if is_full_disk(error):
             raise self.scratch.refusal(error) from error
 
     def settle(self, identity: object, plan: dict[str, Any]) -> dict[str, Any]:

@@ -5,7 +5,6 @@ A task's result there is a tuple of bytes: its pickled summary, then the content
 
 from __future__ import annotations
 
-import errno
 import os
 import pickle
 import sys
@@ -18,7 +17,7 @@ from typing import Any, NamedTuple
 import distributed
 
 import fastwc
-from fastwc.errors import FastwcError, JobError
+from fastwc.errors import JobError, is_full_disk
 from fastwc.runtime.task import Context
 from fastwc.runtime.worker import pack_error
 
@@ -89,8 +88,7 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
 
 def _located(error: BaseException, worker: Any) -> BaseException:
     """The caller would take a full disk for its own."""
-    full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-    if full and isinstance(error, OSError) and not isinstance(error, FastwcError):
+    if is_full_disk(error):
         return JobError(f"worker {worker.address}: {worker.local_directory}: {error.strerror}")
     return error
 

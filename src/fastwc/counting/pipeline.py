@@ -32,6 +32,7 @@ from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Task
 
 _SMALL_TABLE = 4 << 20  # However many tasks there are, the caller keeps up with tables like this.
+_LARGEST_TABLE = 256_000_000  # Past this, a flush costs less than the fresh pages to grow into.
 
 
 class Pipeline:
@@ -105,7 +106,8 @@ class Pipeline:
 
         job, query, plan = self._job, self._query, self._plan
         job.report.tell("full count")
-        shuffle = Shuffle(job, mapper.Layout(query.kernel, plan.seed, plan.reduces, self._budget))
+        budget = min(self._budget, _LARGEST_TABLE)
+        shuffle = Shuffle(job, mapper.Layout(query.kernel, plan.seed, plan.reduces, budget))
         small = Table(plan.second_seed)
         for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, self._small())):
             if "partitions" in outcome.value:

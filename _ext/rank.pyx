@@ -10,6 +10,7 @@ from fastwc._native.rows cimport (
 
 
 cdef extern from * nogil:
+    ctypedef uint64_t uint128_t "__uint128_t"
     int leading_zeros "__builtin_clzll"(uint64_t)
     uint64_t swap_bytes "__builtin_bswap64"(uint64_t)
 
@@ -123,7 +124,7 @@ cdef struct Cursor:
     Columns columns
     size_t index
     Row row  # the one at `index`; past the end its count is 0, which loses to every real row
-    uint64_t key
+    uint64_t first_key, second_key  # Rivals are near in rank, so one key would often tie.
 
 
 cdef class Merger:
@@ -186,17 +187,20 @@ cdef class Merger:
 cdef inline void _load(Cursor *cursor) noexcept nogil:
     if cursor.index < cursor.columns.length:
         cursor.row = row_at(&cursor.columns, cursor.index)
-        cursor.key = _key_at(cursor.row, 0)
+        cursor.first_key = _key_at(cursor.row, 0)
+        cursor.second_key = _key_at(cursor.row, STEP) if cursor.row.size > STEP else 0
         prefetch(cursor.row.token + 256)
         prefetch(&cursor.columns.counts[cursor.index] + 16)
         prefetch(&cursor.columns.offsets[cursor.index] + 16)
     else:
-        cursor.row.count = cursor.row.size = cursor.key = 0
+        cursor.row.count = cursor.row.size = cursor.first_key = cursor.second_key = 0
 
 
 cdef inline bint _beats(const Cursor *a, const Cursor *b) noexcept nogil:
     if a.row.count != b.row.count:
         return a.row.count > b.row.count
-    if a.key != b.key:
-        return a.key < b.key
+    cdef uint128_t a_keys = <uint128_t>a.first_key << 64 | a.second_key
+    cdef uint128_t b_keys = <uint128_t>b.first_key << 64 | b.second_key
+    if a_keys != b_keys:
+        return a_keys < b_keys
     return a.row.count and ranks_before(a.row, b.row)

@@ -63,10 +63,15 @@ class Ranked:
         from fastwc._native.rank import Merger
 
         merger = Merger(self.pieces)
-        while left:
-            batch = merger.take(min(left, _BATCH_ROWS), _BATCH_BYTES)
-            left -= rows.length(batch)
-            yield batch
+        batch = merger.take(min(left, _BATCH_ROWS), _BATCH_BYTES)
+        while left := left - rows.length(batch):
+            from concurrent.futures import ThreadPoolExecutor
+
+            with ThreadPoolExecutor(1) as thread:  # It merges on while the reader is busy.
+                following = thread.submit(merger.take, min(left, _BATCH_ROWS), _BATCH_BYTES)
+                yield batch
+                batch = following.result()
+        yield batch
 
     def _release(self) -> None:
         for file in filter(None, self._files):

@@ -16,7 +16,7 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    FEW = 24  # Insertion sort takes over here.
+    FEW = 40  # Insertion sort takes over here.
     STEP = 7  # bytes of a token in one key
 
 
@@ -40,7 +40,7 @@ def rank(rows, int64_t min_count=1):
     cdef size_t length = 0, i
     with nogil:
         for i in range(columns.length):
-            items[length].index, items[length].key = i, ~<uint64_t>columns.counts[i]
+            items[length].index, items[length].key = i, _key_of_count(columns.counts[i])
             length += columns.counts[i] >= min_count
         tie.length = length
         append(ties, &tie, sizeof(Tie))
@@ -63,17 +63,25 @@ cdef int _break_tie(
     for i in range(tie.length):
         difference |= items[i].key ^ items[0].key
     if not difference and tie.length > 1 and (tie.depth == 0 or items[0].key & 0xFF > STEP):
+        for i in range(min(tie.length, 16)):
+            prefetch(columns.data + columns.offsets[items[i].index] + tie.depth)
         for i in range(tie.length):
+            if i + 32 < tie.length:
+                prefetch(&columns.offsets[items[i + 32].index])
             if i + 16 < tie.length:
-                prefetch(&columns.offsets[items[i + 16].index])
-                prefetch(columns.data + columns.offsets[items[i + 8].index] + tie.depth)
+                prefetch(columns.data + columns.offsets[items[i + 16].index] + tie.depth)
             items[i].key = _key_at(row_at(columns, items[i].index), tie.depth)
         tie.depth += STEP
         return append(ties, &tie, sizeof(Tie))
     if not difference:
         return 0
     if tie.length <= FEW:
-        _insertion_sort(columns, items, tie.length)
+        _insertion_sort(items, tie.length)
+        for i in range(1, tie.length + 1):
+            if i == tie.length or items[i].key != items[start].key:
+                bucket.start, bucket.length, start = tie.start + start, i - start, i
+                if bucket.length > 1:
+                    append(ties, &bucket, sizeof(Tie))
         return 0
 
     cdef int shift = max(56 - leading_zeros(difference), 0)
@@ -93,6 +101,11 @@ cdef int _break_tie(
     return 0
 
 
+cdef inline uint64_t _key_of_count(uint64_t count) noexcept nogil:
+    """Most counts are small. Those differ in the first byte, so one pass sorts them."""
+    return ~(count << 56 if count < 128 else count | <uint64_t>1 << 63)
+
+
 cdef inline uint64_t _key_at(Row row, size_t depth) noexcept nogil:
     """STEP bytes of a token, then how many it had left, so that `a` comes before `a\\0`."""
     cdef size_t left = row.size - depth, i
@@ -105,16 +118,12 @@ cdef inline uint64_t _key_at(Row row, size_t depth) noexcept nogil:
     return key | left
 
 
-cdef void _insertion_sort(const Columns *columns, Item *items, size_t length) noexcept nogil:
+cdef void _insertion_sort(Item *items, size_t length) noexcept nogil:
     cdef size_t i, at
     cdef Item item
     for i in range(1, length):
         item, at = items[i], i
-        while at and (
-            item.key < items[at - 1].key
-            or item.key == items[at - 1].key
-            and ranks_before(row_at(columns, item.index), row_at(columns, items[at - 1].index))
-        ):
+        while at and item.key < items[at - 1].key:
             items[at] = items[at - 1]
             at -= 1
         items[at] = item

@@ -40,10 +40,10 @@ cdef tuple gather(const Columns *columns, const size_t *indices, size_t length, 
     cdef size_t i
     with nogil:
         for i in range(length):
-            if i + 16 < length:
-                prefetch(&columns.counts[indices[(i + 16) * stride]])
-                prefetch(&columns.offsets[indices[(i + 16) * stride]])
-                prefetch(columns.data + columns.offsets[indices[(i + 8) * stride]])
+            if i + 32 < length:
+                prefetch(&columns.counts[indices[(i + 32) * stride]])
+                prefetch(&columns.offsets[indices[(i + 32) * stride]])
+                prefetch(columns.data + columns.offsets[indices[(i + 16) * stride]])
             write_row(writer, row_at(columns, indices[i * stride]))
     return writer.finish()
 

@@ -116,3 +116,11 @@ def test_too_little_memory_is_said_and_the_count_goes_on(write):
 def test_the_python_kernel_says_that_it_cannot_spill(write):
     with pytest.warns(fastwc.FastwcWarning, match="--memory does not apply"):
         assert fastwc.count(write("elm elm"), memory="1GB", kernel="python") == {"elm": 2}
+
+
+@pytest.mark.parametrize("k", [None, 10, 5000])
+def test_the_caller_ranks_a_large_table_in_threads(large, ranked, told, k):
+    options = {"workers": 2, "min_length": 1}
+    found = fastwc.top(large[0], k, **options) if k else fastwc.count(large[0], **options)
+    assert "reduce:" not in told()
+    assert (found if k else found.most_common()) == ranked[:k]

@@ -9,6 +9,7 @@ from fastwc._native.rank import rank
 from fastwc._native.rows import total
 from fastwc._native.table import Table
 from fastwc.counting import cutters, rows
+from fastwc.counting.hashes import partitions
 from fastwc.counting.plan import new_seed
 from fastwc.counting.query import Query
 from fastwc.counting.ranked import Ranked
@@ -17,6 +18,7 @@ from fastwc.tokens.rule import Rule
 
 _SPANS_AT_ONCE = 1 << 13  # A span may make dozens of tokens.
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
+_TOKENS_PER_THREAD = 200_000
 
 
 def refined(rule: Rule, spans: Iterable[Rows]) -> Iterator[Rows]:
@@ -34,7 +36,9 @@ def ranked_piece(query: Query, tokens: Rows) -> Rows:
     return piece if query.k is None else rows.between(piece, 0, query.k)
 
 
-def finish_here(query: Query, spans: Table, counted: Iterable[Rows]) -> tuple[Ranked, int]:
+def finish_here(
+    query: Query, spans: Table, counted: Iterable[Rows], threads: int = 1
+) -> tuple[Ranked, int]:
     """Finish a small table in this process. Return the answer, and the number of tokens."""
     table = spans
     if query.refines_later:
@@ -43,5 +47,19 @@ def finish_here(query: Query, spans: Table, counted: Iterable[Rows]) -> tuple[Ra
             table.add_rows(batch)
     for batch in counted:
         table.add_rows(batch)
-    _, tokens = table.export()
-    return Ranked([ranked_piece(query, tokens)]), total(tokens)
+
+    def finish(hashes: range) -> tuple[Rows, int]:
+        _, tokens = table.export(hashes.start, hashes.stop - 1)
+        return ranked_piece(query, tokens), total(tokens)
+
+    shares = partitions(min(threads, 1 + len(table) // _TOKENS_PER_THREAD))
+    if len(shares) == 1:
+        finished = [finish(*shares)]
+    else:
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(len(shares)) as pool:
+            finished = list(pool.map(finish, shares))
+    pieces, totals = zip(*finished, strict=True)
+    ranked = Ranked(pieces)
+    return ranked if query.k is None else ranked.pruned(query.k), sum(totals)

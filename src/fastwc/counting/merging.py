@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from fastwc._native.rows import take, unequal
 from fastwc.counting import rows, runs
+from fastwc.counting.hashes import divide
 from fastwc.counting.rows import Rows
 from fastwc.counting.runs import MappedRuns, Run
 from fastwc.runtime.task import Context
@@ -39,7 +40,7 @@ def merged(context: Context, hashes: range, seed: int, budget: int) -> Iterator[
 
 
 def _pieces(mapped: MappedRuns, hashes: range, piece_bytes: int) -> Iterator[Run]:
-    ranges = runs.divide(hashes, 1 + mapped.size // piece_bytes)
+    ranges = divide(hashes, 1 + mapped.size // piece_bytes)
     starts = np.array([part.start for part in ranges], np.uint64)
     slices: list[list[Run]] = [[] for _ in ranges]
     for run in mapped.runs:

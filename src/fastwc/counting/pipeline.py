@@ -119,7 +119,8 @@ class Pipeline:
                 shuffle.hold([small.export()[1]])
                 small = Table(plan.second_seed)
         if not shuffle and self._counted.size < self._mergeable:
-            return Answer(*finishing.finish_here(query, small, self._final_tokens()), self._tally)
+            finished = finishing.finish_here(query, small, self._final_tokens(), job.engine.slots)
+            return Answer(*finished, self._tally)
 
         shuffle.hold([small.export()[1]])
         shuffle.map_held("gather")

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastwc._native.rows import total
 from fastwc.counting import finishing, rows
+from fastwc.counting.hashes import partitions
 from fastwc.counting.mapper import Layout, Spiller
 from fastwc.counting.query import Query
 from fastwc.counting.rows import Rows
@@ -38,7 +39,7 @@ def reduce(query: Query, layout: Layout, partition: int, context: Context) -> in
 
 def _merged(layout: Layout, partition: int, context: Context) -> Iterator[Rows]:
     # The caller imports this module only to name its tasks, and is spared NumPy and pyarrow.
-    from fastwc.counting import merging, runs
+    from fastwc.counting import merging
 
-    hashes = runs.partitions(layout.reduces)[partition]
+    hashes = partitions(layout.reduces)[partition]
     return merging.merged(context, hashes, layout.seed, layout.budget)

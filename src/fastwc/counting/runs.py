@@ -1,12 +1,12 @@
 """Runs: counted tokens in hash order, as Arrow IPC files. They are shuffle, spill and checkpoint.
 
-Partition p of R holds the p-th R-th of all hashes. A file holds batches of one partition.
+A file holds batches of one partition.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from fastwc._native.buffers import release_pages
 from fastwc._native.table import Table
 from fastwc.counting import rows
+from fastwc.counting.hashes import divide, partitions
 from fastwc.counting.rows import Rows
 from fastwc.errors import JobError
 
@@ -26,17 +27,6 @@ _BATCH_BYTES = 4 << 20
 class Run(NamedTuple):
     hashes: NDArray[np.uint64]
     rows: Rows
-
-
-def divide(hashes: range, parts: int) -> list[range]:
-    """Divide a range of hashes evenly."""
-    width = hashes.stop - hashes.start
-    edges = [hashes.start + width * n // parts for n in range(parts + 1)]
-    return [range(start, stop) for start, stop in pairwise(edges)]
-
-
-def partitions(reduces: int) -> list[range]:
-    return divide(range(1 << 64), reduces)
 
 
 def flush(table: Table, reduces: int, new_path: Callable[[], str]) -> list[int]:

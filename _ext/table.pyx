@@ -38,6 +38,20 @@ cdef inline Slot *_find_short(Slot *slots, size_t at, size_t mask, Key key) noex
     return &slots[at]
 
 
+cdef inline void _prefetch_pair(const Slot *slot) noexcept nogil:
+    """A probe often goes on to the next slot, which may be in the next cache line."""
+    prefetch(slot)
+    prefetch(slot + 1)
+
+
+cdef inline Slot *_promoted(Slot *slot, Slot *home) noexcept nogil:
+    """Give the home slot to the commoner token. No free slot lies between, to hide the other."""
+    if slot.count > home.count:
+        slot[0], home[0] = home[0], slot[0]
+        return home
+    return slot
+
+
 cdef class Table(Sink):
     def __cinit__(self, uint64_t seed, str kernel="portable"):
         self.seed, self._kernel = seed, Kernel(kernel).functions
@@ -87,7 +101,7 @@ cdef class Table(Sink):
         for i in range(found):
             span = spans[longs[i]]
             hashes[i] = hash_long(text + span.start, span.end - span.start, self.seed)
-            prefetch(&slots[hashes[i] >> self._shift])
+            _prefetch_pair(&slots[hashes[i] >> self._shift])
 
         memset(keys + length, 0, AHEAD * sizeof(Key))
         self._add_keys(keys, counts, length)
@@ -102,6 +116,7 @@ cdef class Table(Sink):
             slot = self._find_long(text + span.start, span.end - span.start, hashes[i])
             if not slot.key.high:
                 self._claim(slot, text + span.start, span.end - span.start, hashes[i])
+            slot = _promoted(slot, &slots[hashes[i] >> self._shift])
             slot.count += counts[longs[i]] if counts else 1
         return 0
 
@@ -116,15 +131,16 @@ cdef class Table(Sink):
         for i in range(length + AHEAD):
             hashes[i] = hash_key(keys[i], seed)
         for i in range(AHEAD):
-            prefetch(&slots[hashes[i] >> shift])
+            _prefetch_pair(&slots[hashes[i] >> shift])
         for i in range(length):
-            prefetch(&slots[hashes[i + AHEAD] >> shift])
+            _prefetch_pair(&slots[hashes[i + AHEAD] >> shift])
             slot = &slots[hashes[i] >> shift]
             if unlikely((slot.key.low ^ keys[i].low) | (slot.key.high ^ keys[i].high)):
                 slot = _find_short(slots, hashes[i] >> shift, self._mask, keys[i])
                 if not slot.key.high:
                     slot.key, slot.hash = keys[i], hashes[i]
                     self._used += keys[i].high != LONG_KEY_TAG
+                slot = _promoted(slot, &slots[hashes[i] >> shift])
             slot.count += counts[i] if counts else 1
 
     cdef int64_t *count_of(self, const uint8_t *token, size_t size, bint create) except? NULL nogil:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import signal
@@ -30,6 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if arguments is None:  # This process is the command, not some program that calls it.
             forking.allow()
             gc.set_threshold(_GC_THRESHOLD)
+            atexit.register(gc.freeze)  # This spares the collection at exit.
         command(**options)
     except KeyboardInterrupt:
         return _BY_SIGNAL + signal.SIGINT

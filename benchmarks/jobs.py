@@ -111,12 +111,12 @@ _TOP_TARGETS = {
 
 def top(text: str, place: Place) -> Iterator[Entry]:
     path, targets = place.corpus(f"{text}.txt"), _TOP_TARGETS[text]
-    tabs = text in ("multi", "source")
+    spaces = {"multi": "\t", "source": "\t\f"}.get(text, "")  # those that change the top ten
     yield Entry("fastwc", _top10(path), _top10_of(path), tuple(targets.get("fastwc", ())))
     for name, argv, rule in [
         ("ClickHouse", peers.clickhouse(path), "ascii-space"),
-        ("DuckDB", peers.duckdb(path, tabs), "ascii-space"),
-        ("Polars", peers.polars(path, tabs, stray_bytes=text == "source"), "ascii-space"),
+        ("DuckDB", peers.duckdb(path, spaces), "ascii-space"),
+        ("Polars", peers.polars(path, spaces, stray_bytes=text == "source"), "ascii-space"),
         ("Counter", peers.counter(path), "space"),
         ("sort", peers.sort_uniq(path), "ascii-space"),
     ]:

@@ -67,12 +67,14 @@ def cat(folder: Path) -> Argv:
     return _shell('cd "$1" && cat -- * >/dev/null', folder)
 
 
-def polars(path: Path, tabs: bool, stray_bytes: bool) -> Argv:
+def polars(path: Path, other_spaces: str, stray_bytes: bool) -> Argv:
     lines = 'pl.scan_lines(sys.argv[1], name="w", glob=False)'
     if stray_bytes:  # The faster reader refuses them.
         lines = r"""pl.scan_csv(sys.argv[1], has_header=False, schema={"w": pl.String},
             separator="\0", quote_char=None, encoding="utf8-lossy", glob=False)"""
-    text = r'pl.col("w").str.replace_all("\t", " ", literal=True)' if tabs else 'pl.col("w")'
+    text = 'pl.col("w")'
+    for space in other_spaces:
+        text += f'.str.replace_all({space!r}, " ", literal=True)'
     code = f"""
 import polars as pl
 tokens = {lines}.select({text}.str.split(" "))
@@ -84,15 +86,17 @@ rows = best.collect(engine="streaming").rows()
 
 
 _DUCKDB_READERS = {
-    ".txt": "read_csv($1, columns = {'text': 'VARCHAR'}, delim = '\x01', quote = '', escape = '',"
+    ".txt": "read_csv($1, columns = {'text': 'VARCHAR'}, delim = '', quote = '', escape = '',"
     " header = false, auto_detect = false, strict_mode = false, ignore_errors = true)",
     ".jsonl": "read_ndjson($1, columns = {'text': 'VARCHAR'})",
     ".parquet": "read_parquet($1)",
 }
 
 
-def duckdb(path: Path, tabs: bool = False) -> Argv:
-    text = "replace(text, chr(9), ' ')" if tabs else "text"
+def duckdb(path: Path, other_spaces: str = "") -> Argv:
+    text = "text"
+    for space in other_spaces:
+        text = f"replace({text}, chr({ord(space)}), ' ')"
     tokens = f"SELECT unnest(string_split({text}, ' ')) w FROM {_DUCKDB_READERS[path.suffix]}"
     code = f"""
 import duckdb

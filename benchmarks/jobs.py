@@ -120,7 +120,8 @@ def top(text: str, place: Place) -> Iterator[Entry]:
         ("Counter", peers.counter(path), "space"),
         ("sort", peers.sort_uniq(path), "ascii-space"),
     ]:
-        once = name != "ClickHouse" and (name, text) != ("DuckDB", "small")
+        takes_turns = (name, text) in [("DuckDB", "small"), ("Counter", "prose")]
+        once = name != "ClickHouse" and not takes_turns
         yield _peer(name, argv, path, _top10_of(path, rule), *targets.get(name, ()), once=once)
 
 

@@ -29,6 +29,12 @@ def test_ties_are_broken_after_any_common_prefix(shared):
     assert to_pairs(top(to_rows(vocabulary.items()), 20)) == oracle.ranked(vocabulary)[:20]
 
 
+def test_counts_of_every_magnitude_are_ordered():
+    counts = {(1 << bits) + step for bits in range(1, 63) for step in (-1, 0, 1)}
+    vocabulary = {b"%d" % count: count for count in counts}
+    assert to_pairs(rank(to_rows(vocabulary.items()))) == oracle.ranked(vocabulary)
+
+
 def test_no_rows_rank_as_none():
     assert to_pairs(rank(to_rows([]))) == to_pairs(top(to_rows([]), 3)) == []
     assert to_pairs(Merger([]).take(10, 10)) == []

@@ -61,5 +61,4 @@ def finish_here(
         with ThreadPoolExecutor(len(shares)) as pool:
             finished = list(pool.map(finish, shares))
     pieces, totals = zip(*finished, strict=True)
-    ranked = Ranked(pieces)
-    return ranked if query.k is None else ranked.pruned(query.k), sum(totals)
+    return Ranked(pieces).pruned(query.k), sum(totals)

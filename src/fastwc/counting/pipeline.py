@@ -20,7 +20,14 @@ from typing import Any
 
 from fastwc.counting import rows
 from fastwc.counting.corpus import Corpus
-from fastwc.counting.plan import Plan, budget_of, make_plan, merged_by_caller
+from fastwc.counting.plan import (
+    LARGEST_TABLE,
+    Plan,
+    budget_of,
+    left_to_caller,
+    make_plan,
+    merged_by_caller,
+)
 from fastwc.counting.query import Answer, Counted, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
@@ -30,9 +37,6 @@ from fastwc.inputs.tally import Tally
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Task
-
-_SMALL_TABLE = 4 << 20  # However many tasks there are, the caller keeps up with tables like this.
-_LARGEST_TABLE = 256_000_000  # Past this, a flush costs less than the fresh pages to grow into.
 
 
 class Pipeline:
@@ -106,10 +110,10 @@ class Pipeline:
 
         job, query, plan = self._job, self._query, self._plan
         job.report.tell("full count")
-        budget = min(self._budget, _LARGEST_TABLE)
+        budget = min(self._budget, LARGEST_TABLE)
         shuffle = Shuffle(job, mapper.Layout(query.kernel, plan.seed, plan.reduces, budget))
-        small = Table(plan.second_seed)
-        for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, self._small())):
+        small, limit = Table(plan.second_seed), left_to_caller(plan, self._corpus, self._mergeable)
+        for outcome in self._map(partial(mapper.map_text, query, shuffle.layout, limit)):
             if "partitions" in outcome.value:
                 shuffle.add(outcome)
                 continue
@@ -136,15 +140,7 @@ class Pipeline:
         files = [rows.map_file(job.engine.fetch(outcome.parts[0])) for outcome in outcomes]
         ranked = Ranked(chain.from_iterable(map(rows.batches_in, files)), files=files)
         tokens = sum(outcome.value for outcome in outcomes)
-        return Answer(ranked if query.k is None else ranked.pruned(query.k), tokens, self._tally)
-
-    def _small(self) -> int:
-        """The size under which a task leaves its table to the caller."""
-        corpus, plan = self._corpus, self._plan
-        if not self._mergeable:
-            return 0
-        tasks = -(-corpus.weight // plan.chunk_size)
-        return max(_SMALL_TABLE, self._mergeable // max(tasks, 2))
+        return Answer(ranked.pruned(query.k), tokens, self._tally)
 
     def _count_in_python(self) -> Answer:
         from fastwc.counting import reference

@@ -23,6 +23,8 @@ _MOST_CHUNK = 256 << 20
 _TASKS_PER_WORKER = 2
 # The caller can merge so many bytes of rows sooner than reducers would start and finish.
 _LEAST_MERGED, _MOST_MERGED = 8 << 20, 128 << 20
+_SMALL_TABLE = 4 << 20  # However many tasks there are, the caller keeps up with tables like this.
+LARGEST_TABLE = 256_000_000  # Past this, a flush costs less than the fresh pages to grow into.
 
 
 class Plan(NamedTuple):
@@ -81,6 +83,14 @@ def merged_by_caller(settings: Settings, budget: int) -> int:
         return 0  # A checkpoint is to hold all the work, and reducers asked for are to run.
     spare = 0 if settings.memory or settings.cluster is not None else budget // 8
     return min(max(spare, _LEAST_MERGED), _MOST_MERGED)
+
+
+def left_to_caller(plan: Plan, corpus: Corpus, mergeable: int) -> int:
+    """The size under which a task leaves its table to the caller: its share of `mergeable`."""
+    if not mergeable:
+        return 0
+    tasks = -(-corpus.weight // plan.chunk_size)
+    return max(_SMALL_TABLE, mergeable // max(tasks, 2))
 
 
 def _memory(settings: Settings) -> int:

@@ -26,7 +26,7 @@ class Range(NamedTuple):
     end: int
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """A chunk may hold thousands, and flat ones pickle twice as fast."""
+        """A chunk may hold thousands, and flat ones pickle faster."""
         return _range, (self.start, self.end, *self.source)
 
 

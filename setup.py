@@ -7,6 +7,7 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 EXT = Path("_ext")
+MODULES = sorted(EXT.rglob("*.pyx"))
 BUILD = "build/cython"
 # No -march flag: the CPU's kernel is chosen at run time.
 FLAGS = ["-O2", "-g0", "-std=gnu11", "-D_GNU_SOURCE=", "-Wno-sign-compare"]
@@ -26,13 +27,13 @@ def extension(pyx: Path) -> Extension:
 def declarations_changed() -> bool:
     """Cython does not notice a change in a .pxd file that has a dotted name."""
     built = [c_file.stat().st_mtime for c_file in Path(BUILD).rglob("*.c")]
-    return any(pxd.stat().st_mtime > min(built, default=0) for pxd in EXT.glob("*.pxd"))
+    return any(pxd.stat().st_mtime > min(built, default=0) for pxd in EXT.rglob("*.pxd"))
 
 
 setup(
     ext_modules=cythonize(
-        [extension(pyx) for pyx in sorted(EXT.glob("*.pyx"))],
-        include_path=[str(EXT)],
+        [extension(pyx) for pyx in MODULES],
+        include_path=sorted({str(pyx.parent) for pyx in MODULES}),
         build_dir=BUILD,
         force=declarations_changed(),
         compiler_directives={

@@ -11,8 +11,9 @@ from fastwc.counting import dispatch
 from fastwc.counting.corpus import Files, Parts, Texts
 from fastwc.counting.query import Answer, Counted, Query
 from fastwc.errors import FastwcWarning, InputError, UsageError, whole_number
+from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import Inputs, Name, Source, resolve
+from fastwc.inputs.sources import Source
 from fastwc.options import Options, names_rule, parse
 from fastwc.results.counts import Counts
 from fastwc.results.facts import Facts, combine
@@ -48,10 +49,10 @@ def count_texts(
     >>> count_texts(["elm oak", None, "elm"]).most_common()
     [('elm', 2), ('oak', 1)]
     """
-    from fastwc.inputs.texts import pieces_of
+    from fastwc.inputs.formats.objects import pieces_of
 
     query, settings = _parse_for_text({**options, "k": k})
-    corpus = Texts(*pieces_of(texts, query.kernel), query.reading)
+    corpus = Texts(*pieces_of(texts, query.reading.scanner), query.reading)
     return _as_counts(query, dispatch.answer(query, settings, corpus, Counted()))
 
 

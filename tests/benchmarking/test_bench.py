@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 
 import fastwc
 from fastwc.benchmarking import bench, generate, trial
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 
 TEXT = "elm oak Elm ash\n" * 20_000
 
@@ -83,7 +83,7 @@ def test_paths_take_turns_and_only_quick_ones_repeat(monkeypatch, write):
 
     def scripted(each):
         order.append(each.query.kernel == "python")
-        return next(clock), trial.Finding([], 0, Tally(), 0)
+        return next(clock), trial.Finding([], 0, InputStats(), 0)
 
     monkeypatch.setattr(trial, "run", scripted)
     python, native = fastwc.bench(write(TEXT), workers=1)

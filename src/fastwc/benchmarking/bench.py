@@ -11,8 +11,9 @@ from fastwc import api
 from fastwc.benchmarking import trial
 from fastwc.benchmarking.trial import Finding, Trial
 from fastwc.errors import JobError, UsageError, check_names, whole_number
+from fastwc.inputs.names import Inputs, resolve
 from fastwc.inputs.selection import SelectOptions
-from fastwc.inputs.sources import Inputs, Source, resolve
+from fastwc.inputs.sources import Source
 from fastwc.options import parse
 from fastwc.results import notebook, terminal
 from fastwc.runtime import machine

@@ -14,9 +14,9 @@ from fastwc.counting import direct, dispatch, rows
 from fastwc.counting.corpus import Files
 from fastwc.counting.query import Counted, Query
 from fastwc.errors import FastwcError, JobError
-from fastwc.inputs.chunks import Range
+from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.sources import Source
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.runtime import forking, processes
 from fastwc.runtime.settings import Settings
 
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 class Finding(NamedTuple):
     top: list[tuple[str, int]]
     tokens: int
-    tally: Tally
+    tally: InputStats
     peak: int  # bytes: each process's own peak, added up
 
 
@@ -68,7 +68,7 @@ def serve() -> None:
 def _count(sources: list[Source], query: Query, settings: Settings) -> Finding:
     if query.kernel == "python" and settings.workers == 1:
         # A pool of one would charge Python for sending its counter to the parent.
-        whole = [Range(source, 0, source.size) for source in sources if source.size]
+        whole = [FileRange(source, 0, source.size) for source in sources if source.size]
         answer = direct.count(query, [*whole], Counted())
     else:
         answer = dispatch.answer(query, settings, Files(sources, query.reading), Counted())

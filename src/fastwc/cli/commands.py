@@ -8,7 +8,8 @@ from typing import Any
 from fastwc import api
 from fastwc.cli.output import Output
 from fastwc.errors import FastwcWarning, UsageError
-from fastwc.inputs.sources import STDIN, resolve
+from fastwc.inputs.names import resolve
+from fastwc.inputs.sources import STDIN
 from fastwc.options import names_rule, parse
 from fastwc.results.counts import Counts
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from fastwc.inputs import chunks
 from fastwc.inputs.blocks import BLOCK
-from fastwc.inputs.chunks import FED_CHUNK, Chunk, Fed, Range
-from fastwc.inputs.reader import Reader, Reading
+from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt, FileRange
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.reader import read as read_blocks
 from fastwc.inputs.sources import Source
 from fastwc.runtime.task import Context, Part
 from fastwc.tokens.text import Bytes
@@ -32,17 +33,17 @@ class Portion(NamedTuple):
         return cls(chunks.label_of(chunk), chunks.size_of(chunk), chunk)
 
 
-def read(reading: Reading, chunk: Chunk, context: Context) -> tuple[Reader, Iterator[Bytes]]:
+def read(reading: ReadSpec, chunk: Chunk, context: Context) -> tuple[ReadContext, Iterator[Bytes]]:
     """In a map task: return the blocks of its portion, and the reader that tallies them."""
-    reader = Reader(reading, context.in_worker, context.advance)
+    reader = ReadContext(reading, context.in_worker, context.advance)
 
     def blocks() -> Iterator[Bytes]:
-        yield from reader.blocks(chunk)
+        yield from read_blocks(chunk, reader)
         for path in context.inputs:
             with open(path, "rb") as file:
                 pieces = iter(partial(file.read, BLOCK), b"")
-                for fed in chunks.feed("the flow's text", pieces, reading.cuts, BLOCK):
-                    yield from reader.blocks(fed)
+                for fed in chunks.excerpts("the flow's text", pieces, reading.cuts, BLOCK):
+                    yield from read_blocks(fed, reader)
 
     return reader, blocks()
 
@@ -66,15 +67,15 @@ class Corpus(ABC):
     def is_known_under(self, limit: int) -> bool:
         return self.size is not None and self._most_known_text() <= limit
 
-    def whole_if_under(self, limit: int) -> Iterable[Range | Fed] | None:
+    def whole_if_under(self, limit: int) -> Iterable[FileRange | Excerpt] | None:
         """Return all the text if it is little. A stream is read for that, and nothing is lost."""
         text = self._most_known_text()
         if text > limit:
             return None
-        rest, taken = self._divide(FED_CHUNK, 1, FED_CHUNK), []
+        rest, taken = self._divide(EXCERPT_BYTES, 1, EXCERPT_BYTES), []
         for portion in rest:
             taken.append(portion)
-            fed = [part for part in portion.chunk if isinstance(part, Fed)]
+            fed = [part for part in portion.chunk if isinstance(part, Excerpt)]
             text += sum(len(block) for part in fed for block in part.blocks)
             if text > limit:
                 self._begun = chain(taken, rest)
@@ -87,7 +88,7 @@ class Corpus(ABC):
 
 
 class Files(Corpus):
-    def __init__(self, sources: Sequence[Source], reading: Reading) -> None:
+    def __init__(self, sources: Sequence[Source], reading: ReadSpec) -> None:
         chunks.check_readable(sources, reading.selection)
         self.sources, self._reading = sources, reading
         self.weight = sum(map(chunks.weight_of, sources))
@@ -99,21 +100,21 @@ class Files(Corpus):
     def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
         selection, cuts = self._reading.selection, self._reading.cuts
         splitter = chunks.Splitter(self.sources, selection, cuts, chunk_size, workers, fed_size)
-        self.may_block = splitter.feeds
+        self.may_block = splitter.may_block
         return map(Portion.of, splitter)
 
 
 class Texts(Corpus):
     """Lines that the caller makes, in its own thread: a database cursor may work in no other."""
 
-    def __init__(self, pieces: Iterable[bytes], held: int | None, reading: Reading) -> None:
+    def __init__(self, pieces: Iterable[bytes], held: int | None, reading: ReadSpec) -> None:
         """`held` is about the bytes of the texts, if they are all in memory."""
         self._pieces, self._held, self._cuts = pieces, held, reading.cuts
 
     def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
-        return map(Portion.of, chunks.feed("the texts", self._pieces, self._cuts, fed_size))
+        return map(Portion.of, chunks.excerpts("the texts", self._pieces, self._cuts, fed_size))
 
-    def whole_if_under(self, limit: int) -> Iterable[Range | Fed] | None:
+    def whole_if_under(self, limit: int) -> Iterable[FileRange | Excerpt] | None:
         """Workers would have to be sent this text, so far more of it is best counted here."""
         if self._held is None or self._held > 16 * limit:
             return super().whole_if_under(limit)

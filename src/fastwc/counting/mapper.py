@@ -96,7 +96,7 @@ def map_text(
     reader, blocks = corpus.read(query.reading, chunk, context)
     spiller = Spiller(layout, context)
     ends = count_blocks(query, blocks, spiller.table, spiller.make_room)
-    value = {"tally": reader.tally.to_json(), "ends": ends}
+    value = {"tally": reader.stats.to_json(), "ends": ends}
     if not spiller.spills and spiller.table.row_bytes < small_table:
         rows.write(context.new_part(), [spiller.table.export()[1]])
         return value

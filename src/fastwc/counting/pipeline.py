@@ -33,7 +33,7 @@ from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
 from fastwc.counting.seams import Seams
 from fastwc.errors import UsageError
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Task
@@ -44,7 +44,7 @@ class Pipeline:
         self, job: Job, settings: Settings, query: Query, corpus: Corpus, counted: Counted
     ) -> None:
         self._job, self._query, self._corpus, self._counted = job, query, corpus, counted
-        self._tally, self._seams = Tally(), Seams(query.rule.ngram)
+        self._tally, self._seams = InputStats(), Seams(query.rule.ngram)
         self._budget = budget_of(settings, job.engine.slots, query.kernel)
         self._mergeable = merged_by_caller(settings, self._budget)
         self._plan = self._settle(settings)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fastwc.counting.corpus import Corpus
 from fastwc.errors import FastwcWarning
-from fastwc.inputs.chunks import FED_CHUNK
+from fastwc.inputs.chunks import EXCERPT_BYTES
 from fastwc.runtime import machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
@@ -49,7 +49,7 @@ def make_plan(settings: Settings, workers: int, corpus: Corpus, budget: int) -> 
     rounds = max(least_rounds, -(-weight // (workers * _MOST_CHUNK)))
     chunk_size = settings.chunk_size or max(-(-weight // (workers * rounds)), _LEAST_CHUNK)
     # A fed chunk is held by its worker, by the caller, and once more while the next is read.
-    fed_size = min(settings.chunk_size or FED_CHUNK, FED_CHUNK, budget // 8)
+    fed_size = min(settings.chunk_size or EXCERPT_BYTES, EXCERPT_BYTES, budget // 8)
     reduces = settings.reduces or min(workers * _TASKS_PER_WORKER, max(workers, 16))
     return Plan(new_seed(), new_seed(), workers, reduces, chunk_size, fed_size, [])
 

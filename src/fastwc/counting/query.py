@@ -8,10 +8,11 @@ from typing import NamedTuple
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
 from fastwc.errors import UsageError, check_names
-from fastwc.inputs.reader import Reading
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.scanner import NativeScanner, Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.tokens.rule import Rule
 
 KERNELS = ("auto", "avx2", "neon", "portable", "python")
@@ -25,8 +26,9 @@ class Query(NamedTuple):
     min_count: int = 1
 
     @property
-    def reading(self) -> Reading:
-        return Reading(self.selection, self.rule.needs_lines, self.kernel)
+    def reading(self) -> ReadSpec:
+        scanner = Scanner() if self.kernel == "python" else NativeScanner(self.kernel)
+        return ReadSpec(self.selection, self.rule.needs_lines, scanner)
 
     @property
     def refines_later(self) -> bool:
@@ -45,7 +47,7 @@ class Counted(NamedTuple):
 class Answer(NamedTuple):
     ranked: Ranked
     tokens: int  # including those that `k` and `min_count` left out
-    tally: Tally
+    tally: InputStats
 
 
 def choose_kernel(name: str | None) -> str:

@@ -43,7 +43,7 @@ def map_text(query: Query, chunk: Chunk, context: Context) -> dict[str, Any]:
     counter, ends = count_blocks(query, blocks)
     with open(context.new_part(), "w", encoding="ascii") as file:
         file.write(json.dumps(counter))
-    return {"tally": reader.tally.to_json(), "ends": ends}
+    return {"tally": reader.stats.to_json(), "ends": ends}
 
 
 def read_part(path: str) -> dict[str, int]:

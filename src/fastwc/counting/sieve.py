@@ -22,10 +22,11 @@ from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
 from fastwc.errors import InputError
 from fastwc.inputs.chunks import Chunk, is_stream
-from fastwc.inputs.reader import Reader
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.reader import read as read_blocks
 from fastwc.inputs.sample import sample
 from fastwc.inputs.sources import Source
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.runtime.task import Context, Outcome
 from fastwc.tokens.text import encode
 
@@ -53,7 +54,7 @@ def choose_candidates(query: Query, sources: Sequence[Source], seed: int) -> lis
     table, stop_words = Table(seed), query.rule.stop_words
     try:
         chunk = sample(sources, query.reading.cuts, _SAMPLE_BYTES)
-        count_blocks(query, Reader(query.reading).blocks(chunk), table)
+        count_blocks(query, read_blocks(chunk, ReadContext(query.reading)), table)
     except InputError:
         return []  # The full count will meet it too, and knows where in the file it is.
     _, sampled = table.export()
@@ -80,7 +81,7 @@ def sift(
         cut(block, sieve)
     with open(context.new_part(), "wb") as file:
         file.write(sieve.tallies())
-    return reader.tally.to_json()
+    return reader.stats.to_json()
 
 
 def conclude(
@@ -88,7 +89,7 @@ def conclude(
 ) -> tuple[Answer | None, str]:
     """Add up the tasks' tallies. Return the answer if it is proved, and the verdict in words."""
     assert query.k
-    sieve, tally = Sieve(seed, _as_rows(candidates)), Tally()
+    sieve, tally = Sieve(seed, _as_rows(candidates)), InputStats()
     for value, parts in outcomes:
         tally.add(value)
         with open(engine.fetch(parts[0]), "rb") as file:

@@ -18,7 +18,7 @@ from fastwc.flow.sources.files import TextFiles
 from fastwc.flow.step import Step, calling, plain
 from fastwc.flow.store import Store
 from fastwc.flow.workspace import Workspace
-from fastwc.inputs.sources import Inputs
+from fastwc.inputs.names import Inputs
 
 K = TypeVar("K")
 V = TypeVar("V")

@@ -14,7 +14,7 @@ from fastwc.flow.sources.files import TextFiles
 from fastwc.flow.sources.iterables import Collection, Stream
 from fastwc.flow.sources.mongo import MongoCollection
 from fastwc.flow.step import brief, calling
-from fastwc.inputs.sources import Inputs
+from fastwc.inputs.names import Inputs
 
 T = TypeVar("T")
 

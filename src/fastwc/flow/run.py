@@ -17,7 +17,7 @@ from fastwc.flow.sources import Demand, Piece, Source, Supply
 from fastwc.flow.step import seal
 from fastwc.flow.store import Store
 from fastwc.flow.tasks import Recipe, Work, read_parts
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Outcome, Part, Task
 
@@ -152,7 +152,7 @@ class Run:
             live=any(supply.live for supply in supplies),
             ahead=ahead,
         )
-        tasks, tally, spills = self._tasks(stage, sink), Tally(), 0
+        tasks, tally, spills = self._tasks(stage, sink), InputStats(), 0
         for some in (islice(tasks, 1), tasks) if first_alone else (tasks,):
             with closing(run(some)) as outcomes:
                 for outcome in outcomes:

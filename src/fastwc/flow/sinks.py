@@ -14,7 +14,7 @@ from fastwc.flow.operators.sorting import comparing, in_order, key_of
 from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
-from fastwc.inputs.texts import from_objects
+from fastwc.inputs.formats.objects import from_objects
 
 Sink = Callable[[Iterable[Any], Workspace], Any]
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import count, islice
 
 from fastwc.flow.frames import FrameFile
-from fastwc.inputs.tally import Tally
+from fastwc.inputs.stats import InputStats
 from fastwc.runtime.task import Context
 
 
@@ -14,7 +14,7 @@ class Workspace:
         self.context = context
         self.partition = partition
         self.budget = budget  # the bytes of items that each step may hold
-        self.tally = Tally()
+        self.tally = InputStats()
         self.spills = 0  # how often a step reached its budget
         self.parts: list[str] = []
         self._inputs = iter(context.inputs)

@@ -13,29 +13,33 @@ from fastwc.inputs.streams import Stream
 from fastwc.tokens.cuts import Cuts
 from fastwc.tokens.text import count_lines
 
-FED_CHUNK = 16 << 20  # the default size of a chunk that travels with its text
+EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
 _OPENING = 4096  # opening a file costs about as much as counting this many bytes
 
 
-class Range(NamedTuple):
+class FileRange(NamedTuple):
     """Bytes of a file for the task to read. Its edges move forward to the next cut."""
 
     source: Source
     start: int
     end: int
 
+    @property
+    def name(self) -> str:
+        return self.source.name
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A chunk may hold thousands, and flat ones pickle faster."""
         return _range, (self.start, self.end, *self.source)
 
 
-def _range(start: int, end: int, *source: Any) -> Range:
-    return Range(Source._make(source), start, end)
+def _range(start: int, end: int, *source: Any) -> FileRange:
+    return FileRange(Source._make(source), start, end)
 
 
-class Fed(NamedTuple):
-    """Blocks that the caller has read from a stream, and sends along."""
+class Excerpt(NamedTuple):
+    """Text that the caller has read from a stream, and sends to the task."""
 
     name: str
     blocks: list[bytes]
@@ -45,17 +49,19 @@ class Fed(NamedTuple):
     inflated: int
 
 
-Chunk = list[Range | Fed]
+Chunk = list[FileRange | Excerpt]
 
 
 def size_of(chunk: Chunk) -> int:
     """The stored bytes that a chunk stands for."""
-    return sum(part.stored if isinstance(part, Fed) else part.end - part.start for part in chunk)
+    return sum(
+        part.stored if isinstance(part, Excerpt) else part.end - part.start for part in chunk
+    )
 
 
 def label_of(chunk: Chunk) -> str:
     first = chunk[0]
-    if isinstance(first, Fed):
+    if isinstance(first, Excerpt):
         name, start, end = first.name, first.offset, first.offset + sum(map(len, first.blocks))
     else:
         name, start, end = first.source.name, first.start, first.end
@@ -85,8 +91,8 @@ def check_readable(sources: Iterable[Source], selection: Selection) -> None:
 class Splitter:
     """Iterates over the chunks of some sources, in order.
 
-    A large stream is read here and fed to the workers in blocks, unless there are enough of them
-    for each worker to inflate its own.
+    The caller reads a large stream and sends it out in excerpts, unless there are enough such
+    streams for each worker to inflate its own.
     """
 
     def __init__(
@@ -96,36 +102,37 @@ class Splitter:
         cuts: Cuts,
         chunk_size: int,
         workers: int,
-        fed_size: int = FED_CHUNK,
+        excerpt_size: int = EXCERPT_BYTES,
     ) -> None:
         self._sources, self._selection = sources, selection
         self._cuts = cuts
         self._chunk_size = chunk_size
-        self._fed_size = min(chunk_size, fed_size)
-        large = [s for s in sources if weight_of(s) > self._fed_size and is_stream(s, selection)]
-        self._fed = set(large if len(large) < workers else ())
-        self._fed.update(source for source in sources if source.kind == "pipe")
+        self._excerpt_size = min(chunk_size, excerpt_size)
+        large = [
+            s for s in sources if weight_of(s) > self._excerpt_size and is_stream(s, selection)
+        ]
+        self._read_by_caller = set(large if len(large) < workers else ())
+        self._read_by_caller.update(source for source in sources if source.kind == "pipe")
 
     @property
-    def feeds(self) -> bool:
-        """Whether iterating reads input, and so may block."""
-        return bool(self._fed)
+    def may_block(self) -> bool:
+        """Whether iterating reads input, and so may have to wait for it."""
+        return bool(self._read_by_caller)
 
     def __iter__(self) -> Iterator[Chunk]:
         shared: Chunk = []
         weight = 0
         for source in self._sources:
-            fed = bool(self._fed) and source in self._fed
+            here = self.may_block and source in self._read_by_caller
             cost = weight_of(source)
-            if fed or (
-                cost - _OPENING > self._chunk_size and not is_stream(source, self._selection)
-            ):
+            is_large = cost - _OPENING > self._chunk_size
+            if here or (is_large and not is_stream(source, self._selection)):
                 if shared:
                     yield shared
                 shared, weight = [], 0
-                yield from self._feed(source) if fed else self._divide(source)
+                yield from self._read_here(source) if here else self._divide(source)
             elif source.size:
-                shared.append(Range(source, 0, source.size))
+                shared.append(FileRange(source, 0, source.size))
                 weight += cost
                 if weight >= self._chunk_size:
                     yield shared
@@ -136,15 +143,15 @@ class Splitter:
     def _divide(self, source: Source) -> Iterator[Chunk]:
         count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
         for n in range(count):
-            yield [Range(source, source.size * n // count, source.size * (n + 1) // count)]
+            yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
 
-    def _feed(self, source: Source) -> Iterator[Chunk]:
+    def _read_here(self, source: Source) -> Iterator[Chunk]:
         stream = Stream(source, self._selection.encoding)
         records = self._selection.column is not None
-        return feed(source.name, stream, self._cuts, self._fed_size, records)
+        return excerpts(source.name, stream, self._cuts, self._excerpt_size, records)
 
 
-def feed(
+def excerpts(
     name: str, pieces: Iterable[bytes], cuts: Cuts, size: int, records: bool = False
 ) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
@@ -156,10 +163,10 @@ def feed(
     def chunk() -> Chunk:
         nonlocal held, start, lines, stored, inflated
         read = (pieces.stored, pieces.inflated) if isinstance(pieces, Stream) else (end, end)
-        fed = Fed(name, held, start, lines, read[0] - stored, read[1] - inflated)
+        excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated)
         lines += sum(map(count_lines, held)) if records else 0
         held, start, (stored, inflated) = [], end, read
-        return [fed]
+        return [excerpt]
 
     for block in blocks.from_pieces(sliced, cuts, name):
         if end - start >= size:

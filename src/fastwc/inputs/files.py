@@ -56,14 +56,6 @@ class File(ABC):
             self.close()
 
 
-def open_file(source: Source) -> File:
-    if source.is_remote:
-        from fastwc.inputs.remote import RemoteFile
-
-        return RemoteFile(source)
-    return LocalFile(source)
-
-
 class LocalFile(File):
     def __init__(self, source: Source) -> None:
         super().__init__(source)

@@ -16,7 +16,7 @@ from fastwc.errors import FastwcError, InputError, MissingInputError
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.files import File
 from fastwc.inputs.sources import HEAD_BYTES, Source, kind_of
-from fastwc.inputs.stores import STORES, Entry, Store, store_at
+from fastwc.inputs.stores import STORES, Entry, RemoteStore, store_at
 
 _WILDCARD = re.compile(r"[*?[]")
 _REQUESTS_AT_ONCE = 8
@@ -78,7 +78,7 @@ def _shown(url: str) -> str:
     return re.sub(r"(://[^/:]*):[^/]*@", r"\1:***@", url, count=1)
 
 
-def _files(store: Store, path: str) -> list[Entry]:
+def _files(store: RemoteStore, path: str) -> list[Entry]:
     try:
         matches = [store.find(path)]
     except FileNotFoundError:
@@ -93,7 +93,7 @@ def _files(store: Store, path: str) -> list[Entry]:
     return list(dict.fromkeys(entry for entries in found for entry in entries))
 
 
-def _matches(store: Store, entry: Entry, parts: list[str]) -> Iterator[Entry]:
+def _matches(store: RemoteStore, entry: Entry, parts: list[str]) -> Iterator[Entry]:
     """Yield what the parts of a glob lead to from `entry`."""
     if not parts:
         yield entry

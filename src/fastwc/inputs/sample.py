@@ -6,8 +6,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
-from fastwc.inputs.chunks import Chunk, Fed
-from fastwc.inputs.files import open_file
+from fastwc.inputs.chunks import Chunk, Excerpt
+from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
 from fastwc.tokens.cuts import Cuts
 
@@ -29,5 +29,5 @@ def sample(sources: Sequence[Source], cuts: Cuts, size: int) -> Chunk:
         first = cuts.next(window, 0) if start else 0
         last = cuts.last(window, 0, len(window))
         if first is not None and last:
-            chunk.append(Fed(source.name, [window[first:last]], start + first, 0, 0, 0))
+            chunk.append(Excerpt(source.name, [window[first:last]], start + first, 0, 0, 0))
     return chunk

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Sequence
-from functools import partial
-from itertools import filterfalse
+from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 
 from fastwc.errors import UsageError
 from fastwc.inputs import encodings
 from fastwc.tokens import patterns
 from fastwc.tokens.rule import Regex
-from fastwc.tokens.text import Bytes, encode, split_lines
 
 
 class SelectOptions(TypedDict, total=False):
@@ -20,6 +16,11 @@ class SelectOptions(TypedDict, total=False):
     column: str | None
     grep: Regex | Sequence[Regex] | None
     exclude_lines: Regex | Sequence[Regex] | None
+
+
+class LineTest(NamedTuple):
+    pattern: str
+    keep: bool  # whether the lines that match are kept or dropped
 
 
 class Selection(NamedTuple):
@@ -31,6 +32,11 @@ class Selection(NamedTuple):
     @property
     def filters_lines(self) -> bool:
         return bool(self.grep or self.exclude_lines)
+
+    @property
+    def line_tests(self) -> list[LineTest]:
+        kept = [LineTest(pattern, keep=True) for pattern in self.grep]
+        return kept + [LineTest(pattern, keep=False) for pattern in self.exclude_lines]
 
 
 def make_selection(
@@ -44,26 +50,3 @@ def make_selection(
         patterns.check_each("grep", grep),
         patterns.check_each("exclude_lines", exclude_lines),
     )
-
-
-def line_filters(selection: Selection, kernel: str) -> list[Callable[[Bytes], Bytes]]:
-    """Make the functions that a block of whole lines goes through. Substrings go first."""
-    tests = [(pattern, True) for pattern in selection.grep]
-    tests += [(pattern, False) for pattern in selection.exclude_lines]
-    filters: list[Callable[[Bytes], Bytes]] = []
-    searches = []
-    for pattern, keep in tests:
-        if kernel != "python" and (needle := patterns.literal(pattern)):
-            from fastwc._native.scan import Kernel
-
-            filters.append(partial(Kernel(kernel).grep, needle=needle, keep=keep))
-        else:
-            searches.append((filter if keep else filterfalse, re.compile(pattern).search))
-    return [*filters, partial(_search_lines, searches)] if searches else filters
-
-
-def _search_lines(searches: Sequence[tuple[Any, Callable[[str], object]]], block: Bytes) -> bytes:
-    lines = split_lines(block)
-    for select, search in searches:
-        lines = select(search, lines)
-    return encode("\n".join([*lines, ""]))

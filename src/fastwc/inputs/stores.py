@@ -30,7 +30,7 @@ class Entry(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-class Store:
+class RemoteStore:
     def __init__(self, origin: str) -> None:
         fsspec = require("fsspec", "remote")
         self._system, root = fsspec.url_to_fs(
@@ -69,7 +69,7 @@ class Store:
         return modified, modified
 
 
-class _Hdfs(Store):
+class _Hdfs(RemoteStore):
     def __init__(self, origin: str) -> None:
         try:
             super().__init__(origin)
@@ -80,7 +80,7 @@ class _Hdfs(Store):
             ) from error
 
 
-class _WebHdfs(Store):
+class _WebHdfs(RemoteStore):
     def __init__(self, origin: str) -> None:
         require("requests", "remote")
         super().__init__(origin)
@@ -102,7 +102,7 @@ def _check_status(response: Any, **options: object) -> None:
         raise (FileNotFoundError if response.status_code == 404 else OSError)(reason)
 
 
-class _S3(Store):
+class _S3(RemoteStore):
     def __init__(self, origin: str) -> None:
         require("s3fs", "remote")
         super().__init__(origin)
@@ -124,11 +124,11 @@ class _S3(Store):
         return int(info["LastModified"].timestamp()) * 10**9, zlib.crc32(info["ETag"].encode())
 
 
-STORES: dict[str, type[Store]] = {"webhdfs": _WebHdfs, "hdfs": _Hdfs, "s3": _S3}
+STORES: dict[str, type[RemoteStore]] = {"webhdfs": _WebHdfs, "hdfs": _Hdfs, "s3": _S3}
 
 
 @cache
-def store_at(origin: str) -> Store:
+def store_at(origin: str) -> RemoteStore:
     """Connect to `scheme://host:port` or `s3://bucket`, once in a process."""
     return STORES[origin.partition(":")[0]](origin)
 

@@ -12,7 +12,7 @@ from fastwc.errors import InputError, unreadable
 from fastwc.inputs import encodings
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.compression import compression_of, inflate
-from fastwc.inputs.files import open_file
+from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
 
 

@@ -17,7 +17,7 @@ from fastwc.counting import rows
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.rows import Rows
 from fastwc.errors import FastwcError, InputError
-from fastwc.inputs.files import open_file
+from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
 from fastwc.results import arrow
 from fastwc.results.facts import Facts

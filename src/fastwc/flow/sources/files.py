@@ -10,8 +10,9 @@ from itertools import chain
 from fastwc.errors import UsageError
 from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
 from fastwc.flow.workspace import Workspace
-from fastwc.inputs import chunks, sources
-from fastwc.inputs.reader import Reader, Reading
+from fastwc.inputs import chunks, names, reader
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import make_selection
 from fastwc.tokens.text import split_lines
 
@@ -20,12 +21,10 @@ _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text
 
 
 class TextFiles(Source):
-    def __init__(
-        self, inputs: sources.Inputs, partitions: int | None, encoding: str | None
-    ) -> None:
-        self._names = list(sources.names_in(inputs))
+    def __init__(self, inputs: names.Inputs, partitions: int | None, encoding: str | None) -> None:
+        self._names = list(names.names_in(inputs))
         self._partitions = partitions
-        self._reading = Reading(make_selection(encoding), needs_lines=True, kernel="python")
+        self._spec = ReadSpec(make_selection(encoding), needs_lines=True, scanner=Scanner())
         self._has_read_pipe = False
         first = _without_password(self._names[0]) if self._names else ""
         more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""
@@ -34,7 +33,7 @@ class TextFiles(Source):
     def open(self, demand: Demand) -> Supply:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
-        found, selection = sources.resolve(self._names), self._reading.selection
+        found, selection = names.resolve(self._names), self._spec.selection
         chunks.check_readable(found, selection)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
@@ -47,14 +46,14 @@ class TextFiles(Source):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
         exact_size = None if self._partitions else demand.chunk_size
 
-        cuts = self._reading.cuts
+        cuts = self._spec.cuts
         splitter = chunks.Splitter(found, selection, cuts, exact_size or chunk_size, demand.slots)
-        divided = splitter if splitter.feeds or exact_size else _at_most(count, list(splitter))
+        divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         total = None if self._has_read_pipe else stored
-        return Supply(map(self._piece, divided), total, weight, live=splitter.feeds)
+        return Supply(map(self._piece, divided), total, weight, live=splitter.may_block)
 
     def _piece(self, chunk: chunks.Chunk) -> Piece:
-        read = partial(_read, self._reading, chunk)
+        read = partial(_read, self._spec, chunk)
         return Piece(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
 
 
@@ -63,10 +62,10 @@ def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
         yield [part for number in group for part in divided[number]]
 
 
-def _read(reading: Reading, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
-    reader = Reader(reading, advance=workspace.context.advance, counts_lines=False)
-    reader.tally = workspace.tally
-    return chain.from_iterable(map(split_lines, reader.blocks(chunk)))
+def _read(spec: ReadSpec, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
+    context = ReadContext(spec, advance=workspace.context.advance)
+    context.stats = workspace.tally
+    return chain.from_iterable(map(split_lines, reader.read(chunk, context, counts_lines=False)))
 
 
 def _without_password(name: str) -> str:

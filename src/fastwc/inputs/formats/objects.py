@@ -8,13 +8,14 @@ from itertools import islice
 from typing import Any
 
 from fastwc.errors import UsageError
-from fastwc.inputs.records import text_bytes
+from fastwc.inputs.formats.values import text_bytes
+from fastwc.inputs.scanner import Scanner
 from fastwc.tokens.text import decode
 
 _AT_ONCE = 256
 
 
-def pieces_of(texts: Any, kernel: str) -> tuple[Iterator[bytes], int | None]:
+def pieces_of(texts: Any, scanner: Scanner) -> tuple[Iterator[bytes], int | None]:
     """Return the texts, each ending a line, without the nulls; and their size, if that is known.
 
     Arrow data is read in place.
@@ -25,7 +26,7 @@ def pieces_of(texts: Any, kernel: str) -> tuple[Iterator[bytes], int | None]:
     if is_table or isinstance(texts, Mapping) or not isinstance(texts, Iterable):
         raise UsageError(f"texts must be one column or iterable of str, not {type(texts).__name__}")
     if (column := _as_arrow(texts)) is not None:
-        return _from_arrow(column, kernel), column.nbytes
+        return _from_arrow(column, scanner), column.nbytes
     is_array = hasattr(texts, "dtype") and not isinstance(texts, Iterator)
     size = sum(map(sys.getsizeof, texts)) if is_array or isinstance(texts, list | tuple) else None
     return from_objects(iter(texts)), size
@@ -44,12 +45,12 @@ def _as_arrow(texts: Any) -> Any:
     return pa.chunked_array(texts)
 
 
-def _from_arrow(column: Any, kernel: str) -> Iterator[bytes]:
-    from fastwc.inputs.tables import array_pieces, holds_text
+def _from_arrow(column: Any, scanner: Scanner) -> Iterator[bytes]:
+    from fastwc.inputs.formats.arrays import array_pieces, holds_text
 
     for array in column.chunks:
         if holds_text(array.type):
-            yield from array_pieces(array, kernel)
+            yield from array_pieces(array, scanner)
         else:
             yield from from_objects(value.as_py() for value in array)
 

@@ -1,4 +1,4 @@
-"""What reading found out about the input, added up over tasks."""
+"""What the readers found out about the input, added up over tasks."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from fastwc.errors import FastwcWarning, InputError
 _MOST_WARNINGS = 10
 
 
-class Tally:
+class InputStats:
     def __init__(self) -> None:
         self.bytes = 0  # after decompression
         self.lines = 0  # before filters
@@ -30,7 +30,7 @@ class Tally:
         return vars(self)
 
     def add(self, other: dict[str, Any]) -> None:
-        """Add a task's tally, as `to_json` gave it."""
+        """Add a task's figures, as `to_json` gave it."""
         self.bytes += other["bytes"]
         self.lines += other["lines"]
         for message in other["warnings"]:

@@ -1,0 +1,83 @@
+"""A part of a chunk as blocks of UTF-8, before any format is parsed."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable, Iterator
+
+from fastwc.inputs import blocks, encodings
+from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.files import LocalFile
+from fastwc.inputs.opening import open_file
+from fastwc.inputs.sources import Source
+from fastwc.inputs.streams import Stream
+from fastwc.tokens.text import Bytes
+
+_SMALLEST_MAP = 1 << 20  # Below this, reading is cheaper than mapping.
+
+
+def blocks_of(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
+    """Yield the part's text, and warn if the source's first block is in another encoding."""
+    selection = context.spec.selection
+    if isinstance(part, Excerpt):
+        text, is_head = _of_excerpt(part, context), part.offset == 0
+    elif is_stream(part.source, selection):
+        text, is_head = _of_stream(part.source, context), True
+    else:
+        text, is_head = _of_range(part, context), part.start == 0
+    for block in text:
+        if is_head and selection.encoding is None:
+            context.stats.warn(encodings.doubt(part.name, block))
+        is_head = False
+        yield block
+
+
+def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:
+    """Count the lines that precede a part. It reads them, so it is only for error messages."""
+    if isinstance(part, Excerpt):
+        return part.lines_before
+    with open_file(part.source) as file:
+        pieces = file.pieces(0, spec.cuts.edge(file.read, part.start, part.source.size))
+        text = blocks.from_pieces(pieces, spec.cuts, part.name, final=False)
+        return sum(map(spec.scanner.count_lines, text))
+
+
+def _of_excerpt(excerpt: Excerpt, context: ReadContext) -> Iterator[Bytes]:
+    context.stats.bytes += excerpt.inflated
+    for block in excerpt.blocks:
+        yield block
+        context.advance(excerpt.stored // len(excerpt.blocks))
+
+
+def _of_stream(source: Source, context: ReadContext) -> Iterator[Bytes]:
+    stream, reported = Stream(source, context.spec.selection.encoding), 0
+    for block in blocks.from_pieces(stream, context.spec.cuts, source.name):
+        yield block
+        context.advance(stream.stored - reported)
+        reported = stream.stored
+    context.stats.bytes += stream.inflated
+
+
+def _of_range(part: FileRange, context: ReadContext) -> Iterator[Bytes]:
+    source, cuts = part.source, context.spec.cuts
+    context.stats.bytes += part.end - part.start
+    with open_file(source) as file:
+        if part.start == 0 and part.end == source.size <= blocks.BLOCK:
+            yield blocks.whole(file.read(0, source.size).removeprefix(codecs.BOM_UTF8))
+            context.advance(source.size)
+            return
+        file.check()
+        start = cuts.edge(file.read, part.start, source.size)
+        end = cuts.edge(file.read, part.end, source.size)
+        if start == 0 and file.read(0, min(3, end)) == codecs.BOM_UTF8:
+            start = 3
+        text: Iterable[Bytes]
+        if context.may_map and isinstance(file, LocalFile) and end - start >= _SMALLEST_MAP:
+            text = blocks.from_map(file, start, end, cuts)
+        else:
+            pieces = file.pieces(start, end)
+            text = blocks.from_pieces(pieces, cuts, source.name, start, end == source.size)
+        for block in text:
+            yield block
+            context.advance(len(block))

@@ -115,6 +115,12 @@ def test_a_scheduler_that_is_down_is_one_line(write, run):
     assert message == f"{address}: no Dask scheduler answers there: Connection refused"
 
 
+def test_a_refusal_is_named_even_if_dasks_last_attempt_has_no_time(write, monkeypatch):
+    monkeypatch.setattr("fastwc.runtime.cluster.connection._CONNECT_SECONDS", 1e-6)
+    with pytest.raises(fastwc.FastwcError, match=r"answers there: Connection refused$"):
+        fastwc.top(write(TEXT), cluster=f"tcp://{HOST}:{free_ports(1)[0]}")
+
+
 def test_a_server_that_says_nothing_is_one_line(write, run):
     with socket.create_server((HOST, 0)) as silent:
         address = f"{HOST}:{silent.getsockname()[1]}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 import os
+import socket
 import threading
 import uuid
 from collections.abc import Callable, Coroutine
@@ -15,6 +16,7 @@ from typing import Any, TypeVar
 
 import dask.config
 import distributed
+from distributed.comm.addressing import get_address_host_port
 
 from fastwc.errors import JobError, UsageError
 from fastwc.runtime.cluster.roster import Placement
@@ -24,6 +26,7 @@ Future = Any  # a `distributed.Future`
 
 _CONNECT_SECONDS = 4
 _GREETING_SECONDS = 6  # Dask itself waits for ever on a server that accepts and says nothing.
+_PROBE_SECONDS = 1
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 2
 # A task that is fed from a stream is large on purpose.
@@ -38,8 +41,7 @@ class Connection:
         try:
             self._client = self.spawn(_connect(self.address, security)).result()
         except OSError as error:
-            reason = getattr(error.__cause__, "__cause__", None) or error.__cause__ or error
-            cause = getattr(reason, "strerror", None) or str(reason) or "timed out"
+            cause = _why_unreachable(self.address) or _reason_in(error)
             raise JobError(f"{self.address}: no Dask scheduler answers there: {cause}") from error
         except Exception as error:  # A malformed address or missing certificates, by many types.
             cause = str(error).partition("\n")[0]
@@ -138,6 +140,27 @@ async def _connect(address: str, security: Any) -> Any:
     except BaseException:
         await client.close()
         raise
+
+
+def _why_unreachable(address: str) -> str | None:
+    """Try one TCP connection, and return the system's reason if it fails.
+
+    Dask reports only the last of its attempts. That one may start with no time left, and so time
+    out at a port that refused all the others.
+    """
+    try:
+        socket.create_connection(get_address_host_port(address), _PROBE_SECONDS).close()
+    except OSError as error:
+        return error.strerror or "timed out"
+    except ValueError:  # The address has no host and port, as with inproc://.
+        pass
+    return None
+
+
+def _reason_in(error: OSError) -> str:
+    """Return the reason for Dask's error, which wraps the original once or twice."""
+    reason = getattr(error.__cause__, "__cause__", None) or error.__cause__ or error
+    return getattr(reason, "strerror", None) or str(reason) or "timed out"
 
 
 def _locate(cluster: object) -> tuple[str, Any]:

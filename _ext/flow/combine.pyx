@@ -74,18 +74,18 @@ cdef inline bint equal(a, b) except -1:
     return memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), length * kind) == 0
 
 
-def deal(list pairs, list hands, int level, step):
-    """Append each key and its value to one of the lists in `hands`, chosen by the key.
+def distribute(list pairs, list outputs, int level, step):
+    """Append each key and its value to one of the lists in `outputs`, chosen by the key.
 
     Keys that one `level` put together are spread again by another.
     """
-    cdef uint64_t count = len(hands)
-    cdef list hand
+    cdef uint64_t count = len(outputs)
+    cdef list output
     for item in pairs:
         pair = as_pair(item, step)
-        hand = hands[(mix(stable_hash(pair[0], step) + level) >> 32) * count >> 32]
-        hand.append(pair[0])
-        hand.append(pair[1])
+        output = outputs[(mix(stable_hash(pair[0], step) + level) >> 32) * count >> 32]
+        output.append(pair[0])
+        output.append(pair[1])
 
 
 cdef size_t SLOT_BYTES = 32  # for each key, when the table has just grown
@@ -99,7 +99,7 @@ cdef struct Slot:
 @cython.final
 @cython.boundscheck(False)
 @cython.wraparound(False)
-cdef class Table:
+cdef class PairTable:
     """A mapping that is filled from an iterator of pairs, until its weight passes a limit.
 
     `combine` and `group` return whether the pairs ran out first.

@@ -11,12 +11,12 @@ from fastwc.errors import whole_number
 from fastwc.flow import lines, nodes, saving
 from fastwc.flow.frames import Pairs
 from fastwc.flow.operators import grouping, sorting
-from fastwc.flow.options import choose
+from fastwc.flow.options import make_flow_settings
 from fastwc.flow.run import start
 from fastwc.flow.side_files import FilePath
 from fastwc.flow.sources.files import TextFiles
-from fastwc.flow.step import Step, calling, plain
-from fastwc.flow.store import Store
+from fastwc.flow.step import Step, builtin_step, user_step
+from fastwc.flow.store import PartitionStore
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs.names import Inputs
 
@@ -43,16 +43,16 @@ def mapreduce(
     returns one. `combiner` is like it, and runs on each map task's output. With `output`, a new
     folder gets `part-00000`... and `merged`. The options are those of a flow's results.
     """
-    choices = choose({**options, "reduces": reduces})
-    ordering = plain("mapreduce", _sort_by_key, holds=True)
+    settings = make_flow_settings({**options, "reduces": reduces})
+    ordering = builtin_step("mapreduce", _sort_by_key, buffers=True)
     node: nodes.Node = nodes.Read(TextFiles(inputs, whole_number("maps", maps), encoding))
-    node = nodes.Local((node,), calling("mapper", FlatMap, mapper))
-    combining = None if combiner is None else calling("combiner", _reduce, combiner, holds=True)
-    node = nodes.ByKey((node,), calling("reducer", _reduce, reducer, holds=True), combining)
+    node = nodes.Local((node,), user_step("mapper", FlatMap, mapper))
+    combining = None if combiner is None else user_step("combiner", _reduce, combiner, buffers=True)
+    node = nodes.ByKey((node,), user_step("reducer", _reduce, reducer, buffers=True), combining)
     node = nodes.Local((node,), ordering)
 
-    def compute() -> Store:
-        with start(node, choices) as run:
+    def compute() -> PartitionStore:
+        with start(node, settings) as run:
             return run.store(run.finish())
 
     if output is None:
@@ -79,6 +79,6 @@ def _sort_by_key(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
     return sorting.sort(False, step, ((pair[0], pair) for pair in pairs), workspace)
 
 
-def _merged(store: Store, step: Step) -> Iterator[Any]:
+def _merged(store: PartitionStore, step: Step) -> Iterator[Any]:
     """As a generator, this keeps the store's files for as long as it may need them."""
     yield from sorting.merged(store.files, step)

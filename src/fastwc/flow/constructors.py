@@ -11,9 +11,9 @@ from fastwc.errors import UsageError, whole_number
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.sources.files import TextFiles
-from fastwc.flow.sources.iterables import Collection, Stream
+from fastwc.flow.sources.iterables import ItemCollection, ItemStream
 from fastwc.flow.sources.mongo import MongoCollection
-from fastwc.flow.step import brief, calling
+from fastwc.flow.step import brief, user_step
 from fastwc.inputs.names import Inputs
 
 T = TypeVar("T")
@@ -35,16 +35,16 @@ def items(iterable: Iterable[T], partitions: int | None = None) -> Dataset[T]:
     if not isinstance(iterable, Iterable):
         raise UsageError(f"items needs an iterable, not {brief(iterable)}")
     if isinstance(iterable, Iterator) or length_hint(iterable, -1) < 0:
-        return Dataset(nodes.Read(Stream(iterable, _checked(partitions))))
+        return Dataset(nodes.Read(ItemStream(iterable, _checked(partitions))))
     label = f"items({type(iterable).__name__})"
-    return Dataset(nodes.Read(Collection(iterable, _checked(partitions), label)))
+    return Dataset(nodes.Read(ItemCollection(iterable, _checked(partitions), label)))
 
 
 def source(fn: Callable[[int], Iterable[T]], partitions: int) -> Dataset[T]:
     """The items of `fn(0)`, `fn(1)` and so on, each called on a worker."""
     count = whole_number("partitions", partitions)
-    indexes = nodes.Read(Collection(range(count), count, f"{count} indexes"))
-    return Dataset(nodes.Local((indexes,), calling("source", FlatMap, fn)))
+    indexes = nodes.Read(ItemCollection(range(count), count, f"{count} indexes"))
+    return Dataset(nodes.Local((indexes,), user_step("source", FlatMap, fn)))
 
 
 def mongodb(

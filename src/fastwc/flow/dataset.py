@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpa
 
 from fastwc._native import peritem
 from fastwc.errors import UsageError, check_names, whole_number
-from fastwc.flow import endings, nodes, pictures, planner
+from fastwc.flow import actions, nodes, pictures, planner
 from fastwc.flow.operators import grouping, joining, partitions, sorting
-from fastwc.flow.options import FlowOptions, choose
+from fastwc.flow.options import FlowOptions, make_flow_settings
 from fastwc.flow.side_files import FilePath
-from fastwc.flow.step import Step, brief, calling, hidden, plain
+from fastwc.flow.step import Step, brief, builtin_step, hidden_step, user_step
 
 if TYPE_CHECKING:
     from fastwc.results.counts import Counts
@@ -38,44 +38,44 @@ class Dataset(Generic[T]):
 
     def map(self, fn: Callable[[T], U]) -> Dataset[U]:
         """`fn(item)` for each item."""
-        return self._local(calling("map", peritem.Map, fn))
+        return self._local(user_step("map", peritem.Map, fn))
 
     def flat_map(self, fn: Callable[[T], Iterable[U]]) -> Dataset[U]:
         """Everything that `fn(item)` yields or holds, for each item."""
-        return self._local(calling("flat_map", peritem.FlatMap, fn))
+        return self._local(user_step("flat_map", peritem.FlatMap, fn))
 
     def filter(self, fn: Callable[[T], object]) -> Dataset[T]:
         """The items for which `fn(item)` is true."""
-        return self._local(calling("filter", peritem.Filter, fn), keeps_keys=True)
+        return self._local(user_step("filter", peritem.Filter, fn), keeps_keys=True)
 
     def map_values(self: Dataset[tuple[K, V]], fn: Callable[[V], U]) -> Dataset[tuple[K, U]]:
         """`(key, fn(value))` for each pair."""
-        return self._local(calling("map_values", peritem.MapValues, fn), keeps_keys=True)
+        return self._local(user_step("map_values", peritem.MapValues, fn), keeps_keys=True)
 
     def map_partitions(self, fn: Callable[[Iterator[T]], Iterable[U]]) -> Dataset[U]:
         """Everything that `fn` yields when it is given an iterator over a partition."""
-        return self._local(calling("map_partitions", partitions.map_partitions, fn))
+        return self._local(user_step("map_partitions", partitions.map_partitions, fn))
 
     def key_by(self, fn: Callable[[T], K]) -> Dataset[tuple[K, T]]:
         """`(fn(item), item)` for each item."""
-        return self._local(calling("key_by", peritem.KeyBy, fn))
+        return self._local(user_step("key_by", peritem.KeyBy, fn))
 
     # By key
 
     def reduce_by_key(self: Dataset[tuple[K, V]], fn: Callable[[V, V], V]) -> Dataset[tuple[K, V]]:
         """A pair for each key: its values folded by `fn`, which is associative and commutative."""
-        return self._reduced(calling("reduce_by_key", grouping.reduce_by_key, fn, holds=True))
+        return self._reduced(user_step("reduce_by_key", grouping.reduce_by_key, fn, buffers=True))
 
     def group_by_key(self: Dataset[tuple[K, V]]) -> Dataset[tuple[K, list[V]]]:
         """`(key, values)` for each key. One key's values must fit in memory."""
-        step = plain("group_by_key", grouping.group_by_key, holds=True)
+        step = builtin_step("group_by_key", grouping.group_by_key, buffers=True)
         return Dataset(nodes.ByKey((self._node,), step))
 
     def cogroup(
         self: Dataset[tuple[K, V]], other: Dataset[tuple[K, W]]
     ) -> Dataset[tuple[K, tuple[list[V], list[W]]]]:
         """`(key, (values here, values there))` for each key of either dataset."""
-        step = plain("cogroup", grouping.cogroup, holds=True)
+        step = builtin_step("cogroup", grouping.cogroup, buffers=True)
         return Dataset(nodes.ByKey((self._node, _node_of(other, "cogroup")), step))
 
     @overload
@@ -96,15 +96,15 @@ class Dataset(Generic[T]):
     ) -> Dataset[tuple[K, tuple[V | None, W | None]]]: ...
     def join(self, other: Dataset[Any], how: str = "inner") -> Dataset[Any]:
         """`(key, (left, right))` for each two pairs that share a key; `None` for a missing side."""
-        check_names([str(how)], joining.KEEPS, "kind of join")
-        step = plain(f"join({how})", partial(joining.join, how), holds=True)
+        check_names([str(how)], joining.KEEPS_UNMATCHED, "kind of join")
+        step = builtin_step(f"join({how})", partial(joining.join, how), buffers=True)
         return Dataset(nodes.ByKey((self._node, _node_of(other, "join")), step))
 
     def distinct(self) -> Dataset[T]:
         """Each item once. The items must be fit to be keys."""
-        step = replace(plain("distinct", grouping.reduce_by_key, holds=True), function=is_)
-        keys = self._local(hidden(step, partitions.as_keys))
-        return keys._reduced(step)._local(hidden(step, partitions.keys_only))
+        step = replace(builtin_step("distinct", grouping.reduce_by_key, buffers=True), function=is_)
+        keys = self._local(hidden_step(step, partitions.as_keys))
+        return keys._reduced(step)._local(hidden_step(step, partitions.keys_only))
 
     def repartition(self, n: int) -> Dataset[T]:
         """The same items, dealt evenly into `n` partitions."""
@@ -112,7 +112,7 @@ class Dataset(Generic[T]):
 
     def sort(self, key: Callable[[T], Any] | None = None, reverse: bool = False) -> Dataset[T]:
         """The items in the order that `sorted` gives."""
-        step = plain("sort", partial(sorting.sort, bool(reverse)), holds=True)
+        step = builtin_step("sort", partial(sorting.sort, bool(reverse)), buffers=True)
         return Dataset(nodes.Sort((self._rows("sort", key),), step, bool(reverse)))
 
     def union(self, other: Dataset[U], *more: Dataset[U]) -> Dataset[T | U]:
@@ -128,19 +128,19 @@ class Dataset(Generic[T]):
 
     def collect(self, **options: Unpack[FlowOptions]) -> list[T]:
         """Run the flow, and return its items."""
-        return endings.collect(self._node, choose(options))
+        return actions.collect(self._node, make_flow_settings(options))
 
     def iterate(self, **options: Unpack[FlowOptions]) -> Generator[T, None, None]:
         """Yield the items, working only a little ahead. Closing the generator stops the flow."""
-        return endings.iterate(self._node, choose(options))
+        return actions.iterate(self._node, make_flow_settings(options))
 
     def take(self, n: int, **options: Unpack[FlowOptions]) -> list[T]:
         """Return the first `n` items, and stop there."""
-        return endings.take(self._node, whole_number("n", n, least=0), choose(options))
+        return actions.take(self._node, whole_number("n", n, least=0), make_flow_settings(options))
 
     def count(self, **options: Unpack[FlowOptions]) -> int:
         """Return how many items there are."""
-        return endings.count(self._node, choose(options))
+        return actions.count(self._node, make_flow_settings(options))
 
     def reduce(
         self: Dataset[U],
@@ -150,26 +150,28 @@ class Dataset(Generic[T]):
     ) -> U:
         """Fold `initial` and the items by `fn`, an associative, commutative function."""
         start = [] if initial is _NO_INITIAL else [initial]
-        value: U = endings.reduce(self._node, fn, start, choose(options))
+        value: U = actions.reduce(self._node, fn, start, make_flow_settings(options))
         return value
 
     def top(
         self, k: int, key: Callable[[T], Any] | None = None, **options: Unpack[FlowOptions]
     ) -> list[T]:
         """Return the `k` largest items, the largest first."""
-        return endings.top(self._rows("top", key), whole_number("k", k, least=0), choose(options))
+        return actions.top(
+            self._rows("top", key), whole_number("k", k, least=0), make_flow_settings(options)
+        )
 
     def for_each(self, fn: Callable[[T], object], **options: Unpack[FlowOptions]) -> None:
         """Call `fn(item)` on the workers: at least once for each item, as a task may be rerun."""
-        endings.for_each(self._node, fn, choose(options))
+        actions.for_each(self._node, fn, make_flow_settings(options))
 
     def count_tokens(self: Dataset[str | bytes], **options: Any) -> Counts:
         """Count as `fastwc.count` does, with its options. Each item ends a line."""
-        return endings.count_tokens(self._node, options)
+        return actions.count_tokens(self._node, options)
 
     def save_text(self, folder: FilePath, **options: Unpack[FlowOptions]) -> None:
         """Write a new folder of `part-00000`...: an item a line, a tuple with tabs in between."""
-        endings.save_text(self._node, folder, choose(options))
+        actions.save_text(self._node, folder, make_flow_settings(options))
 
     # The plan
 
@@ -200,8 +202,8 @@ class Dataset(Generic[T]):
 
     def _rows(self, name: str, key: object) -> nodes.Node:
         if key is None:
-            return nodes.Local((self._node,), hidden(plain(name), partitions.as_rows))
-        return nodes.Local((self._node,), calling(f"{name} key", peritem.KeyBy, key))
+            return nodes.Local((self._node,), hidden_step(builtin_step(name), partitions.as_rows))
+        return nodes.Local((self._node,), user_step(f"{name} key", peritem.KeyBy, key))
 
 
 def _node_of(other: object, name: str) -> nodes.Node:

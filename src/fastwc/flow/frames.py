@@ -78,21 +78,21 @@ class FrameFile:
 def scatter(
     items: Iterable[Any],
     files: Sequence[FrameFile],
-    deal: Callable[[Batch, list[Batch]], None],
+    distribute: Callable[[Batch, list[Batch]], None],
     budget: int,
 ) -> None:
-    """Divide items among files, in order. `deal` adds a batch to lists, one for each file."""
-    hands: list[Batch] = [[] for _ in files]
+    """Divide items among files, in order. `distribute` adds a batch to lists, one for each file."""
+    outputs: list[Batch] = [[] for _ in files]
     held, limit = 0, min(budget, 2 * BATCH_BYTES * len(files))
 
     def flush() -> None:
-        for file, hand in zip(files, hands, strict=True):
-            if hand:
-                file.append(hand)
-                hand.clear()
+        for file, output in zip(files, outputs, strict=True):
+            if output:
+                file.append(output)
+                output.clear()
 
     for batch, weight in batches(items):
-        deal(batch, hands)
+        distribute(batch, outputs)
         held += weight
         if held >= limit:
             flush()

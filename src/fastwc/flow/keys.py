@@ -17,7 +17,7 @@ from typing import Any
 _MICROSECOND = timedelta(microseconds=1)
 
 
-class Unfit(Exception):
+class UnsupportedKey(Exception):
     """A key has no stand-in. The message says what to do."""
 
 
@@ -32,12 +32,12 @@ def stand_in(key: Any) -> object:
     if _compares_fields(owner):
         fields = [field.name for field in dataclasses.fields(owner) if field.compare]
         return tuple(getattr(key, name) for name in fields)
-    raise Unfit("use strings, numbers, tuples, frozensets or frozen dataclasses as keys")
+    raise UnsupportedKey("use strings, numbers, tuples, frozensets or frozen dataclasses as keys")
 
 
 def _number(key: Any) -> int:
     if key != key:
-        raise Unfit("it is not equal to itself")
+        raise UnsupportedKey("it is not equal to itself")
     return hash(key)  # Of numbers alone, the language defines it.
 
 

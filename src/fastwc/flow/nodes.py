@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from fastwc.flow.sources import Source
+from fastwc.flow.sources import ItemSource
 from fastwc.flow.step import Step
-from fastwc.flow.store import Store
+from fastwc.flow.store import PartitionStore
 
 
 @dataclass(eq=False)
@@ -17,7 +17,7 @@ class Node:
 @dataclass(eq=False)
 class Read(Node):
     parents: tuple[Node, ...] = field(default=(), init=False)
-    source: Source
+    source: ItemSource
 
 
 @dataclass(eq=False)
@@ -56,9 +56,9 @@ class Union(Node):
 
 @dataclass(eq=False)
 class Cache(Node):
-    store: Store | None = None
+    store: PartitionStore | None = None
     is_keyed: bool = False  # whether each key is in the partition of its hash
 
-    def fill(self, store: Store, is_keyed: bool) -> None:
+    def fill(self, store: PartitionStore, is_keyed: bool) -> None:
         """Keep the items, and let go of what they were made from, earlier caches included."""
         self.store, self.is_keyed, self.parents = store, is_keyed, ()

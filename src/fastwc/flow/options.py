@@ -20,24 +20,24 @@ class FlowOptions(RunOptions, total=False):
     files: side_files.FilePath | Iterable[side_files.FilePath] | None
 
 
-class Choices(NamedTuple):
+class FlowSettings(NamedTuple):
     """Options that have been checked."""
 
-    settings: Settings
+    runtime: Settings
     inline: bool
     side_files: dict[str, str]
 
     def task_memory(self, slots: int) -> int:
         """How many bytes of items one task may hold."""
-        memory = self.settings.memory
-        if memory is None and self.settings.cluster is not None:
+        memory = self.runtime.memory
+        if memory is None and self.runtime.cluster is not None:
             return CLUSTER_TASK_BYTES
         memory = memory or machine.available_memory() // 2
         for_items = max(memory - (slots + 1) * _PROCESS_BYTES, memory // 8)
         return max(int(for_items * _USABLE) // slots, _SMALLEST_TASK_BYTES)
 
 
-def choose(options: Mapping[str, Any]) -> Choices:
+def make_flow_settings(options: Mapping[str, Any]) -> FlowSettings:
     check_names(options, FlowOptions.__annotations__)
     run = dict(options)
     files = side_files.find(run.pop("files", None))
@@ -51,4 +51,4 @@ def choose(options: Mapping[str, Any]) -> Choices:
         raise UsageError("workers=0 runs a flow in this process, so it cannot go with cluster")
     if inline:
         del run["workers"]
-    return Choices(make_settings(**run), inline, files)
+    return FlowSettings(make_settings(**run), inline, files)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from fastwc.flow.planner import DEFAULT, Branch, Stage
-from fastwc.flow.sources import Source
+from fastwc.flow.sources import ItemSource
 from fastwc.runtime.report import printable
 
 _EXITS = {
@@ -71,7 +71,7 @@ def _branch_lines(branch: Branch) -> list[str]:
             head = _under("left:", _branch_lines(left)) + _under("right:", _branch_lines(right))
         case Stage(number=number):
             head = [f"from stage {number}"]
-        case Source(label=label):
+        case ItemSource(label=label):
             head = [label]
         case _:
             head = ["from the cache"]

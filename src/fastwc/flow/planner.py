@@ -13,9 +13,9 @@ from graphlib import TopologicalSorter
 from typing import Literal
 
 from fastwc.flow import nodes
-from fastwc.flow.sources import Source
+from fastwc.flow.sources import ItemSource
 from fastwc.flow.step import Step
-from fastwc.flow.store import Store
+from fastwc.flow.store import PartitionStore
 
 DEFAULT = 0  # as a number of partitions: whatever the run chooses, the same throughout
 _MOST_BRANCHES = 64  # Joins in one pass nest their calls, and Python limits how deep those go.
@@ -29,7 +29,7 @@ SHUFFLES = ("by key", "by range", "in turn")
 class Branch:
     """Steps that one task runs in one pass, over each partition of the head."""
 
-    head: Source | Store | Stage | tuple[Branch, Branch]
+    head: ItemSource | PartitionStore | Stage | tuple[Branch, Branch]
     steps: tuple[Step, ...] = ()
     keyed: int | None = None  # the number of partitions, if each key is in the one of its hash
 
@@ -95,7 +95,7 @@ class _Planner:
                 return [Branch(self.end([Branch(sampled)], "by range", node), (step,))]
             case nodes.Repartition(count=count):
                 return [Branch(self.end(parents[0], "in turn", node, count))]
-            case nodes.Cache(store=Store() as store):
+            case nodes.Cache(store=PartitionStore() as store):
                 return [Branch(store, keyed=len(store.files) if node.is_keyed else None)]
             case nodes.Cache():
                 return [Branch(self.end(parents[0], "cache", node), keyed=keyed(parents[0]))]
@@ -104,7 +104,7 @@ class _Planner:
 
     def shared(self, branches: list[Branch], node: nodes.Node) -> list[Branch]:
         """Arrange for items that are used twice to be computed once."""
-        if all(isinstance(b.head, Stage | Store) and not b.steps for b in branches):
+        if all(isinstance(b.head, Stage | PartitionStore) and not b.steps for b in branches):
             return branches
         return [Branch(self.end(branches, "keep", node), keyed=keyed(branches))]
 

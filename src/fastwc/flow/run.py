@@ -10,13 +10,13 @@ from typing import Any
 
 from fastwc.flow import nodes, planner, sinks
 from fastwc.flow.frames import FrameFile
-from fastwc.flow.options import Choices
+from fastwc.flow.options import FlowSettings
 from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.planner import Branch, Stage
-from fastwc.flow.sources import Demand, Piece, Source, Supply
-from fastwc.flow.step import seal
-from fastwc.flow.store import Store
-from fastwc.flow.tasks import Recipe, Work, read_parts
+from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
+from fastwc.flow.step import pickle_steps
+from fastwc.flow.store import PartitionStore
+from fastwc.flow.tasks import FlowTask, Recipe, read_parts
 from fastwc.inputs.stats import InputStats
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Outcome, Part, Task
@@ -27,30 +27,37 @@ _MOST_DEFAULT_REDUCES = 256
 
 
 @contextmanager
-def start(last: nodes.Node, choices: Choices, *, prompt: bool = False) -> Iterator[Run]:
-    """Run all stages but the last. With `prompt`, that one hands on its items as they come."""
-    with Job(choices.settings, inline=choices.inline) as job, ExitStack() as resources:
-        run = Run(planner.plan(last), job, choices, resources, prompt)
+def start(
+    last: nodes.Node, settings: FlowSettings, *, streaming: bool = False
+) -> Iterator[FlowRun]:
+    """Run all stages but the last. With `streaming`, that one hands on its items as they come."""
+    with Job(settings.runtime, inline=settings.inline) as job, ExitStack() as resources:
+        run = FlowRun(planner.plan(last), job, settings, resources, streaming)
         run.prepare()
         yield run
 
 
-class Run:
+class FlowRun:
     def __init__(
-        self, stages: list[Stage], job: Job, choices: Choices, resources: ExitStack, prompt: bool
+        self,
+        stages: list[Stage],
+        job: Job,
+        settings: FlowSettings,
+        resources: ExitStack,
+        streaming: bool,
     ) -> None:
         self.job = job
-        self._stages, self._choices, self._resources = stages, choices, resources
+        self._stages, self._settings, self._resources = stages, settings, resources
         branches = [(stage, branch) for stage in stages for branch in stage.walk()]
-        self._sealed = {branch.steps: seal(branch.steps) for _, branch in branches}
-        self._supplies: dict[Source | Store | Stage, Supply] = {}
+        self._pickled_steps = {branch.steps: pickle_steps(branch.steps) for _, branch in branches}
+        self._inputs: dict[ItemSource | PartitionStore | Stage, StageInput] = {}
         for stage, branch in branches:
-            if isinstance(branch.head, Source):
-                self._open(branch.head, branch, prompt and stage.exit == "result")
-            elif isinstance(branch.head, Store):
-                self._supplies[branch.head] = _from_store(branch.head)
-        self._reduces = choices.settings.reduces or self._fitting_reduces()
-        self._memory = choices.task_memory(job.engine.slots)
+            if isinstance(branch.head, ItemSource):
+                self._open(branch.head, branch, streaming and stage.exit == "result")
+            elif isinstance(branch.head, PartitionStore):
+                self._inputs[branch.head] = _from_store(branch.head)
+        self._reduces = settings.runtime.reduces or self._fitting_reduces()
+        self._memory = settings.task_memory(job.engine.slots)
         self._samples: dict[nodes.Node, list[bytes]] = {}
 
     def prepare(self) -> None:
@@ -61,7 +68,7 @@ class Run:
             if isinstance(stage.node, nodes.Cache) and stage.exit == "cache":
                 store = self.store(outcomes)
                 stage.node.fill(store, is_keyed=planner.keyed(stage.branches) is not None)
-                self._supplies[stage] = _from_store(store)
+                self._inputs[stage] = _from_store(store)
             else:
                 written[stage] = self._collect(stage, list(outcomes))
             for spent in stage.inputs:
@@ -90,26 +97,26 @@ class Run:
 
         return chain.from_iterable(partitions())
 
-    def store(self, outcomes: Iterable[Outcome]) -> Store:
-        store = Store(self._choices.settings.temp_dir)
+    def store(self, outcomes: Iterable[Outcome]) -> PartitionStore:
+        store = PartitionStore(self._settings.runtime.temp_dir)
         for outcome in outcomes:
             store.add(self.job.engine.fetch(outcome.parts[0]))
-            if outcome.value.told:
-                store.classes |= unpickled(outcome.value.told)
+            if outcome.value.sink_result:
+                store.classes |= unpickled(outcome.value.sink_result)
         return store
 
-    def _open(self, source: Source, branch: Branch, prompt: bool) -> None:
+    def _open(self, source: ItemSource, branch: Branch, streaming: bool) -> None:
         slots = self.job.engine.slots
         # Each task that combines sends its own copy of every common key: so have few of them.
-        combines = any(step.holds for step in branch.steps)
+        combines = any(step.buffers for step in branch.steps)
         partitions = slots if combines else slots * _TASKS_PER_SLOT
-        demand = Demand(slots, partitions, self._choices.settings.chunk_size, prompt)
-        self._supplies[source] = source.open(demand)
-        self._resources.callback(self._supplies[source].close)
+        request = PartitionRequest(slots, partitions, self._settings.runtime.chunk_size, streaming)
+        self._inputs[source] = source.open(request)
+        self._resources.callback(self._inputs[source].close)
 
     def _fitting_reduces(self) -> int:
         slots = self.job.engine.slots
-        stored = sum(supply.stored for supply in self._supplies.values())
+        stored = sum(each.stored for each in self._inputs.values())
         return min(slots * (1 + stored // (slots * _REDUCE_BYTES)), _MOST_DEFAULT_REDUCES)
 
     def _sink(self, stage: Stage) -> sinks.Sink:
@@ -130,26 +137,26 @@ class Run:
                 return sinks.keep
 
     def _collect(self, stage: Stage, outcomes: list[Outcome]) -> list[Part]:
-        """Make a stage's parts the supply of those that follow, and return them all."""
+        """Make a stage's parts the input of those that follow, and return them all."""
         rows = [list(zip(each.parts, each.value.sizes, strict=True)) for each in outcomes]
         if stage.exit in planner.SHUFFLES:
             rows = [[row[n] for row in rows] for n in range(stage.count or self._reduces)]
         if stage.exit == "sample":
-            self._samples[stage.node] = [outcome.value.told for outcome in outcomes]
-        self._supplies[stage] = _from_parts(rows, flat=stage.exit == "by key")
+            self._samples[stage.node] = [outcome.value.sink_result for outcome in outcomes]
+        self._inputs[stage] = _from_parts(rows, flat=stage.exit == "by key")
         return [part for outcome in outcomes for part in outcome.parts]
 
     def _outcomes(
         self, stage: Stage, sink: sinks.Sink, ahead: int | None = None, first_alone: bool = False
     ) -> Generator[Outcome, None, None]:
         heads = [branch.head for branch in stage.walk() if not isinstance(branch.head, tuple)]
-        supplies = [self._supplies[head] for head in heads]
-        totals = [supply.total for supply in supplies if supply.total is not None]
+        inputs = [self._inputs[head] for head in heads]
+        totals = [each.total for each in inputs if each.total is not None]
         run = partial(
             self.job.run,
             f"stage {stage.number}",
-            total=sum(totals) if len(totals) == len(supplies) else None,
-            live=any(supply.live for supply in supplies),
+            total=sum(totals) if len(totals) == len(inputs) else None,
+            live=any(each.live for each in inputs),
             ahead=ahead,
         )
         tasks, tally, spills = self._tasks(stage, sink), InputStats(), 0
@@ -164,17 +171,18 @@ class Run:
             self.job.report.tell(f"stage {stage.number}: spills to disk: {spills}")
 
     def _tasks(self, stage: Stage, sink: sinks.Sink) -> Iterator[Task]:
-        files = self._choices.side_files
+        files = self._settings.side_files
         partitions = chain.from_iterable(map(self._partitions, stage.branches))
         for number, (label, recipe, needs) in enumerate(partitions):
-            work = Work(recipe, sink, number, self._memory, list(files))
+            work = FlowTask(recipe, sink, number, self._memory, list(files))
             yield Task(label, work, [*files.values(), *needs], recipe.size)
 
     def _partitions(self, branch: Branch) -> Iterator[tuple[str, Recipe, list[Part]]]:
-        steps = self._sealed[branch.steps]
+        steps = self._pickled_steps[branch.steps]
         if not isinstance(branch.head, tuple):
-            for piece in self._supplies[branch.head].pieces:
-                yield piece.label, Recipe(piece.read, steps, piece.size), list(piece.needs)
+            for partition in self._inputs[branch.head].partitions:
+                recipe = Recipe(partition.read, steps, partition.size)
+                yield partition.label, recipe, list(partition.needs)
             return
         sides = zip(*map(self._partitions, branch.head), strict=True)
         for (label, left, left_needs), (_, right, right_needs) in sides:
@@ -182,17 +190,19 @@ class Run:
             yield label, recipe, left_needs + right_needs
 
 
-def _from_store(store: Store) -> Supply:
+def _from_store(store: PartitionStore) -> StageInput:
     return _from_parts([[(file.path, file.size)] for file in store.files], False, store.classes)
 
 
 def _from_parts(
-    partitions: list[list[tuple[Part, int]]], flat: bool, classes: Iterable[type] = ()
-) -> Supply:
-    pieces, current = [], pickled(classes)
-    for number, parts in enumerate(partitions):
+    parts_by_partition: list[list[tuple[Part, int]]], flat: bool, classes: Iterable[type] = ()
+) -> StageInput:
+    partitions, current = [], pickled(classes)
+    for number, parts in enumerate(parts_by_partition):
         needs = [part for part, size in parts if size]
         read = partial(read_parts, len(needs), flat, current)
-        pieces.append(Piece(f"partition {number}", read, 1 + sum(s for _, s in parts), needs))
-    total = sum(piece.size for piece in pieces)
-    return Supply(pieces, total, stored=total)
+        partitions.append(
+            InputPartition(f"partition {number}", read, 1 + sum(s for _, s in parts), needs)
+        )
+    total = sum(partition.size for partition in partitions)
+    return StageInput(partitions, total, stored=total)

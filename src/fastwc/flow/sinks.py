@@ -48,13 +48,13 @@ def by_key(count: int, step: Step, pairs: Pairs, workspace: Workspace) -> None:
 def in_turn(count: int, items: Iterable[Any], workspace: Workspace) -> None:
     turn = workspace.partition
 
-    def deal(batch: Batch, hands: list[Batch]) -> None:
+    def distribute(batch: Batch, outputs: list[Batch]) -> None:
         nonlocal turn
         for offset in range(min(count, len(batch))):
-            hands[(turn + offset) % count] += batch[offset::count]
+            outputs[(turn + offset) % count] += batch[offset::count]
         turn += len(batch)
 
-    scatter(items, [workspace.new_part() for _ in range(count)], deal, workspace.budget)
+    scatter(items, [workspace.new_part() for _ in range(count)], distribute, workspace.budget)
 
 
 def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
@@ -84,10 +84,10 @@ def by_range(
 ) -> None:
     keys = unpickled(bounds)
 
-    def deal(batch: Batch, hands: list[Batch]) -> None:
+    def distribute(batch: Batch, outputs: list[Batch]) -> None:
         with comparing(step):
             for row in batch:
-                hands[bisect_right(keys, row[0])].append(row)
+                outputs[bisect_right(keys, row[0])].append(row)
 
     parts = [workspace.new_part() for _ in range(count)]
-    scatter(rows, parts[::-1] if reverse else parts, deal, workspace.budget)
+    scatter(rows, parts[::-1] if reverse else parts, distribute, workspace.budget)

@@ -15,7 +15,7 @@ from fastwc.errors import STEP_NOTE, UsageError, is_explained
 from fastwc.flow import keys
 from fastwc.flow.pickling import FunctionPickler, Unpickler
 
-# `operator(step, *inputs)` gives the step's items. See `Step.holds`.
+# `operator(step, *inputs)` gives the step's items. See `Step.buffers`.
 Operator = Callable[..., Iterable[Any]]
 
 
@@ -25,7 +25,7 @@ class Step:
     place: str  # the file and line that added it
     operator: Operator
     function: Any = None  # the user's
-    holds: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
+    buffers: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
     shown: bool = True  # false for one that only serves another step
 
     def __str__(self) -> str:
@@ -52,19 +52,19 @@ class Step:
     def stand_in(self, key: object) -> object:
         try:
             return keys.stand_in(key)
-        except keys.Unfit as unfit:
+        except keys.UnsupportedKey as unsupported:
             raise UsageError(
-                f"{self}: cannot partition by the {type(key).__name__} {brief(key)}: {unfit}"
+                f"{self}: cannot partition by the {type(key).__name__} {brief(key)}: {unsupported}"
             ) from None
 
 
-class Sealed(NamedTuple):
+class PickledSteps(NamedTuple):
     """Steps whose functions, and all that they refer to, are frozen for plain pickle to send."""
 
     steps: Sequence[Step]  # without their functions
     functions: bytes
 
-    def opened(self) -> Iterable[Step]:
+    def unpickle(self) -> Iterable[Step]:
         unpickler = Unpickler(io.BytesIO(self.functions))
         for step in self.steps:
             try:
@@ -75,7 +75,7 @@ class Sealed(NamedTuple):
             yield replace(step, function=function)
 
 
-def seal(steps: Sequence[Step]) -> Sealed:
+def pickle_steps(steps: Sequence[Step]) -> PickledSteps:
     """One pickler takes them all, so that an object that several use is still one object."""
     buffer = io.BytesIO()
     pickler = FunctionPickler(buffer)
@@ -87,26 +87,26 @@ def seal(steps: Sequence[Step]) -> Sealed:
                 f"{step}: the function cannot be sent to workers: {error}; "
                 "what cannot be pickled, such as a connection, can be made in map_partitions"
             ) from error
-    return Sealed([step.without_function() for step in steps], buffer.getvalue())
+    return PickledSteps([step.without_function() for step in steps], buffer.getvalue())
 
 
 def _unchanged(step: Step, items: Iterable[Any]) -> Iterable[Any]:
     return items
 
 
-def plain(name: str, operator: Operator = _unchanged, *, holds: bool = False) -> Step:
+def builtin_step(name: str, operator: Operator = _unchanged, *, buffers: bool = False) -> Step:
     """Make a step that has no function of the user's."""
-    return Step(name, _caller(), operator, holds=holds)
+    return Step(name, _caller(), operator, buffers=buffers)
 
 
-def calling(name: str, operator: Operator, function: object, *, holds: bool = False) -> Step:
+def user_step(name: str, operator: Operator, function: object, *, buffers: bool = False) -> Step:
     if not callable(function):
         raise UsageError(f"{name} needs a function, not {brief(function)}")
     called = getattr(function, "__name__", type(function).__name__)
-    return Step(f"{name}({called})", _caller(), operator, function, holds)
+    return Step(f"{name}({called})", _caller(), operator, function, buffers)
 
 
-def hidden(served: Step, operator: Operator) -> Step:
+def hidden_step(served: Step, operator: Operator) -> Step:
     """Make a step that plans leave out, and whose errors are those of another."""
     return Step(served.label, served.place, operator, shown=False)
 

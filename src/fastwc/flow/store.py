@@ -9,7 +9,7 @@ from fastwc.flow.frames import FrameFile
 from fastwc.runtime.scratch import Scratch
 
 
-class Store:
+class PartitionStore:
     """Takes over files of a job's scratch folder, and removes them when it is itself dropped."""
 
     def __init__(self, temp_dir: str | None) -> None:

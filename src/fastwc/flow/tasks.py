@@ -15,7 +15,7 @@ from fastwc.flow.frames import FrameFile, paired
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.pickling import make_portable, unpickled
 from fastwc.flow.sinks import Sink
-from fastwc.flow.step import Sealed
+from fastwc.flow.step import PickledSteps
 from fastwc.flow.workspace import Workspace
 from fastwc.runtime.task import Context
 
@@ -28,14 +28,16 @@ class Recipe(NamedTuple):
     """How to make a partition's items. With two recipes at its head, the first step takes both."""
 
     head: Read | tuple[Recipe, Recipe]
-    sealed: Sealed
+    pickled_steps: PickledSteps
     size: int
 
     @property
-    def holders(self) -> int:
+    def buffering_steps(self) -> int:
         """How many steps keep items in memory."""
-        before = sum(side.holders for side in self.head) if isinstance(self.head, tuple) else 0
-        return before + sum(step.holds for step in self.sealed.steps)
+        before = (
+            sum(side.buffering_steps for side in self.head) if isinstance(self.head, tuple) else 0
+        )
+        return before + sum(step.buffers for step in self.pickled_steps.steps)
 
     def items(self, workspace: Workspace) -> Iterable[Any]:
         inputs: list[Any]
@@ -43,23 +45,23 @@ class Recipe(NamedTuple):
             inputs = [Side(side.items(workspace), side.size) for side in self.head]
         else:
             inputs = [self.head(workspace)]
-        for step in self.sealed.opened():
-            inputs = [step.operator(step, *inputs, *[workspace] * step.holds)]
+        for step in self.pickled_steps.unpickle():
+            inputs = [step.operator(step, *inputs, *[workspace] * step.buffers)]
         items: Iterable[Any] = inputs[0]
         return items
 
 
-class Receipt(NamedTuple):
+class FlowTaskResult(NamedTuple):
     """A task's value."""
 
-    told: Any  # by its sink
+    sink_result: Any  # by its sink
     sizes: list[int]  # of its parts
     tally: dict[str, Any]
     spills: int
 
 
 @dataclass(frozen=True)
-class Work:
+class FlowTask:
     """A task's needs are the side files, and then what its recipe reads, from left to right."""
 
     recipe: Recipe
@@ -68,20 +70,20 @@ class Work:
     memory: int  # for the items of all its steps
     side_files: Sequence[str]  # their names
 
-    def __call__(self, context: Context) -> Receipt:
-        budget = max(self.memory // max(self.recipe.holders, 1), 1)
+    def __call__(self, context: Context) -> FlowTaskResult:
+        budget = max(self.memory // max(self.recipe.buffering_steps, 1), 1)
         workspace = Workspace(context, self.partition, budget)
         paths = zip(self.side_files, workspace.next_inputs(len(self.side_files)), strict=True)
         named = {name: _under_its_name(path, name, context) for name, path in paths}
         try:
             with side_files.provided(named), _fewer_collections(context):
-                told = self.sink(self.recipe.items(workspace), workspace)
+                sink_result = self.sink(self.recipe.items(workspace), workspace)
         except Exception as error:
             if context.in_worker:
                 make_portable(error)
             raise
         sizes = [os.path.getsize(path) for path in workspace.parts]
-        return Receipt(told, sizes, workspace.tally.to_json(), workspace.spills)
+        return FlowTaskResult(sink_result, sizes, workspace.tally.to_json(), workspace.spills)
 
 
 def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:

@@ -18,7 +18,7 @@ from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome
 
 
-class _Conversation:
+class _Exchange:
     """One attempt's exchange with its worker."""
 
     def __init__(self, worker: processes.Worker, folder: str) -> None:
@@ -27,7 +27,7 @@ class _Conversation:
         self.beats = 0
         self.cancelled = False
 
-    def hold(self, attempt: Attempt) -> Ending:
+    def run(self, attempt: Attempt) -> Ending:
         request = (attempt.task.run, attempt.task.needs, self.folder)
         try:
             pickle.dump(request, self.worker.requests, pickle.HIGHEST_PROTOCOL)
@@ -44,14 +44,14 @@ class PoolEngine(Engine):
     def __init__(self, workers: int, scratch: Scratch) -> None:
         self.slots = workers
         self._scratch = scratch
-        self._setting = processes.current_setting()
+        self._inheritance = processes.current_inheritance()
         self._lock = threading.Lock()
-        self._busy: dict[Attempt, _Conversation] = {}
+        self._busy: dict[Attempt, _Exchange] = {}
         self._threads: set[threading.Thread] = set()
         self._free: list[processes.Worker] = []
         try:
             while len(self._free) < workers:
-                self._free.append(processes.hire(self._setting))
+                self._free.append(processes.acquire(self._inheritance))
         except BaseException:
             while self._free:
                 self._free.pop().close()
@@ -59,27 +59,31 @@ class PoolEngine(Engine):
 
     def start(self, attempt: Attempt) -> None:
         with self._lock:
-            worker = processes.take_fit(self._free, self._setting) or processes.hire(self._setting)
-            talk = self._busy[attempt] = _Conversation(worker, self._scratch.new_path())
-            thread = threading.Thread(target=self._attend, args=(attempt, talk), daemon=True)
+            worker = processes.take_usable(self._free, self._inheritance) or processes.acquire(
+                self._inheritance
+            )
+            exchange = self._busy[attempt] = _Exchange(worker, self._scratch.new_path())
+            thread = threading.Thread(
+                target=self._run_and_report, args=(attempt, exchange), daemon=True
+            )
             thread.start()
             self._threads.add(thread)
 
-    def _attend(self, attempt: Attempt, talk: _Conversation) -> None:
+    def _run_and_report(self, attempt: Attempt, exchange: _Exchange) -> None:
         # Scripts often restore SIGPIPE, and writing to a dead worker must not end them.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         try:
-            ending = talk.hold(attempt)
+            ending = exchange.run(attempt)
         except Exception as error:
-            ending, talk.cancelled = error, True  # The pipes are in no known state.
+            ending, exchange.cancelled = error, True  # The pipes are in no known state.
         with self._lock:
             del self._busy[attempt]
-            lost = talk.cancelled or isinstance(ending, Death)
+            lost = exchange.cancelled or isinstance(ending, Death)
             if not lost:
-                self._free.append(talk.worker)
+                self._free.append(exchange.worker)
         if lost:
-            talk.worker.close()
-            for folder in (talk.folder + ".draft", talk.folder):
+            exchange.worker.close()
+            for folder in (exchange.folder + ".draft", exchange.folder):
                 shutil.rmtree(folder, ignore_errors=True)
         attempt.end(ending)
         with self._lock:
@@ -87,14 +91,14 @@ class PoolEngine(Engine):
 
     def cancel(self, attempt: Attempt) -> None:
         with self._lock:
-            if talk := self._busy.get(attempt):
-                talk.cancelled = True
-                talk.worker.kill()
+            if exchange := self._busy.get(attempt):
+                exchange.cancelled = True
+                exchange.worker.kill()
 
     def pulse(self, attempt: Attempt) -> object:
         # A task that holds the GIL silences the heartbeat, but still uses CPU time.
-        talk = self._busy.get(attempt)
-        return talk and (talk.beats, talk.worker.cpu_ticks())
+        exchange = self._busy.get(attempt)
+        return exchange and (exchange.beats, exchange.worker.cpu_ticks())
 
     def close(self) -> None:
         for attempt in list(self._busy):
@@ -102,7 +106,7 @@ class PoolEngine(Engine):
         for thread in list(self._threads):
             thread.join(timeout=0.5)
         while self._free:
-            processes.rest(self._free.pop())
+            processes.release(self._free.pop())
 
 
 def unpack_error(pickled: bytes, traceback: str) -> BaseException:

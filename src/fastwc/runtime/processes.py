@@ -31,17 +31,17 @@ _BOOT = (
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _PIPE_BYTES = 1 << 20
 
-Setting = tuple[str, list[str], dict[str, str]]
+Inheritance = tuple[str, list[str], dict[str, str]]
 
 
-def current_setting() -> Setting:
+def current_inheritance() -> Inheritance:
     """What a new worker would inherit. A worker that inherited something else is not reused."""
     return os.getcwd(), [str(entry) for entry in sys.path], dict(os.environ)
 
 
 class Worker:
-    def __init__(self, setting: Setting) -> None:
-        self.setting = setting
+    def __init__(self, inheritance: Inheritance) -> None:
+        self.inheritance = inheritance
         try:
             self._start()
         except OSError as error:
@@ -53,7 +53,7 @@ class Worker:
             requests, self.requests = _pipe(their_ends, we_write=True)
             replies, self.replies = _pipe(their_ends, we_write=False)
             lifeline, self._lifeline = _pipe(their_ends, we_write=True)
-            self.process = _launch((requests, replies, lifeline), self.setting)
+            self.process = _launch((requests, replies, lifeline), self.inheritance)
             if sys.platform == "linux":
                 # The kernel is to kill the worker's group as the lifeline closes. That works even
                 # when the worker cannot look: it is stopped, or a task holds the GIL.
@@ -63,7 +63,7 @@ class Worker:
                 with suppress(OSError):
                     fcntl.fcntl(requests, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
-    def is_fit(self) -> bool:
+    def is_usable(self) -> bool:
         """Whether it was neither killed nor stopped while it waited for a task."""
         return self.process.poll() is None and self._status()[:1] != [b"T"]
 
@@ -101,9 +101,9 @@ class Worker:
         self.process.returncode = 0
 
 
-def _launch(pipes: tuple[int, int, int], setting: Setting) -> Popen[bytes] | forking.Fork:
+def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> Popen[bytes] | forking.Fork:
     """Start a worker in a group of its own: Ctrl-C is for the parent, which then ends it."""
-    _, path, environment = setting
+    _, path, environment = inheritance
     if forking.is_safe():
         return forking.Fork(partial(_serve_in, _ONE_THREAD | environment, pipes), keep=pipes)
     import subprocess
@@ -135,24 +135,24 @@ _idle: list[Worker] = []
 _idle_lock = threading.Lock()
 
 
-def hire(setting: Setting) -> Worker:
+def acquire(inheritance: Inheritance) -> Worker:
     """Take an idle worker, or start one."""
     with _idle_lock:
-        worker = take_fit(_idle, setting)
-    return worker or Worker(setting)
+        worker = take_usable(_idle, inheritance)
+    return worker or Worker(inheritance)
 
 
-def take_fit(waiting: list[Worker], setting: Setting) -> Worker | None:
+def take_usable(waiting: list[Worker], inheritance: Inheritance) -> Worker | None:
     """Take a worker that can start a task at once, and end those that are found unable."""
     while waiting:
         worker = waiting.pop()
-        if worker.setting == setting and worker.is_fit():
+        if worker.inheritance == inheritance and worker.is_usable():
             return worker
         worker.close()
     return None
 
 
-def rest(worker: Worker) -> None:
+def release(worker: Worker) -> None:
     """Keep a worker for a later job."""
     with _idle_lock:
         _idle.append(worker)

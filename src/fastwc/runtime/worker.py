@@ -61,7 +61,7 @@ def serve(requests_fd: int, replies_fd: int, lifeline: int) -> None:
         open(replies_fd, "wb", closefd=False) as replies,
     ):
         reporter = _Reporter(replies)
-        threading.Thread(target=_watch, args=(lifeline, reporter), daemon=True).start()
+        threading.Thread(target=_send_heartbeats, args=(lifeline, reporter), daemon=True).start()
         while True:
             _run_next(requests, reporter)
 
@@ -95,7 +95,7 @@ def pack_error(error: BaseException) -> tuple[bytes, str]:
         return b"", text
 
 
-def _watch(lifeline: int, reporter: _Reporter) -> None:
+def _send_heartbeats(lifeline: int, reporter: _Reporter) -> None:
     """Beat until the lifeline closes, which it does however the parent ends."""
     closed = select.poll()
     closed.register(lifeline, select.POLLIN)

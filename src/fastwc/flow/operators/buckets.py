@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fastwc._native.combine import Table, deal
+from fastwc._native.combine import PairTable, distribute
 from fastwc.flow.frames import Batch, FrameFile, Pairs, scatter
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
@@ -14,11 +14,11 @@ from fastwc.flow.workspace import Workspace
 _BUCKETS = 32
 _DEEPEST = 6  # Keys that this many levels leave together have the same hash: nothing parts them.
 
-# `Table.group`, or `Table.combine` with its function.
-Add = Callable[[Table, Iterator[Any], int], bool]
+# `PairTable.group`, or `PairTable.combine` with its function.
+Add = Callable[[PairTable, Iterator[Any], int], bool]
 
 
-def fill(table: Table, add: Add, pairs: Iterator[Any], budget: int, level: int = 0) -> bool:
+def fill(table: PairTable, add: Add, pairs: Iterator[Any], budget: int, level: int = 0) -> bool:
     """Add pairs to a table until it is full. Return whether they all went in."""
     limit = budget if level < _DEEPEST else sys.maxsize
     while not add(table, pairs, limit):
@@ -35,7 +35,12 @@ def scatter_by_key(
     pairs: Pairs, files: list[FrameFile], level: int, step: Step, workspace: Workspace
 ) -> None:
     """Write pairs in their flat form. A shuffle is level 0, and each spill is one deeper."""
-    scatter(pairs, files, lambda batch, hands: deal(batch, hands, level, step), workspace.budget)
+    scatter(
+        pairs,
+        files,
+        lambda batch, outputs: distribute(batch, outputs, level, step),
+        workspace.budget,
+    )
 
 
 class Buckets:
@@ -57,7 +62,7 @@ def tables(
     """
     pairs, last = iter(pairs), False
     while not last:
-        table = Table(step)
+        table = PairTable(step)
         last = fill(table, add, pairs, budget, level)
         yield table.entries, last
         table.entries.clear()

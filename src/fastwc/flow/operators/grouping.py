@@ -7,7 +7,7 @@ from itertools import chain
 from operator import iadd
 from typing import Any
 
-from fastwc._native.combine import Table
+from fastwc._native.combine import PairTable
 from fastwc.flow.frames import Pairs, paired
 from fastwc.flow.operators.buckets import Add, Buckets, tables
 from fastwc.flow.operators.joining import Side
@@ -27,7 +27,7 @@ def reduce_by_key(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
 
 
 def group_by_key(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
-    return chain.from_iterable(_by_key(pairs, Table.group, _combining(iadd), step, workspace))
+    return chain.from_iterable(_by_key(pairs, PairTable.group, _combining(iadd), step, workspace))
 
 
 def cogroup(step: Step, left: Side, right: Side, workspace: Workspace) -> Pairs:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fastwc._native.combine import Table
+from fastwc._native.combine import PairTable
 from fastwc.flow.frames import Pairs, batches, paired
 from fastwc.flow.operators.buckets import Buckets, fill
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 
 # Whether the left side's and the right side's pairs are kept when they find no match.
-KEEPS = {
+KEEPS_UNMATCHED = {
     "inner": (False, False),
     "left": (True, False),
     "right": (False, True),
@@ -32,8 +32,8 @@ def join(
 ) -> Pairs:
     holds_left = left.size < right.size
     held, passing = (left, right) if holds_left else (right, left)
-    table, rest = Table(step), iter(held.pairs)
-    if fill(table, Table.group, rest, workspace.budget, level):
+    table, rest = PairTable(step), iter(held.pairs)
+    if fill(table, PairTable.group, rest, workspace.budget, level):
         yield from _match(table, passing.pairs, holds_left, how)
         return
 
@@ -48,8 +48,8 @@ def join(
         yield from join(how, step, left, right, workspace, level + 1)
 
 
-def _match(table: Table, passing: Pairs, holds_left: bool, how: str) -> Iterator[Any]:
-    keeps_held, keeps_passing = KEEPS[how][:: 1 if holds_left else -1]
+def _match(table: PairTable, passing: Pairs, holds_left: bool, how: str) -> Iterator[Any]:
+    keeps_held, keeps_passing = KEEPS_UNMATCHED[how][:: 1 if holds_left else -1]
     entries = table.entries
     matched = bytearray(len(entries) + 1)
     no_match = [None] if keeps_passing else []

@@ -1,4 +1,4 @@
-"""Where items come from. A run opens each `Source`, which divides itself into `Piece`s."""
+"""Where items come from. A run opens each `ItemSource`, which divides itself into partitions."""
 
 from __future__ import annotations
 
@@ -10,16 +10,16 @@ from fastwc.flow.tasks import Read
 from fastwc.runtime.task import Part
 
 
-class Demand(NamedTuple):
+class PartitionRequest(NamedTuple):
     """What a run would like of a source."""
 
     slots: int
     partitions: int  # unless the user or the source's size asks for another number
     chunk_size: int | None
-    prompt: bool  # somebody waits for each item, so none may be held back to fill a partition
+    streaming: bool  # somebody waits for each item, so none may be held back to fill a partition
 
 
-class Piece(NamedTuple):
+class InputPartition(NamedTuple):
     """One partition of a source, or of what a stage wrote."""
 
     label: str
@@ -28,19 +28,19 @@ class Piece(NamedTuple):
     needs: Sequence[Part] = ()
 
 
-class Supply(NamedTuple):
-    pieces: Iterable[Piece]
+class StageInput(NamedTuple):
+    partitions: Iterable[InputPartition]
     total: int | None  # of their sizes
     stored: int = 0  # about how many bytes they stand for, where that is known
     live: bool = False  # the next piece may be long in coming
     close: Callable[[], None] = lambda: None
 
 
-class Source(ABC):
+class ItemSource(ABC):
     label: str
 
     @abstractmethod
-    def open(self, demand: Demand) -> Supply:
+    def open(self, request: PartitionRequest) -> StageInput:
         """Fail here, before any work, if the source cannot be read."""
 
 

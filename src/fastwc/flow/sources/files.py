@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain
 
 from fastwc.errors import UsageError
-from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
+from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs import chunks, names, reader
 from fastwc.inputs.context import ReadContext, ReadSpec
@@ -20,7 +20,7 @@ _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
 _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text it holds.
 
 
-class TextFiles(Source):
+class TextFiles(ItemSource):
     def __init__(self, inputs: names.Inputs, partitions: int | None, encoding: str | None) -> None:
         self._names = list(names.names_in(inputs))
         self._partitions = partitions
@@ -30,7 +30,7 @@ class TextFiles(Source):
         more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""
         self.label = f"text({first}{more})"
 
-    def open(self, demand: Demand) -> Supply:
+    def open(self, request: PartitionRequest) -> StageInput:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
         found, selection = names.resolve(self._names), self._spec.selection
@@ -39,22 +39,24 @@ class TextFiles(Source):
 
         stored = sum(source.size for source in found)
         weight = sum(map(chunks.weight_of, found))
-        rounds = max(-(-weight // (_LARGEST_CHUNK * demand.partitions)), 1)
-        count = self._partitions or demand.partitions * rounds
+        rounds = max(-(-weight // (_LARGEST_CHUNK * request.partitions)), 1)
+        count = self._partitions or request.partitions * rounds
         chunk_size = max(-(-stored // count), 1)
         if any(chunks.is_stream(source, selection) for source in found):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
-        exact_size = None if self._partitions else demand.chunk_size
+        exact_size = None if self._partitions else request.chunk_size
 
         cuts = self._spec.cuts
-        splitter = chunks.Splitter(found, selection, cuts, exact_size or chunk_size, demand.slots)
+        splitter = chunks.Splitter(found, selection, cuts, exact_size or chunk_size, request.slots)
         divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         total = None if self._has_read_pipe else stored
-        return Supply(map(self._piece, divided), total, weight, live=splitter.may_block)
+        return StageInput(
+            map(self._make_partition, divided), total, weight, live=splitter.may_block
+        )
 
-    def _piece(self, chunk: chunks.Chunk) -> Piece:
+    def _make_partition(self, chunk: chunks.Chunk) -> InputPartition:
         read = partial(_read, self._spec, chunk)
-        return Piece(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
+        return InputPartition(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
 
 
 def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:

@@ -12,7 +12,7 @@ from fastwc._native import weights
 from fastwc.errors import UsageError
 from fastwc.flow.frames import Batch
 from fastwc.flow.pickling import pickled, unpickled
-from fastwc.flow.sources import Demand, Piece, Source, Supply, spread
+from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
 from fastwc.flow.workspace import Workspace
 
 _COLLECTION_ITEMS = 1 << 18  # the most in a partition, unless the user asks for fewer partitions
@@ -21,27 +21,27 @@ _STREAM_BYTES = 4 << 20
 _PROGRESS_STEPS = 64
 
 
-class Collection(Source):
+class ItemCollection(ItemSource):
     def __init__(self, items: Any, partitions: int | None, label: str) -> None:
         self._items, self._partitions, self.label = items, partitions, label
 
-    def open(self, demand: Demand) -> Supply:
+    def open(self, request: PartitionRequest) -> StageInput:
         size = len(self._items)
-        fitting = max(min(demand.partitions, size), -(-size // _COLLECTION_ITEMS), 1)
-        return Supply(self._pieces(spread(size, self._partitions or fitting)), size)
+        fitting = max(min(request.partitions, size), -(-size // _COLLECTION_ITEMS), 1)
+        return StageInput(self._make_partitions(spread(size, self._partitions or fitting)), size)
 
-    def _pieces(self, spans: list[range]) -> Iterator[Piece]:
+    def _make_partitions(self, spans: list[range]) -> Iterator[InputPartition]:
         rest = iter(self._items)
         for span in spans:
             if isinstance(self._items, range):
-                yield _piece(self._items[span.start : span.stop], span.start)
+                yield _make_partition(self._items[span.start : span.stop], span.start)
             else:  # The last takes all that is left, whatever `len` said.
-                yield _piece(
+                yield _make_partition(
                     list(islice(rest, None if span is spans[-1] else len(span))), span.start
                 )
 
 
-class Stream(Source):
+class ItemStream(ItemSource):
     """Partitions start at one item and grow, so that even a short stream uses every worker."""
 
     label = "items(a stream)"
@@ -50,25 +50,31 @@ class Stream(Source):
         self._items, self._partitions = items, partitions
         self._is_spent = False
 
-    def open(self, demand: Demand) -> Supply:
+    def open(self, request: PartitionRequest) -> StageInput:
         if self._is_spent:
             raise UsageError(f"{self.label}: was read by an earlier run; use cache(), or a list")
-        width = self._partitions or 2 * demand.slots
-        if demand.prompt:
-            inflow = _Inflow(self._items)
-            return Supply(self._pieces(inflow.take, width), None, live=True, close=inflow.close)
+        width = self._partitions or 2 * request.slots
+        if request.streaming:
+            reader = _BackgroundReader(self._items)
+            return StageInput(
+                self._make_partitions(reader.take, width), None, live=True, close=reader.close
+            )
         # In the caller's thread, which some iterators insist on: those of sqlite3, for one.
         items = iter(self._items)
-        return Supply(self._pieces(lambda n: weights.take(items, n, _STREAM_BYTES)[0], width), None)
+        return StageInput(
+            self._make_partitions(lambda n: weights.take(items, n, _STREAM_BYTES)[0], width), None
+        )
 
-    def _pieces(self, take: Callable[[int], Batch], width: int) -> Iterator[Piece]:
+    def _make_partitions(
+        self, take: Callable[[int], Batch], width: int
+    ) -> Iterator[InputPartition]:
         self._is_spent, taken = True, 0
         while batch := take(min(1 + taken // width, _STREAM_ITEMS)):
-            yield _piece(batch, taken)
+            yield _make_partition(batch, taken)
             taken += len(batch)
 
 
-class _Inflow:
+class _BackgroundReader:
     """Reads in a thread of its own, so that what has come can go on while the next is awaited."""
 
     def __init__(self, items: Iterable[Any]) -> None:
@@ -115,9 +121,9 @@ class _Inflow:
         return len(self._held) < self._room and self._weight < _STREAM_BYTES
 
 
-def _piece(items: Batch | range, start: int) -> Piece:
+def _make_partition(items: Batch | range, start: int) -> InputPartition:
     label = f"items {start}-{start + len(items)}"
-    return Piece(label, partial(_read, pickled(items)), max(len(items), 1))
+    return InputPartition(label, partial(_read, pickled(items)), max(len(items), 1))
 
 
 def _read(data: bytes, workspace: Workspace) -> Iterator[Any]:

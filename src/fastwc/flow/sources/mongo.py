@@ -13,7 +13,7 @@ from typing import Any
 
 from fastwc.errors import InputError, MissingInputError, UsageError, require
 from fastwc.flow.pickling import pickled, unpickled
-from fastwc.flow.sources import Demand, Piece, Source, Supply
+from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
 from fastwc.flow.workspace import Workspace
 
 _CONNECT_MILLISECONDS = 5000  # unless the URI sets serverSelectionTimeoutMS
@@ -21,7 +21,7 @@ _CONNECT_MILLISECONDS = 5000  # unless the URI sets serverSelectionTimeoutMS
 Bound = dict[str, Any] | None  # as a cursor's `min` and `max` take it
 
 
-class MongoCollection(Source):
+class MongoCollection(ItemSource):
     def __init__(
         self,
         uri: str,
@@ -39,8 +39,8 @@ class MongoCollection(Source):
         self._query, self._partitions = dict(query or {}), partitions
         self.label = f"mongodb({database}.{collection})"
 
-    def open(self, demand: Demand) -> Supply:
-        count = self._partitions or demand.partitions
+    def open(self, request: PartitionRequest) -> StageInput:
+        count = self._partitions or request.partitions
         with self._connected() as collection:
             found = list(collection.database.list_collections(filter={"name": self._collection}))
             if not found:
@@ -52,11 +52,11 @@ class MongoCollection(Source):
                     collection.aggregate([{"$match": self._query}, divide], allowDiskUse=True)
                 )
         cuts: list[Bound] = [{"_id": bucket["_id"]["min"]} for bucket in buckets[1:]]
-        pieces = [
-            Piece(f"{self.label} range {number}", partial(_read, pickled((self, *bounds))))
+        partitions = [
+            InputPartition(f"{self.label} range {number}", partial(_read, pickled((self, *bounds))))
             for number, bounds in enumerate(pairwise([None, *cuts, None]))
         ]
-        return Supply(pieces, len(pieces))
+        return StageInput(partitions, len(partitions))
 
     def documents(self, start: Bound, end: Bound) -> Iterator[dict[str, Any]]:
         # Bounds on the index: a filter with $gte and $lt would miss every `_id` of another type.

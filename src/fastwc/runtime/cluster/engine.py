@@ -15,7 +15,7 @@ from distributed import KilledWorker
 
 from fastwc.errors import JobError
 from fastwc.runtime.cluster.connection import Connection
-from fastwc.runtime.cluster.parts import Held, Origin, Parts
+from fastwc.runtime.cluster.parts import ClusterParts, Lineage, RemotePart
 from fastwc.runtime.cluster.roster import Placement, Roster
 from fastwc.runtime.cluster.worker import Summary
 from fastwc.runtime.engine import Attempt, Engine
@@ -31,7 +31,7 @@ _FIRST_WORKER_SECONDS = 5.0
 _RESTART_SECONDS = 15.0  # for a worker to come back, once all are gone
 
 
-class _Flight:
+class _RunningAttempt:
     """An attempt that has not ended."""
 
     def __init__(self) -> None:
@@ -45,42 +45,42 @@ class ClusterEngine(Engine):
     def __init__(self, settings: Settings, scratch: Scratch) -> None:
         self._most_slots = settings.workers
         self._scratch = scratch
-        self._flights: dict[Attempt, _Flight] = {}
-        self._fetched: dict[Held, str] = {}
+        self._running: dict[Attempt, _RunningAttempt] = {}
+        self._fetched: dict[RemotePart, str] = {}
         self._connection = Connection(settings.cluster)
         self._roster = Roster()
-        self._parts = Parts(self._connection, self._roster)
+        self._parts = ClusterParts(self._connection, self._roster)
         try:
-            self._connection.listen(self._hear)
-            self._connection.spawn(self._call_roll(_FIRST_WORKER_SECONDS)).result()
+            self._connection.listen(self._on_progress)
+            self._connection.spawn(self._poll_workers(_FIRST_WORKER_SECONDS)).result()
         except BaseException:
             self._connection.close()
             raise
-        self._watch = self._connection.spawn(self._keep_calling_roll())
+        self._polling = self._connection.spawn(self._keep_polling_workers())
 
     def start(self, attempt: Attempt) -> None:
         pickled = pickle.dumps(attempt.task.run, pickle.HIGHEST_PROTOCOL)
-        flight = self._flights[attempt] = _Flight()
-        flight.handle = self._connection.spawn(self._attend(attempt, flight, pickled))
+        state = self._running[attempt] = _RunningAttempt()
+        state.handle = self._connection.spawn(self._run_and_report(attempt, state, pickled))
 
     def cancel(self, attempt: Attempt) -> None:
-        if (flight := self._flights.pop(attempt, None)) and flight.handle:
-            flight.handle.cancel()  # That drops its futures, and Dask forgets what nobody wants.
+        if (state := self._running.pop(attempt, None)) and state.handle:
+            state.handle.cancel()  # That drops its futures, and Dask forgets what nobody wants.
 
     def pulse(self, attempt: Attempt) -> object:
-        flight, roster = self._flights.get(attempt), self._roster
-        if not flight or not flight.placement or roster.trusts(flight.placement):
+        state, roster = self._running.get(attempt), self._roster
+        if not state or not state.placement or roster.trusts(state.placement):
             return object()
         # Unless it is running, it may be queued on a frozen worker, or wait for a part from there.
-        return object() if flight.key and flight.worker in roster.awake else None
+        return object() if state.key and state.worker in roster.awake else None
 
     def fetch(self, part: Part) -> str:
-        if not isinstance(part, Held):
+        if not isinstance(part, RemotePart):
             return str(part)
         if part not in self._fetched:
             download = self._connection.spawn(self._guard(self._download(part), "a finished task"))
             try:
-                self._fetched[part] = self._keep(download.result())
+                self._fetched[part] = self._save_to_scratch(download.result())
             except _Failure as failure:
                 raise failure.error from None
         return self._fetched[part]
@@ -91,39 +91,45 @@ class ClusterEngine(Engine):
         self._connection.spawn(self._release([*parts, *copies])).result()
 
     def close(self) -> None:
-        for attempt in list(self._flights):
+        for attempt in list(self._running):
             self.cancel(attempt)
-        self._watch.cancel()
+        self._polling.cancel()
         self._connection.close()
 
-    async def _attend(self, attempt: Attempt, flight: _Flight, pickled: bytes) -> None:
+    async def _run_and_report(
+        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes
+    ) -> None:
         try:
-            attempt.end(await self._guard(self._fly(attempt, flight, pickled), attempt.task.label))
+            attempt.end(
+                await self._guard(self._run_attempt(attempt, state, pickled), attempt.task.label)
+            )
         except _Failure as failure:
             attempt.end(failure.error)
         finally:
-            self._flights.pop(attempt, None)
+            self._running.pop(attempt, None)
 
-    async def _fly(self, attempt: Attempt, flight: _Flight, pickled: bytes) -> Outcome:
+    async def _run_attempt(
+        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes
+    ) -> Outcome:
         connection = self._connection
-        rivals = [its for other, its in self._flights.copy().items() if other.task is attempt.task]
-        placement = flight.placement = self._roster.place(avoid=[its.worker for its in rivals])
-        origin = Origin(pickled, [self._parts.held(need) for need in attempt.task.needs])
-        result = await self._parts.run(origin, placement)
-        flight.key = result.key
+        rivals = [its for other, its in self._running.copy().items() if other.task is attempt.task]
+        placement = state.placement = self._roster.place(avoid=[its.worker for its in rivals])
+        lineage = Lineage(pickled, [self._parts.as_remote(need) for need in attempt.task.needs])
+        result = await self._parts.run(lineage, placement)
+        state.key = result.key
         head = connection.submit("summary", placement, getitem, result, 0)
         await connection.finished(result)
-        flight.key = None
+        state.key = None
         summary: Summary = pickle.loads(await connection.download(head))
-        origin.count = summary.held
-        self._parts.split(origin, result, placement)
+        lineage.count = summary.remote_parts
+        self._parts.split(lineage, result, placement)
         # Waiting keeps the next task from taking the worker's thread before these have had it.
-        for future in origin.futures.values():
+        for future in lineage.futures.values():
             await connection.finished(future)
-        held = [Held(origin, number) for number in range(summary.held)]
-        return Outcome(summary.value, [*held, *map(self._keep, summary.sent)])
+        remote = [RemotePart(lineage, number) for number in range(summary.remote_parts)]
+        return Outcome(summary.value, [*remote, *map(self._save_to_scratch, summary.sent_parts)])
 
-    async def _download(self, part: Held) -> bytes:
+    async def _download(self, part: RemotePart) -> bytes:
         """Ask again after each setback."""
         while True:
             asked = self._roster.place()
@@ -145,20 +151,20 @@ class ClusterEngine(Engine):
         running = asyncio.ensure_future(work)
         try:
             while not (await asyncio.wait([running], timeout=_POLL_SECONDS))[0]:
-                if self._watch.done():
-                    self._watch.result()
+                if self._polling.done():
+                    self._polling.result()
             return running.result()
         except Exception as error:
-            raise _Failure(_restate(error, label)) from None
+            raise _Failure(_as_user_error(error, label)) from None
         finally:
             running.cancel()
 
-    async def _keep_calling_roll(self) -> None:
+    async def _keep_polling_workers(self) -> None:
         while True:
             await asyncio.sleep(_POLL_SECONDS)
-            await self._call_roll(_RESTART_SECONDS)
+            await self._poll_workers(_RESTART_SECONDS)
 
-    async def _call_roll(self, patience: float) -> None:
+    async def _poll_workers(self, patience: float) -> None:
         deadline = time.monotonic() + patience
         while True:
             self._roster.update(await self._connection.workers())
@@ -170,19 +176,19 @@ class ClusterEngine(Engine):
             await asyncio.sleep(_POLL_SECONDS)
 
     def _why_no_workers(self) -> str:
-        begun = [attempt for attempt, flight in self._flights.copy().items() if flight.worker]
+        begun = [attempt for attempt, state in self._running.copy().items() if state.worker]
         if not begun:
             return "the cluster has no workers"
         return f"all workers died, and none came back; they were running {begun[0].task.label}"
 
-    def _hear(self, message: Any) -> None:
+    def _on_progress(self, message: Any) -> None:
         if isinstance(message, tuple | list):  # The scheduler's own notes are dictionaries.
             key, worker, done = message
-            for attempt, flight in self._flights.copy().items():
-                if flight.key == key:
-                    flight.worker, attempt.done = worker, done
+            for attempt, state in self._running.copy().items():
+                if state.key == key:
+                    state.worker, attempt.done = worker, done
 
-    def _keep(self, content: bytes) -> str:
+    def _save_to_scratch(self, content: bytes) -> str:
         path = self._scratch.new_path()
         Path(path).write_bytes(content)
         return path
@@ -195,7 +201,7 @@ class _Failure(Exception):
         self.error = error
 
 
-def _restate(error: Exception, label: str) -> BaseException:
+def _as_user_error(error: Exception, label: str) -> BaseException:
     if packed := vars(error).get("packed"):
         return unpack_error(*packed)
     if worker := vars(error).get("unfit_worker"):

@@ -1,7 +1,7 @@
 """Parts as Dask data: a future for each, and the means to make it again.
 
 Dask remakes a part whose worker died. A part on a frozen worker is not lost as far as Dask knows,
-and whoever asks for it waits. So each part keeps its `Origin`, which can be run again elsewhere.
+and whoever asks for it waits. So each part keeps its `Lineage`, which can be run again elsewhere.
 """
 
 from __future__ import annotations
@@ -24,66 +24,68 @@ _start, _pick = entry_points()
 _LARGE_TASK = 1 << 20
 
 
-class Origin:
+class Lineage:
     """A pickled task and what it needs, or else a file on the caller's disk."""
 
     placement: Placement  # of the futures
 
-    def __init__(self, recipe: bytes | Path, needs: Sequence[Held] = ()) -> None:
+    def __init__(self, recipe: bytes | Path, needs: Sequence[RemotePart] = ()) -> None:
         self.recipe, self.needs = recipe, needs
         self.count = 1
         self.futures: dict[int, Future] = {}  # by part number, without those released
 
 
-class Held(NamedTuple):
+class RemotePart(NamedTuple):
     """A part on the cluster."""
 
-    origin: Origin
+    lineage: Lineage
     number: int
 
 
-class Parts:
+class ClusterParts:
     """Only the connection's event loop may use this."""
 
     def __init__(self, connection: Connection, roster: Roster) -> None:
         self._connection, self._roster = connection, roster
-        self._uploads: dict[str, Origin] = {}
+        self._uploads: dict[str, Lineage] = {}
 
-    def held(self, part: Part) -> Held:
-        if isinstance(part, Held):
+    def as_remote(self, part: Part) -> RemotePart:
+        if isinstance(part, RemotePart):
             return part
-        return Held(self._uploads.setdefault(part, Origin(Path(part))), 0)
+        return RemotePart(self._uploads.setdefault(part, Lineage(Path(part))), 0)
 
-    async def run(self, origin: Origin, placement: Placement) -> Future:
+    async def run(self, lineage: Lineage, placement: Placement) -> Future:
         """Submit a task. The future holds all of its result."""
-        needs = [await self.future(need) for need in origin.needs]
-        assert isinstance(origin.recipe, bytes)
-        arguments = (origin.recipe, self._connection.topic, len(origin.recipe) > _LARGE_TASK)
+        needs = [await self.future(need) for need in lineage.needs]
+        assert isinstance(lineage.recipe, bytes)
+        arguments = (lineage.recipe, self._connection.topic, len(lineage.recipe) > _LARGE_TASK)
         return self._connection.submit("task", placement, _start, *arguments, *needs)
 
-    def split(self, origin: Origin, result: Future, placement: Placement) -> None:
+    def split(self, lineage: Lineage, result: Future, placement: Placement) -> None:
         """Give each part a future of its own, so that a task receives only what it needs."""
-        origin.placement = placement
-        origin.futures = {
-            number: self._connection.submit("part", placement, _pick, result, number, origin.count)
-            for number in range(origin.count)
+        lineage.placement = placement
+        lineage.futures = {
+            number: self._connection.submit("part", placement, _pick, result, number, lineage.count)
+            for number in range(lineage.count)
         }
 
-    async def future(self, part: Held) -> Future:
+    async def future(self, part: RemotePart) -> Future:
         """Return a future for a part, which no setback so far keeps from finishing."""
-        origin = part.origin
-        known = origin.futures
-        if (future := known.get(part.number)) and await self._is_safe(future, origin.placement):
+        lineage = part.lineage
+        known = lineage.futures
+        if (future := known.get(part.number)) and await self._is_safe(future, lineage.placement):
             return future
         placement = self._roster.place()
-        if origin.futures is not known:
+        if lineage.futures is not known:
             pass  # Another task has just had it made again.
-        elif isinstance(origin.recipe, Path):
-            upload = self._connection.submit("upload", placement, bytes, origin.recipe.read_bytes())
-            origin.placement, origin.futures = placement, {0: upload}
+        elif isinstance(lineage.recipe, Path):
+            upload = self._connection.submit(
+                "upload", placement, bytes, lineage.recipe.read_bytes()
+            )
+            lineage.placement, lineage.futures = placement, {0: upload}
         else:
-            self.split(origin, await self.run(origin, placement), placement)
-        return origin.futures[part.number]
+            self.split(lineage, await self.run(lineage, placement), placement)
+        return lineage.futures[part.number]
 
     async def _is_safe(self, future: Future, placement: Placement) -> bool:
         if self._roster.trusts(placement):
@@ -92,12 +94,12 @@ class Parts:
         return bool(holders) and self._roster.frozen.isdisjoint(holders)
 
     def release(self, part: Part) -> None:
-        if isinstance(part, Held):
-            part.origin.futures.pop(part.number, None)
-        elif origin := self._uploads.pop(part, None):
+        if isinstance(part, RemotePart):
+            part.lineage.futures.pop(part.number, None)
+        elif lineage := self._uploads.pop(part, None):
             # The file stays for as long as anything that was made from it may be made again.
-            origin.futures.clear()
-            weakref.finalize(origin, _remove, part)
+            lineage.futures.clear()
+            weakref.finalize(lineage, _remove, part)
         else:
             _remove(part)
 

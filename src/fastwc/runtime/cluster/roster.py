@@ -27,7 +27,7 @@ class Roster:
         self.awake = self.frozen = frozenset[str]()
         self.threads = 0
         self._setbacks = 0
-        self._has_tied = False
+        self._has_pinned = False
 
     def update(self, workers: dict[str, dict[str, Any]]) -> None:
         """`workers` is as the scheduler describes them.
@@ -39,7 +39,7 @@ class Roster:
         earliest = latest - _SILENT_SECONDS - _SECONDS_PER_WORKER * len(workers)
         frozen = frozenset(a for a, its in workers.items() if its["last_seen"] < earliest)
         awake = frozenset(workers) - frozen
-        if frozen - self.frozen or (self._has_tied and self.awake - awake):
+        if frozen - self.frozen or (self._has_pinned and self.awake - awake):
             self._setbacks += 1
         self.awake, self.frozen = awake, frozen
         self.threads = sum(workers[address]["nthreads"] for address in awake)
@@ -49,7 +49,7 @@ class Roster:
         chosen = self.awake.difference(avoid) or self.awake
         if chosen == self.awake and not self.frozen:
             return Placement(None, self._setbacks)
-        self._has_tied = True
+        self._has_pinned = True
         return Placement(sorted(chosen), self._setbacks)
 
     def trusts(self, placement: Placement) -> bool:

@@ -29,8 +29,8 @@ Result = tuple[bytes, ...]
 
 class Summary(NamedTuple):
     value: Any
-    held: int  # how many parts stay on the cluster
-    sent: list[bytes]  # or else the parts themselves
+    remote_parts: int  # how many parts stay on the cluster
+    sent_parts: list[bytes]  # or else the parts themselves
 
 
 def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], bytes]]:
@@ -54,8 +54,8 @@ def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], 
 
         return run(*arguments)
 
-    def pick(result: Result, number: int, held: int) -> bytes:
-        if len(result) != 1 + held:
+    def pick(result: Result, number: int, count: int) -> bytes:
+        if len(result) != 1 + count:
             raise RuntimeError("a task that was run again wrote another number of parts")
         return result[1 + number]
 
@@ -82,11 +82,11 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
         return (pickle.dumps(Summary(value, len(parts), [])), *parts)
     except BaseException as error:
         carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
-        vars(carrier)["packed"] = pack_error(_located(error, worker))
+        vars(carrier)["packed"] = pack_error(_naming_worker(error, worker))
     raise carrier
 
 
-def _located(error: BaseException, worker: Any) -> BaseException:
+def _naming_worker(error: BaseException, worker: Any) -> BaseException:
     """The caller would take a full disk for its own."""
     if is_full_disk(error):
         return JobError(f"worker {worker.address}: {worker.local_directory}: {error.strerror}")

@@ -1,0 +1,95 @@
+"""Actions: the calls that run a flow. Most add a last step that shrinks what workers send back."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Generator, Iterable, Mapping
+from functools import partial
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
+
+from fastwc.errors import UsageError
+from fastwc.flow import nodes, saving, side_files, sinks
+from fastwc.flow.operators import partitions, sorting
+from fastwc.flow.options import FlowOptions, FlowSettings, make_flow_settings
+from fastwc.flow.run import start
+from fastwc.flow.step import builtin_step, user_step
+
+if TYPE_CHECKING:
+    from fastwc.results.counts import Counts
+
+
+def collect(node: nodes.Node, settings: FlowSettings) -> list[Any]:
+    with start(node, settings) as run:
+        return list(run.items())
+
+
+def iterate(node: nodes.Node, settings: FlowSettings) -> Generator[Any, None, None]:
+    with start(node, settings, streaming=True) as run:
+        yield from run.items(paced=True)
+
+
+def take(node: nodes.Node, number: int, settings: FlowSettings) -> list[Any]:
+    if not number:
+        return []
+    firsts = nodes.Local((node,), builtin_step("take", partial(partitions.first, number)))
+    with start(firsts, settings, streaming=True) as run:
+        return list(islice(run.items(paced=True, first_alone=True), number))
+
+
+def count(node: nodes.Node, settings: FlowSettings) -> int:
+    return sum(collect(nodes.Local((node,), builtin_step("count", partitions.count)), settings))
+
+
+def reduce(
+    node: nodes.Node, function: object, initial: Iterable[Any], settings: FlowSettings
+) -> Any:
+    step = user_step("reduce", partitions.fold, function)
+    with (
+        start(nodes.Local((node,), step), settings) as run,
+        side_files.provided(settings.side_files),
+    ):
+        values = list(partitions.fold(step, chain(initial, run.items())))
+    if not values:
+        raise UsageError(f"{step}: the dataset is empty; give initial= for that case")
+    return values[0]
+
+
+def top(rows: nodes.Node, number: int, settings: FlowSettings) -> list[Any]:
+    step = builtin_step("top", partial(sorting.largest, number))
+    with start(nodes.Local((rows,), step), settings) as run:
+        return [item for _, item in sorting.largest(number, step, run.items())]
+
+
+def for_each(node: nodes.Node, function: object, settings: FlowSettings) -> None:
+    step = user_step("for_each", partitions.for_each, function)
+    with start(nodes.Local((node,), step), settings, streaming=True) as run:
+        for _ in run.items():
+            pass
+
+
+def save_text(node: nodes.Node, folder: side_files.FilePath, settings: FlowSettings) -> None:
+    sink = partial(sinks.as_lines, builtin_step("save_text"))
+    with saving.new_folder(folder) as draft, start(node, settings) as run:
+        for number, outcome in enumerate(run.finish(sink)):
+            path = run.job.engine.fetch(outcome.parts[0])
+            with saving.writing_to(folder):
+                shutil.move(path, os.path.join(draft, saving.part_name(number)))
+            run.job.engine.release(outcome.parts)
+
+
+def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
+    from fastwc import api
+    from fastwc.options import parse
+
+    settings = make_flow_settings(
+        {name: options[name] for name in options.keys() & FlowOptions.__annotations__}
+    )
+    own = {name: value for name, value in options.items() if name != "files"}
+    if settings.inline:
+        own["workers"] = None
+    parse(own)  # A wrong option fails now, and not after the flow has run.
+    with start(node, settings) as run:
+        parts = [(each.parts[0], each.value.sizes[0]) for each in run.finish(sinks.as_texts)]
+        return api.count_text_parts(run.job, parts, own)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpa
 
 from fastwc._native import peritem
 from fastwc.errors import UsageError, check_names, whole_number
-from fastwc.flow import actions, nodes, pictures, planner
+from fastwc.flow import actions, explain, nodes, planner, svg
 from fastwc.flow.operators import grouping, joining, partitions, sorting
 from fastwc.flow.options import FlowOptions, make_flow_settings
 from fastwc.flow.side_files import FilePath
@@ -177,14 +177,14 @@ class Dataset(Generic[T]):
 
     def explain(self) -> str:
         """Describe the stages that would run."""
-        return pictures.as_text(planner.plan(self._node))
+        return explain.as_text(planner.plan(self._node))
 
     def to_dot(self) -> str:
         """Draw the stages in Graphviz's language."""
-        return pictures.as_dot(planner.plan(self._node))
+        return explain.as_dot(planner.plan(self._node))
 
     def _repr_svg_(self) -> str:
-        return pictures.as_svg(planner.plan(self._node))
+        return svg.as_svg(planner.plan(self._node))
 
     def __repr__(self) -> str:
         stages = len(planner.plan(self._node))

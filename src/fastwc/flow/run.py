@@ -11,10 +11,10 @@ from typing import Any
 from fastwc.flow import nodes, planner, sinks
 from fastwc.flow.frames import FrameFile
 from fastwc.flow.options import FlowSettings
+from fastwc.flow.pickled_steps import pickle_steps
 from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.planner import Branch, Stage
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
-from fastwc.flow.step import pickle_steps
 from fastwc.flow.store import PartitionStore
 from fastwc.flow.tasks import FlowTask, Recipe, read_parts
 from fastwc.inputs.stats import InputStats

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import io
 import os
 import reprlib
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import STEP_NOTE, UsageError, is_explained
 from fastwc.flow import keys
-from fastwc.flow.pickling import FunctionPickler, Unpickler
 
 # `operator(step, *inputs)` gives the step's items. See `Step.buffers`.
 Operator = Callable[..., Iterable[Any]]
@@ -56,38 +54,6 @@ class Step:
             raise UsageError(
                 f"{self}: cannot partition by the {type(key).__name__} {brief(key)}: {unsupported}"
             ) from None
-
-
-class PickledSteps(NamedTuple):
-    """Steps whose functions, and all that they refer to, are frozen for plain pickle to send."""
-
-    steps: Sequence[Step]  # without their functions
-    functions: bytes
-
-    def unpickle(self) -> Iterable[Step]:
-        unpickler = Unpickler(io.BytesIO(self.functions))
-        for step in self.steps:
-            try:
-                function = unpickler.load()
-            except Exception as error:
-                error.add_note(f"{STEP_NOTE}{step}, whose function a worker could not load")
-                raise
-            yield replace(step, function=function)
-
-
-def pickle_steps(steps: Sequence[Step]) -> PickledSteps:
-    """One pickler takes them all, so that an object that several use is still one object."""
-    buffer = io.BytesIO()
-    pickler = FunctionPickler(buffer)
-    for step in steps:
-        try:
-            pickler.dump(step.function)
-        except Exception as error:
-            raise UsageError(
-                f"{step}: the function cannot be sent to workers: {error}; "
-                "what cannot be pickled, such as a connection, can be made in map_partitions"
-            ) from error
-    return PickledSteps([step.without_function() for step in steps], buffer.getvalue())
 
 
 def _unchanged(step: Step, items: Iterable[Any]) -> Iterable[Any]:

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from fastwc.flow import side_files
 from fastwc.flow.frames import FrameFile, paired
 from fastwc.flow.operators.joining import Side
-from fastwc.flow.pickling import make_portable, unpickled
+from fastwc.flow.pickled_steps import PickledSteps
+from fastwc.flow.pickling import unpickled
+from fastwc.flow.portable_errors import make_portable
 from fastwc.flow.sinks import Sink
-from fastwc.flow.step import PickledSteps
 from fastwc.flow.workspace import Workspace
 from fastwc.runtime.task import Context
 

@@ -11,9 +11,9 @@ import shutil
 import signal
 import threading
 
-from fastwc.errors import FastwcError, JobError
 from fastwc.runtime import processes
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
+from fastwc.runtime.messages import Failed, Heartbeat, unpack_error
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome
 
@@ -32,12 +32,14 @@ class _Exchange:
         try:
             pickle.dump(request, self.worker.requests, pickle.HIGHEST_PROTOCOL)
             self.worker.requests.flush()
-            while (message := pickle.load(self.worker.replies))[0] == "alive":
-                attempt.done = message[1]
+            while isinstance(message := pickle.load(self.worker.replies), Heartbeat):
+                attempt.done = message.done
                 self.beats += 1
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             return Death(self.worker.close(), began=self.beats > 0)
-        return Outcome(*message[1:]) if message[0] == "finished" else unpack_error(*message[1:])
+        if isinstance(message, Failed):
+            return unpack_error(message)
+        return Outcome(message.value, message.parts)
 
 
 class PoolEngine(Engine):
@@ -107,16 +109,3 @@ class PoolEngine(Engine):
             thread.join(timeout=0.5)
         while self._free:
             processes.release(self._free.pop())
-
-
-def unpack_error(pickled: bytes, traceback: str) -> BaseException:
-    """Rebuild a task's exception, with the worker's traceback as a note."""
-    try:
-        error: BaseException = pickle.loads(pickled)
-    except Exception:
-        error = JobError(f"a task failed: {traceback.splitlines()[-1]}")
-    else:
-        if isinstance(error, FastwcError):
-            return error
-    error.add_note(f"\nIn the worker:\n{traceback.rstrip()}")
-    return error

@@ -1,8 +1,4 @@
-"""The program that a pool worker runs: take a task from one pipe, answer on another.
-
-Messages to the parent are `("alive", done)`, then `("finished", value, parts)` or
-`("failed", pickled_error, traceback)`.
-"""
+"""The program that a pool worker runs: read a task from one pipe, send messages on another."""
 
 from __future__ import annotations
 
@@ -13,6 +9,7 @@ import sys
 import threading
 from typing import BinaryIO
 
+from fastwc.runtime.messages import Finished, Heartbeat, Message, pack_error
 from fastwc.runtime.task import Context
 
 HEARTBEAT_SECONDS = 0.1
@@ -36,14 +33,14 @@ class _Reporter:
     def beat(self) -> None:
         with self._lock:
             if self._done is not None:
-                self._send(("alive", self._done))
+                self._send(Heartbeat(self._done))
 
-    def end(self, message: tuple[object, ...]) -> None:
+    def end(self, message: Message) -> None:
         with self._lock:
             self._done = None
             self._send(message)
 
-    def _send(self, message: tuple[object, ...]) -> None:
+    def _send(self, message: Message) -> None:
         try:
             pickle.dump(message, self._replies, pickle.HIGHEST_PROTOCOL)
             self._replies.flush()
@@ -74,25 +71,13 @@ def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
     reporter.begin()
     context = Context(inputs, folder, reporter.advance, in_worker=True)
     try:
-        message = ("finished", run(context), context.commit())
+        message = Finished(run(context), context.commit())
         if sys.stdout:  # Workers are killed, not asked to exit: what a task printed goes now.
             sys.stdout.flush()
     except BaseException as error:
-        reporter.end(("failed", *pack_error(error)))
+        reporter.end(pack_error(error))
     else:
         reporter.end(message)
-
-
-def pack_error(error: BaseException) -> tuple[bytes, str]:
-    import traceback
-
-    import cloudpickle
-
-    text = "".join(traceback.format_exception(error))
-    try:
-        return cloudpickle.dumps(error), text
-    except Exception:
-        return b"", text
 
 
 def _send_heartbeats(lifeline: int, reporter: _Reporter) -> None:

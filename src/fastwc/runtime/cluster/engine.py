@@ -19,7 +19,7 @@ from fastwc.runtime.cluster.parts import ClusterParts, Lineage, RemotePart
 from fastwc.runtime.cluster.roster import Placement, Roster
 from fastwc.runtime.cluster.worker import Summary
 from fastwc.runtime.engine import Attempt, Engine
-from fastwc.runtime.pool import unpack_error
+from fastwc.runtime.messages import Failed, unpack_error
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Part
@@ -203,7 +203,7 @@ class _Failure(Exception):
 
 def _as_user_error(error: Exception, label: str) -> BaseException:
     if packed := vars(error).get("packed"):
-        return unpack_error(*packed)
+        return unpack_error(Failed(*packed))
     if worker := vars(error).get("unfit_worker"):
         return JobError(f"worker {worker}: {error}; install the same version on every worker")
     if isinstance(error, KilledWorker):

@@ -18,8 +18,8 @@ import distributed
 
 import fastwc
 from fastwc.errors import JobError, is_full_disk
+from fastwc.runtime.messages import pack_error
 from fastwc.runtime.task import Context
-from fastwc.runtime.worker import pack_error
 
 _PROGRESS_SECONDS = 0.25
 _SMALL_PART = 1 << 20
@@ -82,7 +82,8 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
         return (pickle.dumps(Summary(value, len(parts), [])), *parts)
     except BaseException as error:
         carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
-        vars(carrier)["packed"] = pack_error(_naming_worker(error, worker))
+        # Built-in types only: the scheduler may unpickle this, and need not have fastwc.
+        vars(carrier)["packed"] = tuple(pack_error(_naming_worker(error, worker)))
     raise carrier
 
 

@@ -1,4 +1,4 @@
-"""A plan for people: as text, for Graphviz, and as SVG. Each shows a stage as the same lines."""
+"""Draws a plan as SVG for notebooks, with no need of Graphviz."""
 
 from __future__ import annotations
 
@@ -7,39 +7,10 @@ from html import escape
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from fastwc.flow.planner import DEFAULT, Branch, Stage
-from fastwc.flow.sources import ItemSource
-from fastwc.runtime.report import printable
+from fastwc.flow.explain import stage_lines
+from fastwc.flow.planner import Stage
 
-_EXITS = {
-    "by key": "shuffle by key",
-    "by range": "shuffle by range",
-    "in turn": "shuffle evenly",
-    "sample": "sample the sort keys",
-    "keep": "keep for reuse",
-    "cache": "cache",
-}
 _FONT, _CHARACTER, _LINE, _PADDING, _GAP = 12, 7.3, 17, 10, 30  # in pixels
-
-
-class _Printed(str):
-    """Text that a prompt or a notebook shows as `print` would."""
-
-    __slots__ = ()
-    __repr__ = str.__str__
-
-
-def as_text(stages: list[Stage]) -> str:
-    return _Printed("\n".join("\n  ".join(_lines(stage)) for stage in stages))
-
-
-def as_dot(stages: list[Stage]) -> str:
-    statements = ['node [shape=box, style=rounded, fontname="monospace"]']
-    for stage in stages:
-        label = "".join(_for_dot(line) + r"\l" for line in _lines(stage))
-        statements.append(f'{stage.number} [label="{label}"]')
-        statements += [f"{before.number} -> {stage.number}" for before in stage.inputs]
-    return _Printed("digraph flow {\n" + "".join(f"  {each};\n" for each in statements) + "}\n")
 
 
 def as_svg(stages: list[Stage]) -> str:
@@ -52,38 +23,6 @@ def as_svg(stages: list[Stage]) -> str:
         f'viewBox="0 0 {width:.0f} {height:.0f}" font-family="monospace" font-size="{_FONT}">'
         f"{''.join(arrows)}{''.join(map(_drawn, boxes.values()))}</svg>"
     )
-
-
-def _lines(stage: Stage) -> list[str]:
-    lines = [f"stage {stage.number}"]
-    for number, branch in enumerate(stage.branches, 1):
-        own = _branch_lines(branch)
-        lines += _under(f"part {number} of a union:", own) if len(stage.branches) > 1 else own
-    if stage.exit in _EXITS:
-        count = "" if stage.count == DEFAULT else f" into {stage.count}"
-        lines.append(_EXITS[stage.exit] + count)
-    return list(map(printable, lines))
-
-
-def _branch_lines(branch: Branch) -> list[str]:
-    match branch.head:
-        case (left, right):
-            head = _under("left:", _branch_lines(left)) + _under("right:", _branch_lines(right))
-        case Stage(number=number):
-            head = [f"from stage {number}"]
-        case ItemSource(label=label):
-            head = [label]
-        case _:
-            head = ["from the cache"]
-    return head + [step.label for step in branch.steps if step.shown]
-
-
-def _under(title: str, lines: list[str]) -> list[str]:
-    return [title, *(f"  {line}" for line in lines)]
-
-
-def _for_dot(line: str) -> str:
-    return line.replace("\\", "\\\\").replace('"', r"\"").replace("&", "&amp;")
 
 
 class _Box(NamedTuple):
@@ -109,7 +48,7 @@ def _lay_out(stages: list[Stage]) -> dict[Stage, _Box]:
             level[before] = max(level[before], level[stage] + 1)
     rows = defaultdict[int, dict[Stage, _Box]](dict)
     for stage in stages:
-        rows[level[stage]][stage] = _Box(_lines(stage))
+        rows[level[stage]][stage] = _Box(stage_lines(stage))
     widths = {n: sum(box.width + _GAP for box in row.values()) for n, row in rows.items()}
 
     placed, y = {}, 1.0

@@ -1,0 +1,52 @@
+"""What a pool worker tells its parent about a task: `Heartbeat`s, then `Finished` or `Failed`."""
+
+from __future__ import annotations
+
+import pickle
+from typing import Any, NamedTuple
+
+from fastwc.errors import FastwcError, JobError
+
+
+class Heartbeat(NamedTuple):
+    done: int  # units of the task's size
+
+
+class Finished(NamedTuple):
+    value: Any
+    parts: list[str]
+
+
+class Failed(NamedTuple):
+    """A task's exception. Cluster workers send it in this form too."""
+
+    pickled_error: bytes  # empty if the exception cannot be pickled
+    traceback: str
+
+
+Message = Heartbeat | Finished | Failed
+
+
+def pack_error(error: BaseException) -> Failed:
+    import traceback
+
+    import cloudpickle
+
+    text = "".join(traceback.format_exception(error))
+    try:
+        return Failed(cloudpickle.dumps(error), text)
+    except Exception:
+        return Failed(b"", text)
+
+
+def unpack_error(failed: Failed) -> BaseException:
+    """Rebuild a task's exception, with the worker's traceback as a note."""
+    try:
+        error: BaseException = pickle.loads(failed.pickled_error)
+    except Exception:
+        error = JobError(f"a task failed: {failed.traceback.splitlines()[-1]}")
+    else:
+        if isinstance(error, FastwcError):
+            return error
+    error.add_note(f"\nIn the worker:\n{failed.traceback.rstrip()}")
+    return error

@@ -40,7 +40,9 @@ cdef inline uint64_t hash_bytes(const uint8_t *data, size_t size) noexcept:
         memcpy(&head, data, 4)
         memcpy(&tail, data + size - 4, 4)
         return mix((<uint64_t>head << 32 | tail) + size * GOLDEN)
-    return mix(size and (size << 24 | data[0] << 16 | data[size // 2] << 8 | data[size - 1]))
+    if size == 0:
+        return mix(0)
+    return mix(size << 24 | data[0] << 16 | data[size // 2] << 8 | data[size - 1])
 
 
 cdef uint64_t stable_hash(key, step) except? 0:

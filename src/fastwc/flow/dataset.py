@@ -188,7 +188,8 @@ class Dataset(Generic[T]):
 
     def __repr__(self) -> str:
         stages = len(planner.plan(self._node))
-        return f"<Dataset: {stages} stage{'s' * (stages != 1)}; see explain() and collect()>"
+        noun = "stage" if stages == 1 else "stages"
+        return f"<Dataset: {stages} {noun}; see explain() and collect()>"
 
     def __reduce__(self) -> NoReturn:
         raise UsageError("a dataset cannot be used inside a flow; join it, or collect it first")

@@ -20,8 +20,11 @@ _BATCH_ITEMS = 512
 def batches(items: Iterable[Any]) -> Iterator[tuple[Batch, int]]:
     """Yield lists of items, each with the bytes of memory that it holds."""
     items = iter(items)
-    while (weighed := weights.take(items, _BATCH_ITEMS, BATCH_BYTES))[0]:
-        yield weighed
+    while True:
+        batch, weight = weights.take(items, _BATCH_ITEMS, BATCH_BYTES)
+        if not batch:
+            return
+        yield batch, weight
 
 
 def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:

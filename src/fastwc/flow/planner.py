@@ -38,8 +38,9 @@ class Branch:
 
     def walk(self) -> Iterator[Branch]:
         yield self
-        for side in self.head if isinstance(self.head, tuple) else ():
-            yield from side.walk()
+        if isinstance(self.head, tuple):
+            for side in self.head:
+                yield from side.walk()
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,8 @@ class Stage:
 
     @property
     def inputs(self) -> list[Stage]:
-        return list({b.head: None for b in self.walk() if isinstance(b.head, Stage)})
+        heads = (branch.head for branch in self.walk())
+        return list(dict.fromkeys(head for head in heads if isinstance(head, Stage)))
 
 
 def plan(last: nodes.Node) -> list[Stage]:

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastwc.flow import nodes, planner, sinks
 from fastwc.flow.frames import FrameFile
@@ -35,6 +35,12 @@ def start(
         run = FlowRun(planner.plan(last), job, settings, resources, streaming)
         run.prepare()
         yield run
+
+
+class _PlannedPartition(NamedTuple):
+    label: str
+    recipe: Recipe
+    needs: list[Part]
 
 
 class FlowRun:
@@ -160,8 +166,9 @@ class FlowRun:
             ahead=ahead,
         )
         tasks, tally, spills = self._tasks(stage, sink), InputStats(), 0
-        for some in (islice(tasks, 1), tasks) if first_alone else (tasks,):
-            with closing(run(some)) as outcomes:
+        waves = [islice(tasks, 1), tasks] if first_alone else [tasks]
+        for wave in waves:
+            with closing(run(wave)) as outcomes:
                 for outcome in outcomes:
                     tally.add(outcome.value.tally)
                     spills += outcome.value.spills
@@ -177,17 +184,18 @@ class FlowRun:
             work = FlowTask(recipe, sink, number, self._memory, list(files))
             yield Task(label, work, [*files.values(), *needs], recipe.size)
 
-    def _partitions(self, branch: Branch) -> Iterator[tuple[str, Recipe, list[Part]]]:
+    def _partitions(self, branch: Branch) -> Iterator[_PlannedPartition]:
         steps = self._pickled_steps[branch.steps]
         if not isinstance(branch.head, tuple):
             for partition in self._inputs[branch.head].partitions:
                 recipe = Recipe(partition.read, steps, partition.size)
-                yield partition.label, recipe, list(partition.needs)
+                yield _PlannedPartition(partition.label, recipe, list(partition.needs))
             return
         sides = zip(*map(self._partitions, branch.head), strict=True)
-        for (label, left, left_needs), (_, right, right_needs) in sides:
-            recipe = Recipe((left, right), steps, left.size + right.size)
-            yield label, recipe, left_needs + right_needs
+        for left, right in sides:
+            size = left.recipe.size + right.recipe.size
+            recipe = Recipe((left.recipe, right.recipe), steps, size)
+            yield _PlannedPartition(left.label, recipe, left.needs + right.needs)
 
 
 def _from_store(store: PartitionStore) -> StageInput:

@@ -28,7 +28,9 @@ def side_file(name: str) -> str:
 def find(files: FilePath | Iterable[FilePath] | None) -> dict[str, str]:
     """Return the absolute path of each file, by its name."""
     paths: dict[str, str] = {}
-    for file in [files] if isinstance(files, str | os.PathLike) else files or ():
+    if isinstance(files, str | os.PathLike):
+        files = [files]
+    for file in files or ():
         if not isinstance(file, str | os.PathLike):
             raise UsageError(f"files must be paths, not {file!r}")
         path = os.path.abspath(os.path.expanduser(file))

@@ -74,8 +74,10 @@ def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
 def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:
     """Return the keys that divide the sampled rows into `count` ranges of like size."""
     rows = in_order([row for sample in samples for row in unpickled(sample)], step, reverse=False)
+    if not rows:
+        return pickled([])
     ranks = list(accumulate(stride for _, stride in rows))
-    cuts = [bisect_right(ranks, ranks[-1] * n // count) for n in range(1, count) if rows]
+    cuts = [bisect_right(ranks, ranks[-1] * n // count) for n in range(1, count)]
     return pickled([key_of(rows[cut]) for cut in cuts])
 
 

@@ -32,12 +32,15 @@ class _Box(NamedTuple):
 
     @property
     def width(self) -> float:
-        cells = (sum(1 + (east_asian_width(char) in "WF") for char in line) for line in self.lines)
-        return max(cells) * _CHARACTER + 2 * _PADDING
+        return max(map(_columns, self.lines)) * _CHARACTER + 2 * _PADDING
 
     @property
     def height(self) -> float:
         return len(self.lines) * _LINE + 2 * _PADDING
+
+
+def _columns(line: str) -> int:
+    return sum(2 if east_asian_width(char) in ("W", "F") else 1 for char in line)
 
 
 def _lay_out(stages: list[Stage]) -> dict[Stage, _Box]:

@@ -47,7 +47,9 @@ class Recipe(NamedTuple):
         else:
             inputs = [self.head(workspace)]
         for step in self.pickled_steps.unpickle():
-            inputs = [step.operator(step, *inputs, *[workspace] * step.buffers)]
+            if step.buffers:
+                inputs.append(workspace)
+            inputs = [step.operator(step, *inputs)]
         items: Iterable[Any] = inputs[0]
         return items
 

@@ -100,7 +100,9 @@ class PoolEngine(Engine):
     def pulse(self, attempt: Attempt) -> object:
         # A task that holds the GIL silences the heartbeat, but still uses CPU time.
         exchange = self._busy.get(attempt)
-        return exchange and (exchange.beats, exchange.worker.cpu_ticks())
+        if exchange is None:
+            return None
+        return exchange.beats, exchange.worker.cpu_ticks()
 
     def close(self) -> None:
         for attempt in list(self._busy):

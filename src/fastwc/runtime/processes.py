@@ -14,7 +14,7 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 from fastwc.errors import JobError
 from fastwc.runtime import forking
@@ -31,12 +31,17 @@ _BOOT = (
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 _PIPE_BYTES = 1 << 20
 
-Inheritance = tuple[str, list[str], dict[str, str]]
+
+class Inheritance(NamedTuple):
+    """What a worker takes from its parent as it starts. It is reused only while these are equal."""
+
+    cwd: str
+    sys_path: list[str]
+    environment: dict[str, str]
 
 
 def current_inheritance() -> Inheritance:
-    """What a new worker would inherit. A worker that inherited something else is not reused."""
-    return os.getcwd(), [str(entry) for entry in sys.path], dict(os.environ)
+    return Inheritance(os.getcwd(), [str(entry) for entry in sys.path], dict(os.environ))
 
 
 class Worker:
@@ -103,16 +108,16 @@ class Worker:
 
 def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> Popen[bytes] | forking.Fork:
     """Start a worker in a group of its own: Ctrl-C is for the parent, which then ends it."""
-    _, path, environment = inheritance
+    environment = _ONE_THREAD | inheritance.environment
     if forking.is_safe():
-        return forking.Fork(partial(_serve_in, _ONE_THREAD | environment, pipes), keep=pipes)
+        return forking.Fork(partial(_serve_in, environment, pipes), keep=pipes)
     import subprocess
 
     return subprocess.Popen(
-        [sys.executable, "-c", _BOOT, *map(str, pipes), *path],
+        [sys.executable, "-c", _BOOT, *map(str, pipes), *inheritance.sys_path],
         stdin=subprocess.DEVNULL,
         pass_fds=pipes,
-        env=_ONE_THREAD | environment,
+        env=environment,
         start_new_session=True,
     )
 

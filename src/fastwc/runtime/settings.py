@@ -11,6 +11,7 @@ from fastwc.errors import UsageError, whole_number
 CLUSTER_TASK_BYTES = 512 << 20  # by default; the caller's memory says nothing of a cluster's
 _MOST_WORKERS = 1024
 _MOST_REDUCES = 4096
+_UNIT_POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}
 
 
 class RunOptions(TypedDict, total=False):
@@ -64,7 +65,8 @@ def parse_size(option: str, size: object, least: int = 1) -> int:
     match = re.fullmatch(r"(\d*)(?:\.(\d*))?\s*(?:([kmgt])(i?b?)|b)?", str(size).strip().lower())
     if match and (match[1] or match[2]):
         whole, fraction, unit, suffix = match.groups("")
-        scale: int = (1000 if suffix == "b" else 1024) ** " kmgt".index(unit or " ")
+        base = 1000 if suffix == "b" else 1024
+        scale: int = base ** _UNIT_POWERS[unit]
         amount: int = int(whole + fraction) * scale // 10 ** len(fraction)
         if amount >= least:
             return amount

@@ -50,10 +50,12 @@ def _by_key(
     """Yield tables that share no key. `add` takes the pairs, and `merge` what was spilled."""
     buckets = None
     for entries, last in tables(pairs, add, step, workspace.budget, level):
-        if last and not buckets:
+        if last and buckets is None:
             yield paired(entries)
         else:
             buckets = buckets or Buckets(step, workspace, level + 1)
             buckets.add(paired(entries))
-    for file in buckets.files if buckets else ():
+    if buckets is None:
+        return
+    for file in buckets.files:
         yield from _by_key(paired(file.drain()), merge, merge, step, workspace, level + 1)

@@ -32,7 +32,8 @@ def fold(step: Step, items: Iterable[Any]) -> Iterator[Any]:
 
 
 def count(step: Step, items: Iterable[Any]) -> list[int]:
-    return [number for number, _ in deque(enumerate(items, 1), maxlen=1)]
+    last = deque(enumerate(items, 1), maxlen=1)  # Counts with no Python-level loop.
+    return [number for number, _ in last]
 
 
 def first(number: int, step: Step, items: Iterable[Any]) -> Iterator[Any]:
@@ -40,7 +41,8 @@ def first(number: int, step: Step, items: Iterable[Any]) -> Iterator[Any]:
 
 
 def for_each(step: Step, items: Iterable[Any]) -> Iterable[Any]:
-    return deque(Map(step, items), maxlen=0)
+    deque(Map(step, items), maxlen=0)  # Exhausts the iterator, and keeps nothing.
+    return ()
 
 
 def as_rows(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:

@@ -87,9 +87,10 @@ def _check_total_order(keys: Batch, step: Step) -> None:
         if issubclass(kind, set | frozenset):
             raise UsageError(f"{step}: cannot order the keys: a {kind.__name__} has no order")
         if kind is not int and (issubclass(kind, Number) or kind.__name__ in _MISSING_TIMES):
-            for key in (key for key in of_kind if key != key):
-                raise UsageError(
-                    f"{step}: cannot order the keys: the {kind.__name__} {key} has no order"
-                )
+            for key in of_kind:
+                if key != key:
+                    raise UsageError(
+                        f"{step}: cannot order the keys: the {kind.__name__} {key} has no order"
+                    )
         if issubclass(kind, tuple | list):  # Later members are mostly values that ride along.
             _check_total_order(list(chain.from_iterable(key[:1] for key in of_kind)), step)

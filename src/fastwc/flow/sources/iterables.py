@@ -35,10 +35,10 @@ class ItemCollection(ItemSource):
         for span in spans:
             if isinstance(self._items, range):
                 yield _make_partition(self._items[span.start : span.stop], span.start)
-            else:  # The last takes all that is left, whatever `len` said.
-                yield _make_partition(
-                    list(islice(rest, None if span is spans[-1] else len(span))), span.start
-                )
+            elif span is spans[-1]:  # Take all that is left, in case `len` was wrong.
+                yield _make_partition(list(rest), span.start)
+            else:
+                yield _make_partition(list(islice(rest, len(span))), span.start)
 
 
 class ItemStream(ItemSource):

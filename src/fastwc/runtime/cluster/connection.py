@@ -57,7 +57,7 @@ class Connection:
 
     def submit(self, name: str, placement: Placement, function: Any, *arguments: Any) -> Future:
         key = f"fastwc-{name}-{uuid.uuid4().hex}"
-        priority = int(name != "task")  # The others take no time, and a task waits for them.
+        priority = 0 if name == "task" else 1  # Uploads and splits are quick, and tasks need them.
         with dask.config.set(_NO_SIZE_WARNING):
             return self._running().submit(
                 function, *arguments, key=key, workers=placement.workers, priority=priority

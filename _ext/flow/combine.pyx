@@ -1,7 +1,7 @@
-"""Pairs of Python objects, brought together by key: in a table, or in the same partition.
+"""A hash table and a hash partitioner for (key, value) pairs of Python objects.
 
-Both use one hash, which is equal for equal keys in every process. A `step` is the flow's step on
-whose behalf the work is done: it words the errors, and knows the keys that are not built in.
+Both use one hash, which is equal for equal keys in every process. `step` is the flow's `Step`: it
+builds the error messages, and gives stand-ins for keys whose types are not built in.
 """
 
 cimport cython
@@ -53,7 +53,7 @@ cdef uint64_t stable_hash(key, step) except? 0:
             <const uint8_t *>PyUnicode_DATA(key), PyUnicode_GET_LENGTH(key) * PyUnicode_KIND(key)
         )
     if kind is int or kind is bool or (kind is float and key == key):
-        return mix(hash(key))  # The language defines this one, alike for all kinds of number.
+        return mix(hash(key))  # Python defines the hash of numbers: equal across their types.
     if kind is tuple:
         for member in <tuple>key:
             state = mix(state + stable_hash(member, step))
@@ -79,7 +79,7 @@ cdef inline bint equal(a, b) except -1:
 def distribute(list pairs, list outputs, int level, step):
     """Append each key and its value to one of the lists in `outputs`, chosen by the key.
 
-    Keys that one `level` put together are spread again by another.
+    `level` salts the hash, so keys that share a list at one level are spread at the next.
     """
     cdef uint64_t count = len(outputs)
     cdef list output
@@ -107,7 +107,7 @@ cdef class PairTable:
     `combine` and `group` return whether the pairs ran out first.
     """
 
-    cdef readonly size_t weight  # at least the bytes that it holds, which folding often shrinks
+    cdef readonly size_t weight  # estimated bytes; too high after folding, until `reweigh`
     cdef readonly list entries  # key, value, key, value... in the order of arrival
     cdef object _step
     cdef Buffer _slots
@@ -171,7 +171,7 @@ cdef class PairTable:
         return <Slot *>self._slots.data + (hash & self._mask)
 
     cdef inline Slot *_find(self, key) except NULL:
-        """Return the key's slot, or else a free one that is ready for it."""
+        """Return the key's slot, or else a free one whose `hash` is already set."""
         cdef uint32_t hash = stable_hash(key, self._step) >> 32, probe = hash
         cdef Slot *slot = self._home(probe)
         while slot.value_at:

@@ -1,7 +1,7 @@
 """A flow's per-item steps, as iterators that chain into one pass.
 
-Unlike `map` and `filter` they know whose function failed, and do not take a `StopIteration` from
-it for the end of the input.
+Unlike `map` and `filter`, they name the step whose function raised, and do not mistake a
+`StopIteration` from that function for the end of the input.
 """
 
 cimport cython

@@ -1,4 +1,4 @@
-"""About how many bytes Python objects hold. Whatever is shared counts once for each holder."""
+"""Estimates the *weight* of Python objects, in bytes. A shared object counts at each reference."""
 
 import gc
 import sys
@@ -9,7 +9,7 @@ from cpython.unicode cimport PyUnicode_GET_LENGTH, PyUnicode_KIND
 
 cdef enum:
     DEPTH = 6  # how far into nested objects to look
-    SAMPLES = 256  # how many members of a container stand for all of them
+    SAMPLES = 256  # how many members of a large container are weighed, to estimate them all
 
 cdef tuple SHARED = (type, types.ModuleType, types.FunctionType, types.BuiltinFunctionType)
 
@@ -58,7 +58,7 @@ cdef size_t _weigh_container(item, int depth, Py_ssize_t samples) except 0:
         return 8
     else:
         own, members = 16 + sys.getsizeof(item), gc.get_referents(item)
-        if PyObject_CheckBuffer(item):  # An array leaves out memory that it only views.
+        if PyObject_CheckBuffer(item):  # `getsizeof` leaves out the memory behind a view.
             own = max(own, <size_t>getattr(item, "nbytes", 0))
     cdef Py_ssize_t i, count = len(members), taken = min(count, samples)
     if not (depth and taken):

@@ -80,5 +80,5 @@ def _sort_by_key(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:
 
 
 def _merged(store: PartitionStore, step: Step) -> Iterator[Any]:
-    """As a generator, this keeps the store's files for as long as it may need them."""
+    """Merge the partitions. The generator refers to `store`, which keeps its files on disk."""
     yield from sorting.merged(store.files, step)

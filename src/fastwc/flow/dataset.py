@@ -101,7 +101,7 @@ class Dataset(Generic[T]):
         return Dataset(nodes.ByKey((self._node, _node_of(other, "join")), step))
 
     def distinct(self) -> Dataset[T]:
-        """Each item once. The items must be fit to be keys."""
+        """Each item once. The items must be valid keys."""
         step = replace(builtin_step("distinct", grouping.reduce_by_key, buffers=True), function=is_)
         keys = self._local(hidden_step(step, partitions.as_keys))
         return keys._reduced(step)._local(hidden_step(step, partitions.keys_only))

@@ -28,17 +28,17 @@ def batches(items: Iterable[Any]) -> Iterator[tuple[Batch, int]]:
 
 
 def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-    """Undo the flat form of pairs, which is quicker to pickle: key, value, key, value..."""
+    """Make pairs from key, value, key, value... That flat form is quicker to pickle."""
     entries = iter(entries)
     return zip(entries, entries, strict=False)
 
 
 class FrameFile:
-    """It is open only while a frame is read or written, so a task can have thousands."""
+    """A file of frames. It is open only during a read or write, so a task can have thousands."""
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.classes: set[type] = set()  # those that were written whole, and not by name
+        self.classes: set[type] = set()  # the classes that were pickled by value into it
 
     @classmethod
     def create(cls, path: str) -> FrameFile:

@@ -2,7 +2,7 @@
 
 Python's `hash` of a string, a date or `None` differs between processes. The native hash does not,
 and knows the built-in types. Any other key is hashed by a *stand-in*: a simpler value, equal for
-equal keys. That takes knowing what the key's `==` means, so a type with one of its own is refused.
+equal keys. A stand-in depends on what the key's `==` means, so an unknown `__eq__` is refused.
 """
 
 from __future__ import annotations
@@ -38,11 +38,11 @@ def stand_in(key: Any) -> object:
 def _number(key: Any) -> int:
     if key != key:
         raise UnsupportedKey("it is not equal to itself")
-    return hash(key)  # Of numbers alone, the language defines it.
+    return hash(key)  # Python defines the hash of a number, so it is the same in every process.
 
 
 def _moment(key: datetime) -> int:
-    # Equal times in different zones must meet. So must the two readings of a repeated hour.
+    # Equal instants in different zones must hash alike, as must times that differ only in `fold`.
     offset = datetime.utcoffset(key.replace(fold=0)) or timedelta()
     seconds = key.toordinal() * 86400 + key.hour * 3600 + key.minute * 60 + key.second
     return seconds * 10**6 + key.microsecond - offset // _MICROSECOND
@@ -67,7 +67,7 @@ def _compares_fields(kind: Any) -> bool:
     return bool(kind.__eq__.__code__.co_qualname.startswith("__create_fn__"))
 
 
-# By name, so that no module is imported for a type that the flow does not use.
+# Keyed by the name of the class that defines `__eq__`, so that none of them has to be imported.
 _BY_OWNER_OF_EQ: dict[str, Callable[[Any], object]] = {
     "builtins.bytes": bytes,
     "builtins.complex": _number,

@@ -1,4 +1,4 @@
-"""A flow as the user wrote it: a graph that says what, and leaves how to the planner."""
+"""A flow as the user wrote it: a graph of operators, which the planner turns into stages."""
 
 from __future__ import annotations
 
@@ -33,12 +33,12 @@ class ByKey(Node):
     """A step that needs all pairs of a key, from one parent or two, in one partition."""
 
     step: Step
-    combiner: Step | None = None  # makes the pairs fewer, if they have to move
+    combiner: Step | None = None  # reduces each task's pairs before a shuffle
 
 
 @dataclass(eq=False)
 class Sort(Node):
-    """Its parent gives rows: pairs of a sort key and an item."""
+    """A global sort. Its parent yields rows: pairs of a sort key and an item."""
 
     step: Step
     reverse: bool
@@ -57,8 +57,8 @@ class Union(Node):
 @dataclass(eq=False)
 class Cache(Node):
     store: PartitionStore | None = None
-    is_keyed: bool = False  # whether each key is in the partition of its hash
+    is_keyed: bool = False  # whether the items are hash-partitioned by key
 
     def fill(self, store: PartitionStore, is_keyed: bool) -> None:
-        """Keep the items, and let go of what they were made from, earlier caches included."""
+        """Keep the items, and drop the parents, so that earlier caches can be freed."""
         self.store, self.is_keyed, self.parents = store, is_keyed, ()

@@ -1,4 +1,4 @@
-"""The options that every result takes."""
+"""The options that every action takes."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from fastwc.runtime.settings import CLUSTER_TASK_BYTES, RunOptions, Settings, ma
 
 _PROCESS_BYTES = 30 << 20  # an interpreter with fastwc imported
 _SMALLEST_TASK_BYTES = 1 << 18
-# Weights are estimates, memory that Python has freed is not all reused, and frames are in transit.
+# The share of memory that items may fill. The rest covers errors in their estimated sizes, freed
+# memory that Python does not reuse, and frames that are being read or written.
 _USABLE = 0.7
 
 
@@ -24,8 +25,8 @@ class FlowSettings(NamedTuple):
     """Options that have been checked."""
 
     runtime: Settings
-    inline: bool
-    side_files: dict[str, str]
+    inline: bool  # run in the caller's process, as `workers=0` asks
+    side_files: dict[str, str]  # absolute paths, by file name
 
     def task_memory(self, slots: int) -> int:
         """How many bytes of items one task may hold."""

@@ -13,7 +13,7 @@ from fastwc.flow.step import Step
 
 
 class PickledSteps(NamedTuple):
-    """Steps whose functions, and all that they refer to, are frozen for plain pickle to send."""
+    """Steps with their functions already cloudpickled, so that plain pickle can send them."""
 
     steps: Sequence[Step]  # without their functions
     functions: bytes
@@ -30,7 +30,7 @@ class PickledSteps(NamedTuple):
 
 
 def pickle_steps(steps: Sequence[Step]) -> PickledSteps:
-    """One pickler takes them all, so that an object that several use is still one object."""
+    """Use one pickler for all functions, so that an object that they share stays shared."""
     buffer = io.BytesIO()
     pickler = FunctionPickler(buffer)
     for step in steps:

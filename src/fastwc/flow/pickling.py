@@ -16,13 +16,13 @@ from fastwc.errors import UsageError
 
 _CACHED_FUNCTION = type(cache(len))
 
-# A class that cannot be imported, such as a script's, travels whole in every pickle that needs it.
-_own_classes: WeakSet[type] = WeakSet()  # those that started out in this process
-_copied_classes: WeakSet[type] = WeakSet()
+# A class that cannot be imported, such as a script's, is pickled by value wherever it is needed.
+_own_classes: WeakSet[type] = WeakSet()  # defined in this process
+_copied_classes: WeakSet[type] = WeakSet()  # unpickled from another process
 
 
 def pickled(items: object, classes: set[type] | None = None) -> bytes:
-    """`classes` gains those that travel whole."""
+    """Pickle items, and add to `classes` each class that is pickled by value."""
     buffer = io.BytesIO()
     try:
         _Pickler(buffer, classes).dump(items)
@@ -39,7 +39,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._classes = set() if classes is None else classes
 
     def reducer_override(self, value: Any) -> Any:
-        if type(value) is _CACHED_FUNCTION and _has_no_module(value):  # It would go by name.
+        # cloudpickle pickles an `lru_cache` function by name, even if no worker can import it.
+        if type(value) is _CACHED_FUNCTION and _has_no_module(value):
             return _with_cache, (value.__wrapped__, value.cache_parameters())
         if not issubclass(type(value), (type, FunctionType)):
             return NotImplemented
@@ -60,7 +61,7 @@ def _with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> obj
 
 
 class FunctionPickler(_Pickler):
-    """cloudpickle drops the name of a function's file, and a traceback then shows no source."""
+    """Keeps each function's file name, which cloudpickle drops, so that tracebacks show source."""
 
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, CodeType):
@@ -80,7 +81,7 @@ class Unpickler(pickle.Unpickler):
     """Leaves a script's or a notebook's own classes as they are, when their instances come back.
 
     cloudpickle would replace their methods with copies that no longer see the script's variables.
-    It also leaves the classes in `current`, which are newer than those in the file.
+    The classes in `current` are left as they are too: they are newer than those in the file.
     """
 
     def __init__(self, file: IO[bytes], current: Container[type] = ()) -> None:

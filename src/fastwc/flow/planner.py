@@ -17,8 +17,8 @@ from fastwc.flow.sources import ItemSource
 from fastwc.flow.step import Step
 from fastwc.flow.store import PartitionStore
 
-DEFAULT = 0  # as a number of partitions: whatever the run chooses, the same throughout
-_MOST_BRANCHES = 64  # Joins in one pass nest their calls, and Python limits how deep those go.
+DEFAULT = 0  # a number of partitions that is left to the run, which uses one for all shuffles
+_MOST_BRANCHES = 64  # Fused joins nest their generators, and Python limits the depth of calls.
 
 # How a stage ends. All but the shuffles leave each partition as it is.
 Exit = Literal["by key", "by range", "in turn", "sample", "keep", "cache", "result"]
@@ -31,7 +31,7 @@ class Branch:
 
     head: ItemSource | PartitionStore | Stage | tuple[Branch, Branch]
     steps: tuple[Step, ...] = ()
-    keyed: int | None = None  # the number of partitions, if each key is in the one of its hash
+    keyed: int | None = None  # the number of partitions, if the items are hash-partitioned by key
 
     def then(self, step: Step, keeps_keys: bool = True) -> Branch:
         return Branch(self.head, (*self.steps, step), self.keyed if keeps_keys else None)
@@ -48,7 +48,7 @@ class Stage:
     number: int
     branches: list[Branch]  # several after a union: their partitions follow each other
     exit: Exit
-    node: nodes.Node  # the one that made it end
+    node: nodes.Node  # the node at which the stage ends
     count: int = DEFAULT  # of the partitions that a shuffle makes
 
     def walk(self) -> Iterator[Branch]:
@@ -117,7 +117,7 @@ class _Planner:
         return self.stages[-1]
 
     def _by_key(self, node: nodes.ByKey, parents: list[list[Branch]]) -> Branch:
-        """Shuffle only those parents that are not partitioned as the first keyed one is."""
+        """Shuffle each parent, unless it is already hash-partitioned into the same number."""
         count = next((n for n in map(keyed, parents) if n is not None), DEFAULT)
         sides = []
         for branches in parents:

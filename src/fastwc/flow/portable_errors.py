@@ -10,9 +10,9 @@ import cloudpickle
 
 
 def make_portable(error: Exception) -> None:
-    """See to it that an error arrives with its type and its message.
+    """Make sure that an error keeps its type and its message when it is unpickled.
 
-    Unpickling calls the class with the error's `args`, which many a user's class does not expect.
+    Unpickling calls the class with the error's `args`, which a custom `__init__` may not accept.
     """
     copy = _copied(error)
     if type(copy) is not type(error) or str(copy) != str(error):

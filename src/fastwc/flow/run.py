@@ -30,7 +30,10 @@ _MOST_DEFAULT_REDUCES = 256
 def start(
     last: nodes.Node, settings: FlowSettings, *, streaming: bool = False
 ) -> Iterator[FlowRun]:
-    """Run all stages but the last. With `streaming`, that one hands on its items as they come."""
+    """Run all stages but the last, which the caller runs with `finish` or `items`.
+
+    With `streaming`, the last stage's sources do not wait for more items to fill a partition.
+    """
     with Job(settings.runtime, inline=settings.inline) as job, ExitStack() as resources:
         run = FlowRun(planner.plan(last), job, settings, resources, streaming)
         run.prepare()
@@ -87,7 +90,7 @@ class FlowRun:
         """Run the last stage.
 
         paced: run only a few tasks ahead of the caller.
-        first_alone: the first task may be all that the caller wants.
+        first_alone: finish the first task before starting others, as it may be enough.
         """
         ahead = 2 * self.job.engine.slots if paced else None
         outcomes = self._outcomes(self._stages[-1], sink, ahead, first_alone)
@@ -113,7 +116,7 @@ class FlowRun:
 
     def _open(self, source: ItemSource, branch: Branch, streaming: bool) -> None:
         slots = self.job.engine.slots
-        # Each task that combines sends its own copy of every common key: so have few of them.
+        # Each combining task shuffles its own copy of every common key, so use few such tasks.
         combines = any(step.buffers for step in branch.steps)
         partitions = slots if combines else slots * _TASKS_PER_SLOT
         request = PartitionRequest(slots, partitions, self._settings.runtime.chunk_size, streaming)

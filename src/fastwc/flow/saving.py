@@ -17,7 +17,7 @@ def part_name(number: int) -> str:
 
 @contextmanager
 def new_folder(folder: FilePath) -> Iterator[str]:
-    """Yield a hidden folder to fill, and then give it the name. Nothing is ever overwritten."""
+    """Yield a hidden folder to fill, and then rename it to `folder`. No file is overwritten."""
     if not isinstance(folder, str | os.PathLike) or folder == "" or "://" in str(folder):
         raise UsageError(f"the output must be the path of a local folder, not {folder!r}")
     target = os.path.realpath(os.path.expanduser(folder))
@@ -27,7 +27,7 @@ def new_folder(folder: FilePath) -> Iterator[str]:
         holder = tempfile.TemporaryDirectory(prefix=".fastwc-", dir=os.path.dirname(target))
     with holder:
         draft = os.path.join(holder.name, "draft")
-        os.mkdir(draft)  # Unlike its holder, it has the usual permissions.
+        os.mkdir(draft)  # `holder` is private to the user; this gets the usual permissions.
         yield draft
         with writing_to(folder):
             os.rename(draft, target)

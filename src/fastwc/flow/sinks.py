@@ -1,4 +1,4 @@
-"""How a task ends: it writes its items to parts. A sink returns what the caller needs to know."""
+"""Sinks write a task's items to its output parts. Some return a sample or a list of classes."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from fastwc.inputs.formats.objects import from_objects
 
 Sink = Callable[[Iterable[Any], Workspace], Any]
 
-_SAMPLES = 64  # the least that a task takes, if it has that many rows
+_SAMPLES = 64  # A task samples at least this many sort keys, if it has that many rows.
 
 
 def keep(items: Iterable[Any], workspace: Workspace) -> None:

@@ -22,22 +22,22 @@ class Step:
     label: str  # as a plan shows it: "map(parse)"
     place: str  # the file and line that added it
     operator: Operator
-    function: Any = None  # the user's
+    function: Any = None  # the user's function, if the step has one
     buffers: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
-    shown: bool = True  # false for one that only serves another step
+    shown: bool = True  # false for a helper step, which plans leave out
 
     def __str__(self) -> str:
         return f"{self.label} at {self.place}"
 
     def without_function(self) -> Step:
-        """Enough of the step to word its errors."""
+        """A copy that plain pickle can send, and that can still report errors."""
         return replace(self, function=None)
 
     def blame(self, error: Exception, *item: object) -> Exception:
-        """Note this step on an error of its function, unless an earlier step is the cause."""
+        """Add a note that names this step to an error, unless an earlier step caused the error."""
         if is_explained(error):
             return error
-        if isinstance(error, StopIteration):  # Passed on, it would look like the end of the items.
+        if isinstance(error, StopIteration):  # It would look like the end of the items.
             cause, error = error, RuntimeError("the function raised StopIteration")
             error.__cause__ = cause
         error.add_note(f"{STEP_NOTE}{self}" + (f", on the item {brief(*item)}" if item else ""))

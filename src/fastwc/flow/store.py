@@ -10,13 +10,14 @@ from fastwc.runtime.scratch import Scratch
 
 
 class PartitionStore:
-    """Takes over files of a job's scratch folder, and removes them when it is itself dropped."""
+    """Owns files moved out of a job's scratch folder, and removes them when garbage-collected."""
 
     def __init__(self, temp_dir: str | None) -> None:
         self._scratch = Scratch(temp_dir)
         weakref.finalize(self, self._scratch.close)
         self.files: list[FrameFile] = []
-        # Each run sends these anew: their variables may have changed since the files were written.
+        # The classes pickled by value in the files. Each run pickles them again, since their
+        # attributes may have changed after the files were written.
         self.classes: set[type] = set()
 
     def add(self, path: str) -> None:

@@ -55,22 +55,25 @@ class Recipe(NamedTuple):
 
 
 class FlowTaskResult(NamedTuple):
-    """A task's value."""
+    """What a flow's task returns to the run."""
 
-    sink_result: Any  # by its sink
-    sizes: list[int]  # of its parts
+    sink_result: Any  # what its sink returned
+    sizes: list[int]  # of its output parts, in bytes
     tally: dict[str, Any]
     spills: int
 
 
 @dataclass(frozen=True)
 class FlowTask:
-    """A task's needs are the side files, and then what its recipe reads, from left to right."""
+    """Computes one partition and writes it to a sink.
+
+    The task's `needs` are the side files, and then the parts that `recipe` reads, left side first.
+    """
 
     recipe: Recipe
     sink: Sink
     partition: int
-    memory: int  # for the items of all its steps
+    memory: int  # in bytes, shared by the steps that buffer items
     side_files: Sequence[str]  # their names
 
     def __call__(self, context: Context) -> FlowTaskResult:
@@ -97,7 +100,7 @@ def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> 
 
 
 def _under_its_name(path: str, name: str, context: Context) -> str:
-    """A cluster's copy of a file has a number for a name, and libraries go by the extension."""
+    """Link to a side file by its own name: a cluster numbers files, and extensions matter."""
     if os.path.basename(path) == name:
         return path
     link = os.path.join(context.private_file("side-files"), name)
@@ -108,7 +111,7 @@ def _under_its_name(path: str, name: str, context: Context) -> str:
 
 @contextmanager
 def _fewer_collections(context: Context) -> Iterator[None]:
-    """By default the cycle collector would walk a growing table again and again."""
+    """Raise the threshold of the cycle collector, which would rescan a growing table often."""
     usual = gc.get_threshold()
     if not context.in_worker or usual[0] == _GC_THRESHOLD:  # Another thread may have set it.
         yield

@@ -21,7 +21,7 @@ class Workspace:
         self._names = count()
 
     def next_inputs(self, number: int) -> list[str]:
-        """Claim the paths of the task's next needs."""
+        """Return the paths of the next `number` input parts. Each is returned once."""
         return list(islice(self._inputs, number))
 
     def new_part(self) -> FrameFile:

@@ -8,8 +8,8 @@ from collections import Counter
 from fastwc.errors import JobError
 from fastwc.runtime.engine import Death
 
-_STRIKES = 3
-_FALSE_STARTS = 100
+_STRIKES = 3  # deaths after which a task is not tried again
+_FALSE_STARTS = 100  # workers killed before their task began, after which the job fails
 _FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
 _CAUSES = {
     -signal.SIGKILL: "likely out of memory: try a lower --memory or fewer --workers",
@@ -30,8 +30,8 @@ def describe(death: Death) -> str:
 class Strikes:
     """Counts deaths against tasks.
 
-    A crash always counts. A kill from outside may have picked the task by chance, so those are
-    forgiven whenever another task finishes: a job that makes progress survives any number.
+    A crash always counts. A kill from outside may have hit the task by chance, so the count of
+    kills is reset whenever another task finishes: a job that makes progress survives any number.
     """
 
     def __init__(self) -> None:

@@ -27,7 +27,7 @@ class Feed:
 
 
 class LiveFeed(Feed):
-    """Tasks that may be slow to come, as from a pipe: a thread makes them, one ahead."""
+    """Tasks from an iterator that may block, as on a pipe. A thread reads one task ahead."""
 
     def __init__(self, tasks: Iterable[Task], wake: Callable[[], None]) -> None:
         super().__init__(())

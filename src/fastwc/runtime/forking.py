@@ -28,13 +28,13 @@ def is_safe() -> bool:
 
 
 class Fork:
-    """Calls `run` in a process group of its own. It has as much of `Popen` as the pool uses."""
+    """Calls `run` in a process group of its own. It mimics `Popen` as the pool uses it."""
 
     def __init__(self, run: Callable[[], None], keep: Sequence[int]) -> None:
         self.returncode: int | None = None
         self.pid = os.fork()
         if self.pid:
-            with suppress(OSError):  # Both sides do this, as either may run first.
+            with suppress(OSError):  # Parent and child both do this, as either may run first.
                 os.setpgid(self.pid, self.pid)
             return
         try:
@@ -52,15 +52,16 @@ class Fork:
 
     def _reap(self, flags: int) -> int | None:
         if self.returncode is None:
-            with suppress(ChildProcessError):  # Another thread was first.
+            with suppress(ChildProcessError):  # Another thread has reaped the process.
                 pid, status = os.waitpid(self.pid, flags)
                 self.returncode = os.waitstatus_to_exitcode(status) if pid else None
         return self.returncode
 
 
 def _start_afresh(keep: Sequence[int]) -> None:
-    """Let go of the parent's input, locks, pipes and signal handlers."""
-    gc.freeze()  # No object of the parent's may be collected, and close a number that is reused.
+    """Close the descriptors inherited from the parent, and reset its signal handlers."""
+    # Collecting one of the parent's file objects would close a descriptor that has been reused.
+    gc.freeze()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.SIG_DFL)
     for fd in {*map(int, os.listdir("/proc/self/fd"))} - {1, 2, *keep}:

@@ -1,7 +1,7 @@
 """The engine that runs tasks in worker processes on this machine.
 
 Each attempt has a thread that talks to its worker, so one that is frozen, or dies halfway through
-a message, blocks nobody else. Parts are files in the job's scratch folder.
+a message, blocks no other. Parts are files in the job's scratch folder.
 """
 
 from __future__ import annotations
@@ -72,12 +72,12 @@ class PoolEngine(Engine):
             self._threads.add(thread)
 
     def _run_and_report(self, attempt: Attempt, exchange: _Exchange) -> None:
-        # Scripts often restore SIGPIPE, and writing to a dead worker must not end them.
+        # A script may have reset SIGPIPE to its default; writing to a dead worker must not kill it.
         signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
         try:
             ending = exchange.run(attempt)
         except Exception as error:
-            ending, exchange.cancelled = error, True  # The pipes are in no known state.
+            ending, exchange.cancelled = error, True  # The pipes' state is unknown.
         with self._lock:
             del self._busy[attempt]
             lost = exchange.cancelled or isinstance(ending, Death)

@@ -1,7 +1,8 @@
 """Worker processes as the parent sees them, and the idle ones that wait for the next job.
 
 They are plain subprocesses, each with private pipes: no re-import of `__main__`, no listening port,
-and no shared queue for one death to corrupt.
+and no shared queue for one death to corrupt. One pipe, the *lifeline*, carries no data: a worker
+ends when the parent's end of it closes.
 """
 
 from __future__ import annotations
@@ -60,8 +61,8 @@ class Worker:
             lifeline, self._lifeline = _pipe(their_ends, we_write=True)
             self.process = _launch((requests, replies, lifeline), self.inheritance)
             if sys.platform == "linux":
-                # The kernel is to kill the worker's group as the lifeline closes. That works even
-                # when the worker cannot look: it is stopped, or a task holds the GIL.
+                # Have Linux send SIGKILL to the worker's group when the lifeline closes. That works
+                # even if the worker is stopped, or a task holds the GIL.
                 fcntl.fcntl(lifeline, fcntl.F_SETOWN, -self.process.pid)
                 fcntl.fcntl(lifeline, fcntl.F_SETSIG, signal.SIGKILL)
                 fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
@@ -77,7 +78,7 @@ class Worker:
         return self._status()[11:13]
 
     def _status(self) -> list[bytes]:
-        """The process's figures, from its state on, where the system tells them cheaply."""
+        """The fields of /proc/PID/stat from the state on, or none where there is no /proc."""
         try:
             with open(f"/proc/{self.process.pid}/stat", "rb") as file:
                 return file.read().rpartition(b")")[2].split()
@@ -101,13 +102,13 @@ class Worker:
         return status
 
     def disown(self) -> None:
-        """In a fork of the parent: let go, or the worker would live as long as the fork."""
+        """Close a fork's copy of the lifeline, which would keep the worker alive."""
         self._lifeline.close()
         self.process.returncode = 0
 
 
 def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> Popen[bytes] | forking.Fork:
-    """Start a worker in a group of its own: Ctrl-C is for the parent, which then ends it."""
+    """Start a worker in its own process group, so that Ctrl-C reaches only the parent."""
     environment = _ONE_THREAD | inheritance.environment
     if forking.is_safe():
         return forking.Fork(partial(_serve_in, environment, pipes), keep=pipes)
@@ -148,7 +149,7 @@ def acquire(inheritance: Inheritance) -> Worker:
 
 
 def take_usable(waiting: list[Worker], inheritance: Inheritance) -> Worker | None:
-    """Take a worker that can start a task at once, and end those that are found unable."""
+    """Pop a worker that can start a task at once. Close any that are dead, stopped or stale."""
     while waiting:
         worker = waiting.pop()
         if worker.inheritance == inheritance and worker.is_usable():

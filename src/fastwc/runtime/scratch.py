@@ -1,10 +1,10 @@
-"""Private temporary folders, which do not pile up even when their makers are killed.
+"""Private temporary folders, which do not pile up even when their owners are killed.
 
-    .fastwc-RANDOM/lock    held by the maker; the system drops it however the maker ends
+    .fastwc-RANDOM/lock    locked by the owning process; unlocked however that process ends
     .fastwc-RANDOM/files/  the content
 
-Making a folder removes those beside it whose lock is free. The name is hidden, so that a count of
-the folder around it passes it by.
+Making a folder removes its siblings whose lock is free. The name starts with a dot, so that a count
+of the parent folder skips it.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ _OURS = re.compile(r"\.fastwc-[0-9a-f]{16}")
 class PrivateFolder:
     def __init__(self, parent: str) -> None:
         _sweep(parent)
-        self._maker = os.getpid()
+        self._owner = os.getpid()
         self._root = ""
         self._lock: io.FileIO | None = None
         atexit.register(self.close)  # An interrupt can land where no `with` block covers it.
@@ -54,7 +54,7 @@ class PrivateFolder:
     def close(self) -> None:
         if self._lock:
             self._lock.close()
-        if self._root and self._maker == os.getpid():  # A fork leaves it to its parent.
+        if self._root and self._owner == os.getpid():  # A fork must not remove its parent's.
             _remove(self._root)
         atexit.unregister(self.close)
 
@@ -104,7 +104,7 @@ def _remove_if_abandoned(root: str) -> None:
 
 
 def _remove(root: str) -> None:
-    """The lock goes after the content, so that a removal that is cut short is taken up again."""
+    """Remove the lock after the content, so that a later sweep finishes an interrupted removal."""
     shutil.rmtree(os.path.join(root, "files"), ignore_errors=True)
     with suppress(OSError):
         os.unlink(os.path.join(root, "lock"))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from fastwc.errors import UsageError, whole_number
 
-CLUSTER_TASK_BYTES = 512 << 20  # by default; the caller's memory says nothing of a cluster's
+CLUSTER_TASK_BYTES = 512 << 20  # a task's default memory on a cluster, whose size is unknown
 _MOST_WORKERS = 1024
 _MOST_REDUCES = 4096
 _UNIT_POWERS = {"": 0, "k": 1, "m": 2, "g": 3, "t": 4}

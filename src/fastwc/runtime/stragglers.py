@@ -1,6 +1,6 @@
-"""When an attempt has earned a backup copy.
+"""When to start a backup copy of a frozen or slow attempt (speculative execution).
 
-A backup never fails anything: the original runs on, and the first to finish wins.
+The original attempt keeps running, and whichever finishes first gives the outcome.
 """
 
 from __future__ import annotations
@@ -8,13 +8,13 @@ from __future__ import annotations
 from fastwc.runtime.engine import Attempt
 
 FROZEN_SECONDS = 2.0  # without a sign of life
-LAGGING_SECONDS = 3.0  # the least that a backup must promise to save
+LAGGING_SECONDS = 3.0  # the least time that a backup must be expected to save
 LAGGING_RATIO = 4.0  # how many times slower than its peers
 STUCK_SECONDS = 30.0  # alive but without progress, when no peer has finished
 
 
 class Watch:
-    """One attempt's history, in the seconds that the coordinator was awake to watch it."""
+    """One attempt's progress over time. Time while the coordinator was paused is left out."""
 
     def __init__(self, index: int, attempt: Attempt, rivals: int) -> None:
         self.index = index

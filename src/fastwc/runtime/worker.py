@@ -49,10 +49,10 @@ class _Reporter:
 
 
 def serve(requests_fd: int, replies_fd: int, lifeline: int) -> None:
-    """Run tasks until the parent lets go of the lifeline."""
+    """Run tasks until the parent's end of the `lifeline` pipe closes."""
     for fd in (requests_fd, replies_fd, lifeline):
         os.set_inheritable(fd, False)
-    # The pipes close only with the process, so the parent never sees their end before its status.
+    # The pipes stay open until the process exits, so at EOF the parent finds its real exit status.
     with (
         open(requests_fd, "rb", closefd=False) as requests,
         open(replies_fd, "wb", closefd=False) as replies,
@@ -72,7 +72,7 @@ def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
     context = Context(inputs, folder, reporter.advance, in_worker=True)
     try:
         message = Finished(run(context), context.commit())
-        if sys.stdout:  # Workers are killed, not asked to exit: what a task printed goes now.
+        if sys.stdout:  # Flush now: a worker ends by SIGKILL, which would lose the buffer.
             sys.stdout.flush()
     except BaseException as error:
         reporter.end(pack_error(error))
@@ -81,7 +81,7 @@ def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:
 
 
 def _send_heartbeats(lifeline: int, reporter: _Reporter) -> None:
-    """Beat until the lifeline closes, which it does however the parent ends."""
+    """Send heartbeats, and exit when the lifeline closes, as it does however the parent ends."""
     closed = select.poll()
     closed.register(lifeline, select.POLLIN)
     while not closed.poll(HEARTBEAT_SECONDS * 1000):

@@ -1,6 +1,6 @@
 """Where text may be cut without changing its tokens: just after a separator.
 
-A CR counts only once the next byte is known, so that CRLF is never cut in two.
+A CR is a separator only once the next byte is known, so that CRLF is never cut in two.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from fastwc.tokens.text import Bytes
 
 LIMIT = 64 << 20  # the longest token, or line where whole lines are needed
 LONGEST_SEPARATOR = 3
-_LINE_REACH = 1 << 16  # how far a chunk's edge moves to reach a line end before a space will do
+_LINE_REACH = 1 << 16  # how far a chunk's edge looks for a line end before it takes a space
 _STRETCH = 1 << 13
 
 _LINE_ENDS = rb"\n|\r\n|\r(?=[^\n])"
@@ -69,7 +69,7 @@ class Cuts:
         return start + match.end() if match else size
 
     def _first(self, data: Bytes, start: int, end: int) -> re.Match[bytes] | None:
-        """`re` is slow through a long token, so it is spared stretches that hold no separator."""
+        """Find the first separator. `re` is slow, so skip stretches where none can start."""
         for at in range(start, min(end, len(data)), _STRETCH):
             stop = at + _STRETCH
             if at == start or any(map(bytes(data[at:stop]).__contains__, self._first_bytes)):

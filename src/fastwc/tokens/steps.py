@@ -44,7 +44,7 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
                 token = substitute(token)
             if not token and not was_empty:
                 return None
-            if not token.isascii():  # Stray bytes that now touch may spell a character.
+            if not token.isascii():  # Invalid bytes that are now adjacent may form valid UTF-8.
                 token = decode(encode(token))
         if lower:
             token = token.lower()
@@ -56,7 +56,7 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
 
 
 def _segmenter(cut: str) -> Callable[[str], Iterable[str]]:
-    """Cut into words or graphemes. A stray byte stands alone: it is a grapheme, and no word."""
+    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word."""
     import stringzilla
 
     boundaries = stringzilla.utf8_wordbreaks if cut == "words" else stringzilla.utf8_graphemes

@@ -1,4 +1,4 @@
-"""Stop lists, brought into the form that the text's tokens will have."""
+"""Loads stop lists, and normalises their entries in the same way as tokens."""
 
 from __future__ import annotations
 

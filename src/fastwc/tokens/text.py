@@ -16,7 +16,7 @@ def encode(text: str) -> bytes:
 
 
 def as_text(token: bytes) -> str:
-    """Decode a token for where only valid text will do: a stray byte shows as `\\xNN`."""
+    """Decode a token to valid Unicode: a byte that is not UTF-8 shows as `\\xNN`."""
     return token.decode("utf-8", "backslashreplace")
 
 
@@ -43,7 +43,7 @@ def count_lines(data: Bytes) -> int:
 
 
 def normalise(token: str, cut: str) -> str:
-    """Put a token in the form in which it is cut into words or graphemes."""
+    """Apply NFC before a cut into words or graphemes. For words, also straighten apostrophes."""
     if token.isascii() or cut not in ("words", "graphemes"):
         return token
     import unicodedata

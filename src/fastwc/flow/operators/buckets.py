@@ -1,4 +1,4 @@
-"""How a table stays within its budget: it spills to buckets by key, each to be dealt with alone."""
+"""Spilling: a table that outgrows its budget is split by hash into buckets, handled one by one."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 
 _BUCKETS = 32
-_DEEPEST = 6  # Keys that this many levels leave together have the same hash: nothing parts them.
+_DEEPEST = 6  # Keys still together at this level have equal hashes, so spilling cannot help.
 
 # `PairTable.group`, or `PairTable.combine` with its function.
 Add = Callable[[PairTable, Iterator[Any], int], bool]
@@ -22,11 +22,11 @@ def fill(table: PairTable, add: Add, pairs: Iterator[Any], budget: int, level: i
     """Add pairs to a table until it is full. Return whether they all went in."""
     limit = budget if level < _DEEPEST else sys.maxsize
     while not add(table, pairs, limit):
-        if len(table) == 1:  # There is nothing to part.
+        if len(table) == 1:  # A single key cannot be split among buckets.
             limit = table.weight + budget
             continue
         table.reweigh()
-        if table.weight > budget // 2:  # Or else weighing would come round ever sooner.
+        if table.weight > budget // 2:  # With less room, `reweigh` would run too often.
             return False
     return True
 
@@ -58,7 +58,7 @@ def tables(
 ) -> Iterator[tuple[Batch, bool]]:
     """Yield the entries of one full table after another, and whether each is the last.
 
-    The entries are dropped as soon as the next are asked for.
+    Each list of entries is cleared when the caller asks for the next.
     """
     pairs, last = iter(pairs), False
     while not last:

@@ -1,4 +1,4 @@
-"""Operators that give one item for each key. A key's values are met in the order they came."""
+"""Operators that give one item for each key. A key's values keep their input order."""
 
 from __future__ import annotations
 

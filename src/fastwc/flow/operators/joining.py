@@ -24,7 +24,7 @@ class Side(NamedTuple):
     """One of the two inputs of a step."""
 
     pairs: Pairs
-    size: int  # the bytes of the files that they come from
+    size: int  # in bytes, of the files that the pairs are read from
 
 
 def join(

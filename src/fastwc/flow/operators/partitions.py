@@ -1,4 +1,4 @@
-"""Operators that pass over a partition once, and hold next to nothing."""
+"""Operators that pass over a partition once, in constant memory."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ def map_partitions(step: Step, items: Iterable[Any]) -> Iterator[Any]:
     try:
         yield from step.function(iter(items))
     except Exception as error:
-        raise step.blame(error)  # noqa: B904 - it is the same error, or has it as its cause
+        raise step.blame(error)  # noqa: B904 - `blame` returns `error`, or sets the cause
 
 
 def fold(step: Step, items: Iterable[Any]) -> Iterator[Any]:

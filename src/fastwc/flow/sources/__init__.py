@@ -11,28 +11,30 @@ from fastwc.runtime.task import Part
 
 
 class PartitionRequest(NamedTuple):
-    """What a run would like of a source."""
+    """How a run asks a source to divide itself."""
 
-    slots: int
+    slots: int  # how many tasks run at once
     partitions: int  # unless the user or the source's size asks for another number
     chunk_size: int | None
-    streaming: bool  # somebody waits for each item, so none may be held back to fill a partition
+    streaming: bool  # the caller waits for each item, so do not wait to fill a partition
 
 
 class InputPartition(NamedTuple):
     """One partition of a source, or of what a stage wrote."""
 
     label: str
-    read: Read  # travels by plain pickle
+    read: Read  # must survive plain pickle
     size: int = 1  # what `read` reports as progress
     needs: Sequence[Part] = ()
 
 
 class StageInput(NamedTuple):
+    """The partitions of an opened source, a cache or a finished stage."""
+
     partitions: Iterable[InputPartition]
-    total: int | None  # of their sizes
-    stored: int = 0  # about how many bytes they stand for, where that is known
-    live: bool = False  # the next piece may be long in coming
+    total: int | None  # the sum of the partitions' sizes, if known
+    stored: int = 0  # roughly the bytes of data, or 0 if unknown
+    live: bool = False  # iterating over `partitions` may block
     close: Callable[[], None] = lambda: None
 
 
@@ -41,7 +43,7 @@ class ItemSource(ABC):
 
     @abstractmethod
     def open(self, request: PartitionRequest) -> StageInput:
-        """Fail here, before any work, if the source cannot be read."""
+        """Divide the source. Raise here, before any task runs, if it cannot be read."""
 
 
 def spread(count: int, partitions: int) -> list[range]:

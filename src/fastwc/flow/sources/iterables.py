@@ -59,7 +59,7 @@ class ItemStream(ItemSource):
             return StageInput(
                 self._make_partitions(reader.take, width), None, live=True, close=reader.close
             )
-        # In the caller's thread, which some iterators insist on: those of sqlite3, for one.
+        # Read in the caller's thread: some iterators, such as sqlite3's cursors, require that.
         items = iter(self._items)
         return StageInput(
             self._make_partitions(lambda n: weights.take(items, n, _STREAM_BYTES)[0], width), None
@@ -75,7 +75,7 @@ class ItemStream(ItemSource):
 
 
 class _BackgroundReader:
-    """Reads in a thread of its own, so that what has come can go on while the next is awaited."""
+    """Reads an iterator in a thread, so that items can be processed while it blocks on the next."""
 
     def __init__(self, items: Iterable[Any]) -> None:
         self._reader = threading.Thread(target=self._read, args=(items,), daemon=True)
@@ -86,7 +86,7 @@ class _BackgroundReader:
         self._error: BaseException | None = None
 
     def take(self, room: int) -> Batch:
-        """Wait for an item, and return all that have come. Then let up to `room` more in."""
+        """Wait for an item, and return all that are buffered. Then buffer up to `room` more."""
         with self._changed:
             if not self._room:
                 self._reader.start()

@@ -46,7 +46,7 @@ class MongoCollection(ItemSource):
             if not found:
                 raise MissingInputError(f"{self.label}: no such collection")
             buckets = []
-            if count > 1 and "idIndex" in found[0]:  # A view has none, and is read in one piece.
+            if count > 1 and "idIndex" in found[0]:  # A view has no index, so it is not split.
                 divide = {"$bucketAuto": {"groupBy": "$_id", "buckets": count}}
                 buckets = list(
                     collection.aggregate([{"$match": self._query}, divide], allowDiskUse=True)

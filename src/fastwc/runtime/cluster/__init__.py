@@ -1,8 +1,8 @@
 """The engine that runs tasks on a Dask cluster.
 
-Dask places tasks, moves parts between workers, and redoes what a dead worker took with it. It has
-no answer to a worker that is frozen, so that is what this package adds: a `Roster` tells which
-workers are silent, and whatever waits on one is done again elsewhere.
+Dask places tasks, moves parts between workers, and recomputes what a dead worker held. It does not
+recover from a frozen worker, so this package adds that: a `Roster` tracks which workers have
+stopped sending heartbeats, and work that depends on one is run again elsewhere.
 """
 
 from fastwc.errors import require

@@ -29,12 +29,12 @@ _GREETING_SECONDS = 6  # Dask itself waits for ever on a server that accepts and
 _PROBE_SECONDS = 1
 _ANSWER_SECONDS = 30
 _CLOSE_SECONDS = 2
-# A task that is fed from a stream is large on purpose.
+# A task that carries a chunk of a stream is large on purpose, so Dask need not warn of it.
 _NO_SIZE_WARNING = {"distributed.admin.large-graph-warning-threshold": "1 TB"}
 
 
 class Connection:
-    """Coroutines run in the client's event loop, where each can be cancelled wherever it waits."""
+    """An asynchronous Dask client. Coroutines run in its event loop, so they can be cancelled."""
 
     def __init__(self, cluster: object) -> None:
         self.address, security = _locate(cluster)
@@ -43,10 +43,10 @@ class Connection:
         except OSError as error:
             cause = _why_unreachable(self.address) or _reason_in(error)
             raise JobError(f"{self.address}: no Dask scheduler answers there: {cause}") from error
-        except Exception as error:  # A malformed address or missing certificates, by many types.
+        except Exception as error:  # Dask raises many types for a bad address or certificate.
             cause = str(error).partition("\n")[0]
             raise UsageError(f"cluster: cannot use {self.address}: {cause}") from error
-        self.topic: str = self._client.id  # The scheduler forgets this one after the client.
+        self.topic: str = self._client.id  # The scheduler drops this topic once the client closes.
 
     def spawn(self, coroutine: Coroutine[Any, Any, T]) -> futures.Future[T]:
         return asyncio.run_coroutine_threadsafe(coroutine, _event_loop())
@@ -115,7 +115,7 @@ def _event_loop() -> asyncio.AbstractEventLoop:
     loop = asyncio.new_event_loop()
     thread = threading.Thread(target=loop.run_forever, name="fastwc-cluster", daemon=True)
     thread.start()
-    # Our clients log tracebacks about failures that reach the caller as exceptions anyway.
+    # Silence Dask's logs from this thread: those failures reach the caller as exceptions.
     for sink in (
         *logging.getLogger("distributed").handlers,
         logging.getLogger("tornado.application"),
@@ -164,7 +164,7 @@ def _reason_in(error: OSError) -> str:
 
 
 def _locate(cluster: object) -> tuple[str, Any]:
-    """Return the scheduler's address, and the certificates unless Dask's configured ones do."""
+    """Return the scheduler's address and its `Security`, or `None` for Dask's configuration."""
     if isinstance(cluster, distributed.Client):
         if cluster.scheduler is None:
             raise UsageError("cluster: that Client is closed")

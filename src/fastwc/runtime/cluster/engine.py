@@ -1,4 +1,4 @@
-"""Attempts as coroutines in the Dask client's event loop."""
+"""The cluster engine. It runs each attempt as a coroutine in the Dask client's event loop."""
 
 from __future__ import annotations
 
@@ -65,13 +65,15 @@ class ClusterEngine(Engine):
 
     def cancel(self, attempt: Attempt) -> None:
         if (state := self._running.pop(attempt, None)) and state.handle:
-            state.handle.cancel()  # That drops its futures, and Dask forgets what nobody wants.
+            state.handle.cancel()  # This drops its futures, so Dask cancels their tasks.
 
     def pulse(self, attempt: Attempt) -> object:
+        # A new `object()` differs from the last pulse, and so means alive.
         state, roster = self._running.get(attempt), self._roster
         if not state or not state.placement or roster.trusts(state.placement):
             return object()
-        # Unless it is running, it may be queued on a frozen worker, or wait for a part from there.
+        # After a setback, only a task that runs on a live worker counts as alive. Any other may be
+        # queued on a frozen worker, or waiting for a part from one.
         return object() if state.key and state.worker in roster.awake else None
 
     def fetch(self, part: Part) -> str:
@@ -123,14 +125,14 @@ class ClusterEngine(Engine):
         summary: Summary = pickle.loads(await connection.download(head))
         lineage.count = summary.remote_parts
         self._parts.split(lineage, result, placement)
-        # Waiting keeps the next task from taking the worker's thread before these have had it.
+        # Wait for the split, or the next task would take the worker's thread and delay it.
         for future in lineage.futures.values():
             await connection.finished(future)
         remote = [RemotePart(lineage, number) for number in range(summary.remote_parts)]
         return Outcome(summary.value, [*remote, *map(self._save_to_scratch, summary.sent_parts)])
 
     async def _download(self, part: RemotePart) -> bytes:
-        """Ask again after each setback."""
+        """Download a part, starting again after each setback."""
         while True:
             asked = self._roster.place()
             future = await self._parts.future(part)
@@ -147,7 +149,7 @@ class ClusterEngine(Engine):
             self._parts.release(part)
 
     async def _guard(self, work: Coroutine[Any, Any, T], label: str) -> T:
-        """Do some work unless the cluster is lost first, and fail in the user's terms."""
+        """Await `work` unless the cluster is lost first. Raise any error as a `_Failure`."""
         running = asyncio.ensure_future(work)
         try:
             while not (await asyncio.wait([running], timeout=_POLL_SECONDS))[0]:
@@ -182,7 +184,7 @@ class ClusterEngine(Engine):
         return f"all workers died, and none came back; they were running {begun[0].task.label}"
 
     def _on_progress(self, message: Any) -> None:
-        if isinstance(message, tuple | list):  # The scheduler's own notes are dictionaries.
+        if isinstance(message, tuple | list):  # The scheduler's own events are dicts.
             key, worker, done = message
             for attempt, state in self._running.copy().items():
                 if state.key == key:
@@ -195,7 +197,7 @@ class ClusterEngine(Engine):
 
 
 class _Failure(Exception):
-    """Carries any exception through the event loop, which a task's `SystemExit` would stop."""
+    """Wraps an exception, since a task's bare `SystemExit` would stop the event loop."""
 
     def __init__(self, error: BaseException) -> None:
         self.error = error

@@ -1,7 +1,7 @@
 """Parts as Dask data: a future for each, and the means to make it again.
 
-Dask remakes a part whose worker died. A part on a frozen worker is not lost as far as Dask knows,
-and whoever asks for it waits. So each part keeps its `Lineage`, which can be run again elsewhere.
+Dask recomputes a part whose worker died. It does not regard a part on a frozen worker as lost, and
+a request for that part hangs. So each part keeps its `Lineage`, to be run again elsewhere.
 """
 
 from __future__ import annotations
@@ -25,7 +25,7 @@ _LARGE_TASK = 1 << 20
 
 
 class Lineage:
-    """A pickled task and what it needs, or else a file on the caller's disk."""
+    """How to make parts again: a pickled task and its inputs, or a file on the caller's disk."""
 
     placement: Placement  # of the futures
 
@@ -43,7 +43,7 @@ class RemotePart(NamedTuple):
 
 
 class ClusterParts:
-    """Only the connection's event loop may use this."""
+    """Uploads, computes and releases parts. Use it only from the connection's event loop."""
 
     def __init__(self, connection: Connection, roster: Roster) -> None:
         self._connection, self._roster = connection, roster
@@ -70,14 +70,14 @@ class ClusterParts:
         }
 
     async def future(self, part: RemotePart) -> Future:
-        """Return a future for a part, which no setback so far keeps from finishing."""
+        """Return a part's future. Submit its work again if a setback may have blocked it."""
         lineage = part.lineage
         known = lineage.futures
         if (future := known.get(part.number)) and await self._is_safe(future, lineage.placement):
             return future
         placement = self._roster.place()
         if lineage.futures is not known:
-            pass  # Another task has just had it made again.
+            pass  # Another coroutine resubmitted the work during the `await` above.
         elif isinstance(lineage.recipe, Path):
             upload = self._connection.submit(
                 "upload", placement, bytes, lineage.recipe.read_bytes()
@@ -97,7 +97,7 @@ class ClusterParts:
         if isinstance(part, RemotePart):
             part.lineage.futures.pop(part.number, None)
         elif lineage := self._uploads.pop(part, None):
-            # The file stays for as long as anything that was made from it may be made again.
+            # Keep the file while any lineage refers to it: a recomputation would upload it again.
             lineage.futures.clear()
             weakref.finalize(lineage, _remove, part)
         else:

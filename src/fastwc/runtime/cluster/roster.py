@@ -13,14 +13,14 @@ class Placement(NamedTuple):
     """Where some work was sent, and when."""
 
     workers: list[str] | None  # those that may run it; `None` leaves the choice to Dask
-    setbacks: int  # how many the cluster had had by then
+    setbacks: int  # the roster's count of setbacks at that time
 
 
 class Roster:
     """Counts *setbacks*: events after which Dask may never finish work that it already has.
 
-    One is a worker that freezes. The other is a worker that dies once any work has been tied to
-    certain workers, for Dask will not move that work to others.
+    One is a worker that freezes. The other is a worker that dies once any work has been pinned to
+    certain workers, because Dask will not move that work to others.
     """
 
     def __init__(self) -> None:
@@ -33,7 +33,7 @@ class Roster:
         """`workers` is as the scheduler describes them.
 
         Silence is measured against the latest heartbeat of any worker. So clocks need not agree,
-        and a pause of the scheduler freezes nobody.
+        and a pause of the scheduler marks no worker as frozen.
         """
         latest = max((worker["last_seen"] for worker in workers.values()), default=0)
         earliest = latest - _SILENT_SECONDS - _SECONDS_PER_WORKER * len(workers)
@@ -53,5 +53,5 @@ class Roster:
         return Placement(sorted(chosen), self._setbacks)
 
     def trusts(self, placement: Placement) -> bool:
-        """Whether work that was placed so can be left to Dask."""
+        """Whether no setback has happened since the placement, so Dask will finish the work."""
         return placement.setbacks == self._setbacks

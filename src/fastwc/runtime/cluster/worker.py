@@ -30,14 +30,14 @@ Result = tuple[bytes, ...]
 class Summary(NamedTuple):
     value: Any
     remote_parts: int  # how many parts stay on the cluster
-    sent_parts: list[bytes]  # or else the parts themselves
+    sent_parts: list[bytes]  # the parts' contents, if they go to the caller instead
 
 
 def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], bytes]]:
     """Return the two functions that are submitted to Dask.
 
-    Being local, they are pickled by value. So the scheduler needs no fastwc, and a worker that
-    has none, or another, can say so.
+    They are local functions, so they are pickled by value. The scheduler then needs no fastwc,
+    and a worker can report that its fastwc is missing or of another version.
     """
     version = fastwc.__version__
 
@@ -63,7 +63,7 @@ def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], 
 
 
 def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
-    """Run a task in a private folder. Its exception leaves packed inside a plain one."""
+    """Run a task in a private folder. Its exception is raised packed inside a `RuntimeError`."""
     worker = distributed.get_worker()
     try:
         with tempfile.TemporaryDirectory(prefix="fastwc-", dir=worker.local_directory) as folder:
@@ -88,14 +88,14 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
 
 
 def _naming_worker(error: BaseException, worker: Any) -> BaseException:
-    """The caller would take a full disk for its own."""
+    """Name the worker in a full-disk error, or the caller would blame its own disk."""
     if is_full_disk(error):
         return JobError(f"worker {worker.address}: {worker.local_directory}: {error.strerror}")
     return error
 
 
 class _Progress:
-    """Tells the caller where a task runs and how far it is, and ends it once it is unwanted."""
+    """Reports a task's worker and progress to the caller, and raises once it is cancelled."""
 
     def __init__(self, worker: Any, topic: str) -> None:
         self._worker, self._topic = worker, topic

@@ -8,7 +8,6 @@ cdef extern from "pages.h" nogil:
     void *pages_zeroed(size_t size)
     void *pages_grow(void *memory, size_t size, size_t new_size)
     void pages_free(void *memory, size_t size)
-    void pages_release(const void *mapped, size_t size)
 
 
 cdef class View:
@@ -54,9 +53,3 @@ cdef class Buffer:
         self.data, other.data = other.data, self.data
         self.size, other.size = other.size, self.size
         self.capacity, other.capacity = other.capacity, self.capacity
-
-
-def release_pages(mapped_file):
-    """Stop counting a mapped file as this process's memory. Any other buffer would be zeroed."""
-    cdef View view = View(mapped_file)
-    pages_release(view.data, view.size)

@@ -4,6 +4,14 @@ from libc.string cimport memcpy
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void *address) noexcept nogil
+    bint unlikely(bint condition) noexcept nogil  # Cython defines this for the compiler at hand.
+
+
+cdef extern from *:
+    """
+    #define prefetch_far(address) __builtin_prefetch(address, 0, 2)
+    """
+    void prefetch_far(const void *address) noexcept nogil  # only as far as the second-level cache
 
 
 cdef class View:

@@ -1,7 +1,10 @@
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcmp
+from libc.string cimport memcmp, memcpy
 
-from fastwc._native.buffers cimport Buffer, View, append, append_number
+from fastwc._native.buffers cimport Buffer, append_number, room
+
+cdef enum:
+    OVERRUN = 64  # how far `copy_token` may write past a token's start, however short the token
 
 
 cdef struct Row:
@@ -15,9 +18,10 @@ cdef struct Columns:
     const int64_t *counts
     const int64_t *offsets
     const uint8_t *data
+    const uint8_t *readable  # the end of the buffer that `data` lies in
 
 
-cdef class Rows:
+cdef class RowsView:
     cdef Columns columns
     cdef tuple _views
 
@@ -25,7 +29,10 @@ cdef class Rows:
 cdef class RowWriter:
     cdef Buffer counts, offsets, data
 
-    cdef tuple finish(self)
+    cdef int reserve(self, size_t rows, size_t size) except -1 nogil
+    cdef Columns columns(self) noexcept nogil
+    cdef void clear(self) noexcept nogil
+    cdef object finish(self)
 
 
 cdef inline Row row_at(const Columns *columns, size_t index) noexcept nogil:
@@ -44,11 +51,23 @@ cdef inline bint ranks_before(Row a, Row b) noexcept nogil:
     return order < 0 if order else a.size < b.size
 
 
-cdef inline int write_row(RowWriter writer, Row row) except -1 nogil:
-    append(writer.data, row.token, row.size)
+cdef inline uint8_t *copy_token(uint8_t *out, Row row, const uint8_t *readable) noexcept nogil:
+    """Copy a token whose buffer ends at `readable`, and return the end of the copy.
+
+    A copy of constant size needs no call, and no branch on a size that is hard to predict.
+    """
+    if row.size <= OVERRUN and row.token + OVERRUN <= readable:
+        memcpy(out, row.token, OVERRUN)
+    else:
+        memcpy(out, row.token, row.size)
+    return out + row.size
+
+
+cdef inline int write_row(RowWriter writer, Row row, const uint8_t *readable) except -1 nogil:
+    copy_token(room(writer.data, row.size + OVERRUN), row, readable)
+    writer.data.size += row.size
     append_number(writer.offsets, writer.data.size)
     return append_number(writer.counts, row.count)
 
 
-cdef tuple gather(const Columns *columns, const size_t *indices, size_t length, size_t stride)
 cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil

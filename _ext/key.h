@@ -82,3 +82,10 @@ static inline int long_equal(const uint8_t *a, const uint8_t *b, size_t size) {
     for (size_t at = 16; at + 16 < size; at += 16) difference |= differ_16(a + at, b + at);
     return difference == 0;
 }
+
+/* The same for two padded tokens of any one size. */
+static inline int tokens_equal(const uint8_t *a, const uint8_t *b, size_t size) {
+    if (size > SHORT) return long_equal(a, b, size);
+    return !(((load_word(a) ^ load_word(b)) & KEY_MASKS.keep_low[size])
+             | ((load_word(a + 8) ^ load_word(b + 8)) & KEY_MASKS.keep_high[size]));
+}

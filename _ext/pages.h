@@ -45,8 +45,3 @@ static inline void *pages_grow(void *memory, size_t size, size_t new_size) {
     }
     return grown;
 }
-
-/* Drop a mapped file's pages from the process. They come back from the page cache when touched. */
-static inline void pages_release(const void *mapped, size_t size) {
-    madvise((void *)mapped, size, MADV_DONTNEED);
-}

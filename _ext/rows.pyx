@@ -1,27 +1,25 @@
-"""Counted tokens as three flat arrays, laid out as Arrow lays them out.
-
-In Python, rows are a tuple of buffers `(counts, offsets, data)`: row i has the count `counts[i]`
-and the token `data[offsets[i]:offsets[i + 1]]`. The numbers are 64-bit.
-"""
+"""`fastwc.rows.Rows` for native code, which borrows them (`RowsView`) or makes them (`RowWriter`)."""
 
 from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
 
-from fastwc._native.buffers cimport prefetch
+from fastwc._native.buffers cimport View
+from fastwc._native.packed cimport PACKING_ROOM, pack_row, unpack_row
+
+from fastwc.rows import Rows
 
 
-cdef class Rows:
-    """Borrows rows. It trusts their offsets: rows from outside go through `verify` first."""
+cdef class RowsView:
+    """It trusts the offsets: rows from outside go through `verify` first."""
 
     def __cinit__(self, rows):
-        cdef View counts, offsets, data
-        self._views = counts, offsets, data = tuple([View(buffer) for buffer in rows])
+        cdef View counts = View(rows.counts), offsets = View(rows.offsets), data = View(rows.data)
+        self._views = counts, offsets, data
         if offsets.size != counts.size + 8:
             raise ValueError("rows need one offset more than they have counts")
         self.columns.length = counts.size // 8
         self.columns.counts = <const int64_t *>counts.data
         self.columns.offsets = <const int64_t *>offsets.data
-        self.columns.data = data.data
+        self.columns.data, self.columns.readable = data.data, data.data + data.size
 
 
 cdef class RowWriter:
@@ -29,46 +27,51 @@ cdef class RowWriter:
         self.counts, self.offsets, self.data = Buffer(), Buffer(), Buffer()
         append_number(self.offsets, 0)
 
-    cdef tuple finish(self):
-        counts, offsets = memoryview(self.counts), memoryview(self.offsets)
-        return counts.cast("q"), offsets.cast("q"), memoryview(self.data)
+    cdef int reserve(self, size_t rows, size_t size) except -1 nogil:
+        room(self.counts, 8 * rows)
+        room(self.offsets, 8 * rows)
+        room(self.data, size + OVERRUN)
+        return 0
+
+    cdef Columns columns(self) noexcept nogil:
+        """View the rows so far, until the next is written."""
+        cdef Columns columns
+        columns.length, columns.counts = self.counts.size // 8, <const int64_t *>self.counts.data
+        columns.offsets, columns.data = <const int64_t *>self.offsets.data, self.data.data
+        columns.readable = self.data.data + self.data.capacity
+        return columns
+
+    cdef void clear(self) noexcept nogil:
+        self.counts.size, self.offsets.size, self.data.size = 0, 8, 0
+
+    cdef object finish(self):
+        return Rows(self.counts, self.offsets, self.data)
 
 
-cdef tuple gather(const Columns *columns, const size_t *indices, size_t length, size_t stride):
-    """Copy the rows at every `stride`-th of `indices`."""
-    cdef RowWriter writer = RowWriter()
+def pack(rows):
+    """Return rows in the packed form."""
+    cdef RowsView view = RowsView(rows)
+    cdef Buffer packed = Buffer()
+    cdef uint8_t *out = room(packed, rows.nbytes + PACKING_ROOM)
     cdef size_t i
     with nogil:
-        for i in range(length):
-            if i + 32 < length:
-                prefetch(&columns.counts[indices[(i + 32) * stride]])
-                prefetch(&columns.offsets[indices[(i + 32) * stride]])
-                prefetch(columns.data + columns.offsets[indices[(i + 16) * stride]])
-            write_row(writer, row_at(columns, indices[i * stride]))
-    return writer.finish()
+        for i in range(view.columns.length):
+            out = pack_row(out, row_at(&view.columns, i), view.columns.readable)
+    packed.size = out - packed.data
+    return memoryview(packed)
 
 
-def take(rows, indices):
-    """Return the rows at some 64-bit indices."""
-    cdef Rows held = Rows(rows)
-    cdef View at = View(indices)
-    return gather(&held.columns, <const size_t *>at.data, at.size // 8, 1)
-
-
-def unequal(rows, left, right):
-    """Return each i for which the tokens at the indices `left[i]` and `right[i]` differ."""
-    cdef Rows held = Rows(rows)
-    cdef View lefts = View(left), rights = View(right)
-    cdef Buffer found = Buffer()
-    cdef Row a, b
-    cdef size_t i
-    with nogil:
-        for i in range(min(lefts.size, rights.size) // 8):
-            a = row_at(&held.columns, (<const size_t *>lefts.data)[i])
-            b = row_at(&held.columns, (<const size_t *>rights.data)[i])
-            if a.size != b.size or memcmp(a.token, b.token, a.size):
-                append_number(found, i)
-    return memoryview(found).cast("q")
+def packed_length(packed):
+    """Return how many rows some packed ones are."""
+    cdef View view = View(packed)
+    cdef const uint8_t *at = view.data
+    cdef size_t length = 0
+    cdef Row row
+    while at < view.data + view.size:
+        row = unpack_row(at)
+        at = row.token + row.size
+        length += 1
+    return length
 
 
 cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil:
@@ -96,7 +99,7 @@ cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil:
 
 def stray_rows(rows):
     """Return the indices of the tokens that are not valid UTF-8."""
-    cdef Rows held = Rows(rows)
+    cdef RowsView held = RowsView(rows)
     cdef Buffer found = Buffer()
     cdef Row row
     cdef size_t i
@@ -110,7 +113,7 @@ def stray_rows(rows):
 
 def total(rows):
     """Return the sum of the counts."""
-    cdef Rows held = Rows(rows)
+    cdef RowsView held = RowsView(rows)
     cdef uint64_t sum = 0
     cdef size_t i
     for i in range(held.columns.length):
@@ -120,9 +123,9 @@ def total(rows):
 
 def verify(rows):
     """Tell whether rows from outside are safe to read, have positive counts, and are ranked."""
-    cdef Rows held = Rows(rows)
+    cdef RowsView held = RowsView(rows)
     cdef const Columns *columns = &held.columns
-    cdef int64_t data_size = (<View>held._views[2]).size
+    cdef int64_t data_size = columns.readable - columns.data
     cdef bint sound = 0 <= columns.offsets[0] <= data_size
     cdef size_t i = 0
     with nogil:
@@ -141,7 +144,7 @@ def checksum(rows):
 
     Saved counts record this, so it can never change.
     """
-    cdef Rows held = Rows(rows)
+    cdef RowsView held = RowsView(rows)
     cdef const uint8_t *end = held.columns.data + held.columns.offsets[held.columns.length]
     cdef uint64_t sum = 0
     cdef size_t i

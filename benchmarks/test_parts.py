@@ -8,16 +8,15 @@ import random
 from collections import Counter
 from string import ascii_lowercase
 
-import numpy as np
 import pytest
 
-from fastwc._native.heap import top
+from fastwc._native.heap import TopK
+from fastwc._native.partitions import Cache, Partitions
 from fastwc._native.rank import rank
+from fastwc._native.rows import pack
 from fastwc._native.scan import Kernel, supported
 from fastwc._native.table import Table
-from fastwc.counting import rows
-from fastwc.counting.merging import merge
-from fastwc.counting.runs import Run
+from fastwc.rows import Rows
 
 SEED = 1
 BLOCK_TOKENS = 10_000
@@ -35,11 +34,29 @@ def blocks_of(tokens):
     return [" ".join(tokens[start : start + BLOCK_TOKENS]).encode() for start in starts]
 
 
-def table_of(blocks, kernel=None):
-    table, cut = Table(SEED), Kernel(kernel or supported()[0]).cut_spaces
+def segments_of(blocks, kernel=None):
+    """What a map task writes."""
+    kernel, segments = kernel or supported()[0], []
+    partitions = Partitions(16, 16 << 20, lambda _, packed: segments.append(bytes(packed)), SEED)
+    cache, cut = Cache(partitions, 15, kernel), Kernel(kernel).cut_spaces
     for block in blocks:
-        cut(block, table)
-    return table
+        cut(block, cache)
+    cache.flush()
+    partitions.flush()
+    return segments
+
+
+def added_up(segments):
+    table = Table(SEED)
+    for packed in segments:
+        table.add_packed(packed)
+    return table.pop_rows()
+
+
+def top(rows, k):
+    heap = TopK(k)
+    heap.add(rows)
+    return heap.rows()
 
 
 def counter_of(blocks):
@@ -50,7 +67,7 @@ def counter_of(blocks):
 
 
 def as_dict(counted):
-    pairs = list(rows.pairs(counted))
+    pairs = list(counted.pairs())
     assert len(pairs) == len(dict(pairs))
     return dict(pairs)
 
@@ -80,8 +97,7 @@ def ranking(many):
 class TestTokenizer:
     @pytest.mark.parametrize("kernel", supported())
     def test_native(self, benchmark, few, kernel):
-        table = benchmark(table_of, blocks_of(few), kernel)
-        assert as_dict(table.export()[1]) == Counter(few)
+        assert as_dict(added_up(benchmark(segments_of, blocks_of(few), kernel))) == Counter(few)
 
     def test_python(self, benchmark, few):
         assert benchmark(counter_of, blocks_of(few)) == Counter(few)
@@ -90,13 +106,8 @@ class TestTokenizer:
 @pytest.mark.benchmark(group="table")
 class TestTable:
     def test_native(self, benchmark, many):
-        def fill(cut_tokens):
-            table = Table(SEED)
-            table.add_rows(cut_tokens)
-            return table
-
-        table = benchmark(fill, rows.from_pairs([(token.encode(), 1) for token in many]))
-        assert as_dict(table.export()[1]) == Counter(many)
+        packed = pack(Rows.from_pairs([(token.encode(), 1) for token in many]))
+        assert as_dict(benchmark(added_up, [packed])) == Counter(many)
 
     def test_python(self, benchmark, many, ranking):
         assert benchmark(Counter, many) == dict(ranking)
@@ -105,9 +116,8 @@ class TestTable:
 @pytest.mark.benchmark(group="reducers")
 class TestReducers:
     def test_native(self, benchmark, shares, many):
-        exports = [table_of(blocks_of(share)).export() for share in shares]
-        runs = [Run(np.asarray(hashes), counted) for hashes, counted in exports]
-        assert as_dict(benchmark(merge, runs).rows) == Counter(many)
+        segments = [packed for share in shares for packed in segments_of(blocks_of(share))]
+        assert as_dict(benchmark(added_up, segments)) == Counter(many)
 
     def test_python(self, benchmark, shares, many):
         def add_up(counters):
@@ -122,8 +132,8 @@ class TestReducers:
 @pytest.mark.benchmark(group="heap")
 class TestHeap:
     def test_native(self, benchmark, many, ranking):
-        _, counted = table_of(blocks_of(many)).export()
-        assert list(rows.pairs(benchmark(top, counted, 10))) == ranking[:10]
+        counted = added_up(segments_of(blocks_of(many)))
+        assert list(benchmark(top, counted, 10).pairs()) == ranking[:10]
 
     def test_python(self, benchmark, many, ranking):
         counter = Counter(many)
@@ -134,8 +144,8 @@ class TestHeap:
 @pytest.mark.benchmark(group="ranking")
 class TestRanking:
     def test_native(self, benchmark, many, ranking):
-        _, counted = table_of(blocks_of(many)).export()
-        assert list(rows.pairs(benchmark(rank, counted))) == ranking
+        counted = added_up(segments_of(blocks_of(many)))
+        assert list(benchmark(rank, [pack(counted)]).pairs()) == ranking
 
     def test_python(self, benchmark, many, ranking):
         counter = Counter(many)

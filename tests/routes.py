@@ -6,8 +6,8 @@ from fastwc._native.scan import supported
 
 KERNELS = [*supported(), "python"]
 
-# With no run options a small input is counted directly. Naming tasks makes it a job in the caller,
-# and naming workers a job in a pool. The caller merges small tables unless `reduces` is given.
+# With no run options a small input is counted in the caller's memory. Naming tasks keeps it in the
+# caller, with temporary files; naming workers gives it a pool.
 ROUTES = {
     "direct": {},
     "inline": {"chunk_size": 61},

@@ -2,8 +2,11 @@
 
 import ctypes
 import mmap
+import struct
 from array import array
 from itertools import accumulate, pairwise
+
+from fastwc.rows import Rows
 
 _mprotect = ctypes.CDLL(None).mprotect
 _mprotect.argtypes = [ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int]
@@ -43,17 +46,35 @@ def to_rows(pairs, place=on_heap):
     """Lay `(bytes, count)` pairs out as the native modules take them."""
     tokens, counts = [token for token, _ in pairs], [count for _, count in pairs]
     offsets = accumulate(map(len, tokens), initial=0)
-    return on_heap(counts, "q"), on_heap(offsets, "q"), place(b"".join(tokens))
+    return Rows(on_heap(counts, "q"), on_heap(offsets, "q"), place(b"".join(tokens)))
 
 
 def to_pairs(rows):
-    counts, offsets, data = rows
-    tokens = [bytes(data[start:end]) for start, end in pairwise(offsets)]
-    return list(zip(tokens, counts, strict=True))
+    tokens = [bytes(rows.data[start:end]) for start, end in pairwise(rows.offsets)]
+    return list(zip(tokens, rows.counts, strict=True))
+
+
+def to_packed(pairs, place=on_heap):
+    def header(size, count):
+        narrow = size < 255 and count < 256
+        return bytes([size, count]) if narrow else struct.pack("<BIq", 255, size, count)
+
+    return place(b"".join(header(len(token), count) + token for token, count in pairs))
+
+
+def from_packed(packed):
+    packed, pairs, at = bytes(packed), [], 0
+    while at < len(packed):
+        header = struct.Struct("<xIq" if packed[at] == 255 else "BB")
+        size, count = header.unpack_from(packed, at)
+        at += header.size + size
+        pairs.append((packed[at - size : at], count))
+    assert at == len(packed)
+    return pairs
 
 
 def held_by(table):
-    """Return what a table holds as a dict, having checked that no token is there twice."""
-    pairs = to_pairs(table.export()[1])
-    assert len(dict(pairs)) == len(pairs) == len(table)
+    """Empty a table into a dict, having checked that no token is there twice."""
+    length, pairs = len(table), to_pairs(table.pop_rows())
+    assert len(dict(pairs)) == len(pairs) == length
     return dict(pairs)

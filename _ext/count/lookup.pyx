@@ -4,7 +4,7 @@ from libc.stdint cimport int64_t, uint64_t
 from libc.string cimport memcmp
 
 from fastwc._native.buffers cimport Buffer, append, append_number, prefetch
-from fastwc._native.rows cimport Columns, Row, Rows, row_at
+from fastwc._native.rows cimport Columns, Row, RowsView, row_at
 from fastwc._native.sink cimport hash_unpadded
 
 cdef enum:
@@ -22,9 +22,9 @@ cdef class Index:
 
     def __cinit__(self, batches, uint64_t seed):
         """The batches' tokens are all distinct."""
-        cdef Rows rows
+        cdef RowsView rows
         cdef size_t batch
-        self._batches = [Rows(rows_of_batch) for rows_of_batch in batches]
+        self._batches = [RowsView(rows_of_batch) for rows_of_batch in batches]
         self._columns, self._slots, self._seed = Buffer(), Buffer(), seed
         length = 0
         for rows in self._batches:
@@ -39,7 +39,7 @@ cdef class Index:
 
     def counts_of(self, rows):
         """Return the indexed count of each token of `rows`, 0 where there is none."""
-        cdef Rows wanted = Rows(rows)
+        cdef RowsView wanted = RowsView(rows)
         cdef Buffer counts = Buffer()
         cdef size_t homes[GROUP]
         cdef size_t i

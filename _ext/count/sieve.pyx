@@ -7,8 +7,8 @@ to its *rest*. So no token but a candidate can have a count above the largest re
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
 
 from fastwc._native.buffers cimport Buffer, View, append, room
-from fastwc._native.rows cimport Row, Rows, row_at
-from fastwc._native.scan cimport Kernel, KernelFunctions, SieveSlot, SieveTable
+from fastwc._native.rows cimport Row, RowsView, row_at
+from fastwc._native.scan cimport Kernel, KernelFunctions, SieveSlot, SieveTable, quick_hash
 from fastwc._native.sink cimport (
     BATCH, GOLDEN, LONG_KEY_TAG, PADDING, SHORT, Key, Sink, Span, hash_long, key_of, long_equal,
 )
@@ -19,7 +19,6 @@ cdef extern from "kernels/sieve.h" nogil:
         REST
         HITS
 
-    uint32_t sieve_hash(const SieveTable *table, Key key)
     uint32_t home_of(const SieveTable *table, uint32_t hash)
     uint32_t group_of(const SieveTable *table, uint32_t hash)
     SieveSlot *slot_of(const SieveTable *table, uint32_t hash)
@@ -36,7 +35,7 @@ cdef class Sieve(Sink):
     """Built alike in every task from the seed and the candidates, which are distinct."""
 
     cdef const KernelFunctions *_kernel
-    cdef Rows _candidates
+    cdef RowsView _candidates
     cdef SieveTable _table
     cdef uint64_t _seed
     cdef size_t _size
@@ -45,14 +44,14 @@ cdef class Sieve(Sink):
 
     def __cinit__(self, uint64_t seed, candidates, str kernel="portable"):
         self._kernel, self._seed = Kernel(kernel).functions, seed
-        self._candidates, self._slots, self._moves = Rows(candidates), Buffer(), Buffer()
+        self._candidates, self._slots, self._moves = RowsView(candidates), Buffer(), Buffer()
         if self._candidates.columns.length > MOST_CANDIDATES:
             raise ValueError("too many candidates")
         self._size = slots = slots_for(self._candidates.columns.length)
         self._table.bits = slots.bit_length() - 1
         for _ in range(1000):  # Most seeds will do.
-            self._table.salt.low, self._table.salt.high = self._random(), self._random()
-            self._table.stir = self._random() | 1
+            self._table.salt.key.low, self._table.salt.key.high = self._random(), self._random()
+            self._table.salt.stir = self._random() | 1
             if self._place_all():
                 return
         raise ValueError("the candidates are not distinct")
@@ -90,7 +89,7 @@ cdef class Sieve(Sink):
         cdef Row row = row_at(&self._candidates.columns, index)
         if row.size > SHORT:
             return hash_long(row.token, row.size, self._seed) >> 32
-        return sieve_hash(&self._table, self._key_of(index))
+        return quick_hash(&self._table.salt, self._key_of(index))
 
     cdef Key _key_of(self, size_t index) except *:
         cdef Row row = row_at(&self._candidates.columns, index)
@@ -115,7 +114,7 @@ cdef class Sieve(Sink):
 
         self._kernel.sift(&table, keys, count)
         key.low, key.high = 0, LONG_KEY_TAG  # That of all long tokens: they go elsewhere instead.
-        slot_of(&table, sieve_hash(&table, key)).tallies[<int>REST] -= found
+        slot_of(&table, quick_hash(&table.salt, key)).tallies[<int>REST] -= found
         for i in range(found):
             size = spans[longs[i]].end - spans[longs[i]].start
             slots[i] = slot_of(&table, hash_long(text + spans[longs[i]].start, size, seed) >> 32)

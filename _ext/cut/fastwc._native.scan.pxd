@@ -15,6 +15,19 @@ cdef extern from "kernels/kernel.h" nogil:
         uint64_t after_separator
         uint64_t spill
 
+    ctypedef struct Salt:
+        Key key
+        uint32_t stir
+
+    ctypedef struct CacheSlot:
+        Key key
+        int64_t count
+
+    ctypedef struct KeyCache:
+        CacheSlot *slots
+        int bits
+        Salt salt
+
     ctypedef struct SieveSlot:
         Key key
         int64_t tallies[2]
@@ -23,8 +36,9 @@ cdef extern from "kernels/kernel.h" nogil:
         SieveSlot *slots
         const uint16_t *moves
         int bits
-        Key salt
-        uint32_t stir
+        Salt salt
+
+    uint32_t quick_hash(const Salt *salt, Key key)
 
     enum: EDGE_ROOM
     ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
@@ -42,6 +56,7 @@ cdef extern from "kernels/kernel.h" nogil:
             const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *
         ) noexcept nogil
         void (*sift)(const SieveTable *, const Key *, size_t) noexcept nogil
+        size_t (*cache_keys)(const KeyCache *, const Key *, size_t, CacheSlot *) noexcept nogil
 
 
 cdef class Kernel:

@@ -18,6 +18,7 @@ cdef extern from "key.h" nogil:
     uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed)
     uint64_t hash_token(const uint8_t *token, size_t size, uint64_t seed)
     uint64_t hash_unpadded(const uint8_t *token, size_t size, uint64_t seed)
+    bint tokens_equal(const uint8_t *a, const uint8_t *b, size_t size)
     bint long_equal(const uint8_t *a, const uint8_t *b, size_t size)
 
 

@@ -1,6 +1,6 @@
 """N-grams: a sink that writes tokens out in order, joined by spaces, and counts spans of that."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memmove
 
 from fastwc._native.buffers cimport Buffer, append, room
@@ -15,7 +15,7 @@ cdef enum:
 cdef class Joiner(Sink):
     """Counts the n-grams that lie within one chunk. `ends` gives what is needed for the others."""
 
-    cdef Table _table
+    cdef Sink _counter
     cdef size_t _n
     cdef SpanWriter _grams  # Its text is the latest tokens, each followed by a space.
     cdef size_t _starts[RING]  # where they start in it
@@ -28,20 +28,20 @@ cdef class Joiner(Sink):
     cdef Table _lexicon
     cdef Buffer _refined
 
-    def __cinit__(self, Table table not None, size_t n, Refiner refiner):
+    def __cinit__(self, Sink counter not None, size_t n, Refiner refiner, uint64_t seed):
         if not 2 <= n <= RING:
             raise ValueError(f"n must be from 2 to {RING}")
         self.minds_lines = True
-        self._table, self._n, self._grams, self._head = table, n, SpanWriter(), []
-        self._refiner, self._lexicon, self._refined = refiner, Table(table.seed), Buffer()
+        self._counter, self._n, self._grams, self._head = counter, n, SpanWriter(), []
+        self._refiner, self._lexicon, self._refined = refiner, Table(seed), Buffer()
 
-    def peak_bytes(self, size_t more):
-        """Return the most memory that the lexicon would hold while taking `more` new spans."""
-        return 0 if self._refiner is None else self._lexicon.peak_bytes(more) + self._refined.size
+    @property
+    def lexicon_bytes(self):
+        return self._lexicon.nbytes + self._refined.size
 
     def forget(self):
         """Empty the lexicon, to save memory."""
-        self._lexicon, self._refined = Table(self._table.seed), Buffer()
+        self._lexicon, self._refined = Table(self._lexicon.seed), Buffer()
 
     def ends(self):
         """Count what is pending, and return `(head, tail, broken)`.
@@ -115,7 +115,7 @@ cdef class Joiner(Sink):
         """Count the batch, and move the tokens that later n-grams will start with to the front."""
         cdef size_t kept = min(self._streak, self._n - 1), end = self._grams.text.size, i
         cdef size_t start = self._starts[(self._streak - kept) % RING] if kept else end
-        self._grams.flush(self._table)
+        self._grams.flush(self._counter)
         memmove(self._grams.text.data, self._grams.text.data + start, end - start)
         self._grams.text.size = end - start
         for i in range(self._streak - kept, self._streak):

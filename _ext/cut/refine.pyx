@@ -7,7 +7,7 @@ function that the pure-Python path uses, so the two paths cannot disagree about 
 from libc.string cimport memcpy
 
 from fastwc._native.buffers cimport append, room
-from fastwc._native.rows cimport Row, Rows, RowWriter, row_at, write_row
+from fastwc._native.rows cimport Row, RowsView, RowWriter, row_at, write_row
 from fastwc._native.sink cimport PADDING
 
 
@@ -23,7 +23,7 @@ cdef class Refiner:
 
     def refine_rows(self, rows):
         """Return the tokens of counted spans, with their spans' counts. A token may repeat."""
-        cdef Rows spans = Rows(rows)
+        cdef RowsView spans = RowsView(rows)
         cdef RowWriter writer = RowWriter()
         cdef Buffer tokens = Buffer()
         cdef size_t i, at
@@ -39,7 +39,7 @@ cdef class Refiner:
                     at += 4
                     if size != DROPPED:
                         row.token, row.size = tokens.data + at, size
-                        write_row(writer, row)
+                        write_row(writer, row, tokens.data + tokens.capacity)
                         at += size
         return writer.finish()
 

@@ -89,19 +89,19 @@ static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t
     return long_bits;
 }
 
-/* `sieve_hash` of eight keys. */
-static inline TARGET __m256i eight_hashes(const SieveTable *table, const Key *keys) {
-    __m256i salt = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&table->salt));
+/* `quick_hash` of eight keys. */
+static inline TARGET __m256i eight_hashes(const Salt *salt, const Key *keys) {
+    __m256i salts = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&salt->key));
     __m256i products[4];
 #pragma GCC unroll 4
     for (int n = 0; n < 4; n++) {
-        __m256i pair = _mm256_xor_si256(load((const void *)&keys[2 * n]), salt);
+        __m256i pair = _mm256_xor_si256(load((const void *)&keys[2 * n]), salts);
         products[n] = _mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
     }
     __m256i sums = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0], products[1]),
                                      _mm256_hadd_epi32(products[2], products[3]));
     sums = _mm256_permutevar8x32_epi32(sums, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    return _mm256_mullo_epi32(sums, _mm256_set1_epi32(table->stir));
+    return _mm256_mullo_epi32(sums, _mm256_set1_epi32(salt->stir));
 }
 
 /* Every tally is found before any is touched: a store to an address that is known late would hold
@@ -111,7 +111,8 @@ static inline TARGET void sift_wide(const SieveTable *table, const Key *keys) {
     int64_t *tallies[WIDE];
     __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
     for (int at = 0; at < WIDE; at += 8) {
-        __m256i hashes = eight_hashes(table, keys + at), lower = _mm256_sllv_epi32(hashes, bits);
+        __m256i hashes = eight_hashes(&table->salt, keys + at);
+        __m256i lower = _mm256_sllv_epi32(hashes, bits);
         _mm256_storeu_si256((void *)&homes[at], _mm256_srlv_epi32(hashes, shift));
         _mm256_storeu_si256((void *)&groups[at], _mm256_srlv_epi32(lower, shift));
     }
@@ -124,6 +125,31 @@ static inline TARGET void sift_wide(const SieveTable *table, const Key *keys) {
     }
 #pragma GCC unroll 8
     for (int i = 0; i < WIDE; i++) ++*tallies[i];
+}
+
+static inline TARGET CacheSlot *cache_keys_wide(const KeyCache *cache, const Key *keys,
+                                                CacheSlot *evicted) {
+    uint32_t offsets[WIDE];
+    __m256i shift = _mm256_set1_epi32(32 - cache->bits), size = _mm256_set1_epi32(sizeof(CacheSlot));
+    for (int at = 0; at < WIDE; at += 8) {
+        __m256i homes = _mm256_srlv_epi32(eight_hashes(&cache->salt, keys + at), shift);
+        _mm256_storeu_si256((void *)&offsets[at], _mm256_mullo_epi32(homes, size));
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < WIDE; i++) __builtin_prefetch((char *)cache->slots + offsets[i] + 8);
+#pragma GCC unroll 8
+    for (int i = 0; i < WIDE; i++) {
+        CacheSlot *slot = (CacheSlot *)((char *)cache->slots + offsets[i]);
+        __m128i key = _mm_loadu_si128((const void *)&keys[i]), old = _mm_loadu_si128((void *)slot);
+        int64_t count = slot->count;
+        int64_t miss = ((int64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(key, old)) - 0xFFFF) >> 63;
+        _mm_storeu_si128((void *)evicted, old);
+        evicted->count = count;
+        evicted = (CacheSlot *)((char *)evicted + (miss & sizeof(CacheSlot)));
+        _mm_storeu_si128((void *)slot, key);
+        slot->count = (count & ~miss) + 1;
+    }
+    return evicted;
 }
 
 #include "loops.h"

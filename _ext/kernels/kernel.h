@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cache.h"
 #include "sieve.h"
 
 /* Text to scan. The bytes up to `readable`, which is at least `size`, may be loaded. */
@@ -44,6 +45,8 @@ typedef struct {
     size_t (*find_json_stop)(Text text, size_t from); /* a quote, backslash or control byte */
     KeyMaker make_keys;
     void (*sift)(const SieveTable *table, const Key *keys, size_t count); /* adds to its tallies */
+    /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */
+    size_t (*cache_keys)(const KeyCache *cache, const Key *keys, size_t count, CacheSlot *evicted);
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

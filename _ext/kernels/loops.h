@@ -6,7 +6,7 @@
  *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
  *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
  *
- * and, if it can take tokens several at a time, how many (WIDE), make_keys_wide and sift_wide.
+ * and, if it can take tokens several at a time, how many (WIDE), and the `_wide` functions.
  */
 #include <string.h>
 
@@ -161,11 +161,32 @@ static TARGET void sift(const SieveTable *shared, const Key *keys, size_t count)
 #endif
     for (; done < count; done++) {
         Key key = keys[done];
-        SieveSlot *slot = slot_of(&table, sieve_hash(&table, key));
+        SieveSlot *slot = slot_of(&table, quick_hash(&table.salt, key));
         slot->tallies[((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0]++;
     }
 }
 
+/* Whether a key hits is hard to predict, so its slot is always copied out, and the copy is kept only
+ * after a miss. */
+static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t count,
+                                CacheSlot *evicted) {
+    const KeyCache cache = *shared;
+    CacheSlot *out = evicted;
+    size_t done = 0;
+#ifdef WIDE
+    for (; done + WIDE <= count; done += WIDE) out = cache_keys_wide(&cache, keys + done, out);
+#endif
+    for (; done < count; done++) {
+        Key key = keys[done];
+        CacheSlot *slot = &cache.slots[quick_hash(&cache.salt, key) >> (32 - cache.bits)];
+        int64_t hit = ((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0;
+        *out = *slot;
+        out += 1 - hit;
+        *slot = (CacheSlot){key, (slot->count & -hit) + 1};
+    }
+    return out - evicted;
+}
+
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop, make_keys, sift}
+     find_json_stop, make_keys, sift, cache_keys}

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import Any, Literal
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from fastwc.counting.query import Query, choose_kernel
-from fastwc.errors import check_names, whole_number
+from fastwc.counting.backend import choose_kernel
+from fastwc.counting.query import Query
+from fastwc.errors import UsageError, check_names, whole_number
 from fastwc.inputs.selection import SelectOptions, make_selection
 from fastwc.runtime.settings import RunOptions, Settings, make_settings
 from fastwc.tokens.rule import RuleOptions, make_rule
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Options(SelectOptions, RuleOptions, RunOptions, total=False):
@@ -19,23 +22,48 @@ class Options(SelectOptions, RuleOptions, RunOptions, total=False):
     min_count: int | None
 
 
-def parse(options: Mapping[str, Any]) -> tuple[Query, Settings]:
+class Request(NamedTuple):
+    query: Query
+    settings: Settings
+    names_rule: bool  # whether the user chose any step of the token rule
+
+
+def parse(options: Mapping[str, Any]) -> Request:
     check_names(options, ["k", *Options.__annotations__])
     k, min_count = options.get("k"), options.get("min_count")
+    steps = _among(options, RuleOptions)
     query = Query(
-        make_rule(**_among(options, RuleOptions)),
+        make_rule(**steps),
         make_selection(**_among(options, SelectOptions)),
         choose_kernel(options.get("kernel")),
         None if k is None else whole_number("k", k, 0),
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),
     )
-    return query, make_settings(**_among(options, RunOptions))
+    names_rule = any(value is not None and value is not False for value in steps.values())
+    return Request(query, make_settings(**_among(options, RunOptions)), names_rule)
 
 
-def names_rule(options: Mapping[str, Any]) -> bool:
-    """Whether the user chose any step of the token rule."""
-    given = _among(options, RuleOptions).values()
-    return any(value is not None and value is not False for value in given)
+def parse_for_str(options: Mapping[str, Any]) -> Request:
+    """The same for text that a program holds, and that needs no decoding."""
+    query, settings, names_rule = parse(options)
+    if query.selection.encoding:
+        raise UsageError("encoding applies to files, not to text that is already str")
+    selection = query.selection._replace(encoding="utf-8")
+    return Request(query._replace(selection=selection), settings, names_rule)
+
+
+def listing_options(function: F) -> F:
+    """Add the names of the options to a docstring, for `help` and a notebook's `?`."""
+    groups = {
+        "Which text": SelectOptions.__annotations__,
+        "What a token is": RuleOptions.__annotations__,
+        "Which tokens": ["min_count"],
+        "How it runs": ["kernel", *RunOptions.__annotations__],
+    }
+    lines = ["Options, as on the command line (see `fastwc count --help`):"]
+    lines += [f"    {title}: {', '.join(names)}" for title, names in groups.items()]
+    function.__doc__ = "\n    ".join([(function.__doc__ or "").rstrip() + "\n", *lines])
+    return function
 
 
 def _among(options: Mapping[str, Any], group: type) -> dict[str, Any]:

@@ -83,7 +83,7 @@ def test_paths_take_turns_and_only_quick_ones_repeat(monkeypatch, write):
 
     def scripted(each):
         order.append(each.query.kernel == "python")
-        return next(clock), trial.Finding([], 0, InputStats(), 0)
+        return next(clock), trial.TrialResult([], 0, InputStats(), 0)
 
     monkeypatch.setattr(trial, "run", scripted)
     python, native = fastwc.bench(write(TEXT), workers=1)

@@ -152,7 +152,7 @@ def test_the_bar_goes_to_standard_error_and_is_wiped():
         select.select([process.stderr], [], [], 60)
         out, shown = process.communicate(b"elm")
     assert out == b"1\telm\n"
-    assert re.fullmatch(rb"(\rmap [^\r]+)+\r +\r", shown)
+    assert re.fullmatch(rb"(?=\rmap )((\r(map|reduce|sort) [^\r]+)+\r +\r)+", shown)
 
 
 def test_no_progress_keeps_a_terminal_clear(run):

@@ -57,7 +57,7 @@ JOINED = ["a0 a1 a2 a3", "b0 b1 b2 b3"]
 def test_parts_reach_the_next_stage_without_the_callers_disk(dask_cluster, tmp_path):
     with job_on(dask_cluster) as job:
         assert shuffle(job, tmp_path) == JOINED
-        assert os.listdir(job.scratch.path) == []
+        assert os.listdir(job._scratch.path) == []
 
 
 def test_the_caller_can_send_a_file_and_fetch_large_parts(dask_cluster, tmp_path):

@@ -19,10 +19,10 @@ TEXT = samples.zipf_text(Random(1), 40)
 @pytest.mark.parametrize(
     ("route", "said", "unsaid"),
     [
-        ("direct", "in this process", "map:"),
-        ("inline", "1 worker\n", "reduce:"),
+        ("direct", "in this process", "worker"),
+        ("inline", "1 worker\n", "pool"),
         ("inline-reducers", "reduce: 3 tasks", "2 workers"),
-        ("pool", "2 workers", "reduce:"),
+        ("pool", "2 workers", "inline"),
         ("pool-reducers", "reduce: 3 tasks", "1 worker"),
     ],
 )
@@ -32,10 +32,10 @@ def test_run_options_choose_the_route(write, told, route, said, unsaid):
     assert said in log and unsaid not in log
 
 
-def test_a_checkpoint_takes_the_reducers_and_serves_a_second_run(write, told, tmp_path):
+def test_a_checkpoint_serves_a_second_run(write, told, tmp_path):
     path, run = write(TEXT), {"workers": 1, "checkpoint": tmp_path / "kept"}
     assert fastwc.count(path, **run).most_common() == oracle.count(TEXT)
-    assert "reduce:" in told()
+    assert "map: 1 task, 0 reused" in told()
     assert fastwc.count(path, **run).most_common() == oracle.count(TEXT)
     assert "map: 1 task, 1 reused" in told()
 
@@ -101,6 +101,11 @@ def test_one_allowed_cpu_gives_one_worker(one_long_line, run):
     assert ", 1 worker\n" in ending.err
 
 
+def test_a_small_count_needs_no_temporary_folder(write, tmp_path):
+    counts = fastwc.count(write(TEXT), temp_dir=tmp_path / "absent")
+    assert counts.most_common() == oracle.count(TEXT)
+
+
 def test_a_script_needs_no_main_guard(write, run):
     script = write(
         "import fastwc\n"
@@ -129,7 +134,7 @@ def refusing(write, *packages):
 
 def test_a_refused_import_is_noticed(write, run):
     environment = refusing(write, "numpy")
-    assert "numpy was imported" in run("count", write(TEXT), "--reduces=2", env=environment).err
+    assert "numpy was imported" in run("count", write(TEXT), "-oa.arrow", env=environment).err
 
 
 @pytest.mark.parametrize(
@@ -148,9 +153,10 @@ def test_the_python_kernel_needs_no_cython_and_no_numpy(write, run, arguments):
     assert run(*arguments, "--kernel=python", env=environment).output() == run(*arguments).output()
 
 
+@pytest.mark.parametrize("command", ["top10", "count"])
 @pytest.mark.parametrize("flags", [[], ["--workers=2"]])
-def test_top10_imports_nothing_heavy(write, run, flags):
+def test_a_count_imports_nothing_heavy(write, run, command, flags):
     environment = refusing(write, "numpy", "pyarrow", "xopen", "stringzilla")
     assert (
-        run("top10", write("elm oak elm"), *flags, env=environment).output() == b"2\telm\n1\toak\n"
+        run(command, write("elm oak elm"), *flags, env=environment).output() == b"2\telm\n1\toak\n"
     )

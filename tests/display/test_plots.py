@@ -128,7 +128,7 @@ def test_a_missing_extra_is_named_in_python(monkeypatch):
 
 
 def test_a_plot_that_fails_halfway_leaves_the_old_file(monkeypatch, write, tmp_path):
-    from fastwc.results import plots
+    from fastwc.results.display import plots
 
     def fill_the_disk(figure, path, **options):
         with open(path, "w") as file:
@@ -138,5 +138,5 @@ def test_a_plot_that_fails_halfway_leaves_the_old_file(monkeypatch, write, tmp_p
     monkeypatch.setattr(Figure, "savefig", fill_the_disk)
     path = write("old", "top.png")
     with pytest.raises(fastwc.FastwcError, match="No space left"):
-        plots.save(fastwc.count_texts(["elm"]), str(path))
+        plots.save(fastwc.count_texts(["elm"]).top().plot, 1, str(path))
     assert path.read_text() == "old" and os.listdir(tmp_path) == ["top.png"]

@@ -11,7 +11,7 @@ import fastwc
 from fastwc import errors
 from fastwc.benchmarking import bench
 from fastwc.cli import parser
-from fastwc.counting.query import KERNELS
+from fastwc.counting.backend import KERNELS
 from fastwc.options import Options
 from fastwc.results import comparison, formats
 from fastwc.tokens.rule import KINDS

@@ -4,7 +4,7 @@ import gzip
 from itertools import product
 
 import pytest
-from faults.harness import TASK_COMMITS, TASK_OPENS_INPUT, TASK_WRITES, Wire, table
+from faults.harness import TASK_COMMITS, TASK_OPENS_INPUT, Wire, table
 
 # Each leaves the file's first kilobyte as it was.
 CHANGES = {
@@ -64,15 +64,16 @@ def test_a_small_file_truncated_under_the_caller_itself_is_an_error(fastwc, sour
 
 
 def test_a_program_outlives_a_file_truncated_under_the_memory_map(python, source):
-    """A task spills while its range is mapped. Its next look at the text is a real SIGBUS."""
-    source.write_text(" ".join(map(str, range(1_000_000))))
+    """A task imports its JSON parser once its range is mapped. Its next look is a real SIGBUS."""
+    source.write_text('{"text": "elm"}\n' * 100_000)
     program = f"""
 import fastwc
 try:
-    fastwc.count({str(source)!r}, workers=1, memory="150MB", chunk_size="1GB", verbose=True)
+    fastwc.count({str(source)!r}, workers=1, column="text", verbose=True)
 except fastwc.FastwcError as error:
     print(error)
 """
-    run = python("-c", program, wires=[TASK_WRITES.does(to(source, CHANGES["truncated"]))]).wait()
+    truncate = Wire("import", r"_native\.jsonl").does(to(source, CHANGES["truncated"]))
+    run = python("-c", program, wires=[truncate]).wait()
     assert run.answer().decode().startswith(f"{source}: truncated during the job")
     assert run.told("its worker died (SIGBUS)")

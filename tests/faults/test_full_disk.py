@@ -36,7 +36,7 @@ def distinct(tmp_path):
     return path
 
 
-@pytest.mark.parametrize("options", [[], ["--reduces", 2], ["--kernel", "python"]], ids=str)
+@pytest.mark.parametrize("options", [[], ["--reduces", 2], ["-k", 5]], ids=str)
 def test_a_limit_on_temporary_files_names_their_folder(fastwc, distinct, temp, options):
     line = fastwc("count", distinct, "--workers", 1, *options, file_limit=FILE_LIMIT).error()
     assert line == f"fastwc: {temp}: cannot hold temporary files: File too large; see --temp-dir"
@@ -78,7 +78,7 @@ def test_a_full_checkpoint_keeps_whole_tasks_and_goes_on_once_there_is_room(
     fastwc, distinct, small_disk
 ):
     folder, before, inside = small_disk
-    command = ["count", distinct, "--workers", 1, "--reduces", 1, "--chunk-size", 6000]
+    command = ["count", distinct, "--workers", 1, "--reduces", 1, "--chunk-size", 30_000]
     command += ["--checkpoint", folder]
     line = fastwc(*command, before=before).error()
     assert line == f"fastwc: {folder}: cannot hold a checkpoint: No space left on device"

@@ -101,8 +101,8 @@ def test_what_a_killed_run_left_is_private_and_goes_with_the_next(
 ):
     command = ["count", source, *quarters, "--workers", 1, "-o", temp / "counts.tsv"]
     assert fastwc(*command, wires=[kill]).status == -SIGKILL
-    [left] = temp.iterdir()
-    assert stat.S_IMODE(left.stat().st_mode) == 0o700
+    left = [path for path in temp.iterdir() if path.name != "counts.tsv"]
+    assert {stat.S_IMODE(path.stat().st_mode) for path in left} == {0o700}
 
     assert fastwc(*command).status == 0
     assert {path.name: path.read_bytes() for path in temp.iterdir()} == {"counts.tsv": table(text)}

@@ -16,7 +16,7 @@ def test_a_healthy_run_has_no_retry_and_no_backup(fastwc, source, quarters, text
     run = fastwc("count", source, *options, wires=[TASK_COMMITS])
     assert run.answer() == table(text)
     assert run.told("retry") + run.told("backup") == []
-    assert run.passes(TASK_COMMITS) == 4 + 2
+    assert run.passes(TASK_COMMITS) == 4 + 2 + 1
 
 
 def test_only_the_lost_task_runs_again_in_each_stage(fastwc, source, quarters, text):
@@ -29,7 +29,7 @@ def test_only_the_lost_task_runs_again_in_each_stage(fastwc, source, quarters, t
         "refine: retry of partition 0: its worker died (SIGKILL)",
         "reduce: retry of partition 1: its worker died (SIGKILL)",
     ]
-    assert run.passes(kill) == 4 + 2 + 2 + 3
+    assert run.passes(kill) == 4 + 2 + 2 + 1 + 3
 
 
 @pytest.mark.parametrize(
@@ -38,7 +38,7 @@ def test_only_the_lost_task_runs_again_in_each_stage(fastwc, source, quarters, t
     ids=["sieve", "python"],
 )
 def test_the_other_paths_survive_a_kill(fastwc, source, quarters, text, command, stage):
-    kill = TASK_COMMITS.sends(SIGTERM)
+    kill = TASK_OPENS_INPUT.sends(SIGTERM)
     run = fastwc(*command, source, *quarters, "--workers", 2, "-v", wires=[kill])
     assert run.answer() == table(text, 3)
     assert len(run.told(f"{stage}: retry of")) == 1

@@ -33,11 +33,11 @@ def reused(run):
 @pytest.mark.parametrize(
     ("moment", "finished"),
     [
-        (recording("job"), {"map": 0, "refine": 0, "reduce": 0}),
-        (recording("map.2"), {"map": 2, "refine": 0, "reduce": 0}),
-        (recording("refine.1"), {"map": 4, "refine": 1, "reduce": 0}),
-        (recording("reduce.1"), {"map": 4, "refine": 2, "reduce": 1}),
-        (OUTPUT_COMMITS, {"map": 4, "refine": 2, "reduce": 2}),
+        (recording("job"), {"map": 0, "refine": 0, "reduce": 0, "sort": 0}),
+        (recording("map.2"), {"map": 2, "refine": 0, "reduce": 0, "sort": 0}),
+        (recording("refine.1"), {"map": 4, "refine": 1, "reduce": 0, "sort": 0}),
+        (recording("reduce.1"), {"map": 4, "refine": 2, "reduce": 1, "sort": 0}),
+        (OUTPUT_COMMITS, {"map": 4, "refine": 2, "reduce": 2, "sort": 1}),
     ],
     ids=["plan", "map", "refine", "reduce", "output"],
 )
@@ -52,7 +52,7 @@ def test_a_job_killed_in_any_phase_does_only_the_rest(
     assert run.answer() == b""
     assert (tmp_path / "counts.tsv").read_bytes() == table(text.lower())
     assert reused(run) == finished
-    assert run.passes(TASK_COMMITS) == 4 + 2 + 2 - sum(finished.values())
+    assert run.passes(TASK_COMMITS) == 4 + 2 + 2 + 1 - sum(finished.values())
 
 
 def test_the_sieve_goes_on_with_its_candidates(fastwc, source, options, text):
@@ -80,7 +80,7 @@ def test_a_job_goes_on_under_other_run_options(fastwc, source, options, kept, te
     others = ["--workers", 2, "--reduces", 3, "--chunk-size", 1000, "--kernel", "portable"]
     run = fastwc("count", source, *others, "--checkpoint", kept, "-v")
     assert run.answer() == table(text)
-    assert reused(run) == {"map": 2, "reduce": 0}
+    assert reused(run) == {"map": 2, "reduce": 0, "sort": 0}
 
 
 def test_a_damaged_run_is_found_and_done_again(fastwc, source, options, kept, text):
@@ -93,7 +93,7 @@ def test_a_damaged_run_is_found_and_done_again(fastwc, source, options, kept, te
     run = fastwc("count", source, *options)
     assert run.answer() == table(text)
     assert run.told("damaged") == ["checkpoint: task map.1 is damaged; doing it again"]
-    assert reused(run) == {"map": 3, "reduce": 0}
+    assert reused(run) == {"map": 3, "reduce": 0, "sort": 0}
 
 
 def test_other_input_or_another_rule_is_counted_afresh(fastwc, source, options, text):
@@ -122,7 +122,7 @@ def test_other_code_of_the_same_version_starts_afresh(python, source, options, t
         return reused(run)["sieve"]
 
     assert [count(), count()] == [0, 4]
-    with open(tmp_path / "other" / "fastwc" / "counting" / "sieve.py", "a") as file:
+    with open(tmp_path / "other" / "fastwc" / "counting" / "plan.py", "a") as file:
         file.write("# changed\n")
     assert count() == 0
 

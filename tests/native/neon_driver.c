@@ -38,7 +38,8 @@ int main(void) {
         PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
         PRINT_FINDS(kernel->find_json_stop(text, at));
         PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
-        printf("%zu, %lu, null]]\n", kernel->count_lines(text), hash_unpadded(needle, sizes[1], 7));
+        printf("%zu, %lu, null]]\n", kernel->count_lines(text),
+               hash_unpadded(needle, sizes[1], 7) >> 52);
     }
     return 0;
 }

@@ -5,10 +5,10 @@ from random import Random
 
 import pytest
 import samples
-from tight import held_by, to_rows
+from tight import from_packed, to_rows
 
+from fastwc._native.partitions import Cache, Partitions
 from fastwc._native.sieve import Sieve
-from fastwc._native.table import Table
 
 
 @pytest.fixture
@@ -19,11 +19,18 @@ def tokens():
     return random.choices([*vocabulary, *samples.vocabulary(random, 300)], k=20_000)
 
 
-def test_every_kernel_fills_the_table_exactly(kernel_name, tokens):
-    table = Table(7, kernel_name)
-    table.take_tokens(tokens)
-    assert held_by(table) == Counter(tokens)
-    assert len(table) == len(set(tokens))
+def test_every_kernel_evicts_the_same_rows(kernel_name, tokens):
+    def evicted(kernel_name):
+        written = []
+        partitions = Partitions(5, 1 << 20, lambda *row: written.append(bytes(row[1])), 7)
+        cache = Cache(partitions, 8, kernel_name)
+        cache.take_tokens(tokens)
+        cache.flush()
+        partitions.flush()
+        return written
+
+    assert evicted(kernel_name) == evicted("portable")
+    assert dict(from_packed(b"".join(evicted(kernel_name)))) == Counter(tokens)
 
 
 def test_every_kernel_sifts_into_the_same_slots(kernel_name, tokens):

@@ -12,8 +12,9 @@ from random import Random
 import oracle
 import samples
 from servers import need
+from tight import to_packed
 
-from fastwc._native.table import Table
+from fastwc._native.partitions import Partitions
 
 HERE = Path(__file__).parent
 EXT = HERE.parents[1] / "_ext"
@@ -39,13 +40,15 @@ def edges(data, token):
 
 def expected(data, needle):
     searches = [rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
-    table = Table(7)
-    table.take_tokens([needle])  # A hash is the same on every CPU.
+    numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
+    partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
+    partitions.add_packed(to_packed([(needle, 1)]))
+    partitions.flush()
     return [
         edges(data, r"\S+"),
         edges(data, r"[^\r\n]+"),
         *([match.start() for match in re.finditer(search, data)] for search in searches),
-        [len(re.findall(rb"\r\n|\r|\n", data)), table.export()[0][0]],
+        [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
     ]
 
 

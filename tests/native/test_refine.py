@@ -72,7 +72,7 @@ def test_ngrams_equal_the_oracle(kernel, options, place):
     for _ in range(8):
         data, n = random.choice([samples.prose, samples.raw_text])(random), random.randint(2, 4)
         table = Table(7)
-        joiner = Joiner(table, n, refiner_for(options) if options else None)
+        joiner = Joiner(table, n, refiner_for(options) if options else None, 7)
         for block in data.splitlines(keepends=True):
             kernel.cut_spaces(place(block), joiner)
             if random.random() < 0.3:
@@ -85,7 +85,7 @@ def test_ngrams_equal_the_oracle(kernel, options, place):
 def test_a_line_may_go_on_over_many_blocks_and_batches(kernel, n):
     random, table = Random(n), Table(7)
     tokens = [b"%d" % random.randrange(9) * random.choice([1, 1, 16, 17, 500]) for _ in range(1500)]
-    joiner = Joiner(table, n, None)
+    joiner = Joiner(table, n, None, 7)
     for start in range(0, len(tokens), 700):
         kernel.cut_spaces(on_heap(b" ".join(tokens[start : start + 700]) + b" "), joiner)
     assert joiner.ends() == (tokens[: n - 1], tokens[1 - n :], False)
@@ -95,7 +95,7 @@ def test_a_line_may_go_on_over_many_blocks_and_batches(kernel, n):
 def test_the_ends_stop_at_a_break():
     for tokens in product([b"elm", b"", None], repeat=5):
         table = Table(7)
-        joiner = Joiner(table, 3, None)
+        joiner = Joiner(table, 3, None, 7)
         joiner.take_tokens(list(tokens))
         head, tail = ([*takewhile(lambda t: t is not None, tokens[::s])][:2] for s in (1, -1))
         assert joiner.ends() == (head, tail[::-1], None in tokens)
@@ -106,4 +106,4 @@ def test_the_ends_stop_at_a_break():
 @pytest.mark.parametrize("n", [0, 1, 65])
 def test_n_is_from_2_to_64(n):
     with pytest.raises(ValueError, match="from 2 to 64"):
-        Joiner(Table(7), n, None)
+        Joiner(Table(7), n, None, 7)

@@ -5,23 +5,22 @@ import oracle
 import pytest
 import samples
 import saved_format
-from tight import PLACES, on_heap, to_pairs, to_rows
+from tight import PLACES, on_heap, to_packed, to_rows
 
 from fastwc._native.arrays import join_lines
-from fastwc._native.lines import format_rows
-from fastwc._native.rows import checksum, stray_rows, take, total, unequal, verify
+from fastwc._native.lines import Formatter
+from fastwc._native.rows import checksum, pack, packed_length, stray_rows, total, verify
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
 
 PAIRS = oracle.ranked(samples.vocabulary(Random(1), 300))
 
 
-def test_take_gathers_rows():
-    indices = Random(2).choices(range(len(PAIRS)), k=100)
-    assert to_pairs(take(to_rows(PAIRS), on_heap(indices, "q"))) == [PAIRS[i] for i in indices]
-
-
-def test_unequal_compares_size_and_bytes():
-    rows = to_rows([(b"elm", 1), (b"elm", 2), (b"elm\0", 1), (b"elk", 1), (b"", 1), (b"", 1)])
-    assert list(unequal(rows, on_heap([0, 0, 0, 4], "q"), on_heap([1, 2, 3, 5], "q"))) == [1, 2]
+@pytest.mark.parametrize("place", PLACES)
+def test_rows_are_packed_with_a_narrow_or_a_wide_header(place):
+    pairs = [*PAIRS, *((b"q" * size, n) for size in (0, 64, 65, 254, 255) for n in (1, 255, 256))]
+    assert pack(to_rows(pairs, place)) == to_packed(pairs)
+    assert packed_length(to_packed(pairs, place)) == len(pairs)
 
 
 def test_total_adds_in_64_bits():
@@ -60,28 +59,34 @@ def test_ranked_rows_are_verified():
     ],
 )
 def test_unsound_rows_fail_verification(counts, offsets):
-    assert not verify((on_heap(counts, "q"), on_heap(offsets, "q"), on_heap(b"aba")))
+    assert not verify(Rows(on_heap(counts, "q"), on_heap(offsets, "q"), on_heap(b"aba")))
 
 
 def test_rows_need_one_offset_more_than_counts():
     with pytest.raises(ValueError, match="one offset more"):
-        total((on_heap([1, 1], "q"), on_heap([0, 1], "q"), on_heap(b"a")))
+        total(Rows(on_heap([1, 1], "q"), on_heap([0, 1], "q"), on_heap(b"a")))
+
+
+def formatted(pairs, format, place=on_heap):
+    """Return the lines, having checked that their size is known beforehand."""
+    text = bytes(Formatter(format).lines(to_rows(pairs, place)))
+    assert Formatter(format).size_of(to_packed(pairs, place)) == len(text)
+    return text
 
 
 @pytest.mark.parametrize("place", PLACES)
 def test_rows_are_formatted_between_joints(place):
     pairs = [*PAIRS, *((b"n", count) for count in (9, 10, 99, 100, 10**18, 2**63 - 1))]
-    rows = to_rows(pairs, place)
     tsv = b"".join(b"%d\t%s\n" % pair[::-1] for pair in pairs)
-    assert bytes(format_rows(rows, (b"", b"\t", b"\n"), True)) == tsv
+    assert formatted(pairs, LineFormat(b"", b"\t", b"\n", True), place) == tsv
     wrapped = b"".join(b"<<%s: %d>>" % pair for pair in pairs)
-    assert bytes(format_rows(rows, (b"<<", b": ", b">>"), False)) == wrapped
+    assert formatted(pairs, LineFormat(b"<<", b": ", b">>"), place) == wrapped
 
 
 def test_only_special_tokens_are_escaped():
-    rows = to_rows([(t, 1) for t in (b"elm", b"a,b", b"=1", b"1=", b"", b"\xff", "é".encode())])
-    text = format_rows(rows, (b"", b":", b" "), False, b"[%s]".__mod__, b",", b"=")
-    assert bytes(text) == b"elm:1 [a,b]:1 [=1]:1 1=:1 []:1 [\xff]:1 \xc3\xa9:1 "
+    pairs = [(t, 1) for t in (b"elm", b"a,b", b"=1", b"1=", b"", b"\xff", "é".encode())]
+    format = LineFormat(b"", b":", b" ", escape=b"[%s]".__mod__, special=b",", special_first=b"=")
+    assert formatted(pairs, format) == b"elm:1 [a,b]:1 [=1]:1 1=:1 []:1 [\xff]:1 \xc3\xa9:1 "
 
 
 @pytest.mark.parametrize("kind", "iq")

@@ -1,10 +1,9 @@
 from collections import Counter
-from itertools import pairwise
 from random import Random
 
 import pytest
 import samples
-from tight import PLACES, held_by, on_heap, to_pairs, to_rows
+from tight import PLACES, held_by, on_heap, to_packed, to_pairs, to_rows
 
 from fastwc._native.lookup import Index
 from fastwc._native.table import Table
@@ -38,37 +37,16 @@ def test_growing_loses_nothing():
 def test_rows_add_their_counts_in_64_bits(place):
     vocabulary, table = samples.vocabulary(Random(2), 2000), Table(7)
     for _ in range(3):
-        table.add_rows(to_rows(vocabulary.items(), place))
+        table.add_packed(to_packed(vocabulary.items(), place))
     assert held_by(table) == {token: 3 * count for token, count in vocabulary.items()}
 
 
-def test_a_cleared_table_starts_again():
+def test_popped_rows_stay_as_they_are_while_the_table_starts_again():
     table = table_of([b"elm", b"q" * 40])
-    table.clear()
-    assert held_by(table) == {}
-    table.take_tokens([b"r" * 40])
-    assert held_by(table) == {b"r" * 40: 1}
-
-
-@pytest.mark.parametrize("seed", range(20))
-def test_ranges_of_hashes_divide_a_table_in_hash_order(seed):
-    random = Random(seed)
-    table = table_of([b"%d" % n for n in range(random.choice([5, 400, 1500]))], seed * 977 + 13)
-    hashes, rows = table.export()
-    assert list(hashes) == sorted(hashes)
-    cuts = [*random.sample(list(hashes), 3), *(random.getrandbits(64) for _ in range(3))]
-    edges = sorted({0, *cuts, 1 << 64})
-    parts = [table.export(low, high - 1) for low, high in pairwise(edges)]
-    assert [value for part, _ in parts for value in part] == list(hashes)
-    assert [pair for _, part in parts for pair in to_pairs(part)] == to_pairs(rows)
-
-
-def test_a_hash_depends_on_the_seed_and_the_bytes_alone(kernel):
-    tokens = [b"q" * size for size in samples.SIZES]
-    scanned = Table(7)
-    kernel.cut_spaces(on_heap(b" ".join(reversed(tokens))), scanned)
-    assert list(scanned.export()[0]) == list(table_of(tokens, 7).export()[0])
-    assert set(scanned.export()[0]).isdisjoint(table_of(tokens, 8).export()[0])
+    rows = table.pop_rows()
+    table.take_tokens([b"r" * 40, b"elm"])
+    assert held_by(table) == {b"r" * 40: 1, b"elm": 1}
+    assert to_pairs(rows) == [(b"elm", 1), (b"q" * 40, 1)]
 
 
 def test_tokens_with_one_hash_stay_apart(kernel):
@@ -77,15 +55,7 @@ def test_tokens_with_one_hash_stay_apart(kernel):
     Random(3).shuffle(tokens)
     table = Table(samples.COLLIDING_SEED)
     kernel.cut_spaces(on_heap(b" ".join(tokens)), table)
-    assert {token for token, _ in to_pairs(table.export(0, 0)[1])} == set(colliding)
     assert held_by(table) == Counter(tokens)
-
-
-def test_row_bytes_and_peak_bytes_are_upper_bounds():
-    tokens = [b"%d" % n * (1 + n % 20) for n in range(3000)]
-    table = table_of(tokens)
-    as_rows = sum(16 + len(token) for token in set(tokens))
-    assert as_rows <= table.row_bytes <= table.peak_bytes(0) < table.peak_bytes(100_000)
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -17,7 +17,7 @@ def temp(tmp_path):
 @pytest.fixture
 def new_job(temp):
     def make(inline=False, **options):
-        return Job(make_settings(temp_dir=temp, **options), inline=inline)
+        return Job(make_settings(temp_dir=temp, **options), "inline" if inline else "pool")
 
     return make
 

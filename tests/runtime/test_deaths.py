@@ -26,7 +26,7 @@ def test_only_the_dead_workers_task_runs_again(new_job, script, told, death):
     tasks = [script("ash"), script("elm", death), script("oak")]
     with new_job(workers=1) as job:
         assert run(job, *tasks) == ["ash by attempt 0", "elm by attempt 1", "oak by attempt 0"]
-        assert len(os.listdir(job.scratch.path)) == 3  # The lost attempt's files are gone.
+        assert len(os.listdir(job._scratch.path)) == 3  # The lost attempt's files are gone.
     assert [len(task.pids()) for task in tasks] == [1, 2, 1]
     assert told("retry") == ["work: retry of elm: its worker died (SIGKILL)"]
 

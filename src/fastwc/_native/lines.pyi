@@ -1,12 +1,9 @@
-from collections.abc import Callable
+from typing_extensions import Buffer
 
-from fastwc._native.rows import Rows
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
 
-def format_rows(
-    rows: Rows,
-    joints: tuple[bytes, bytes, bytes],
-    count_first: bool,
-    escape: Callable[[bytes], bytes] | None = None,
-    special: bytes = b"",
-    special_first: bytes = b"",
-) -> memoryview: ...
+class Formatter:
+    def __init__(self, format: LineFormat) -> None: ...
+    def lines(self, rows: Rows) -> memoryview: ...
+    def size_of(self, packed: Buffer) -> int: ...

@@ -1,6 +1,6 @@
 from collections.abc import Iterable
 
-from fastwc._native.rows import Rows
+from fastwc.rows import Rows
 
 class Index:
     def __init__(self, batches: Iterable[Rows], seed: int) -> None: ...

@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from fastwc._native.rows import Rows
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 
 class Refiner:

@@ -1,7 +1,7 @@
 from typing_extensions import Buffer
 
-from fastwc._native.rows import Rows
 from fastwc._native.sink import Sink
+from fastwc.rows import Rows
 
 MOST_CANDIDATES: int
 

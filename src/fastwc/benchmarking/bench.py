@@ -7,15 +7,15 @@ from contextlib import closing
 from statistics import median
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc import api
+from fastwc import combining
 from fastwc.benchmarking import trial
-from fastwc.benchmarking.trial import Finding, Trial
+from fastwc.benchmarking.trial import Trial, TrialResult
 from fastwc.errors import JobError, UsageError, check_names, whole_number
 from fastwc.inputs.names import Inputs, resolve
 from fastwc.inputs.selection import SelectOptions
 from fastwc.inputs.sources import Source
 from fastwc.options import parse
-from fastwc.results import notebook, terminal
+from fastwc.results.display import notebook, terminal
 from fastwc.runtime import machine
 from fastwc.runtime.report import Report
 from fastwc.runtime.scratch import Scratch
@@ -42,7 +42,7 @@ class Timing(NamedTuple):
         if self.kernel == "python" and self.workers == 1:
             return "pure Python, 1 process"
         path = "pure Python" if self.kernel == "python" else f"native {self.kernel}"
-        return f"{path}, {self.workers} worker{'s' * (self.workers > 1)}"
+        return f"{path}, 1 worker" if self.workers == 1 else f"{path}, {self.workers} workers"
 
 
 COLUMNS = Timing._fields
@@ -59,9 +59,14 @@ class Timings(list[Timing]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the speeds as bars. This needs the `plot` extra."""
-        from fastwc.results import plots
+        from fastwc.results.display import plots
 
-        return plots.speeds(self, self._job, ax)
+        bars = [plots.Bar(t.label, t.mb_per_second, f"{t.ratio:.1f}×") for t in self]
+        ax = plots.bars(ax, bars, self._job, "MB/s, marked with the ratio to the first")
+        for timing, bar in zip(self, ax.containers[-1] if self else (), strict=True):
+            if timing.kernel == "python":
+                bar.set_facecolor("0.65")
+        return ax
 
     def __repr__(self) -> str:
         return "\n".join([*terminal.grid(self._HEADINGS, self._cells()), "", *self._notes()])
@@ -99,7 +104,7 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
     With no file it generates 100 MB. If any two answers differ, it raises an error.
     """
     check_names(options, _OPTIONS)
-    query, settings = parse(options | {"k": whole_number("k", k)})
+    query, settings, _ = parse(options | {"k": whole_number("k", k)})
     workers = settings.workers or machine.cpus()
     with closing(Scratch(None)) as scratch:
         sources = _sources(_generated(scratch.new_path()) if file is None else file)
@@ -111,11 +116,11 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
         ]
         results = _alternate(trials, Report(settings.progress, verbose=False))
 
-    tally = results[0][0][1].tally
-    tally.conclude(query.selection.column)
-    megabytes = tally.bytes / 1e6
+    stats = results[0][0][1].stats
+    stats.emit_warnings()
+    megabytes = stats.bytes / 1e6
     times = [median(seconds for seconds, _ in runs) for runs in results]
-    peaks = [max(finding.peak for _, finding in runs) / 1e6 for runs in results]
+    peaks = [max(result.peak for _, result in runs) / 1e6 for runs in results]
     timings = (
         Timing(
             each.query.kernel,
@@ -127,7 +132,7 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
         )
         for each, seconds, peak in zip(trials, times, peaks, strict=True)
     )
-    text = f"{megabytes:,.1f} MB{' of generated text' * (file is None)}"
+    text = f"{megabytes:,.1f} MB" + (" of generated text" if file is None else "")
     return Timings(timings, f"Top {query.k:,} of {text}")
 
 
@@ -139,7 +144,7 @@ def _generated(path: str) -> str:
 
 
 def _sources(inputs: Inputs) -> list[Source]:
-    texts, saved = api.split_saved(resolve(inputs))
+    texts, saved = combining.sort_sources(resolve(inputs))
     if saved:
         raise UsageError(f"{saved[0].source.name}: holds counts, and bench needs text")
     for source in texts:
@@ -148,9 +153,9 @@ def _sources(inputs: Inputs) -> list[Source]:
     return texts
 
 
-def _alternate(trials: list[Trial], report: Report) -> list[list[tuple[float, Finding]]]:
+def _alternate(trials: list[Trial], report: Report) -> list[list[tuple[float, TrialResult]]]:
     """Run the trials in turn, so that a slow spell of the machine falls on all of them."""
-    results: list[list[tuple[float, Finding]]] = [[] for _ in trials]
+    results: list[list[tuple[float, TrialResult]]] = [[] for _ in trials]
     try:
         _, expected = trial.run(trials[-1])  # Untimed: nobody pays for reading from the disk.
         for turn in range(_MOST_ROUNDS):
@@ -164,8 +169,8 @@ def _alternate(trials: list[Trial], report: Report) -> list[list[tuple[float, Fi
     return results
 
 
-def _check_equal(found: Finding, expected: Finding, of: Trial) -> None:
-    answers = [(f.top, f.tokens, f.tally.bytes, f.tally.lines) for f in (found, expected)]
+def _check_equal(found: TrialResult, expected: TrialResult, of: Trial) -> None:
+    answers = [(f.top, f.tokens, f.stats.bytes, f.stats.lines) for f in (found, expected)]
     if answers[0] != answers[1]:
         raise JobError(
             f"the answers differ, so there is no timing: the {of.query.kernel} kernel with "

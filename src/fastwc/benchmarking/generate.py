@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastwc.errors import OutputError, whole_number
-from fastwc.results import atomic
+from fastwc.runtime import atomic
 from fastwc.runtime.settings import parse_size
 
 _WORDS = 1_000_000

@@ -10,14 +10,15 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from fastwc.counting import direct, dispatch, rows
+from fastwc.counting import pipeline
+from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
-from fastwc.counting.query import Counted, Query
+from fastwc.counting.query import Query
 from fastwc.errors import FastwcError, JobError
-from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
 from fastwc.runtime import forking, processes
+from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 
 _BOOT = (
@@ -31,14 +32,14 @@ class Trial(NamedTuple):
     settings: Settings
 
 
-class Finding(NamedTuple):
+class TrialResult(NamedTuple):
     top: list[tuple[str, int]]
     tokens: int
-    tally: InputStats
+    stats: InputStats
     peak: int  # bytes: each process's own peak, added up
 
 
-def run(trial: Trial) -> tuple[float, Finding]:
+def run(trial: Trial) -> tuple[float, TrialResult]:
     """Return the seconds from the start of the process to its end, and what it found."""
     command = [sys.executable, "-c", _BOOT, *map(str, sys.path)]
     began = time.perf_counter()
@@ -55,9 +56,9 @@ def run(trial: Trial) -> tuple[float, Finding]:
 
 
 def serve() -> None:
-    """The trial's process: a `Trial` comes in, and a `Finding` or an error goes out."""
+    """The trial's process: a `Trial` comes in, and a `TrialResult` or an error goes out."""
     forking.allow()  # Workers start as the command's do.
-    reply: Finding | FastwcError
+    reply: TrialResult | FastwcError
     try:
         reply = _count(*pickle.load(sys.stdin.buffer))
     except FastwcError as error:
@@ -65,16 +66,17 @@ def serve() -> None:
     pickle.dump(reply, sys.stdout.buffer)
 
 
-def _count(sources: list[Source], query: Query, settings: Settings) -> Finding:
+def _count(sources: list[Source], query: Query, settings: Settings) -> TrialResult:
+    corpus = Files(sources, read_spec(query))
     if query.kernel == "python" and settings.workers == 1:
         # A pool of one would charge Python for sending its counter to the parent.
-        whole = [FileRange(source, 0, source.size) for source in sources if source.size]
-        answer = direct.count(query, [*whole], Counted())
+        with Job(settings, "memory") as job:
+            answer = pipeline.count_in(job, query, settings._replace(chunk_size=1 << 62), corpus)
     else:
-        answer = dispatch.answer(query, settings, Files(sources, query.reading), Counted())
-    top = [pair for batch in answer.ranked.batches() for pair in rows.pairs(batch)]
+        answer = pipeline.count(query, settings, corpus)
+    top = [pair for rows in answer.ranked.batches() for pair in rows.pairs()]
     peak = sum(map(_peak_of, [os.getpid(), *processes.ids()]))
-    return Finding(top, answer.tokens, answer.tally, peak)
+    return TrialResult(top, answer.tokens, answer.stats, peak)
 
 
 def _peak_of(process: int) -> int:

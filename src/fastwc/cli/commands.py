@@ -5,13 +5,13 @@ from __future__ import annotations
 import warnings
 from typing import Any
 
-from fastwc import api
+from fastwc import combining
 from fastwc.cli.output import Output
+from fastwc.combining import SortedSources
 from fastwc.errors import FastwcWarning, UsageError
 from fastwc.inputs.names import resolve
 from fastwc.inputs.sources import STDIN
-from fastwc.options import names_rule, parse
-from fastwc.results.counts import Counts
+from fastwc.options import Request, parse
 
 
 def top(inputs: list[str], k: int = 10, **options: Any) -> None:
@@ -30,8 +30,8 @@ def count(inputs: list[str], **options: Any) -> None:
     fastwc count big.txt -o counts.tsv
     fastwc count shards/ --column text --min-count 5 -o vocab.parquet
     """
-    output = Output(options)
-    output.write_counts(_count(inputs, options, output))
+    output, request = Output(options), parse(options)
+    _write_counts(_find(inputs, output), request, output)
 
 
 def stats(inputs: list[str], **options: Any) -> None:
@@ -39,11 +39,12 @@ def stats(inputs: list[str], **options: Any) -> None:
 
     fastwc stats big.txt
     """
-    from fastwc.results import terminal
+    from fastwc.results.display import terminal
 
     output = Output(options, can_save=False)
-    counts = _count(inputs, options, output)
-    if pruning := counts._facts.pruning:
+    request = parse(options)
+    counts = combining.count(_find(inputs, output), request)
+    if pruning := counts._provenance.pruning:
         message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
         warnings.warn(message, FastwcWarning, stacklevel=2)
     figures, names = counts.stats().items(), ("name", "value")
@@ -56,8 +57,8 @@ def merge(inputs: list[str], **options: Any) -> None:
 
     fastwc merge total.arrow today.arrow -o total.arrow
     """
-    output = Output(options)
-    output.write_counts(_count(inputs, options, output, only_saved=True))
+    output, request = Output(options), parse(options)
+    _write_counts(_find(inputs, output, only_saved=True), request, output)
 
 
 def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> None:
@@ -71,10 +72,10 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     if a == b == STDIN:
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
-    query, settings = parse(options)
+    request = parse(options)
     sides = [resolve(a), resolve(b)]
     output.spare([*sides[0], *sides[1]])
-    counts_a, counts_b = api.count_sides(sides[0], sides[1], query, settings, names_rule(options))
+    counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
     comparison = counts_a.compare(counts_b, k, min_count)
     output.write_records(COLUMNS, comparison, comparison)
 
@@ -103,14 +104,17 @@ def generate(file: str, **options: Any) -> None:
     generate(file, **options)
 
 
-def _count(
-    inputs: list[str], options: dict[str, Any], output: Output, only_saved: bool = False
-) -> Counts:
-    query, settings = parse(options)
+def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
+    request = request._replace(query=request.query._replace(output=output.text_file()))
+    if (counts := combining.count_or_write(sources, request)) is not None:
+        output.write_counts(counts)
+
+
+def _find(inputs: list[str], output: Output, only_saved: bool = False) -> SortedSources:
     sources = resolve(inputs)
-    texts, saved = api.split_saved(sources)
+    texts, saved = found = combining.sort_sources(sources)
     if only_saved and texts:
-        raise api.not_saved(texts[0].name)
+        raise combining.not_saved(texts[0].name)
     # Saved counts that a folder happens to hold would be added again on every run.
     output.spare(sources, [file.source.name for file in saved if file.source.name in inputs])
-    return api.count_sources(texts, saved, query, settings, names_rule(options))
+    return found

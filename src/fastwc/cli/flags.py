@@ -20,7 +20,7 @@ class _Once(Action):
 
 def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) -> None:
     add = parser.add_argument_group("output").add_argument
-    saved = "; .arrow and .parquet are saved counts, which fastwc can read again" * counts
+    saved = "; .arrow and .parquet are saved counts, which fastwc can read again" if counts else ""
     add(
         "-o",
         "--output",

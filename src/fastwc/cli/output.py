@@ -7,10 +7,13 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from fastwc.counting.query import TextFile
 from fastwc.errors import OutputError, UsageError, check_names
 from fastwc.inputs.sources import STDIN, Source
-from fastwc.results import atomic, formats
+from fastwc.line_formats import LINE_FORMATS
+from fastwc.results import formats
 from fastwc.results.counts import Counts
+from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes
 
 
@@ -19,7 +22,7 @@ class Output:
         """Take the output's options out of a command's."""
         self._path: str | None = options.pop("output", None)
         self._plot: str | None = options.pop("plot", None)
-        self._native = options.get("kernel") != "python"
+        self._kernel: str = options.get("kernel", "auto")
         format = options.pop("format", None)
         if self._path == "":  # As from a shell variable that is not set.
             raise UsageError("-o needs the name of a file")
@@ -31,7 +34,7 @@ class Output:
         if self.format in formats.SAVED_FORMATS and not can_save:
             raise UsageError(f"{self._path}: only counts can be saved as {self.format.title()}")
         if self._plot is not None:
-            from fastwc.results import plots
+            from fastwc.results.display import plots
 
             plots.check_path(self._plot)
         for path in (self._path, self._plot):
@@ -48,12 +51,20 @@ class Output:
                 if _is_same(source, os.stat(path)) and not may_replace:
                     raise UsageError(f"{path}: is an input, and would be lost; write elsewhere")
 
+    def text_file(self) -> TextFile | None:
+        """Return the output, if it is nothing but a file of lines, which workers could write."""
+        if not self._path or self._plot or self.format not in LINE_FORMATS:
+            return None
+        if not atomic.can_replace(self._path):
+            return None
+        return TextFile(self._path, LINE_FORMATS[self.format])
+
     def write_counts(self, counts: Counts) -> None:
         self._draw(counts)
         if self._path and self.format in formats.SAVED_FORMATS:
             counts.save(self._path, self.format)
         else:
-            self._write(counts._text(self.format, self._native))
+            self._write(counts._text(self.format, self._kernel))
 
     def write_records(
         self, names: Sequence[str], records: Iterable[Sequence[formats.Cell]], shown: Any
@@ -66,10 +77,17 @@ class Output:
             self._write(formats.record_lines(self.format, names, records))
 
     def _draw(self, result: Any) -> None:
-        if self._plot:
-            from fastwc.results import plots
+        """Counts give bars if they are a top k, and else the Zipf curve."""
+        if not self._plot:
+            return
+        from fastwc.results.display import plots
 
-            plots.save(result, self._plot)
+        if not isinstance(result, Counts):
+            plots.save(result.plot, len(result), self._plot)
+        elif result._provenance.k is None:
+            plots.save(result.plot_zipf, None, self._plot)
+        else:
+            plots.save(result.top(plots.MOST_BARS).plot, len(result), self._plot)
 
     def _write(self, pieces: Iterable[Bytes]) -> None:
         if self._path:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from fastwc import __version__
 from fastwc.cli import commands, flags
-from fastwc.counting.query import choose_kernel
+from fastwc.counting.backend import choose_kernel
 from fastwc.errors import UsageError, check_names
 
 _INPUTS_HELP = "files, folders, globs, URLs or saved counts; - or nothing for standard input"

@@ -6,126 +6,142 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+from fastwc.counting.plan import Division, Workload
 from fastwc.inputs import chunks
 from fastwc.inputs.blocks import BLOCK
-from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt, FileRange
-from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.reader import read as read_blocks
+from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
-from fastwc.runtime.task import Context, Part
-from fastwc.tokens.text import Bytes
+from fastwc.runtime.task import Part
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
+# Workers would have to be sent texts that the caller holds, so more of them is best counted there.
+_HELD_DISCOUNT = 16
 
 
-class Portion(NamedTuple):
-    """The text of one map task: a chunk, or a part that another task wrote."""
+class MapInput(NamedTuple):
+    """The text of one map task: a chunk, and any parts that other tasks wrote."""
 
     label: str
     size: int
-    chunk: Chunk
+    chunk: Iterable[chunks.FileRange | Excerpt]
     needs: Sequence[Part] = ()
 
     @classmethod
-    def of(cls, chunk: Chunk) -> Portion:
+    def of(cls, chunk: Chunk) -> MapInput:
         return cls(chunks.label_of(chunk), chunks.size_of(chunk), chunk)
-
-
-def read(reading: ReadSpec, chunk: Chunk, context: Context) -> tuple[ReadContext, Iterator[Bytes]]:
-    """In a map task: return the blocks of its portion, and the reader that tallies them."""
-    reader = ReadContext(reading, context.in_worker, context.advance)
-
-    def blocks() -> Iterator[Bytes]:
-        yield from read_blocks(chunk, reader)
-        for path in context.inputs:
-            with open(path, "rb") as file:
-                pieces = iter(partial(file.read, BLOCK), b"")
-                for fed in chunks.excerpts("the flow's text", pieces, reading.cuts, BLOCK):
-                    yield from read_blocks(fed, reader)
-
-    return reader, blocks()
 
 
 class Corpus(ABC):
     sources: Sequence[Source] = ()
-    size: int | None = None  # stored bytes, where they are known beforehand
-    weight = 0  # the work that is known beforehand, in bytes of plain text
-    is_repeatable = False  # whether a later job could read the same text
-    divides_evenly = False  # whether portions of one size take about the same time
-    may_block = False  # whether making a portion can wait on a stream
+    may_block = False  # whether making a map input can wait on a stream
 
-    _begun: Iterator[Portion] | None = None
+    def __init__(self, spec: ReadSpec) -> None:
+        self.spec = spec
 
     @abstractmethod
-    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]: ...
+    def survey(self, limit: int) -> Workload:
+        """Describe the work. Up to `limit` bytes of a stream are read ahead, and not lost."""
 
-    def portions(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
-        return self._begun or self._divide(chunk_size, workers, fed_size)
-
-    def is_known_under(self, limit: int) -> bool:
-        return self.size is not None and self._most_known_text() <= limit
-
-    def whole_if_under(self, limit: int) -> Iterable[FileRange | Excerpt] | None:
-        """Return all the text if it is little. A stream is read for that, and nothing is lost."""
-        text = self._most_known_text()
-        if text > limit:
-            return None
-        rest, taken = self._divide(EXCERPT_BYTES, 1, EXCERPT_BYTES), []
-        for portion in rest:
-            taken.append(portion)
-            fed = [part for part in portion.chunk if isinstance(part, Excerpt)]
-            text += sum(len(block) for part in fed for block in part.blocks)
-            if text > limit:
-                self._begun = chain(taken, rest)
-                return None
-        return [part for portion in taken for part in portion.chunk]
-
-    def _most_known_text(self) -> int:
-        packed = sum(source.size for source in self.sources if source.kind != "text")
-        return self.weight + packed * _MOST_INFLATION
+    @abstractmethod
+    def divide(self, division: Division) -> Iterator[MapInput]: ...
 
 
 class Files(Corpus):
-    def __init__(self, sources: Sequence[Source], reading: ReadSpec) -> None:
-        chunks.check_readable(sources, reading.selection)
-        self.sources, self._reading = sources, reading
-        self.weight = sum(map(chunks.weight_of, sources))
-        self.is_repeatable = all(source.kind != "pipe" for source in sources)
-        self.divides_evenly = [source.kind for source in sources] == ["text"]
-        if self.is_repeatable:
-            self.size = sum(source.size for source in sources)
+    def __init__(self, sources: Sequence[Source], spec: ReadSpec) -> None:
+        super().__init__(spec)
+        chunks.check_readable(sources, spec.selection)
+        self.sources = sources
+        self._begun: Iterator[Chunk] | None = None
 
-    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
-        selection, cuts = self._reading.selection, self._reading.cuts
-        splitter = chunks.Splitter(self.sources, selection, cuts, chunk_size, workers, fed_size)
+    def survey(self, limit: int) -> Workload:
+        sources, selection = self.sources, self.spec.selection
+        weight = sum(map(chunks.weight_of, sources))
+        most = weight + _MOST_INFLATION * sum(s.size for s in sources if s.kind != "text")
+        kinds = frozenset("stream" if chunks.is_stream(s, selection) else s.kind for s in sources)
+        if all(source.kind != "pipe" for source in sources):
+            stored = sum(source.size for source in sources)
+            return Workload(weight, most, stored, kinds, len(sources))
+        piped = None
+        if most <= limit:
+            piped, self._begun = _read_ahead(self._split(EXCERPT_BYTES, 1), limit - most)
+        return Workload(weight + (piped or 0), None if piped is None else most + piped, None, kinds)
+
+    def divide(self, division: Division) -> Iterator[MapInput]:
+        chunk_size, excerpt_size, workers = division[:3]
+        return map(MapInput.of, self._begun or self._split(chunk_size, workers, excerpt_size))
+
+    def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
+        selection, cuts = self.spec.selection, self.spec.cuts
+        splitter = chunks.Splitter(self.sources, selection, cuts, size, workers, excerpt_size)
         self.may_block = splitter.may_block
-        return map(Portion.of, splitter)
+        return iter(splitter)
 
 
 class Texts(Corpus):
     """Lines that the caller makes, in its own thread: a database cursor may work in no other."""
 
-    def __init__(self, pieces: Iterable[bytes], held: int | None, reading: ReadSpec) -> None:
+    def __init__(self, pieces: Iterable[bytes], held: int | None, spec: ReadSpec) -> None:
         """`held` is about the bytes of the texts, if they are all in memory."""
-        self._pieces, self._held, self._cuts = pieces, held, reading.cuts
+        super().__init__(spec)
+        self._pieces, self._held = pieces, held
+        self._begun: Iterator[Chunk] | None = None
+        self._stays = False  # whether the text is sure to be counted in this process
 
-    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
-        return map(Portion.of, chunks.excerpts("the texts", self._pieces, self._cuts, fed_size))
+    def survey(self, limit: int) -> Workload:
+        if self._held is not None:
+            self._stays = self._held // _HELD_DISCOUNT <= limit
+            return Workload(self._held, self._held // _HELD_DISCOUNT if self._stays else None)
+        if limit < 0:
+            return Workload(0, None)
+        size, self._begun = _read_ahead(self._excerpts(EXCERPT_BYTES), limit)
+        return Workload(size or 0, size)
 
-    def whole_if_under(self, limit: int) -> Iterable[FileRange | Excerpt] | None:
-        """Workers would have to be sent this text, so far more of it is best counted here."""
-        if self._held is None or self._held > 16 * limit:
-            return super().whole_if_under(limit)
-        return chain.from_iterable(portion.chunk for portion in self._divide(BLOCK, 1, BLOCK))
+    def divide(self, division: Division) -> Iterator[MapInput]:
+        if self._stays:
+            return iter([MapInput("the texts", 1, chain.from_iterable(self._excerpts(BLOCK)))])
+        return map(MapInput.of, self._begun or self._excerpts(division.excerpt_size))
+
+    def _excerpts(self, size: int) -> Iterator[Chunk]:
+        return chunks.excerpts("the texts", self._pieces, self.spec.cuts, size)
 
 
-class Parts(Corpus):
-    def __init__(self, parts: Sequence[tuple[Part, int]]) -> None:
+class FlowText(Corpus):
+    def __init__(self, parts: Sequence[tuple[Part, int]], spec: ReadSpec) -> None:
+        """The parts hold lines, and come with their sizes."""
+        super().__init__(spec)
         self._parts = parts
-        self.size = self.weight = sum(size for _, size in parts)
 
-    def _divide(self, chunk_size: int, workers: int, fed_size: int) -> Iterator[Portion]:
+    def survey(self, limit: int) -> Workload:
+        size = sum(size for _, size in self._parts)
+        return Workload(size, size, size)
+
+    def divide(self, division: Division) -> Iterator[MapInput]:
         for number, (part, size) in enumerate(self._parts):
-            yield Portion(f"part {number} of the flow's text", size, [], [part])
+            yield MapInput(f"part {number} of the flow's text", size, [], [part])
+
+
+def excerpts_of(part: IO[bytes], spec: ReadSpec) -> Iterator[chunks.FileRange | Excerpt]:
+    """In a map task: read one of its `needs`."""
+    with part:
+        pieces = iter(partial(part.read, BLOCK), b"")
+        yield from chain.from_iterable(chunks.excerpts("the flow's text", pieces, spec.cuts, BLOCK))
+
+
+def _read_ahead(rest: Iterator[Chunk], limit: int) -> tuple[int | None, Iterator[Chunk]]:
+    """Return the size of all excerpts, or None if it is above `limit`; and every chunk."""
+    taken, size = [], 0
+    for chunk in rest:
+        taken.append(chunk)
+        size += sum(len(b) for part in chunk if isinstance(part, Excerpt) for b in part.blocks)
+        if size > limit:
+            return None, _handing_on(taken, rest)
+    return size, iter(taken)
+
+
+def _handing_on(taken: list[Chunk], rest: Iterator[Chunk]) -> Iterator[Chunk]:
+    while taken:
+        yield taken.pop(0)
+    yield from rest

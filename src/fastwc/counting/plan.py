@@ -1,97 +1,211 @@
-"""How a job is divided, and how much memory each task gets."""
+"""How a count will run. Every choice is made here, by a pure function, before any work."""
 
 from __future__ import annotations
 
-import os
-import warnings
 from typing import NamedTuple
 
-from fastwc.counting.corpus import Corpus
-from fastwc.errors import FastwcWarning
+from fastwc.counting.query import Query
 from fastwc.inputs.chunks import EXCERPT_BYTES
-from fastwc.runtime import machine
+from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
-_MB = 1_000_000
-# What a process takes before it holds any tokens; a worker's includes NumPy and pyarrow.
-_CALLER_BYTES = 50 * _MB
-_WORKER_BYTES = 80 * _MB
-_LEAST_BUDGET = 16 * _MB
-_LEAST_CHUNK = 1 << 20
-# A lost task is done again, so none is large. But each one's vocabulary must be merged again.
-_MOST_CHUNK = 256 << 20
-_TASKS_PER_WORKER = 2
-# The caller can merge so many bytes of rows sooner than reducers would start and finish.
-_LEAST_MERGED, _MOST_MERGED = 8 << 20, 128 << 20
-_SMALL_TABLE = 4 << 20  # However many tasks there are, the caller keeps up with tables like this.
-LARGEST_TABLE = 256_000_000  # Past this, a flush costs less than the fresh pages to grow into.
+_MB, _MIB = 1_000_000, 1 << 20
+# Up to so much text, a pool would take longer to start than the caller takes to count.
+_SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
+# What a process takes before it holds any tokens, and what importing pyarrow adds.
+_CALLER_BYTES, _WORKER_BYTES, _ARROW_BYTES = 50 * _MB, 25 * _MB, 55 * _MB
+_LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
+# A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
+_LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
+_TEXT_PER_PARTITION = _MIB  # Then a partition's distinct tokens fit the CPU's cache.
+_MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
+_MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
+MOST_SIEVED = 1 << 13
+
+
+class Workload(NamedTuple):
+    """What is known of the input beforehand."""
+
+    weight: int  # the work, in bytes of plain text, that is known to lie ahead
+    most: int | None  # the most that the work can come to; None if a stream may go on
+    stored: int | None = None  # the bytes of the input, if all of it can be read again
+    kinds: frozenset[str] = frozenset()  # of files: "text", "stream" or "parquet"
+    files: int = 0
+    prior: int = 0  # the bytes of counts that are to be added
+
+
+class Division(NamedTuple):
+    """How work is divided among tasks. A resumed job takes this from its checkpoint."""
+
+    chunk_size: int
+    excerpt_size: int
+    workers: int
+    partitions: int
+    reduces: int
+    sorts: int  # the most tasks that sort ranges
 
 
 class Plan(NamedTuple):
-    """The choices that a task's output depends on. A resumed job takes them from its checkpoint."""
-
-    seed: int  # for spans
-    second_seed: int  # for rows, which may arrive in the first seed's order and would pile up
+    kernel: str
+    engine: str  # "memory" and "inline" run in the caller; "pool" and "cluster" do not
     workers: int
-    reduces: int
-    chunk_size: int
-    fed_size: int
-    candidates: list[str]  # the sieve's; none if it is not to run
+    task_memory: int  # the bytes that one task may fill with tokens
+    most_text: int  # roughly the most that one task is given; a small job needs small buffers
+    division: Division
+    no_sieve: str  # why the sieve is not tried before the full count; empty if it is
+    order: str  # how a full count is ranked: "heap" or "ranges"
+    workers_write: bool  # whether the tasks that sort ranges write the query's output
+    compacts: bool  # whether the shuffle's files may be merged while the map goes on
+    warning: str = ""
+
+    def describe(self) -> list[str]:
+        """The lines that `-v` prints."""
+        chunk_size, _, _, partitions, reduces, _ = self.division
+        where = "1 worker" if self.workers == 1 else f"{self.workers} workers"
+        if self.engine == "memory":
+            where = "in this process"
+        first = f"no sieve ({self.no_sieve})" if self.no_sieve else "the sieve, and if it fails"
+        last = "ranges, which the workers write" if self.workers_write else self.order
+        return [
+            f"kernel {self.kernel}, {where}",
+            f"plan: {self.engine} engine, chunks of {chunk_size:,} bytes, "
+            f"{self.task_memory / _MB:.0f} MB for each task",
+            f"plan: {first}: partitions {partitions}, reducers {reduces}, ranked by {last}",
+        ]
 
 
-def new_seed() -> int:
-    return int.from_bytes(os.urandom(8))
+def small_limit(query: Query, settings: Settings, prior: int) -> int:
+    """The most text that is counted in the caller's memory; negative if options rule that out."""
+    if _names_engine(settings) or settings.chunk_size or settings.reduces or settings.memory:
+        return -1
+    return _small(query) - prior
 
 
-def make_plan(settings: Settings, workers: int, corpus: Corpus, budget: int) -> Plan:
-    weight = corpus.weight
-    least_rounds = 1 if corpus.divides_evenly else _TASKS_PER_WORKER
-    rounds = max(least_rounds, -(-weight // (workers * _MOST_CHUNK)))
-    chunk_size = settings.chunk_size or max(-(-weight // (workers * rounds)), _LEAST_CHUNK)
-    # A fed chunk is held by its worker, by the caller, and once more while the next is read.
-    fed_size = min(settings.chunk_size or EXCERPT_BYTES, EXCERPT_BYTES, budget // 8)
-    reduces = settings.reduces or min(workers * _TASKS_PER_WORKER, max(workers, 16))
-    return Plan(new_seed(), new_seed(), workers, reduces, chunk_size, fed_size, [])
+def make_plan(query: Query, settings: Settings, workload: Workload, machine: Machine) -> Plan:
+    engine = machine.engine or _engine(query, settings, workload)
+    workers = machine.cpus if machine.engine else _workers(engine, settings, workload, machine)
+    task_memory, warning = _task_memory(engine, workers, settings, workload, machine)
+    if settings.memory and not _is_native(query):
+        warning = "--memory does not apply to the python kernel, which holds the whole vocabulary"
+    order = "heap" if query.k is not None and query.k <= _MOST_HEAP else "ranges"
+    # A checkpoint keeps every task's output, and a cluster's workers may not see the caller's disk.
+    is_local = engine != "cluster" and not settings.checkpoint
+    division = _division(workers, task_memory, settings, workload)
+    return Plan(
+        kernel=query.kernel,
+        engine=engine,
+        workers=workers,
+        task_memory=task_memory,
+        most_text=_most_text(query, division, workload),
+        division=division,
+        no_sieve=_why_no_sieve(query, engine, workload),
+        order=order,
+        workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
+        compacts=not settings.checkpoint,
+        warning=warning,
+    )
 
 
-def fit_workers(settings: Settings) -> Settings:
+def _is_native(query: Query) -> bool:
+    return query.kernel != "python"
+
+
+def _small(query: Query) -> int:
+    """Less text is small where Python handles each line or token."""
+    rule = query.rule
+    uses_re = rule.pattern or rule.replace or query.selection.filters_lines
+    return (_SMALL_NATIVE if _is_native(query) and not uses_re else _SMALL_PYTHON) // rule.ngram
+
+
+def _names_engine(settings: Settings) -> bool:
+    return bool(settings.workers or settings.checkpoint) or settings.cluster is not None
+
+
+def _engine(query: Query, settings: Settings, workload: Workload) -> str:
+    if settings.cluster is not None:
+        return "cluster"
+    if _names_engine(settings) or workload.most is None:
+        return "pool"
+    if workload.most <= small_limit(query, settings, workload.prior):
+        return "memory"
+    return "inline" if workload.most + workload.prior <= _small(query) else "pool"
+
+
+def _workers(engine: str, settings: Settings, workload: Workload, machine: Machine) -> int:
     """Unless told how many workers to start, start no more than the memory can hold."""
-    if settings.workers or settings.cluster is not None:
-        return settings
-    room = (_memory(settings) - _CALLER_BYTES) // (_WORKER_BYTES + 2 * _LEAST_BUDGET)
-    return settings._replace(workers=max(1, min(machine.cpus(), room)))
+    if engine in ("memory", "inline"):
+        return 1
+    each = _process_bytes(workload) + 2 * _LEAST_TASK_BYTES
+    room = (_memory(settings, machine) - _CALLER_BYTES) // each
+    return settings.workers or max(1, min(machine.cpus, room))
 
 
-def budget_of(settings: Settings, workers: int, kernel: str) -> int:
-    """The bytes that one task may fill with tokens."""
-    if settings.cluster is not None and not settings.memory:
-        return CLUSTER_TASK_BYTES
-    budget = (_memory(settings) - _CALLER_BYTES) // workers - _WORKER_BYTES
-    if settings.memory and kernel == "python":
-        message = "--memory does not apply to the python kernel, which holds the whole vocabulary"
-        warnings.warn(message, FastwcWarning, stacklevel=2)
-    elif settings.memory and budget < _LEAST_BUDGET:
-        least = (_CALLER_BYTES + workers * (_WORKER_BYTES + _LEAST_BUDGET)) // _MB
-        message = f"--memory is less than the processes themselves need; using {least} MB"
-        warnings.warn(message, FastwcWarning, stacklevel=2)
-    return max(budget, _LEAST_BUDGET)
+def _task_memory(
+    engine: str, workers: int, settings: Settings, workload: Workload, machine: Machine
+) -> tuple[int, str]:
+    """Return each task's share, and a warning if `--memory` leaves less than a task needs."""
+    if engine == "memory" or (engine == "cluster" and not settings.memory):
+        return min(CLUSTER_TASK_BYTES, _MOST_TASK_BYTES), ""
+    share = (_memory(settings, machine) - _CALLER_BYTES) // workers - _process_bytes(workload)
+    if share >= _LEAST_TASK_BYTES or not settings.memory:
+        return min(max(share, _LEAST_TASK_BYTES), _MOST_TASK_BYTES), ""
+    least = _CALLER_BYTES + workers * (_process_bytes(workload) + _LEAST_TASK_BYTES)
+    warning = f"--memory is less than the processes themselves need; using {least // _MB} MB"
+    return _LEAST_TASK_BYTES, warning
 
 
-def merged_by_caller(settings: Settings, budget: int) -> int:
-    """The bytes of rows that the caller may merge by itself. A memory cap leaves it few."""
-    if settings.checkpoint or settings.reduces:
-        return 0  # A checkpoint is to hold all the work, and reducers asked for are to run.
-    spare = 0 if settings.memory or settings.cluster is not None else budget // 8
-    return min(max(spare, _LEAST_MERGED), _MOST_MERGED)
+def _process_bytes(workload: Workload) -> int:
+    return _WORKER_BYTES + _ARROW_BYTES if "parquet" in workload.kinds else _WORKER_BYTES
 
 
-def left_to_caller(plan: Plan, corpus: Corpus, mergeable: int) -> int:
-    """The size under which a task leaves its table to the caller: its share of `mergeable`."""
-    if not mergeable:
-        return 0
-    tasks = -(-corpus.weight // plan.chunk_size)
-    return max(_SMALL_TABLE, mergeable // max(tasks, 2))
+def _memory(settings: Settings, machine: Machine) -> int:
+    return settings.memory or machine.memory // 2
 
 
-def _memory(settings: Settings) -> int:
-    return settings.memory or machine.available_memory() // 2
+def _division(workers: int, task_memory: int, settings: Settings, workload: Workload) -> Division:
+    weight = workload.weight
+    # Equal ranges of one plain file take equal time. Other chunks even out over two rounds.
+    is_even = workers == 1 or (workload.files == 1 and workload.kinds == {"text"})
+    rounds = max(1 if is_even else 2, _ceil(weight, workers * _MOST_CHUNK))
+    chunk_size = settings.chunk_size or max(_ceil(weight, workers * rounds), _LEAST_CHUNK)
+    # An excerpt is held by its worker, by the caller, and once more while the next is read.
+    excerpt_size = min(settings.chunk_size or EXCERPT_BYTES, EXCERPT_BYTES, task_memory // 8)
+
+    partitions = _ceil(weight + workload.prior, _TEXT_PER_PARTITION)
+    if workload.most is None:
+        partitions = max(partitions, _PARTITIONS_OF_A_STREAM)
+    partitions = min(max(partitions, 1), _MOST_PARTITIONS)
+    reduces = settings.reduces or min(workers * min(rounds, 4), partitions)
+    sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
+    return Division(chunk_size, excerpt_size, workers, max(partitions, reduces), reduces, sorts)
+
+
+def _most_text(query: Query, division: Division, workload: Workload) -> int:
+    text = max(division.chunk_size, division.excerpt_size)
+    if workload.most is not None:
+        text = min(text, max(workload.weight, workload.most))
+    return text * query.rule.ngram + workload.prior
+
+
+def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
+    rule = query.rule
+    if not _is_native(query):
+        return "the python kernel has none"
+    if not query.k:
+        return "every token is wanted"
+    if query.k > MOST_SIEVED:
+        return f"k is above {MOST_SIEVED}"
+    if engine == "memory":
+        return "the input is small"
+    if workload.prior:
+        return "saved counts are added"
+    if workload.kinds != {"text"}:
+        return "the input cannot be sampled"
+    # Tokens dropped for their length would be missing from the total that shares are taken of.
+    if rule.rewrites or rule.ngram > 1 or rule.min_length:
+        return "the rule merges or drops spans"
+    return ""
+
+
+def _ceil(amount: int, unit: int) -> int:
+    return -(-amount // unit)

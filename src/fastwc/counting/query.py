@@ -6,16 +6,19 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.rows import Rows
-from fastwc.errors import UsageError, check_names
-from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.scanner import NativeScanner, Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 
-KERNELS = ("auto", "avx2", "neon", "portable", "python")
+
+class TextFile(NamedTuple):
+    """A file that is to hold the answer as lines. If the plan allows, the workers write it."""
+
+    path: str
+    format: LineFormat
 
 
 class Query(NamedTuple):
@@ -24,19 +27,15 @@ class Query(NamedTuple):
     kernel: str  # never "auto"
     k: int | None = None
     min_count: int = 1
-
-    @property
-    def reading(self) -> ReadSpec:
-        scanner = Scanner() if self.kernel == "python" else NativeScanner(self.kernel)
-        return ReadSpec(self.selection, self.rule.needs_lines, scanner)
+    output: TextFile | None = None
 
     @property
     def refines_later(self) -> bool:
-        """Whether spans are refined once they are counted. N-grams cannot wait that long."""
+        """Whether spans are refined after they are counted. N-grams need their tokens at once."""
         return self.rule.refines and self.rule.ngram == 1
 
 
-class Counted(NamedTuple):
+class PriorCounts(NamedTuple):
     """Tokens that were counted before, to be added as they are."""
 
     batches: Iterable[Rows] = ()
@@ -47,17 +46,5 @@ class Counted(NamedTuple):
 class Answer(NamedTuple):
     ranked: Ranked
     tokens: int  # including those that `k` and `min_count` left out
-    tally: InputStats
-
-
-def choose_kernel(name: str | None) -> str:
-    """Return the kernel to run. One that was named is never replaced by another."""
-    name = "auto" if name is None else str(name)
-    check_names([name], KERNELS, "kernel")
-    if name == "python":
-        return name
-    from fastwc._native.scan import supported
-
-    if name not in ("auto", *supported()):
-        raise UsageError(f"this CPU cannot run the {name} kernel; it has {', '.join(supported())}")
-    return supported()[0] if name == "auto" else name
+    stats: InputStats
+    is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.

@@ -1,74 +1,75 @@
-"""The pure-Python path: the same count with `str.split` and `Counter`, and no Cython or NumPy."""
+"""The reference back end: the same count with `str.split` and `Counter`, and no Cython or NumPy."""
 
 from __future__ import annotations
 
 import heapq
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain, takewhile
 from operator import itemgetter
 from typing import Any
 
-from fastwc.counting import corpus, rows
-from fastwc.counting.query import Query
+from fastwc.counting.job import CountJob, Mapped
+from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.rows import Rows
 from fastwc.counting.seams import Ends
-from fastwc.inputs.chunks import Chunk
+from fastwc.inputs.scanner import Scanner
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens import steps
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 
-def count_blocks(query: Query, blocks: Iterable[Bytes]) -> tuple[Counter[str], Ends | None]:
+class ReferenceBackend:
+    scanner = Scanner()
+
+    def count(self, job: CountJob) -> Answer:
+        counter = Counter[str]()
+        for outcome in job.map("map", partial(_count_chunk, job.query.rule)):
+            counter.update(outcome.value)  # into an empty counter, this is a plain copy
+        if job.query.refines_later:
+            counter = _refined(job.query.rule, counter)
+        for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
+            counter[token] += count
+        return Answer(_ranked(job.query, counter), counter.total(), job.stats)
+
+    def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
+        for rows in batches:
+            yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
+
+
+def _count_chunk(rule: Rule, blocks: Iterable[Bytes], context: Context) -> Mapped:
     """Count spans, or n-grams of tokens."""
-    rule = query.rule
     if rule.ngram > 1:
-        return _count_ngrams(rule, blocks)
+        return Mapped(*_count_ngrams(rule, blocks))
     counter, cut = Counter[str](), steps.cutter(rule)
     for block in blocks:
         if rule.needs_lines:
             counter.update(chain.from_iterable(map(cut, split_lines(block))))
         else:
             counter.update(decode(block).split())
-    return counter, None
+    return Mapped(counter)
 
 
-def map_text(query: Query, chunk: Chunk, context: Context) -> dict[str, Any]:
-    """A task: count a chunk, and write its counter as JSON."""
-    reader, blocks = corpus.read(query.reading, chunk, context)
-    counter, ends = count_blocks(query, blocks)
-    with open(context.new_part(), "w", encoding="ascii") as file:
-        file.write(json.dumps(counter))
-    return {"tally": reader.stats.to_json(), "ends": ends}
+def _refined(rule: Rule, spans: Counter[str]) -> Counter[str]:
+    counter, refine = Counter[str](), steps.refiner(rule)
+    for span, count in spans.items():
+        for token in refine(span):
+            if token is not None:
+                counter[token] += count
+    return counter
 
 
-def read_part(path: str) -> dict[str, int]:
-    with open(path, encoding="ascii") as file:
-        return dict(json.load(file))
-
-
-def finish_here(query: Query, spans: Counter[str], counted: Iterable[Rows]) -> tuple[Ranked, int]:
-    """Refine, add what was counted before, and rank. Return that, and the number of tokens."""
-    counter = spans
-    if query.refines_later:
-        counter, refine = Counter(), steps.refiner(query.rule)
-        for span, count in spans.items():
-            for token in refine(span):
-                if token is not None:
-                    counter[token] += count
-    for token, count in chain.from_iterable(map(rows.pairs, counted)):
-        counter[token] += count
-
+def _ranked(query: Query, counter: Counter[str]) -> Ranked:
     least = query.min_count
     if query.k and len(counter) > query.k:
         least = max(least, heapq.nlargest(query.k, counter.values())[-1])
     pairs = sorted((encode(token), count) for token, count in counter.items() if count >= least)
     pairs.sort(key=itemgetter(1), reverse=True)
-    return Ranked([rows.from_pairs(pairs[: query.k])]), counter.total()
+    return Ranked([Rows.from_pairs(pairs[: query.k])])
 
 
 def _count_ngrams(rule: Rule, blocks: Iterable[Bytes]) -> tuple[Counter[str], Ends]:
@@ -85,7 +86,7 @@ def _count_ngrams(rule: Rule, blocks: Iterable[Bytes]) -> tuple[Counter[str], En
     for window, count in windows.items():
         if None not in window:
             counter[" ".join(window)] += count
-    return counter, (_up_to_break(first), _up_to_break(reversed(last))[::-1], broken)
+    return counter, Ends(_up_to_break(first), _up_to_break(reversed(last))[::-1], broken)
 
 
 def _tokens_and_breaks(rule: Rule, blocks: Iterable[Bytes]) -> Iterator[list[str | None]]:

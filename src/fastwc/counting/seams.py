@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import NamedTuple
 
-from fastwc.counting import rows
-from fastwc.counting.rows import Rows
+from fastwc.rows import Rows
 from fastwc.tokens.text import encode
 
-# A chunk's tokens before its first break and after its last, at most n - 1 of each; and whether
-# it has a break at all. A break is a line end or a dropped token.
-Ends = tuple[list[str], list[str], bool]
+
+class Ends(NamedTuple):
+    """The edges of a chunk. A *break* is a line end or a dropped token."""
+
+    head: list[str]  # the tokens before the first break, at most n - 1
+    tail: list[str]  # those after the last
+    has_break: bool
 
 
 class Seams:
@@ -22,10 +26,9 @@ class Seams:
     def join(self, ends: Ends | None) -> None:
         """Take the ends of the next chunk."""
         if ends:
-            head, tail, broken = ends
-            window, n = self._carried + head, self._n
+            window, n = self._carried + ends.head, self._n
             self._ngrams.update(" ".join(window[i : i + n]) for i in range(len(window) - n + 1))
-            self._carried = tail if broken else (self._carried + tail)[1 - n :]
+            self._carried = ends.tail if ends.has_break else (self._carried + ends.tail)[1 - n :]
 
-    def batches(self) -> list[Rows]:
-        return [rows.from_pairs([(encode(ngram), count) for ngram, count in self._ngrams.items()])]
+    def rows(self) -> Rows:
+        return Rows.from_pairs([(encode(ngram), count) for ngram, count in self._ngrams.items()])

@@ -80,8 +80,11 @@ def save_text(node: nodes.Node, folder: side_files.FilePath, settings: FlowSetti
 
 
 def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
-    from fastwc import api
-    from fastwc.options import parse
+    from fastwc.combining import as_counts
+    from fastwc.counting import pipeline
+    from fastwc.counting.backend import read_spec
+    from fastwc.counting.corpus import FlowText
+    from fastwc.options import parse_for_str
 
     settings = make_flow_settings(
         {name: options[name] for name in options.keys() & FlowOptions.__annotations__}
@@ -89,7 +92,9 @@ def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
     own = {name: value for name, value in options.items() if name != "files"}
     if settings.inline:
         own["workers"] = None
-    parse(own)  # A wrong option fails now, and not after the flow has run.
+    request = parse_for_str(own)  # A wrong option fails now, and not after the flow has run.
     with start(node, settings) as run:
         parts = [(each.parts[0], each.value.sizes[0]) for each in run.finish(sinks.as_texts)]
-        return api.count_text_parts(run.job, parts, own)
+        text = FlowText(parts, read_spec(request.query))
+        answer = pipeline.count_in(run.job, request.query, request.settings, text)
+        return as_counts(request.query, answer)

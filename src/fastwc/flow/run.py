@@ -34,7 +34,8 @@ def start(
 
     With `streaming`, the last stage's sources do not wait for more items to fill a partition.
     """
-    with Job(settings.runtime, inline=settings.inline) as job, ExitStack() as resources:
+    engine = "inline" if settings.inline else "pool"
+    with Job(settings.runtime, engine) as job, ExitStack() as resources:
         run = FlowRun(planner.plan(last), job, settings, resources, streaming)
         run.prepare()
         yield run
@@ -168,15 +169,15 @@ class FlowRun:
             live=any(each.live for each in inputs),
             ahead=ahead,
         )
-        tasks, tally, spills = self._tasks(stage, sink), InputStats(), 0
+        tasks, stats, spills = self._tasks(stage, sink), InputStats(), 0
         waves = [islice(tasks, 1), tasks] if first_alone else [tasks]
         for wave in waves:
             with closing(run(wave)) as outcomes:
                 for outcome in outcomes:
-                    tally.add(outcome.value.tally)
+                    stats.add(outcome.value.stats)
                     spills += outcome.value.spills
                     yield outcome
-        tally.conclude(column=None)
+        stats.emit_warnings()
         if spills:
             self.job.report.tell(f"stage {stage.number}: spills to disk: {spills}")
 

@@ -59,7 +59,7 @@ class FlowTaskResult(NamedTuple):
 
     sink_result: Any  # what its sink returned
     sizes: list[int]  # of its output parts, in bytes
-    tally: dict[str, Any]
+    stats: dict[str, Any]
     spills: int
 
 
@@ -89,7 +89,7 @@ class FlowTask:
                 make_portable(error)
             raise
         sizes = [os.path.getsize(path) for path in workspace.parts]
-        return FlowTaskResult(sink_result, sizes, workspace.tally.to_json(), workspace.spills)
+        return FlowTaskResult(sink_result, sizes, workspace.stats.to_json(), workspace.spills)
 
 
 def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:

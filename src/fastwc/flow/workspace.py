@@ -14,7 +14,7 @@ class Workspace:
         self.context = context
         self.partition = partition
         self.budget = budget  # the bytes of items that each step may hold
-        self.tally = InputStats()
+        self.stats = InputStats()
         self.spills = 0  # how often a step reached its budget
         self.parts: list[str] = []
         self._inputs = iter(context.inputs)

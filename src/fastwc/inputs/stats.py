@@ -39,12 +39,14 @@ class InputStats:
             name, keys = other["first_record"]
             self.saw_records(name, keys, other["column_found"])
 
-    def conclude(self, column: str | None) -> None:
-        """Once all input is read: raise or warn about what only the whole can show."""
+    def check_column(self, column: str | None) -> None:
+        """Once all input is read: refuse a column that no record had."""
         if self.first_record and not self.column_found:
             name, keys = self.first_record
             has = f"; the first has {', '.join(keys)}" if keys else ""
             raise InputError(f"{name}: no record has the column '{column}'{has}")
+
+    def emit_warnings(self) -> None:
         for message in self.warnings[:_MOST_WARNINGS]:
             warnings.warn(message, FastwcWarning, stacklevel=2)
         if len(self.warnings) > _MOST_WARNINGS:

@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from fastwc._native.rows import stray_rows
-from fastwc.counting import rows
-from fastwc.counting.rows import Rows
 from fastwc.errors import require
+from fastwc.rows import Rows
 from fastwc.tokens.text import as_text
 
 SCHEMA = pa.schema(
@@ -32,15 +31,14 @@ def to_pandas(table: Any) -> Any:
 
 def to_batch(batch: Rows) -> Any:
     """A token with stray bytes shows them as `\\xNN` in `token`, and is exact in `token_bytes`."""
-    _, offsets, data = batch
-    length, strays = rows.length(batch), stray_rows(batch)
-    exact = [bytes(data[offsets[i] : offsets[i + 1]]) for i in strays]
-    counts, offsets, data = _with_tokens(batch, strays, [as_text(t).encode() for t in exact])
+    length, strays = len(batch), stray_rows(batch)
+    exact = [*map(batch.token, strays)]
+    shown = _with_tokens(batch, strays, [as_text(token).encode() for token in exact])
 
     is_stray, sizes = np.zeros(length, bool), np.zeros(length + 1, np.int64)
     is_stray[np.asarray(strays)], sizes[np.asarray(strays) + 1] = True, [*map(len, exact)]
     validity = np.packbits(is_stray, bitorder="little")
-    held: list[list[Any]] = [[None, offsets, data], [None, counts]]
+    held: list[list[Any]] = [[None, shown.offsets, shown.data], [None, shown.counts]]
     held.append([validity, sizes.cumsum(), b"".join(exact)])
     columns = [
         pa.Array.from_buffers(kind, length, [b if b is None else pa.py_buffer(b) for b in buffers])
@@ -57,7 +55,7 @@ def from_batch(batch: Any) -> Rows:
     tokens, counts, exact = batch.columns
     if tokens.null_count or counts.null_count:
         raise ValueError("a token or a count is null")
-    shown = rows.from_buffers(
+    shown = Rows(
         counts.buffers()[1].slice(8 * counts.offset, 8 * len(counts)),
         tokens.buffers()[1].slice(8 * tokens.offset, 8 * len(tokens) + 8),
         tokens.buffers()[2] or b"",
@@ -73,9 +71,9 @@ def _with_tokens(batch: Rows, indices: Sequence[int], tokens: Sequence[bytes]) -
     """Put other tokens at some ascending indices."""
     if not indices:
         return batch
-    counts, offsets, data = batch
+    counts, offsets, data = batch.counts, batch.offsets, batch.data
     sizes, pieces, done = np.diff(offsets, prepend=offsets[0]), [], offsets[0]
     for index, token in zip(indices, tokens, strict=True):
         pieces += [data[done : offsets[index]], memoryview(token)]
         sizes[index + 1], done = len(token), offsets[index + 1]
-    return rows.from_buffers(counts, sizes.cumsum(), b"".join([*pieces, data[done : offsets[-1]]]))
+    return Rows(counts, sizes.cumsum(), b"".join([*pieces, data[done : offsets[-1]]]))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from math import log2
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,12 +11,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwc.counting import rows
-from fastwc.counting.rows import Rows
-from fastwc.errors import UsageError, whole_number
-from fastwc.results import notebook, terminal
-from fastwc.results.counts import Counts
-from fastwc.results.facts import combine
+from fastwc.counting.ranked import Ranked
+from fastwc.results.display import notebook, terminal
+from fastwc.rows import Rows
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:
@@ -51,9 +48,12 @@ class Comparison(list[Difference]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw G² as bars. This needs the `plot` extra."""
-        from fastwc.results import plots
+        from fastwc.results.display import plots
 
-        return plots.comparison(self, ax)
+        shown = self[: plots.MOST_BARS]
+        bars = [plots.Bar(d.token, d.g2, f"{d.count_a:,} : {d.count_b:,}") for d in shown]
+        unit = "G², marked with count in A : count in B"
+        return plots.bars(ax, bars, "Most typical of A against B", unit)
 
     def __repr__(self) -> str:
         return "\n".join(terminal.grid(self._HEADINGS, map(_cells, self)))
@@ -77,20 +77,17 @@ def _cells(difference: Difference) -> list[str]:
     return [token, f"{count_a:,}", f"{count_b:,}", f"{g2:,.1f}", f"{log_ratio:+.2f}"]
 
 
-def compare(a: Counts, b: Counts, k: int = 20, min_count: int = 1) -> Comparison:
-    """Of the tokens with a greater share in `a`, and `min_count` there, return the first `k`.
+def compare(
+    a: Ranked, counts_in_b: Callable[[Rows], memoryview], totals: tuple[int, int], k: int
+) -> Comparison:
+    """Of the tokens with a greater share in A, return the first `k`.
 
-    They are ordered by G², descending; ties keep the order that they have in `a`.
+    They are ordered by G², descending; ties keep the order that they have in A.
     """
-    if not isinstance(b, Counts):
-        raise UsageError(f"counts can be compared only with Counts, not {type(b).__name__}")
-    k, min_count = whole_number("k", k, 0), whole_number("min_count", min_count, 0)
-    combine([("A", a._facts), ("B", b._facts)], "compared")
-    total_a, total_b = totals = a.total(), b.total()
-
-    pieces = a._ranked.pruned(min_count=min_count).unordered()
-    slices = chain.from_iterable(rows.slices(piece, _SLICE_ROWS) for piece in pieces)
-    leaders = (_leaders(batch, b._index.counts_of(batch), totals, k) for batch in slices)
+    total_a, total_b = totals
+    pieces = a.batches()
+    slices = chain.from_iterable(piece.slices(_SLICE_ROWS) for piece in pieces)
+    leaders = (_leaders(batch, counts_in_b(batch), totals, k) for batch in slices)
     differences = (
         Difference(
             decode(token),
@@ -108,14 +105,14 @@ def _leaders(
     batch: Rows, counts_b: memoryview, totals: tuple[int, int], k: int
 ) -> Iterator[tuple[float, int, bytes, int]]:
     """Yield a ranked batch's first `k` as `(-g2, -count_a, token, count_b)`, which sorts right."""
-    counts_a, offsets, data = batch
+    counts_a = batch.counts
     a, b = np.asarray(counts_a, np.float64), np.asarray(counts_b, np.float64)
     total_a, total_b = map(float, totals)
     typical = np.flatnonzero(a * total_b > b * total_a)
     scores = _g2(a[typical], b[typical], total_a, total_b)
     best = np.argsort(-scores, kind="stable")[:k]
     for row, score in zip(typical[best].tolist(), scores[best].tolist(), strict=True):
-        yield -score, -counts_a[row], bytes(data[offsets[row] : offsets[row + 1]]), counts_b[row]
+        yield -score, -counts_a[row], batch.token(row), counts_b[row]
 
 
 def _g2(a: Floats, b: Floats, total_a: float, total_b: float) -> Floats:

@@ -10,16 +10,19 @@ from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from fastwc.counting import dispatch, rows
+from fastwc.counting import pipeline
+from fastwc.counting.backend import backend_for, choose_kernel, read_spec
 from fastwc.counting.corpus import Files
-from fastwc.counting.plan import new_seed
-from fastwc.counting.query import Counted, Query, choose_kernel
+from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.ranked import Ranked
-from fastwc.errors import whole_number
+from fastwc.errors import UsageError, whole_number
 from fastwc.inputs.selection import Selection
-from fastwc.results import atomic, formats
-from fastwc.results.facts import Facts, combine
+from fastwc.line_formats import LINE_FORMATS
+from fastwc.results import formats, header
+from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
+from fastwc.rows import Rows
+from fastwc.runtime import atomic
 from fastwc.runtime.settings import Settings
 from fastwc.tokens.text import Bytes, decode, encode
 
@@ -39,8 +42,8 @@ class Counts(Mapping[str, int]):
     `fastwc.count_texts` or `fastwc.load`.
     """
 
-    def __init__(self, _ranked: Ranked, _facts: Facts, /) -> None:
-        self._ranked, self._facts = _ranked, _facts
+    def __init__(self, _ranked: Ranked, _provenance: Provenance, /) -> None:
+        self._ranked, self._provenance = _ranked, _provenance
 
     def __len__(self) -> int:
         return len(self._ranked)
@@ -50,8 +53,9 @@ class Counts(Mapping[str, int]):
             key = encode(token)
         except (AttributeError, UnicodeError):
             return 0
-        # Surrogates that together spell a character are not how any token is written.
-        return self._index.counts_of(rows.from_pairs([(key, 0)]))[0] * (decode(key) == token)
+        if decode(key) != token:  # Its surrogates together spell a character, as in no token.
+            return 0
+        return self._index.counts_of(Rows.from_pairs([(key, 0)]))[0]
 
     def __contains__(self, token: Any) -> bool:
         return self[token] > 0
@@ -75,19 +79,23 @@ class Counts(Mapping[str, int]):
 
     def total(self) -> int:
         """Return the sum of the counts. After pruning, `stats` still has that of the input."""
-        if not self._facts.pruning:
-            return self._facts.tokens
-        return sum(sum(counts) for counts, _, _ in self._ranked.unordered())
+        if not self._provenance.pruning:
+            return self._provenance.tokens
+        return sum(self.values())
 
     def stats(self) -> dict[str, int]:
         """Return the input's bytes, lines and tokens, and the distinct tokens and hapaxes here."""
-        facts, hapaxes = self._facts, len(self) - len(self._ranked.pruned(min_count=2))
-        of_input = {"bytes": facts.bytes, "lines": facts.lines, "tokens": facts.tokens}
+        provenance, hapaxes = self._provenance, len(self) - len(self._ranked.pruned(min_count=2))
+        of_input = {
+            "bytes": provenance.bytes,
+            "lines": provenance.lines,
+            "tokens": provenance.tokens,
+        }
         return of_input | {"distinct": len(self), "hapaxes": hapaxes}
 
     def top(self, k: int = 10) -> Ranking:
         """Return the `k` most frequent tokens."""
-        return Ranking(self._pairs(whole_number("k", k, 0)), self._facts.tokens)
+        return Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.tokens)
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
         """Return the `n` most frequent tokens, or all, as a list."""
@@ -99,16 +107,19 @@ class Counts(Mapping[str, int]):
             None if k is None else whole_number("k", k, 0),
             whole_number("min_count", min_count, 0),
         )
-        return Counts(self._ranked.pruned(*limits), self._facts.pruned(*limits))
+        return Counts(self._ranked.pruned(*limits), self._provenance.pruned(*limits))
 
     def __add__(self, other: Counts) -> Counts:
         if not isinstance(other, Counts):
             return NotImplemented
-        facts = combine([("the left counts", self._facts), ("the right counts", other._facts)])
-        size = sum(map(rows.size, self._ranked.pieces + other._ranked.pieces))
-        both = Counted(chain(self._ranked.unordered(), other._ranked.unordered()), size)
-        query = Query(facts.rule, Selection(), choose_kernel("auto"))
-        return Counts(dispatch.answer(query, Settings(), Files([], query.reading), both)[0], facts)
+        provenance = combine(
+            [("the left counts", self._provenance), ("the right counts", other._provenance)]
+        )
+        size = sum(piece.nbytes for piece in self._ranked.pieces + other._ranked.pieces)
+        both = PriorCounts(chain(self._ranked.batches(), other._ranked.batches()), size)
+        query = Query(provenance.rule, Selection(), choose_kernel("auto"))
+        answer = pipeline.count(query, Settings(), Files([], read_spec(query)), both)
+        return Counts(answer.ranked, provenance)
 
     def __radd__(self, zero: int) -> Counts:
         """Let `sum` work."""
@@ -118,7 +129,12 @@ class Counts(Mapping[str, int]):
         """Return the `k` tokens most typical of these counts against `other`."""
         from fastwc.results import comparison
 
-        return comparison.compare(self, other, k, min_count)
+        if not isinstance(other, Counts):
+            raise UsageError(f"counts can be compared only with Counts, not {type(other).__name__}")
+        k, min_count = whole_number("k", k, 0), whole_number("min_count", min_count, 0)
+        combine([("A", self._provenance), ("B", other._provenance)], "compared")
+        common, totals = self._ranked.pruned(min_count=min_count), (self.total(), other.total())
+        return comparison.compare(common, other._index.counts_of, totals, k)
 
     def to_counter(self) -> Counter[str]:
         return Counter(dict(self._pairs()))
@@ -146,7 +162,7 @@ class Counts(Mapping[str, int]):
             if format in formats.SAVED_FORMATS:
                 from fastwc.results import saved
 
-                saved.write(draft, format, self._ranked, self._facts)
+                saved.write(draft, format, self._ranked, self._provenance)
             else:
                 with open(draft, "wb") as file:
                     file.writelines(self._text(format))
@@ -157,41 +173,45 @@ class Counts(Mapping[str, int]):
 
     def plot_zipf(self, ax: Axes | None = None) -> Axes:
         """Draw count against rank, on logarithmic axes. This needs the `plot` extra."""
-        from fastwc.results import plots
+        from fastwc.results.display import plots
 
         return plots.zipf(self._ranked, ax)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        batches = [rows.to_bytes(batch) for batch in self._ranked.batches()]
-        return _unpickle, (batches, self._facts.to_json())
+        batches = [tuple(map(bytes, rows.buffers())) for rows in self._ranked.batches()]
+        return _unpickle, (batches, header.to_json(self._provenance))
 
     def __repr__(self) -> str:
-        from fastwc.results import notebook
+        from fastwc.results.display import notebook
 
-        heading = f"Counts: {len(self):,} distinct tokens, of {self._facts.tokens:,} in the input"
+        heading = (
+            f"Counts: {len(self):,} distinct tokens, of {self._provenance.tokens:,} in the input"
+        )
         return f"{heading}\n{notebook.plain(self.top(_SHOWN), len(self))}"
 
     def _repr_html_(self) -> str:
-        from fastwc.results import notebook
+        from fastwc.results.display import notebook
 
-        return notebook.counts(self.top(_SHOWN), len(self), self._facts)
+        return notebook.counts(self.top(_SHOWN), len(self), self._provenance)
 
     @cached_property
     def _index(self) -> Index:
         from fastwc._native.lookup import Index
 
-        return Index(self._ranked.pieces, new_seed())
+        return Index(self._ranked.pieces, pipeline.new_seed())
 
     def _pairs(self, limit: int | None = None) -> Iterator[tuple[str, int]]:
-        return chain.from_iterable(map(rows.pairs, self._ranked.batches(limit)))
+        return chain.from_iterable(map(Rows.pairs, self._ranked.pruned(limit).batches()))
 
-    def _text(self, format: str, native: bool = True) -> Iterator[Bytes]:
+    def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
         if format != "table":
-            return formats.count_lines(format, self._ranked.batches(), native)
-        from fastwc.results import terminal
+            backend, lines = backend_for(choose_kernel(kernel)), LINE_FORMATS[format]
+            return chain([lines.heading], backend.lines(lines, self._ranked.batches()))
+        from fastwc.results.display import terminal
 
-        lines = terminal.ranking(self._pairs(), len(self), self._facts.tokens, terminal.columns())
-        return (f"{line}\n".encode() for line in lines)
+        tokens, room = self._provenance.tokens, terminal.columns()
+        table = terminal.ranking(self._pairs(), len(self), tokens, room)
+        return (f"{line}\n".encode() for line in table)
 
     def _arrow_stream(self) -> Any:
         from fastwc.results import arrow
@@ -213,10 +233,10 @@ class _Values(ValuesView[int]):
     _mapping: Counts
 
     def __iter__(self) -> Iterator[int]:
-        return chain.from_iterable(counts for counts, _, _ in self._mapping._ranked.batches())
+        return chain.from_iterable(rows.counts for rows in self._mapping._ranked.batches())
 
 
-def _unpickle(batches: list[tuple[bytes, bytes, bytes]], facts: dict[str, Any]) -> Counts:
+def _unpickle(batches: list[tuple[bytes, bytes, bytes]], provenance: dict[str, Any]) -> Counts:
     """Pickles name this function and hold plain data, so that later releases can open them."""
-    pieces = [rows.from_buffers(*batch) for batch in batches]
-    return Counts(Ranked(pieces, consecutive=True), Facts.from_json(facts))
+    pieces = [Rows(*batch) for batch in batches]
+    return Counts(Ranked(pieces), header.from_json(provenance))

@@ -21,24 +21,22 @@ class Ranking(list[tuple[str, int]]):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the counts as bars. This needs the `plot` extra."""
-        from fastwc.results import plots
+        from fastwc.results.display import plots
 
-        return plots.bars(self, ax)
+        bars = [plots.Bar(token, count, f"{count:,}") for token, count in self[: plots.MOST_BARS]]
+        return plots.bars(ax, bars, f"Top {len(bars)} (tokens counted: {self.tokens:,})", "count")
 
     def __repr__(self) -> str:
-        from fastwc.results import terminal
+        from fastwc.results.display import terminal
 
         return "\n".join(terminal.ranking(self, len(self), self.tokens, terminal.columns()))
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        from fastwc.results import notebook
+        from fastwc.results.display import notebook
 
         printer.text(notebook.plain(Ranking(self[: notebook.MOST_ROWS], self.tokens), len(self)))
 
     def _repr_html_(self) -> str:
-        from fastwc.results import notebook
+        from fastwc.results.display import notebook
 
-        return notebook.ranking(self)
-
-    def _share(self, count: int) -> float:
-        return count / (self.tokens or 1)
+        return notebook.ranking(self, self.tokens)

@@ -11,26 +11,25 @@ from typing import Any
 
 import pyarrow as pa
 
-from fastwc._native.buffers import release_pages
+from fastwc._native.mapped import MappedFile
 from fastwc._native.rows import checksum, verify
-from fastwc.counting import rows
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.rows import Rows
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
-from fastwc.results import arrow
-from fastwc.results.facts import Facts
+from fastwc.results import arrow, header
+from fastwc.results.provenance import Provenance
+from fastwc.rows import Rows
 
-VERSION = 1
 _KEY, _CRC_KEY = b"fastwc", b"fastwc.crc32"
 _PARQUET_ROWS = 1 << 17
 
 
-def write(path: str, format: str, ranked: Ranked, facts: Facts) -> None:
-    of_rows = _as_hex(sum(map(checksum, ranked.unordered())))
-    header = json.dumps({"version": VERSION, **facts.to_json(), "checksum": of_rows}).encode()
-    schema = arrow.SCHEMA.with_metadata({_KEY: header, _CRC_KEY: _crc_of(header)})
+def write(path: str, format: str, ranked: Ranked, provenance: Provenance) -> None:
+    of_rows = _as_hex(sum(map(checksum, ranked.batches())))
+    members = {"version": header.VERSION, **header.to_json(provenance), "checksum": of_rows}
+    stored = json.dumps(members).encode()
+    schema = arrow.SCHEMA.with_metadata({_KEY: stored, _CRC_KEY: _crc_of(stored)})
     with open(path, "wb") as file:
         with _writer(file, format, schema) as writer:
             for batch in ranked.batches():
@@ -54,9 +53,8 @@ def open_saved(source: Source) -> SavedFile | None:
         if source.is_remote:
             data, mapped = open_file(source).stream(), []
         else:
-            with pa.memory_map(os.fsencode(source.path)) as file:
-                data = file.read_buffer()
-            mapped = [memoryview(data)]
+            mapped = [MappedFile(source.path)]
+            data = pa.py_buffer(mapped[0])
         if source.kind == "arrow":
             reader = pa.ipc.open_file(data)
             schema, size = reader.schema, source.size
@@ -80,19 +78,19 @@ class SavedFile:
         metadata: dict[bytes, bytes],
         record_batches: Iterable[Any],
         size: int,
-        mapped: list[memoryview],
+        mapped: list[MappedFile],
     ) -> None:
-        header = json.loads(metadata[_KEY])
-        if header["version"] > VERSION:
+        members = json.loads(metadata[_KEY])
+        if members["version"] > header.VERSION:
             raise InputError(
-                f"{source.name}: saved in format version {header['version']} by a newer fastwc; "
-                f"this one reads up to version {VERSION}"
+                f"{source.name}: saved in format version {members['version']} by a newer fastwc; "
+                f"this one reads up to version {header.VERSION}"
             )
         if metadata.get(_CRC_KEY) != _crc_of(metadata[_KEY]):
             raise ValueError("its header's checksum does not match")
-        self.source, self.facts = source, Facts.from_json(header)
+        self.source, self.provenance = source, header.from_json(members)
         self.size = size  # of the rows, roughly
-        self._expected = header["checksum"]
+        self._expected = members["checksum"]
         self._record_batches, self._mapped = record_batches, mapped
 
     def batches(self) -> Iterator[Rows]:
@@ -100,18 +98,18 @@ class SavedFile:
         found, last = 0, list[tuple[bytes, int]]()
         with _blaming(self.source):
             for batch in map(arrow.from_batch, filter(len, self._record_batches)):
-                if not (verify(batch) and verify(rows.from_pairs([*last, _row(batch, 0)]))):
+                if not (verify(batch) and verify(Rows.from_pairs([*last, _row(batch, 0)]))):
                     raise ValueError("its rows are not in rank order")
-                last = [_row(batch, rows.length(batch) - 1)]
+                last = [_row(batch, len(batch) - 1)]
                 found += checksum(batch)
                 yield batch
                 for mapped in self._mapped:
-                    release_pages(mapped)
+                    mapped.release_pages()
             if _as_hex(found) != self._expected:
                 raise ValueError("its checksum does not match")
 
     def ranked(self) -> Ranked:
-        return Ranked(self.batches(), consecutive=True, files=self._mapped)
+        return Ranked(self.batches(), [memoryview(mapped) for mapped in self._mapped])
 
 
 @contextmanager
@@ -120,19 +118,21 @@ def _blaming(source: Source) -> Iterator[None]:
         yield
     except FastwcError:
         raise
+    except header.UnknownStepError as error:
+        message = f"saved by a newer fastwc, with a token rule that this one lacks: {error}"
+        raise InputError(f"{source.name}: {message}") from error
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         kind, cause = source.kind.title(), " ".join(str(error).split())
         raise InputError(f"{source.name}: damaged or edited {kind} file: {cause}") from error
 
 
 def _row(batch: Rows, index: int) -> tuple[bytes, int]:
-    counts, offsets, data = batch
-    return bytes(data[offsets[index] : offsets[index + 1]]), counts[index]
+    return batch.token(index), batch.counts[index]
 
 
-def _crc_of(header: bytes) -> bytes:
+def _crc_of(stored: bytes) -> bytes:
     """The header is checked by itself, so that no text is ever counted under a damaged rule."""
-    return b"%08x" % zlib.crc32(header)
+    return b"%08x" % zlib.crc32(stored)
 
 
 def _as_hex(number: int) -> str:

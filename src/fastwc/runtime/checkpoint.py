@@ -67,12 +67,14 @@ class Checkpoint:
         self._job = _digest(job)
         return dict(job["plan"])
 
-    def load(self, stage: str, index: int) -> Outcome | None:
+    def load(self, stage: str, index: int, basis: int) -> Outcome | None:
         name = f"{stage}.{index}"
         if not os.path.exists(self._path(name, "json")):
             return None
         record = self._read(name)
         if record and record["task"] == [self._job, name]:
+            if record.get("basis", 0) != basis:
+                return None
             paths = [self._path(name, f"{n}.part") for n in range(len(record["parts"]))]
             if _are_whole(paths, record["parts"]):
                 # The job frees parts as it goes, so it gets links, never the kept files.
@@ -80,9 +82,10 @@ class Checkpoint:
         self._report.tell(f"checkpoint: task {name} is damaged; doing it again")
         return None
 
-    def save(self, stage: str, index: int, value: object, paths: Sequence[str]) -> None:
+    def save(self, stage: str, index: int, basis: int, value: object, paths: Sequence[str]) -> None:
         name = f"{stage}.{index}"
-        record = {"task": [self._job, name], "value": value, "parts": [*map(_checksum, paths)]}
+        parts = [*map(_checksum, paths)]
+        record = {"task": [self._job, name], "basis": basis, "value": value, "parts": parts}
         with self._blaming():
             try:
                 for number, path in enumerate(paths):

@@ -9,7 +9,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.runtime.deaths import Strikes, describe
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
@@ -24,11 +24,20 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 0.1
 
 
+class Stage(NamedTuple):
+    """See `Job.run`."""
+
+    name: str
+    total: int | None
+    done: int
+    basis: int
+
+
 class Coordinator:
     def __init__(
-        self, stage: str, engine: Engine, checkpoint: Checkpoint | None, report: Report
+        self, stage: Stage, engine: Engine, checkpoint: Checkpoint | None, report: Report
     ) -> None:
-        self._stage = stage
+        self._stage, self._total, self._done, self._basis = stage
         self._engine = engine
         self._checkpoint = checkpoint
         self._report = report
@@ -39,18 +48,18 @@ class Coordinator:
         self._unsaved: list[int] = []
         self._strikes = Strikes()
         self._pace = Pace()
-        self._taken = self._reused = self._done = 0
+        self._taken = self._reused = 0
         self._watched_at = time.monotonic()
 
     def outcomes(
-        self, tasks: Iterable[Task], total: int | None, live: bool, ahead: int | None
+        self, tasks: Iterable[Task], live: bool, ahead: int | None
     ) -> Generator[Outcome, None, None]:
         """Yield each task's outcome once, in the order of the tasks."""
         began = time.monotonic()
         feed = LiveFeed(tasks, lambda: self._events.put(None)) if live else Feed(tasks)
         given = 0
         try:
-            self._report.show_bar(self._stage, 0, total)
+            self._report.show_bar(self._stage, self._done, self._total)
             while True:
                 self._fill_slots(feed, None if ahead is None else given + ahead)
                 self._save()  # It waits for the disk, so the workers get their next tasks first.
@@ -62,13 +71,13 @@ class Coordinator:
                     break
                 else:
                     self._handle_events(wait=True)
-                    self._watch(total)
+                    self._watch()
         finally:
             feed.close()
             for attempt in self._running:
                 self._engine.cancel(attempt)
             self._report.clear_bar()
-        tasks_run = f"{given} task{'s' * (given != 1)}"
+        tasks_run = "1 task" if given == 1 else f"{given} tasks"
         reused = f", {self._reused} reused from the checkpoint" if self._checkpoint else ""
         self._report.tell(f"{self._stage}: {tasks_run}{reused}, {time.monotonic() - began:.2f} s")
 
@@ -97,7 +106,7 @@ class Coordinator:
     def _admit(self, task: Task) -> bool:
         """Start a new task, unless the checkpoint has its outcome. Return whether it started."""
         index, self._taken = self._taken, self._taken + 1
-        kept = self._checkpoint and self._checkpoint.load(self._stage, index)
+        kept = self._checkpoint and self._checkpoint.load(self._stage, index, self._basis)
         if kept:
             self._finished[index] = kept
             self._reused += 1
@@ -154,9 +163,10 @@ class Coordinator:
         while self._checkpoint and self._unsaved:
             index = self._unsaved.pop(0)
             value, parts = self._finished[index]
-            self._checkpoint.save(self._stage, index, value, [*map(self._engine.fetch, parts)])
+            paths = [*map(self._engine.fetch, parts)]
+            self._checkpoint.save(self._stage, index, self._basis, value, paths)
 
-    def _watch(self, total: int | None) -> None:
+    def _watch(self) -> None:
         now = time.monotonic()
         if now - self._watched_at < _TICK_SECONDS:
             return
@@ -167,4 +177,4 @@ class Coordinator:
             watch.observe(seconds, self._engine.pulse(attempt))
             done = min(attempt.done, attempt.task.size)
             furthest[watch.index] = max(done, furthest.get(watch.index, 0))
-        self._report.show_bar(self._stage, self._done + sum(furthest.values()), total)
+        self._report.show_bar(self._stage, self._done + sum(furthest.values()), self._total)

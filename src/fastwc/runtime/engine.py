@@ -36,6 +36,7 @@ class Attempt:
 class Engine(ABC):
     """Starts attempts, reports how they end, and holds their parts."""
 
+    name: str
     slots: int  # how many attempts run well at once
 
     @abstractmethod
@@ -53,6 +54,12 @@ class Engine(ABC):
     def fetch(self, part: Part) -> str:
         """Return a path to a part on the caller's disk, good until the engine closes."""
         return str(part)
+
+    def view(self, part: Part) -> memoryview:
+        """Return a part's content. The view stays good when the part is released."""
+        from fastwc._native.mapped import MappedFile
+
+        return memoryview(MappedFile(self.fetch(part)))
 
     def release(self, parts: Iterable[Part]) -> None:
         """Free parts that no task will need again."""

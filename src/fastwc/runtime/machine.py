@@ -7,6 +7,27 @@ import os
 from collections.abc import Iterator
 
 
+class Machine:
+    """What a plan may use. A figure that is not given is read when it is first asked for.
+
+    `engine` names an engine that is running already. `cpus` is then its slots.
+    """
+
+    def __init__(self, cpus: int = 0, memory: int = 0, engine: str | None = None) -> None:
+        self._cpus, self._memory, self.engine = cpus, memory, engine
+
+    @property
+    def cpus(self) -> int:
+        self._cpus = self._cpus or cpus()
+        return self._cpus
+
+    @property
+    def memory(self) -> int:
+        """The bytes that are available."""
+        self._memory = self._memory or available_memory()
+        return self._memory
+
+
 def cpus() -> int:
     count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limits = [count or 1]

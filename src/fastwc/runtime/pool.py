@@ -43,6 +43,8 @@ class _Exchange:
 
 
 class PoolEngine(Engine):
+    name = "pool"
+
     def __init__(self, workers: int, scratch: Scratch) -> None:
         self.slots = workers
         self._scratch = scratch

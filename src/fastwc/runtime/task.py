@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
 # A file that a task wrote, wherever the engine holds it. A `str` is a path on the caller's disk.
 Part = Any
@@ -14,7 +14,7 @@ class Context:
     """A running task's way to its input parts, its output parts and the progress bar."""
 
     def __init__(
-        self, inputs: Sequence[str], folder: str, advance: Callable[[int], None], in_worker: bool
+        self, inputs: Sequence[Part], folder: str, advance: Callable[[int], None], in_worker: bool
     ) -> None:
         self.inputs = inputs  # local paths of the task's `needs`, in order
         self.advance = advance  # call it with units of the task's `size` as they get done
@@ -27,13 +27,26 @@ class Context:
         self._parts += 1
         return self.private_file(str(self._parts - 1))
 
+    def create_part(self) -> IO[bytes]:
+        """Open the next output file."""
+        return open(self.new_part(), "wb")
+
+    def open_input(self, number: int) -> IO[bytes]:
+        return open(self.inputs[number], "rb")
+
+    def temporary_file(self) -> IO[bytes]:
+        """Open a file for the task's own use. It has no name, so closing it frees it."""
+        file = open(path := self.private_file("temporary"), "w+b")  # noqa: SIM115
+        os.unlink(path)
+        return file
+
     def private_file(self, name: str) -> str:
         """Name a file for the task's own use, which the task should remove."""
         if not os.path.isdir(self._draft):
             os.mkdir(self._draft)
         return os.path.join(self._draft, name)
 
-    def commit(self) -> list[str]:
+    def commit(self) -> list[Part]:
         """Publish all parts at once, and return their paths."""
         if os.path.isdir(self._draft):
             os.rename(self._draft, self._folder)

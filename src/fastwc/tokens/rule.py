@@ -63,16 +63,6 @@ class Rule(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"stop_words": sorted(self.stop_words)}
 
-    @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Rule:
-        rule = cls(**data)
-        return rule._replace(
-            field=tuple((first, last) for first, last in rule.field),
-            group=tuple(rule.group),
-            replace=tuple((pattern, text) for pattern, text in rule.replace),
-            stop_words=frozenset(rule.stop_words),
-        )
-
     def differences(self, other: Rule) -> list[str]:
         """Name the options in which two rules differ."""
         names = ["tokens", *self._fields[1:]]

@@ -66,7 +66,7 @@ def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
 
 def _read(spec: ReadSpec, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
     context = ReadContext(spec, advance=workspace.context.advance)
-    context.stats = workspace.tally
+    context.stats = workspace.stats
     return chain.from_iterable(map(split_lines, reader.read(chunk, context, counts_lines=False)))
 
 

@@ -42,6 +42,8 @@ class _RunningAttempt:
 
 
 class ClusterEngine(Engine):
+    name = "cluster"
+
     def __init__(self, settings: Settings, scratch: Scratch) -> None:
         self._most_slots = settings.workers
         self._scratch = scratch

@@ -1,4 +1,4 @@
-"""The native side of the token rule: text to spans, and counted spans to tokens."""
+"""The native side of the token rule: blocks of text to spans, and spans to tokens."""
 
 from __future__ import annotations
 
@@ -9,14 +9,45 @@ from typing import TYPE_CHECKING
 from fastwc._native.scan import Kernel
 from fastwc._native.sink import Sink
 from fastwc.counting.query import Query
+from fastwc.counting.seams import Ends
 from fastwc.tokens.rule import Rule
-from fastwc.tokens.text import Bytes, encode, split_lines
+from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 if TYPE_CHECKING:
     from fastwc._native.refine import Refiner
 
 
-def cutter(query: Query) -> Callable[[Bytes, Sink], None]:
+def feed(
+    query: Query, blocks: Iterable[Bytes], counter: Sink, seed: int, memory: int
+) -> Ends | None:
+    """Give a counter the spans of some text, or the n-grams of its tokens.
+
+    N-grams remember how each span was refined, in up to `memory` bytes.
+    """
+    cut, rule = _cutter(query), query.rule
+    if rule.ngram == 1:
+        for block in blocks:
+            cut(block, counter)
+        return None
+    from fastwc._native.ngrams import Joiner
+
+    joiner = Joiner(counter, rule.ngram, refiner(rule) if rule.refines else None, seed)
+    for block in blocks:
+        if joiner.lexicon_bytes > memory:
+            joiner.forget()
+        cut(block, joiner)
+    head, tail, has_break = joiner.ends()
+    return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
+
+
+def refiner(rule: Rule) -> Refiner:
+    from fastwc._native.refine import Refiner
+    from fastwc.tokens import steps
+
+    return Refiner(rule, steps.refiner(rule))
+
+
+def _cutter(query: Query) -> Callable[[Bytes, Sink], None]:
     """Make the function that gives a block's spans to a sink."""
     rule, kernel = query.rule, Kernel(query.kernel)
     if rule.cut == "lines":
@@ -30,13 +61,6 @@ def cutter(query: Query) -> Callable[[Bytes, Sink], None]:
 
         return partial(_cut_matches, steps.cutter(rule), rule.ngram > 1)
     return kernel.cut_spaces
-
-
-def refiner(rule: Rule) -> Refiner:
-    from fastwc._native.refine import Refiner
-    from fastwc.tokens import steps
-
-    return Refiner(rule, steps.refiner(rule))
 
 
 def _cut_matches(

@@ -8,13 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from html import escape
-from typing import TYPE_CHECKING
 
-from fastwc.results import terminal
-
-if TYPE_CHECKING:
-    from fastwc.results.facts import Facts
-    from fastwc.results.ranking import Ranking
+from fastwc.results.display import terminal
+from fastwc.results.provenance import Provenance
 
 MOST_ROWS = 100
 _MOST_CHARACTERS = 200
@@ -28,23 +24,24 @@ _TOKEN = "white-space:pre-wrap;overflow-wrap:anywhere;color:inherit;background:n
 _BAR = "height:10px;border-radius:2px;background-color:rgba(66,139,214,0.85)"
 
 
-def ranking(top: Ranking) -> str:
-    share = f"{top._share(sum(count for _, count in top)):.1%}"
-    return _ranked(top, len(top), f"Together {share} of {_amount(top.tokens, 'token')}")
+def ranking(top: Sequence[tuple[str, int]], tokens: int) -> str:
+    share = sum(count for _, count in top) / (tokens or 1)
+    return _ranked(top, len(top), tokens, f"Together {share:.1%} of {_amount(tokens, 'token')}")
 
 
-def counts(top: Ranking, distinct: int, facts: Facts) -> str:
-    size = _amount(facts.bytes, "byte") if facts.bytes < 1e6 else f"{facts.bytes / 1e6:,.1f} MB"
-    held = f"{distinct:,} kept by {facts.pruning}" if facts.pruning else f"{distinct:,} distinct"
-    totals = [_amount(facts.tokens, "token"), held, _amount(facts.lines, "line"), size]
-    return _ranked(top, distinct, " · ".join(totals))
+def counts(top: Sequence[tuple[str, int]], distinct: int, provenance: Provenance) -> str:
+    _, size, lines, tokens, *_ = provenance
+    shown_size = _amount(size, "byte") if size < 1e6 else f"{size / 1e6:,.1f} MB"
+    held = f"kept by {provenance.pruning}" if provenance.pruning else "distinct"
+    totals = [_amount(tokens, "token"), f"{distinct:,} {held}", _amount(lines, "line"), shown_size]
+    return _ranked(top, distinct, tokens, " · ".join(totals))
 
 
-def _ranked(top: Ranking, length: int, note: str) -> str:
+def _ranked(top: Sequence[tuple[str, int]], length: int, tokens: int, note: str) -> str:
     shown = top[:MOST_ROWS]
-    records = ([token, f"{count:,}", f"{top._share(count):.2%}"] for token, count in shown)
+    records = ([token, f"{count:,}", f"{count / (tokens or 1):.2%}"] for token, count in shown)
     bars = [count for _, count in shown]
-    return table(("token", "count", "share"), records, bars, [note] * bool(top.tokens), length)
+    return table(("token", "count", "share"), records, bars, [note] if tokens else [], length)
 
 
 def table(
@@ -59,17 +56,18 @@ def table(
 
     In a `ranked` table the rows are numbered, and their texts are tokens.
     """
-    head = [_tag("th", _FIGURE, "rank")] * ranked + _cells("th", *headings)
+    head = [_tag("th", _FIGURE, "rank")] if ranked else []
+    head += _cells("th", *headings)
     lines, longest = [], max(bars, default=0) or 1
     for rank, ((text, *figures), amount) in enumerate(zip(records, bars, strict=True), 1):
         bar = _tag("div", f"{_BAR};width:{max(_BAR_PIXELS * amount / longest, 1):.0f}px")
-        cells = [_tag("td", f"{_FIGURE};{_FAINT}", str(rank))] * ranked
+        cells = [_tag("td", f"{_FIGURE};{_FAINT}", str(rank))] if ranked else []
         cells += _cells("td", _token(text) if ranked else escape(text), *figures)
         lines.append(f"<tr>{''.join(cells)}{_tag('td', _LEFT, bar)}</tr>")
     if not lines or length > len(lines):
         rest = f"… {length - len(lines):,} more" if lines else "no tokens"
         cell = f'<td colspan="{len(headings) + 1}" style="{_LEFT};{_FAINT}">{rest}</td>'
-        lines.append(f"<tr>{'<td></td>' * ranked}{cell}</tr>")
+        lines.append(f"<tr><td></td>{cell}</tr>" if ranked else f"<tr>{cell}</tr>")
     content = f"<thead><tr>{''.join(head)}<th></th></tr></thead><tbody>{''.join(lines)}</tbody>"
     layout = "border-collapse:collapse;table-layout:auto;margin:0;font-variant-numeric:tabular-nums"
     below = _tag(
@@ -86,8 +84,9 @@ def plain(first_rows: Sequence[object], length: int) -> str:
     lines = [
         terminal.shortened(line, 2 * _MOST_CHARACTERS) for line in repr(first_rows).split("\n")
     ]
-    left_out = length - len(first_rows)
-    return "\n".join(lines + [f"... {left_out:,} more"] * bool(left_out))
+    if left_out := length - len(first_rows):
+        lines.append(f"... {left_out:,} more")
+    return "\n".join(lines)
 
 
 def _cells(name: str, text: str, *figures: str) -> list[str]:
@@ -106,4 +105,4 @@ def _tag(name: str, style: str, content: str = "") -> str:
 
 
 def _amount(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -24,26 +24,45 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     raise OutputError(f"{os.fspath(path)}: cannot be written: {os.strerror(cause)}")
 
 
+def can_replace(name: str) -> bool:
+    """A device or a pipe, such as /dev/stdout, cannot be replaced."""
+    is_special = os.path.exists(name) and not (os.path.isfile(name) or os.path.isdir(name))
+    return not is_special and not name.startswith(("/dev/std", "/dev/fd/"))
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[str]:
-    """Name a file or folder to make. If the block succeeds, that takes the place of `path`.
-
-    A device or a pipe, such as /dev/stdout, cannot be replaced, and is written as it is.
-    """
-    name, target = os.fspath(path), os.path.realpath(path)
-    special = os.path.exists(name) and not (os.path.isfile(target) or os.path.isdir(target))
-    try:
-        if special or name.startswith(("/dev/std", "/dev/fd/")):
+    """Name a file to write in the block. What cannot be replaced is written as it is."""
+    name = os.fspath(path)
+    with blaming(name):
+        if can_replace(name):
+            with drafting(name) as draft:
+                yield draft
+        else:
             yield name
-            return
-        from fastwc.runtime.scratch import PrivateFolder
 
-        with closing(PrivateFolder(os.path.dirname(target))) as folder:
-            draft = os.path.join(folder.path, "draft")
-            yield draft
+
+@contextmanager
+def drafting(name: str) -> Iterator[str]:
+    """Name a file to make. If the block succeeds, that takes the place of `name`."""
+    from fastwc.runtime.scratch import PrivateFolder
+
+    target = os.path.realpath(name)
+    with blaming(name):
+        folder = PrivateFolder(os.path.dirname(target))
+    with closing(folder):
+        yield (draft := os.path.join(folder.path, "draft"))
+        with blaming(name):
             if os.path.isfile(target):
                 os.chmod(draft, os.stat(target).st_mode)
             os.replace(draft, target)
+
+
+@contextmanager
+def blaming(name: str) -> Iterator[None]:
+    """Restate the operating system's errors as those of the output called `name`."""
+    try:
+        yield
     except OSError as error:
         if isinstance(error, FastwcError | BrokenPipeError):
             raise

@@ -4,24 +4,26 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import UsageError, require
-from fastwc.results import atomic, terminal
-from fastwc.results.counts import Counts
+from fastwc.results.display import terminal
+from fastwc.runtime import atomic
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastwc.benchmarking.bench import Timings
-    from fastwc.results.comparison import Comparison
-    from fastwc.results.ranking import Ranking
-
 MOST_BARS = 100
 _MOST_CHARACTERS = 40
 _AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+
+
+class Bar(NamedTuple):
+    label: str
+    length: float
+    mark: str  # the text at its end
 
 
 def check_path(path: str) -> str:
@@ -33,44 +35,18 @@ def check_path(path: str) -> str:
     return extension[1:]
 
 
-def save(result: Counts | Comparison | Timings, path: str) -> None:
-    """Write a picture of a result: for counts, bars of a top k and else the Zipf curve.
+def save(draw: Callable[[Axes], object], bars: int | None, path: str) -> None:
+    """Write what `draw` draws, with room for so many bars, or for a curve.
 
     This goes without pyplot, so it opens no window and needs no display.
     """
     format = check_path(path)
     from matplotlib.figure import Figure
 
-    if isinstance(result, Counts) and result._facts.k is None:
-        figure = Figure(**_layout())
-        result.plot_zipf(figure.subplots())
-    else:
-        figure = Figure(**_layout(len(result)))
-        shown = result.top(MOST_BARS) if isinstance(result, Counts) else result
-        shown.plot(figure.subplots())
+    figure = Figure(**_layout(bars))
+    draw(figure.subplots())
     with atomic.replacing(path) as draft:
         figure.savefig(draft, format=format, dpi=150, bbox_inches="tight")
-
-
-def bars(top: Ranking, ax: Axes | None = None) -> Axes:
-    shown = [(token, count, f"{count:,}") for token, count in top[:MOST_BARS]]
-    return _bars(ax, shown, f"Top {len(shown)} (tokens counted: {top.tokens:,})", "count")
-
-
-def comparison(differences: Comparison, ax: Axes | None = None) -> Axes:
-    shown = [(d.token, d.g2, f"{d.count_a:,} : {d.count_b:,}") for d in differences[:MOST_BARS]]
-    return _bars(
-        ax, shown, "Most typical of A against B", "G², marked with count in A : count in B"
-    )
-
-
-def speeds(timings: Timings, title: str, ax: Axes | None = None) -> Axes:
-    shown = [(t.label, t.mb_per_second, f"{t.ratio:.1f}×") for t in timings]
-    ax = _bars(ax, shown, title, "MB/s, marked with the ratio to the first")
-    for timing, bar in zip(timings, ax.containers[-1] if timings else (), strict=True):
-        if timing.kernel == "python":
-            bar.set_facecolor("0.65")
-    return ax
 
 
 def zipf(ranked: Ranked, ax: Axes | None = None) -> Axes:
@@ -96,8 +72,8 @@ def _steps(ranked: Ranked) -> tuple[list[int], list[int]]:
     import numpy as np
 
     tokens_with = Counter[int]()
-    for piece, _, _ in ranked.unordered():
-        descending = np.asarray(piece)
+    for rows in ranked.batches():
+        descending = np.asarray(rows.counts)
         firsts = np.flatnonzero(np.append(True, descending[1:] != descending[:-1]))
         lengths = np.diff(firsts, append=len(descending))
         tokens_with.update(dict(zip(descending[firsts].tolist(), lengths.tolist(), strict=True)))
@@ -108,14 +84,14 @@ def _steps(ranked: Ranked) -> tuple[list[int], list[int]]:
     return ranks, counts
 
 
-def _bars(ax: Axes | None, shown: Sequence[tuple[str, float, str]], title: str, unit: str) -> Axes:
-    """Draw `(text, length, mark)` from the top down."""
+def bars(ax: Axes | None, shown: Sequence[Bar], title: str, unit: str) -> Axes:
+    """Draw bars from the top down."""
     ax = _axes(ax, title, len(shown))
     if not shown:
         return _empty(ax)
     from matplotlib.ticker import EngFormatter, MaxNLocator
 
-    from fastwc.results.fonts import drawable
+    from fastwc.results.display.fonts import drawable
 
     texts, lengths, marks = zip(*shown, strict=True)
     labels, families = drawable([terminal.shortened(text, _MOST_CHARACTERS) for text in texts])

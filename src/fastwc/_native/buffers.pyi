@@ -1,3 +1,0 @@
-from typing_extensions import Buffer
-
-def release_pages(mapped_file: Buffer) -> None: ...

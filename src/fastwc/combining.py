@@ -1,0 +1,109 @@
+"""Sources to `Counts`: text is counted, and saved counts among the sources are added in."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from fastwc.counting import pipeline
+from fastwc.counting.backend import read_spec
+from fastwc.counting.corpus import Files
+from fastwc.counting.query import Answer, PriorCounts, Query
+from fastwc.errors import FastwcWarning, InputError, UsageError
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import Source
+from fastwc.options import Request
+from fastwc.results.counts import Counts
+from fastwc.results.provenance import Provenance, combine
+
+if TYPE_CHECKING:
+    from fastwc.results.saved import SavedFile
+
+
+class SortedSources(NamedTuple):
+    texts: list[Source]
+    saved: list[SavedFile]
+
+
+def sort_sources(sources: Sequence[Source]) -> SortedSources:
+    found = SortedSources([], [])
+    for source in sources:
+        if source.kind in ("arrow", "parquet"):
+            from fastwc.results.saved import open_saved
+
+            if file := open_saved(source):
+                found.saved.append(file)
+                continue
+        found.texts.append(source)
+    return found
+
+
+def not_saved(name: str) -> InputError:
+    return InputError(f"{name}: not saved counts; those are made by count -o FILE.arrow")
+
+
+def count(sources: SortedSources, request: Request) -> Counts:
+    counts = count_or_write(sources, request)
+    assert counts is not None, "the query has no output"
+    return counts
+
+
+def count_or_write(sources: SortedSources, request: Request) -> Counts | None:
+    """Return None if the workers have written the counts to the query's output."""
+    (texts, saved), (query, settings, _) = sources, request
+    prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0)
+    if saved:
+        _check_options(sources, request)
+        if not texts and len(saved) == 1:
+            return _filtered(saved[0], query)
+        named = [(file.source.name, file.provenance) for file in saved]
+        if texts:
+            named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0)))
+        before = combine(named)
+        query = query._replace(rule=before.rule)
+        batches = chain.from_iterable(file.batches() for file in saved)
+        prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
+    answer.stats.bytes += before.bytes
+    answer.stats.lines += before.lines
+    answer.stats.emit_warnings()
+    return None if answer.is_written else as_counts(query, answer, "" if texts else before.unicode)
+
+
+def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
+    """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
+    sides, (query, settings, names_rule) = {"a": sort_sources(a), "b": sort_sources(b)}, request
+    if saved := [file for side in sides.values() for file in side.saved]:
+        rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
+        query = query if names_rule else query._replace(rule=rule)
+    has_text = any(side.texts for side in sides.values())
+    counted = []
+    for name, side in sides.items():
+        # The selection is for the text. If neither side has any, it stays, and is refused.
+        its_query = query._replace(selection=Selection()) if has_text and not side.texts else query
+        checkpoint = f"{settings.checkpoint}/{name}" if settings.checkpoint else None
+        its_settings = settings._replace(checkpoint=checkpoint)
+        counted.append(count(side, Request(its_query, its_settings, names_rule)))
+    return counted
+
+
+def as_counts(query: Query, answer: Answer, unicode: str = "") -> Counts:
+    totals = (answer.stats.bytes, answer.stats.lines, answer.tokens)
+    return Counts(answer.ranked, Provenance(query.rule, *totals, query.k, query.min_count, unicode))
+
+
+def _check_options(sources: SortedSources, request: Request) -> None:
+    name, rule = sources.saved[0].source.name, sources.saved[0].provenance.rule
+    if request.names_rule and (different := request.query.rule.differences(rule)):
+        raise UsageError(f"{name}: was counted with another token rule: {', '.join(different)}")
+    if not sources.texts and request.query.selection != Selection():
+        raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
+
+
+def _filtered(file: SavedFile, query: Query) -> Counts:
+    """One saved file is in rank order already, and needs no count."""
+    if (held := file.provenance.k) and query.k and query.k > held:
+        warnings.warn(f"{file.source.name}: holds only the top {held}", FastwcWarning, stacklevel=2)
+    return Counts(file.ranked(), file.provenance).filter(query.min_count, query.k)

@@ -1,0 +1,58 @@
+"""The two back ends, and the one place that chooses between them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from typing import Protocol
+
+from fastwc.counting.job import CountJob
+from fastwc.counting.query import Answer, Query
+from fastwc.errors import UsageError, check_names
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.scanner import Scanner
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
+from fastwc.tokens.text import Bytes
+
+KERNELS = ("auto", "avx2", "neon", "portable", "python")
+
+
+class Backend(Protocol):
+    @property
+    def scanner(self) -> Scanner:
+        """The readers' loops over bytes."""
+
+    def count(self, job: CountJob) -> Answer:
+        """Run the stages of the job's plan."""
+
+    def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
+        """Yield the lines of some rows."""
+
+
+def choose_kernel(name: str | None) -> str:
+    """Return the kernel to run. One that was named is never replaced by another."""
+    name = "auto" if name is None else str(name)
+    check_names([name], KERNELS, "kernel")
+    if name == "python":
+        return name
+    from fastwc._native.scan import supported
+
+    if name not in ("auto", *supported()):
+        raise UsageError(f"this CPU cannot run the {name} kernel; it has {', '.join(supported())}")
+    return supported()[0] if name == "auto" else name
+
+
+@cache
+def backend_for(kernel: str) -> Backend:
+    if kernel == "python":
+        from fastwc.counting.reference import ReferenceBackend
+
+        return ReferenceBackend()
+    from fastwc.counting.native.backend import NativeBackend
+
+    return NativeBackend(kernel)
+
+
+def read_spec(query: Query) -> ReadSpec:
+    return ReadSpec(query.selection, query.rule.needs_lines, backend_for(query.kernel).scanner)

@@ -1,0 +1,32 @@
+"""The native back end: the sieve where the plan has it, and else or after it the full count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+
+from fastwc.counting.job import CountJob
+from fastwc.counting.query import Answer
+from fastwc.inputs.scanner import NativeScanner
+from fastwc.line_formats import LineFormat
+from fastwc.rows import Rows
+from fastwc.tokens.text import Bytes
+
+
+class NativeBackend:
+    def __init__(self, kernel: str) -> None:
+        self.scanner = NativeScanner(kernel)
+
+    def count(self, job: CountJob) -> Answer:
+        if not job.plan.no_sieve:
+            from fastwc.counting.native import sieve
+
+            if answer := sieve.count(job):
+                return answer
+        from fastwc.counting.native import full_count
+
+        return full_count.count(job)
+
+    def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
+        from fastwc._native.lines import Formatter
+
+        return map(Formatter(format).lines, batches)

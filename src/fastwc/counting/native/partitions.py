@@ -1,0 +1,149 @@
+"""The tasks that fill hash partitions, and add them up. Equal tokens meet in one partition."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import NamedTuple
+
+from fastwc._native.heap import TopK
+from fastwc._native.partitions import Cache, Partitions
+from fastwc._native.rows import pack, total
+from fastwc._native.table import Table
+from fastwc.counting.job import Mapped
+from fastwc.counting.native import cutters, shuffle
+from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
+from fastwc.counting.query import Query
+from fastwc.rows import Rows
+from fastwc.runtime.task import Context
+from fastwc.tokens.text import Bytes
+
+_CACHE_BITS = 15
+_SPANS_AT_ONCE = 1 << 13  # A span may make dozens of tokens.
+_SPLIT_WAYS = 64
+
+
+class TaskSpec(NamedTuple):
+    """What all tasks of a full count have in common."""
+
+    query: Query
+    seed: int
+    memory: int  # that a task may fill with tokens
+    most_text: int  # no task has more to count, so none needs more room
+    partitions: ShuffleSpec
+
+    @property
+    def bucket_memory(self) -> int:
+        return min(self.memory // 2, self.most_text)
+
+
+class Written(NamedTuple):
+    size: int = 0
+    spills: int = 0  # how often a partition was written out before the task's end
+
+
+def count_chunk(spec: TaskSpec, blocks: Iterable[Bytes], context: Context) -> Mapped:
+    with _filling(spec, context) as (partitions, written):
+        bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
+        cache = Cache(partitions, bits, spec.query.kernel)
+        ends = cutters.feed(spec.query, blocks, cache, spec.seed, spec.memory // 4)
+        cache.flush()
+    return Mapped(written(), ends)
+
+
+def add_counted(spec: TaskSpec, segments: list[bytes], context: Context) -> Written:
+    """Partition tokens that have been counted already."""
+    with _filling(spec, context) as (partitions, written):
+        for packed in segments:
+            partitions.add_packed(packed)
+    return written()
+
+
+def refine(spec: TaskSpec, numbers: range, context: Context) -> Written:
+    """Turn distinct spans into tokens. Those belong to any partition, so shuffle them again."""
+    refiner = cutters.refiner(spec.query.rule)
+    with _filling(spec, context) as (partitions, written):
+        for _, spans in totals(spec, numbers, context):
+            for some in spans.slices(_SPANS_AT_ONCE):
+                partitions.add_packed(pack(refiner.refine_rows(some)))
+    return written()
+
+
+def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
+    """Write some partitions again, with each token once."""
+    with shuffle.writing(context, spec.partitions._replace(file_per_reader=False)) as writer:
+        for number, rows in totals(spec, numbers, context):
+            writer.write(number, pack(rows))
+    return Written(writer.size)
+
+
+def repetition(spec: TaskSpec, context: Context) -> float:
+    """How many times smaller the first partition would be with each token once."""
+    with shuffle.reading(context, range(1)) as reader:
+        stored = reader.size_of(0)
+    return stored / max(sum(len(pack(rows)) for _, rows in totals(spec, range(1), context)), 1)
+
+
+def keep_top(spec: TaskSpec, numbers: range, context: Context) -> int:
+    """Write the top k of some partitions, and return how many tokens those stand for."""
+    heap, tokens = TopK(spec.query.k or 0), 0
+    for _, rows in totals(spec, numbers, context):
+        heap.add(rows, spec.query.min_count)
+        tokens += total(rows)
+    with context.create_part() as file:
+        heap.rows().write(file)
+    return tokens
+
+
+def totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[tuple[int, Rows]]:
+    """Yield each distinct token of some partitions once, in batches with the partition's number."""
+    table = Table(_next_seed(spec.seed))
+    with shuffle.reading(context, numbers) as reader:
+        for number in numbers:
+            for rows in _add_up(reader.segments(number), table, spec.memory // 8, context):
+                yield number, rows
+            context.advance(1)
+
+
+def _add_up(
+    segments: Iterator[bytes], table: Table, limit: int, context: Context
+) -> Iterator[Rows]:
+    """Add up one partition. If its tokens outgrow `limit`, split it again, by another hash."""
+    for packed in segments:
+        table.add_packed(packed)
+        if table.nbytes > limit and len(table) > 1:
+            break
+    else:
+        if len(table):
+            yield table.pop_rows()
+        return
+    seed = _next_seed(table.seed)
+    with context.temporary_file() as file:
+        writer, reader = SegmentWriter(file), SegmentReader(range(_SPLIT_WAYS))
+        parts = Partitions(_SPLIT_WAYS, limit, writer.write, seed)
+        for packed in chain([bytes(pack(table.pop_rows()))], segments):
+            parts.add_packed(packed)
+        parts.flush()
+        del parts
+        writer.finish()
+        reader.add_file(file)
+        smaller = Table(_next_seed(seed))
+        for number in range(_SPLIT_WAYS):
+            yield from _add_up(reader.segments(number), smaller, limit, context)
+
+
+def _next_seed(seed: int) -> int:
+    """The tokens of a partition agree in one hash, so the next step needs another."""
+    return (seed * 0x9E3779B97F4A7C15 + 0x243F6A8885A308D3) % (1 << 64)
+
+
+@contextmanager
+def _filling(
+    spec: TaskSpec, context: Context
+) -> Iterator[tuple[Partitions, Callable[[], Written]]]:
+    with shuffle.writing(context, spec.partitions) as writer:
+        count = spec.partitions.buckets
+        partitions = Partitions(count, spec.bucket_memory, writer.write, spec.seed)
+        yield partitions, lambda: Written(writer.size, partitions.spills)
+        partitions.flush()

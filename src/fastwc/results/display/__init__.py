@@ -1,0 +1,1 @@
+"""Tables and plots for people. They take plain data, and know no class of result."""

@@ -1,0 +1,100 @@
+"""The header of saved counts and of pickles, as docs/saved-counts.md defines it.
+
+Every later release must read what this writes. So each member is named here, and none comes from
+the fields of a class: a new step of the token rule does not change the format by itself.
+"""
+
+from __future__ import annotations
+
+from typing import Any, TypeVar
+
+from fastwc.results.provenance import Provenance
+from fastwc.tokens.rule import KINDS, MOST_NGRAM, Rule
+
+T = TypeVar("T")
+
+VERSION = 1
+
+
+class UnknownStepError(ValueError):
+    """The rule has a member that this release does not know, so its tokens could not be made."""
+
+
+def to_json(provenance: Provenance) -> dict[str, Any]:
+    return {
+        "rule": _rule_to_json(provenance.rule),
+        "unicode": provenance.unicode_version,
+        "input": {
+            "bytes": provenance.bytes,
+            "lines": provenance.lines,
+            "tokens": provenance.tokens,
+        },
+        "pruning": {"k": provenance.k, "min_count": provenance.min_count},
+    }
+
+
+def from_json(header: dict[str, Any]) -> Provenance:
+    """Raises `LookupError`, `TypeError` or `ValueError` if a member is missing or wrong.
+
+    Unknown members outside the rule are passed over.
+    """
+    totals, pruning = header["input"], header["pruning"]
+    return Provenance(
+        rule=_rule_from_json(header["rule"]),
+        bytes=_number(totals["bytes"]),
+        lines=_number(totals["lines"]),
+        tokens=_number(totals["tokens"]),
+        k=None if pruning["k"] is None else _number(pruning["k"]),
+        min_count=_number(pruning["min_count"]),
+        unicode=_typed(header["unicode"], str),
+    )
+
+
+def _rule_to_json(rule: Rule) -> dict[str, Any]:
+    return {
+        "cut": rule.cut,
+        "field": rule.field,
+        "delimiter": rule.delimiter,
+        "quoted": rule.quoted,
+        "pattern": rule.pattern,
+        "group": rule.group,
+        "replace": rule.replace,
+        "lower": rule.lower,
+        "stop_words": sorted(rule.stop_words),
+        "min_length": rule.min_length,
+        "ngram": rule.ngram,
+    }
+
+
+def _rule_from_json(data: dict[str, Any]) -> Rule:
+    if unknown := sorted(_typed(data, dict).keys() - _rule_to_json(Rule()).keys()):
+        raise UnknownStepError(", ".join(unknown))
+    if data["cut"] not in (*KINDS, "field", "pattern"):
+        raise ValueError(f"its rule has the cut {data['cut']!r}")
+    if not 1 <= _number(data["ngram"]) <= MOST_NGRAM:
+        raise ValueError(f"its rule has an ngram of {data['ngram']}")
+    return Rule(
+        cut=data["cut"],
+        field=tuple((_typed(first, int), _typed(last, int)) for first, last in data["field"]),
+        delimiter=_typed(data["delimiter"], str),
+        quoted=_typed(data["quoted"], bool),
+        pattern=_typed(data["pattern"], str),
+        group=tuple(map(_number, data["group"])),
+        replace=tuple((_typed(old, str), _typed(new, str)) for old, new in data["replace"]),
+        lower=_typed(data["lower"], bool),
+        stop_words=frozenset(_typed(word, str) for word in data["stop_words"]),
+        min_length=_number(data["min_length"]),
+        ngram=data["ngram"],
+    )
+
+
+def _typed(value: object, kind: type[T]) -> T:
+    if not isinstance(value, kind):
+        raise TypeError(f"its header has {value!r} in place of a value of type {kind.__name__}")
+    return value
+
+
+def _number(value: object) -> int:
+    if (number := _typed(value, int)) < 0:
+        raise ValueError(f"its header has the negative number {number}")
+    return number

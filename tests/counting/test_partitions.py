@@ -1,0 +1,207 @@
+"""The partition engine, with vocabularies that are large, skewed, or whose hashes collide."""
+
+import os
+import re
+import threading
+from collections import Counter
+from random import Random
+
+import oracle
+import pytest
+import samples
+from routes import ignoring_warnings, on_routes
+
+import fastwc
+from fastwc.counting import pipeline, plan
+from fastwc.counting.native import full_count, partitions, ranges, shuffle
+
+LEAST_MEMORY = "75.5MB"  # half a megabyte for one task, beside the processes
+
+
+@pytest.fixture(autouse=True)
+def small_tasks(monkeypatch):
+    """Let a task have so little memory that a few megabytes of text outgrow it."""
+    monkeypatch.setattr(plan, "_LEAST_TASK_BYTES", 100_000)
+
+
+def number_in(log, pattern):
+    return int(re.search(pattern, log)[1])
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    """A file of about 5 MB with 300,000 distinct tokens, its lines, and its counter."""
+    lines = [f"Item{n} item{n * 7 % 100_000} {'of' * (n % 12)}" for n in range(200_000)]
+    path = tmp_path_factory.mktemp("large") / "large.txt"
+    path.write_text("\n".join(lines))
+    return path, lines, Counter(" ".join(lines).split())
+
+
+@pytest.fixture(scope="module")
+def ranked(large):
+    return oracle.ranked(large[2])
+
+
+@pytest.mark.parametrize("run", [{}, {"workers": 1}], ids=["inline", "pool"])
+def test_spilled_counts_are_exact_and_ranked(large, ranked, told, tmp_path, run):
+    counts = fastwc.count(large[0], memory=LEAST_MEMORY, temp_dir=tmp_path, **run)
+    assert "spills: " in told()
+    assert counts.most_common() == ranked
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_ample_memory_needs_no_spill(large, ranked, told):
+    counts = fastwc.count(large[0], memory="2GB", workers=2, min_count=2)
+    assert "spills" not in told()
+    assert counts.most_common() == [pair for pair in ranked if pair[1] > 1]
+    assert counts.stats()["tokens"] == large[2].total()
+
+
+@pytest.mark.parametrize("k", [10, 5000])
+def test_a_top_k_is_taken_after_the_merge(large, ranked, told, k):
+    assert fastwc.top(large[0], k, memory=LEAST_MEMORY, min_length=1, reduces=3) == ranked[:k]
+    assert "spills" in told()
+
+
+def test_refined_spans_meet_across_spills_and_partitions(large, told):
+    path, lines, _ = large
+    counts = fastwc.count(path, lower=True, memory=LEAST_MEMORY)
+    assert counts.to_counter() == Counter(" ".join(lines).lower().split())
+    assert re.search("(?s)refine:.*spills", told())
+
+
+def test_ngrams_survive_spills(large, told):
+    path, lines, _ = large
+    counts = fastwc.count(path, ngram=3, lower=True, memory=LEAST_MEMORY)
+    assert counts.to_counter() == Counter(line.lower() for line in lines if line[-1] != " ")
+    assert "spills" in told()
+
+
+def test_large_saved_counts_are_added_by_reducers(large, told, write, tmp_path):
+    path, _, counter = large
+    fastwc.count(path).save(saved := tmp_path / "large.arrow")
+    counts = fastwc.count([saved, write("of elm"), saved], memory=LEAST_MEMORY)
+    assert "add:" in told()
+    assert counts.to_counter() == counter + counter + Counter(["of", "elm"])
+
+
+def test_more_files_than_a_reducer_opens_at_once(count_small, write, told):
+    data = samples.zipf_text(Random(1), 4000)
+    counts = count_small(write(data), chunk_size=50, reduces=1)
+    assert number_in(told(), r"map: (\d+) tasks") > 2 * shuffle._MOST_OPEN
+    assert counts.most_common() == oracle.count(data)
+
+
+def test_more_reducers_than_tokens(count_small, write):
+    assert count_small(write("elm oak elm"), reduces=100).most_common() == [("elm", 2), ("oak", 1)]
+
+
+@ignoring_warnings
+@on_routes()
+@pytest.mark.parametrize("options", [{}, {"lower": True}], ids=str)
+def test_colliding_hashes_stay_exact(count_small, write, monkeypatch, route, options):
+    seeds = []
+    monkeypatch.setattr(pipeline, "new_seed", lambda: seeds.append(1) or samples.COLLIDING_SEED)
+    random = Random(2)
+    data = b" ".join(random.choices([*samples.colliding(30), b"elm", b"Elm", b"oak"], k=150))
+    assert count_small(write(data), **options, **route).most_common() == oracle.count(
+        data, **options
+    )
+    assert seeds
+
+
+def test_too_little_memory_is_said_and_the_count_goes_on(write):
+    with pytest.warns(fastwc.FastwcWarning, match=r"--memory is less than .* using \d+ MB"):
+        assert fastwc.count(write("elm elm"), memory="1MB") == {"elm": 2}
+
+
+def test_the_python_kernel_says_that_it_cannot_spill(write):
+    with pytest.warns(fastwc.FastwcWarning, match="--memory does not apply"):
+        assert fastwc.count(write("elm elm"), memory="1GB", kernel="python") == {"elm": 2}
+
+
+@pytest.fixture
+def calls_of(monkeypatch):
+    """Return a list that grows with each call of a function. It sees only this process."""
+
+    def calls_of(module, name):
+        calls, function = [], getattr(module, name)
+        monkeypatch.setattr(module, name, lambda *given: calls.append(1) or function(*given))
+        return calls
+
+    return calls_of
+
+
+def test_a_partition_and_a_range_that_outgrow_the_memory_are_split(large, ranked, calls_of):
+    added, sorted_again = calls_of(partitions, "_add_up"), calls_of(ranges, "_scatter_again")
+    assert fastwc.count(large[0], memory=LEAST_MEMORY).most_common() == ranked
+    assert len(added) > 64 and sorted_again
+
+
+def test_tokens_that_each_outgrow_the_memory_are_counted(write):
+    tokens = [b"q" * 300_000 + b"%d" % (n % 7) for n in range(20)] + [b"elm"] * 3
+    data = b" ".join(tokens)
+    assert fastwc.count(write(data), memory=LEAST_MEMORY).most_common() == oracle.count(data)
+
+
+def test_urls_with_a_long_common_prefix_fill_every_range(write, calls_of):
+    random, prefix = Random(3), b"https://example.org/catalogue/section/item/"
+    data = b"\n".join(prefix + b"%x" % random.getrandbits(40) for _ in range(100_000))
+    lengths, rank = [], ranges.rank
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(ranges, "rank", lambda held: lengths.append(len(rows := rank(held))) or rows)
+        assert fastwc.count(write(data)).most_common() == oracle.count(data)
+    assert len(lengths) > 5 and max(lengths) < 25_000
+
+
+@pytest.mark.parametrize("token", [b"the", b"q" * 30, b"q" * 100], ids=len)
+def test_one_token_that_is_nearly_all_of_the_text_does_not_spill(write, told, token):
+    data = b"".join((token + b" ") * 99 + b"%d\n" % n for n in range(1000))
+    assert fastwc.count(write(data), memory=LEAST_MEMORY).most_common() == oracle.count(data)
+    assert "spills" not in told()
+
+
+class TestFilesThatGrowWithTheInput:
+    @pytest.fixture(autouse=True)
+    def early(self, monkeypatch):
+        monkeypatch.setattr(full_count, "_LEAST_COMPACTED", 1)
+
+    def most_on_disk(self, write, data, **run):
+        sizes, add = [], shuffle.Shuffle.add
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(shuffle.Shuffle, "add", lambda s, *a: add(s, *a) or sizes.append(s.size))
+            counts = fastwc.count(write(data), chunk_size=10_000, **run)
+        assert counts.most_common() == oracle.count(data)
+        return max(sizes)
+
+    @pytest.mark.parametrize("run", [{}, {"workers": 2, "reduces": 3}], ids=str)
+    def test_they_are_merged_while_the_vocabulary_stays(self, write, run):
+        text = b"\n".join(b"%d" % (n % 1000) for n in range(25_000)) + b"\n"
+        once, tenfold = (self.most_on_disk(write, text * n, **run) for n in (1, 10))
+        assert tenfold < 3 * once
+
+    def test_they_are_left_alone_if_every_token_is_new(self, write, told):
+        self.most_on_disk(write, b"\n".join(b"%d" % n for n in range(50_000)))
+        assert "probe:" in (log := told()) and "compact:" not in log
+
+    def test_a_stream_loses_no_excerpt_and_no_ngram_between_waves(self, tmp_path, told):
+        data = b" ".join(b"%d" % (n % 300) for n in range(60_000))
+        os.mkfifo(pipe := tmp_path / "pipe")
+        threading.Thread(target=pipe.write_bytes, args=[data], daemon=True).start()
+        counts = fastwc.count(pipe, ngram=2, workers=1, chunk_size=4000, reduces=2)
+        assert counts.most_common() == oracle.count(data, ngram=2)
+        assert "compact:" in told()
+
+
+@pytest.mark.parametrize("name", ["counts.tsv", "counts.vocab", "counts.csv", "counts.jsonl"])
+@pytest.mark.parametrize("pruning", [[], ["-k", 150_000], ["--min-count", 2]], ids=str)
+def test_workers_write_the_bytes_that_the_caller_would(large, run, write, tmp_path, name, pruning):
+    inputs = [
+        large[0],
+        write(b'=1 a,b "q" \\ \x01 ' * 2 + "é\udcff".encode(errors="surrogateescape")),
+    ]
+    options = [*inputs, *pruning, "--workers", 2, "--encoding", "utf-8"]
+    ending = run("count", *options, "-o", name, "-v")
+    assert "which the workers write" in ending.err and "sort: 1 task" not in ending.err
+    piped = run("count", *options, "--format", name.partition(".")[2]).output()
+    assert (tmp_path / name).read_bytes() == piped

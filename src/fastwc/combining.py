@@ -1,7 +1,5 @@
 """Sources to `Counts`: text is counted, and saved counts among the sources are added in."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
 from itertools import chain
@@ -24,7 +22,7 @@ if TYPE_CHECKING:
 
 class SortedSources(NamedTuple):
     texts: list[Source]
-    saved: list[SavedFile]
+    saved: list["SavedFile"]
 
 
 def sort_sources(sources: Sequence[Source]) -> SortedSources:
@@ -102,7 +100,7 @@ def _check_options(sources: SortedSources, request: Request) -> None:
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
 
 
-def _filtered(file: SavedFile, query: Query) -> Counts:
+def _filtered(file: "SavedFile", query: Query) -> Counts:
     """One saved file is in rank order already, and needs no count."""
     if (held := file.provenance.k) and query.k and query.k > held:
         warnings.warn(f"{file.source.name}: holds only the top {held}", FastwcWarning, stacklevel=2)

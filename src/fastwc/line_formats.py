@@ -1,7 +1,5 @@
 """The text formats that have a line for each counted token."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

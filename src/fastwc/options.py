@@ -1,7 +1,5 @@
 """The keyword options of a count, checked and sorted into what is asked and how it runs."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping
 from typing import Any, Literal, NamedTuple, TypeVar
 

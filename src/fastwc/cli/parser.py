@@ -1,7 +1,5 @@
 """Arguments to a command and its keywords. Only the parser of the command named is built."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys

@@ -1,12 +1,10 @@
 """The three things that can be counted: files, texts in memory, and the output of other tasks."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Self
 
 from fastwc.counting.plan import Division, Workload
 from fastwc.inputs import chunks
@@ -30,7 +28,7 @@ class MapInput(NamedTuple):
     needs: Sequence[Part] = ()
 
     @classmethod
-    def of(cls, chunk: Chunk) -> MapInput:
+    def of(cls, chunk: Chunk) -> Self:
         return cls(chunks.label_of(chunk), chunks.size_of(chunk), chunk)
 
 

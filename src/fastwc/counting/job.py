@@ -1,7 +1,5 @@
 """A count in progress: what both back ends need in order to run tasks over the text."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import chain

@@ -1,7 +1,5 @@
 """How a count will run. Every choice is made here, by a pure function, before any work."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from fastwc.counting.query import Query

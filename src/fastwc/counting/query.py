@@ -1,7 +1,5 @@
 """What is asked of a count, and what it answers."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 

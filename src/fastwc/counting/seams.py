@@ -1,7 +1,5 @@
 """The n-grams that no map task sees, because a long line was cut between their tokens."""
 
-from __future__ import annotations
-
 from collections import Counter
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 

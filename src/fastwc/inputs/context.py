@@ -1,7 +1,5 @@
 """What every reader is given: how the job reads, and the state of one task's reading."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """Which text of the input is counted: its encoding, its column, and its lines."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any, NamedTuple, TypedDict
 

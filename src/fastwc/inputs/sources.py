@@ -1,7 +1,5 @@
 """A source is one input as it was when the job began. Its first bytes tell its kind."""
 
-from __future__ import annotations
-
 from itertools import chain
 from typing import Literal, NamedTuple
 

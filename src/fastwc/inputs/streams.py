@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import codecs
 import os
-import select
 from collections.abc import Iterator
 from itertools import chain
 
@@ -75,6 +74,8 @@ def _from_pipe(source: Source) -> Iterator[bytes]:
                 try:
                     piece = os.read(fd, BLOCK)
                 except BlockingIOError:  # Some parents leave standard input non-blocking.
+                    import select
+
                     select.select([fd], [], [])
                     continue
                 if not piece:

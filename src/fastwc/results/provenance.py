@@ -1,10 +1,8 @@
 """Where counts came from: the token rule, the input's totals, and any pruning."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fastwc.errors import FastwcWarning, MergeError
 from fastwc.tokens.rule import Rule
@@ -33,7 +31,7 @@ class Provenance(NamedTuple):
 
         return self.unicode or unicodedata.unidata_version
 
-    def pruned(self, k: int | None, min_count: int) -> Provenance:
+    def pruned(self, k: int | None, min_count: int) -> Self:
         least_k = min((limit for limit in (self.k, k) if limit is not None), default=None)
         return self._replace(k=least_k, min_count=max(self.min_count, min_count))
 

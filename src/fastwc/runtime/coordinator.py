@@ -3,8 +3,6 @@
 All state belongs to the thread that iterates `outcomes`. Engines and the feed only post events.
 """
 
-from __future__ import annotations
-
 import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
@@ -35,7 +33,7 @@ class Stage(NamedTuple):
 
 class Coordinator:
     def __init__(
-        self, stage: Stage, engine: Engine, checkpoint: Checkpoint | None, report: Report
+        self, stage: Stage, engine: Engine, checkpoint: "Checkpoint | None", report: Report
     ) -> None:
         self._stage, self._total, self._done, self._basis = stage
         self._engine = engine

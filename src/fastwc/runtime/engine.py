@@ -1,7 +1,5 @@
 """What the coordinator asks of a place where tasks run."""
 
-from __future__ import annotations
-
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -24,7 +22,7 @@ Ending = Outcome | Death | BaseException
 class Attempt:
     """One try at a task. The engine raises `done` and calls `end` once, from any thread."""
 
-    def __init__(self, task: Task, end: Callable[[Attempt, Ending], None]) -> None:
+    def __init__(self, task: Task, end: Callable[["Attempt", Ending], None]) -> None:
         self.task = task
         self.done = 0
         self._end = end

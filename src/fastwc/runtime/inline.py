@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from typing import IO
 
 from fastwc.runtime.engine import Attempt, Engine
-from fastwc.runtime.task import Context, Outcome, Part
+from fastwc.runtime.task import Context, Outcome, Part, Task
 
 
 class InlineEngine(Engine):
@@ -20,9 +20,11 @@ class InlineEngine(Engine):
         self._new_path = new_path
 
     def start(self, attempt: Attempt) -> None:
-        context = self._context(attempt.task.needs)
-        value = attempt.task.run(context)
-        attempt.end(Outcome(value, context.commit()))
+        attempt.end(self._run(attempt.task))
+
+    def _run(self, task: Task) -> Outcome:
+        context = self._context(task.needs)
+        return Outcome(task.run(context), context.commit())
 
     def _context(self, needs: Sequence[Part]) -> Context:
         return Context(needs, self._new_path(), lambda _: None, in_worker=False)
@@ -44,6 +46,10 @@ class MemoryEngine(InlineEngine):
 
     def __init__(self) -> None:
         """There is no folder."""
+
+    def run_all(self, tasks: Iterable[Task]) -> Generator[Outcome, None, None]:
+        """Run a stage with no coordinator."""
+        yield from map(self._run, tasks)
 
     def _context(self, needs: Sequence[Part]) -> Context:
         return _MemoryContext(needs)

@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self
 
 from fastwc.errors import is_full_disk
-from fastwc.runtime.coordinator import Coordinator, Stage
 from fastwc.runtime.engine import Engine
 from fastwc.runtime.inline import InlineEngine, MemoryEngine
 from fastwc.runtime.machine import cpus
@@ -95,6 +94,10 @@ class Job:
         basis: a checksum of any choice since `settle` that the tasks depend on. A checkpoint's
             tasks are reused only if they had the same.
         """
+        if isinstance(self.engine, MemoryEngine):  # Nothing can die, lag or take long there.
+            return self.engine.run_all(tasks)
+        from fastwc.runtime.coordinator import Coordinator, Stage
+
         if total is None and isinstance(tasks, Sequence):
             total = sum(task.size for task in tasks)
         described = Stage(stage, total, done, basis)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Iterator
 
@@ -36,7 +35,7 @@ def cpus() -> int:
             _words(group, "cpu.cfs_quota_us") + _words(group, "cpu.cfs_period_us")
         )
         if len(quota) == 2 and quota[0].isdigit():
-            limits.append(math.ceil(int(quota[0]) / int(quota[1])))
+            limits.append(-(-int(quota[0]) // int(quota[1])))
     return min(limits)
 
 

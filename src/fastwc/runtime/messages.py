@@ -1,7 +1,5 @@
 """What a pool worker tells its parent about a task: `Heartbeat`s, then `Finished` or `Failed`."""
 
-from __future__ import annotations
-
 import pickle
 from typing import Any, NamedTuple
 

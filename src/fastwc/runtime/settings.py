@@ -1,7 +1,5 @@
 """The options that say how a job runs. None of them changes its answer."""
 
-from __future__ import annotations
-
 import os
 import re
 from typing import Any, NamedTuple, TypedDict

@@ -1,7 +1,5 @@
 """A task, and what it sees while it runs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Sequence
 from typing import IO, Any, NamedTuple

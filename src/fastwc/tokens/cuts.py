@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 
 from fastwc.tokens.text import Bytes
 
@@ -28,15 +28,22 @@ class Cuts:
     """Finds cuts at line ends, or, unless `whole_lines`, at any white space."""
 
     def __init__(self, whole_lines: bool) -> None:
-        separators = _LINE_ENDS if whole_lines else _SPACES
+        self._separators = _LINE_ENDS if whole_lines else _SPACES
         self.unit = "line" if whole_lines else "token"
         self._first_bytes = b"\n\r" if whole_lines else _FIRST_BYTES_OF_SPACES
-        self._search = re.compile(separators).search
-        self._last = re.compile(rb"(?s).*(?:%s)" % separators).match
+
+    # These take a millisecond each to compile, and a file of one block needs neither.
+    @cached_property
+    def _separator(self) -> re.Pattern[bytes]:
+        return re.compile(self._separators)
+
+    @cached_property
+    def _up_to_last(self) -> re.Pattern[bytes]:
+        return re.compile(rb"(?s).*(?:%s)" % self._separators)
 
     def last(self, data: Bytes, start: int, end: int) -> int | None:
         """Return the last cut in `data[start:end]`."""
-        match = self._first(data, start, end) and self._last(data, start, end)
+        match = self._first(data, start, end) and self._up_to_last.match(data, start, end)
         return match.end() if match else None
 
     def next(self, data: Bytes, start: int) -> int | None:
@@ -73,7 +80,7 @@ class Cuts:
         for at in range(start, min(end, len(data)), _STRETCH):
             stop = at + _STRETCH
             if at == start or any(map(bytes(data[at:stop]).__contains__, self._first_bytes)):
-                match = self._search(data, at, min(stop + LONGEST_SEPARATOR, end))
+                match = self._separator.search(data, at, min(stop + LONGEST_SEPARATOR, end))
                 if match and match.start() < stop:
                     return match
         return None

@@ -1,11 +1,9 @@
 """The token rule: the steps from cut to join, checked once and then frozen."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.errors import UsageError, whole_number
 from fastwc.tokens import fields, patterns, stop_lists
@@ -63,7 +61,7 @@ class Rule(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return self._asdict() | {"stop_words": sorted(self.stop_words)}
 
-    def differences(self, other: Rule) -> list[str]:
+    def differences(self, other: Self) -> list[str]:
         """Name the options in which two rules differ."""
         names = ["tokens", *self._fields[1:]]
         return [name for name, a, b in zip(names, self, other, strict=True) if a != b]

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypeAlias
-
-Bytes: TypeAlias = "bytes | bytearray | memoryview"
+Bytes = bytes | bytearray | memoryview
 
 
 def decode(data: Bytes) -> str:

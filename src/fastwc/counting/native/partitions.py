@@ -1,7 +1,5 @@
 """The tasks that fill hash partitions, and add them up. Equal tokens meet in one partition."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain

@@ -4,8 +4,6 @@ One partition is a fair sample of all. Its rows give the *splitters* that divide
 ranges of about equal size. Reducers scatter their rows into those, and each is then sorted alone.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain

@@ -5,8 +5,6 @@ buckets are hash partitions or rank ranges. Each task of the next stage reads a 
 buckets, from every file. A cluster moves only whole files, so there each reader gets its own.
 """
 
-from __future__ import annotations
-
 import os
 from array import array
 from bisect import bisect_left

@@ -19,7 +19,9 @@ from fastwc._native.sink cimport (
 from fastwc._native.table cimport Table
 
 cdef enum:
-    PATIENCE = 7  # After a compaction that gains little, so many fillings are written as they are.
+    # Partitions are alike. If compacting one does not halve it, so many are written as they are,
+    # except for any that has shrunk before: it may hold a very common token.
+    SKIPS = 15
     LONG_BYTES = 48  # the longest token that is cached
     LONG_SHARE = 2  # There is a long slot for every 2**LONG_SHARE short ones.
 
@@ -36,13 +38,14 @@ cdef class Partitions(Buckets):
     cdef uint64_t seed
     cdef Table _table
     cdef Buffer _input
-    cdef Buffer _skips  # for each partition, how many more times it is not to be compacted
+    cdef Buffer _shrank  # for each partition, whether its last compaction halved it
+    cdef size_t _skips
 
     def __init__(self, size_t count, size_t memory, write, uint64_t seed):
         super().__init__(count, memory, write)
         self.seed, self._table = seed, Table(~seed * GOLDEN)
-        self._input, self._skips = Buffer(), Buffer()
-        self._skips.reset_to_zeros(count)
+        self._input, self._shrank = Buffer(), Buffer()
+        self._shrank.reset_to_zeros(count)
 
     def add_packed(self, packed):
         """Add tokens that are counted already."""
@@ -61,16 +64,17 @@ cdef class Partitions(Buckets):
         cdef Bucket *bucket = &self.all[number]
         cdef uint8_t *start = bucket.limit - self.capacity
         cdef size_t before = bucket.end - start, after
-        cdef uint8_t *skips = self._skips.data
-        if skips[number]:
-            skips[number] -= 1
+        cdef uint8_t *shrank = self._shrank.data
+        if self._skips and not shrank[number]:
+            self._skips -= 1
         elif before:
             after = self._compact(start, bucket.end)
             bucket.end = start + after
+            shrank[number] = after <= before // 2
+            if not shrank[number]:
+                self._skips = SKIPS
             if not for_good and after <= self.capacity // 2:
                 return 0
-            if after > before // 4 * 3:
-                skips[number] = PATIENCE
         return Buckets.relieve(self, number, for_good)
 
     cdef size_t _compact(self, uint8_t *start, const uint8_t *end) except? 0 nogil:

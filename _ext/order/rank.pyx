@@ -1,6 +1,10 @@
-"""Rank order for one range of a vocabulary: a radix sort, from the most significant byte."""
+"""Rank order for one range of a vocabulary: a radix sort, from the most significant byte.
 
-from libc.stdint cimport uint8_t, uint64_t
+Rows are sorted by 64-bit keys: first of their counts, and then, as long as those tie, of their next
+few bytes. So a prefix that many tokens share is read once for each, not once for each comparison.
+"""
+
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from fastwc._native.buffers cimport Buffer, append, room
@@ -9,37 +13,39 @@ from fastwc._native.rows cimport OVERRUN, Row, RowWriter, write_row
 
 
 cdef extern from * nogil:
-    int leading_zeros "__builtin_clzll"(uint64_t)
     uint64_t swap_bytes "__builtin_bswap64"(uint64_t)
+    int leading_zeros "__builtin_clzll"(uint64_t)
+    int trailing_zeros "__builtin_ctzll"(uint64_t)
 
 
 cdef enum:
-    FEW = 40  # Insertion sort takes over here.
+    FEW = 32  # So many items are sorted by counting, for each, the smaller ones.
     STEP = 7  # bytes of a token in one key
 
 
 cdef struct Item:
-    const uint8_t *packed
     uint64_t key
+    const uint8_t *packed
 
 
-cdef struct Tie:  # Items that are in place as a group, but not yet among themselves.
-    size_t start, length
+cdef struct Group:  # Items that are in place as a whole, but not yet among themselves.
+    Item *items
+    size_t length
     size_t depth  # how many bytes of their tokens have been in their keys
 
 
 def rank(segments):
     """Return the rows of some packed segments in rank order. Their tokens must be distinct."""
-    cdef Buffer rows = Buffer(), memory = Buffer(), ties = Buffer()
+    cdef Buffer rows = Buffer(), memory = Buffer(), stack = Buffer()
     cdef RowWriter ranked = RowWriter()
     for packed in segments:
         append_padded(rows, packed)
     cdef const uint8_t *end = rows.data + rows.size
+    cdef Item *spare
+    cdef Group whole, group
     cdef Item item
-    cdef Item *items
-    cdef Tie tie = Tie(0, 0, 0)
-    cdef size_t length, i
     cdef Row row
+    cdef size_t i
     with nogil:
         item.packed = rows.data
         while item.packed < end:
@@ -47,59 +53,100 @@ def rank(segments):
             item.key = _key_of_count(row.count)
             append(memory, &item, sizeof(Item))
             item.packed = row.token + row.size
-        length = tie.length = memory.size // sizeof(Item)
-        items = <Item *>room(memory, memory.size) - length
-        append(ties, &tie, sizeof(Tie))
-        while ties.size:  # A stack, not recursion: tokens can share millions of bytes.
-            ties.size -= sizeof(Tie)
-            memcpy(&tie, ties.data + ties.size, sizeof(Tie))
-            _break_tie(items, items + length, tie, ties)
-        ranked.reserve(length, rows.size)
-        for i in range(length):
-            write_row(ranked, unpack_row(items[i].packed), end + OVERRUN)
+        spare = <Item *>room(memory, memory.size)
+        whole.items, whole.length, whole.depth = <Item *>memory.data, memory.size // sizeof(Item), 0
+        if whole.length > 1:
+            append(stack, &whole, sizeof(Group))
+        while stack.size:  # not recursion: tokens can share millions of bytes
+            stack.size -= sizeof(Group)
+            memcpy(&group, stack.data + stack.size, sizeof(Group))
+            _divide(group, spare, stack)
+        ranked.reserve(whole.length, rows.size)
+        for i in range(whole.length):
+            write_row(ranked, unpack_row(whole.items[i].packed), end + OVERRUN)
     return ranked.finish()
 
 
-cdef int _break_tie(Item *items, Item *spare, Tie tie, Buffer ties) except -1 nogil:
-    """Bucket by the first byte in which the keys differ, or else move on to the next keys."""
+cdef inline int _divide(Group group, Item *spare, Buffer stack) except -1 nogil:
+    """Order a group by the first keys that differ, and push the smaller groups that remain."""
+    cdef Item *items = group.items
     cdef uint64_t difference = 0
-    cdef size_t ends[256]
-    cdef size_t i, start = 0
-    cdef Tie bucket = tie
-    items += tie.start
-    for i in range(tie.length):
+    cdef size_t i
+    for i in range(group.length):
         difference |= items[i].key ^ items[0].key
-    if not difference and tie.length > 1 and (tie.depth == 0 or items[0].key & 0xFF > STEP):
-        for i in range(tie.length):
-            items[i].key = _key_at(unpack_row(items[i].packed), tie.depth)
-        tie.depth += STEP
-        return append(ties, &tie, sizeof(Tie))
-    if not difference:
-        return 0
-    if tie.length <= FEW:
-        _insertion_sort(items, tie.length)
-        for i in range(1, tie.length + 1):
-            if i == tie.length or items[i].key != items[start].key:
-                bucket.start, bucket.length, start = tie.start + start, i - start, i
-                if bucket.length > 1:
-                    append(ties, &bucket, sizeof(Tie))
-        return 0
-
-    cdef int shift = max(56 - leading_zeros(difference), 0)
-    memset(ends, 0, sizeof(ends))
-    for i in range(tie.length):
-        ends[items[i].key >> shift & 0xFF] += 1
-    for i in range(256):
-        bucket.start, bucket.length = tie.start + start, ends[i]
-        if bucket.length > 1:
-            append(ties, &bucket, sizeof(Tie))
-        ends[i] = start
-        start += bucket.length
-    for i in range(tie.length):
-        spare[ends[items[i].key >> shift & 0xFF]] = items[i]
-        ends[items[i].key >> shift & 0xFF] += 1
-    memcpy(items, spare, tie.length * sizeof(Item))
+    while not difference:
+        if group.depth and items[0].key & 0xFF <= STEP:
+            return 0  # The tokens are equal.
+        for i in range(group.length):
+            items[i].key = _key_at(unpack_row(items[i].packed), group.depth)
+            difference |= items[i].key ^ items[0].key
+        group.depth += STEP
+    cdef Group *pushed = <Group *>room(stack, 257 * sizeof(Group))
+    if group.length <= FEW:
+        stack.size += sizeof(Group) * _sort_few(group, pushed)
+    else:
+        stack.size += sizeof(Group) * _sort_by_byte(group, difference, spare, pushed)
     return 0
+
+
+cdef size_t _sort_by_byte(
+    Group group, uint64_t difference, Item *spare, Group *ties
+) noexcept nogil:
+    """Sort by the first eight bits in which keys differ. List the ties, and return how many."""
+    cdef int shift = max(56 - leading_zeros(difference), 0)
+    cdef const Item *items = group.items
+    cdef uint32_t places[256]
+    cdef size_t found = 0, start = 0, length, i
+    cdef uint8_t digit
+    cdef Item item
+    memset(places, 0, sizeof(places))
+    for i in range(group.length):
+        spare[i] = item = items[i]
+        places[<uint8_t>(item.key >> shift)] += 1
+    for i in range(256):
+        length, places[i] = places[i], start
+        ties[found].items, ties[found].length = group.items + start, length
+        found += length > 1
+        start += length
+    for i in range(found):
+        ties[i].depth = group.depth
+    for i in range(group.length):
+        item = spare[i]
+        digit = item.key >> shift
+        start = places[digit]
+        places[digit] = start + 1
+        group.items[start] = item
+    return found
+
+
+cdef size_t _sort_few(Group group, Group *ties) noexcept nogil:
+    """Sort by whole keys, with no branch on a comparison. List the ties, and return how many."""
+    cdef Item items[FEW + 3]
+    cdef uint8_t taken[FEW]  # how many items have each place
+    cdef size_t found = 0, place, i, j
+    cdef uint64_t shared = 0, key
+    memset(taken, 0, FEW)
+    for i in range(group.length):
+        items[i] = group.items[i]
+    for i in range(3):
+        items[group.length + i].key = ~0ULL
+    for i in range(group.length):
+        place, key = 0, items[i].key
+        for j in range(0, group.length, 4):
+            place += items[j].key < key
+            place += items[j + 1].key < key
+            place += items[j + 2].key < key
+            place += items[j + 3].key < key
+        group.items[place + taken[place]] = items[i]
+        shared |= <uint64_t>(taken[place] != 0) << place
+        taken[place] += 1
+    while shared:
+        place = trailing_zeros(shared)
+        ties[found].items, ties[found].length = group.items + place, taken[place]
+        ties[found].depth = group.depth
+        found += 1
+        shared &= shared - 1
+    return found
 
 
 cdef inline uint64_t _key_of_count(uint64_t count) noexcept nogil:
@@ -113,14 +160,3 @@ cdef inline uint64_t _key_at(Row row, size_t depth) noexcept nogil:
     cdef uint64_t word
     memcpy(&word, row.token + depth, 8)
     return swap_bytes(word & (1ULL << 8 * min(left, <size_t>STEP)) - 1) | left
-
-
-cdef void _insertion_sort(Item *items, size_t length) noexcept nogil:
-    cdef size_t i, at
-    cdef Item item
-    for i in range(1, length):
-        item, at = items[i], i
-        while at and item.key < items[at - 1].key:
-            items[at] = items[at - 1]
-            at -= 1
-        items[at] = item

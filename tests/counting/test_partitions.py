@@ -151,7 +151,8 @@ def test_urls_with_a_long_common_prefix_fill_every_range(write, calls_of):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(ranges, "rank", lambda held: lengths.append(len(rows := rank(held))) or rows)
         assert fastwc.count(write(data)).most_common() == oracle.count(data)
-    assert len(lengths) > 5 and max(lengths) < 25_000
+    _sample, *sorted_ranges = lengths
+    assert len(sorted_ranges) > 5 and max(sorted_ranges) < 25_000
 
 
 @pytest.mark.parametrize("token", [b"the", b"q" * 30, b"q" * 100], ids=len)

@@ -51,7 +51,7 @@ def test_the_same_question_gives_an_equal_plan():
 
 def test_partitions_and_buffers_grow_with_the_input():
     plans = [plan(a_file(size)) for size in (1000, 10 * MB, 400 * MB, 1000 * GB)]
-    assert [each.division.partitions for each in plans] == [1, 10, 382, 1024]
+    assert [each.division.partitions for each in plans] == [1, 5, 191, 1024]
     assert plans[0].most_text == 1000
 
 
@@ -109,5 +109,5 @@ def test_a_plan_prints():
     assert plan(a_file(800 * MB), k=10, kernel="portable").describe() == [
         "kernel portable, 8 workers",
         "plan: pool engine, chunks of 100,000,000 bytes, 134 MB for each task",
-        "plan: the sieve, and if it fails: partitions 763, reducers 8, ranked by heap",
+        "plan: the sieve, and if it fails: partitions 382, reducers 8, ranked by heap",
     ]

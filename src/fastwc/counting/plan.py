@@ -15,7 +15,7 @@ _CALLER_BYTES, _WORKER_BYTES, _ARROW_BYTES = 50 * _MB, 25 * _MB, 55 * _MB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
 # A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
-_TEXT_PER_PARTITION = _MIB  # Then a partition's distinct tokens fit the CPU's cache.
+_TEXT_PER_PARTITION = 2 * _MIB  # Then a partition's distinct tokens fit the CPU's cache.
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 MOST_SIEVED = 1 << 13

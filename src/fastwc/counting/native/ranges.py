@@ -74,7 +74,7 @@ def scatter(
             if formatter:
                 text_sizes[number] += formatter.size_of(packed)
 
-        memory = min(spec.bucket_memory, ranges.buckets * RANGE_BYTES // 16)
+        memory = min(spec.bucket_memory, ranges.buckets * RANGE_BYTES // 32)
         buckets = Ranges(splitters, memory, write)
         for _, batch in totals(spec, numbers, context):
             buckets.add(batch, spec.query.min_count)

@@ -40,6 +40,14 @@ cdef extern from "kernels/kernel.h" nogil:
 
     uint32_t quick_hash(const Salt *salt, Key key)
 
+    ctypedef struct ByteRange:
+        uint8_t low, high
+
+    enum: PROBES
+    ctypedef struct Probe:
+        uint32_t offset
+        uint8_t byte, other_case
+
     enum: EDGE_ROOM
     ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
 
@@ -57,6 +65,11 @@ cdef extern from "kernels/kernel.h" nogil:
         ) noexcept nogil
         void (*sift)(const SieveTable *, const Key *, size_t) noexcept nogil
         size_t (*cache_keys)(const KeyCache *, const Key *, size_t, CacheSlot *) noexcept nogil
+        int (*is_ascii)(Text) noexcept nogil
+        size_t (*class_edges)(Text, const ByteRange *, size_t, Scan *, uint32_t *) noexcept nogil
+        size_t (*find_probed)(Text, size_t, const Probe *, size_t) noexcept nogil
+        size_t (*find_field)(Text, size_t, size_t) noexcept nogil
+        size_t (*find_odd_blank)(Text, size_t) noexcept nogil
 
 
 cdef class Kernel:

@@ -1,10 +1,11 @@
 """The cutter for `--field`. `fastwc.tokens.fields` is its plain twin, and the specification."""
 
+cimport cython
 from libc.stdint cimport SIZE_MAX, int64_t, uint8_t
 
 from fastwc._native.buffers cimport Buffer, View, append, append_number
 from fastwc._native.scan cimport Kernel, KernelFunctions, Text, part_of, text_of
-from fastwc._native.sink cimport Sink, SpanWriter
+from fastwc._native.sink cimport BATCH, Sink, Span, SpanWriter
 
 
 cdef struct Field:
@@ -12,6 +13,7 @@ cdef struct Field:
     size_t closing  # where the quoted part ends, or 0 if there is none
 
 
+@cython.final
 cdef class FieldCutter:
     cdef const KernelFunctions *_kernel
     cdef Buffer _ranges, _fields
@@ -19,6 +21,7 @@ cdef class FieldCutter:
     cdef View _joint
     cdef size_t _needed  # how many fields of a line have to be found
     cdef bint _by_blanks, _quoted
+    cdef int64_t _first, _last  # the only range, if `_find_in_place` can serve it; else zeros
 
     def __cinit__(self, Kernel kernel not None, ranges, bytes delimiter, bint quoted):
         self._kernel = kernel.functions
@@ -28,23 +31,51 @@ cdef class FieldCutter:
         for number in numbers:
             append_number(self._ranges, number)
         self._needed = SIZE_MAX if min(numbers) < 0 else <size_t>max(numbers)
+        if self._by_blanks and not quoted and len(numbers) == 2:
+            first, last = numbers
+            if 0 < first <= last or (first > 0 and last == -1):
+                self._first, self._last = first, last
 
     def cut(self, block, Sink sink not None):
         """Give the sink the chosen fields of each line, joined."""
         cdef View view = View(block)
         cdef Text text = text_of(view), line
-        cdef size_t start = 0, end
+        cdef size_t start = 0, end, count = 0
+        cdef Span in_place[BATCH]
         with nogil:
             while start < text.size:
                 end = self._kernel.find_either(text, start, b"\n", b"\r")
-                if end > start:
-                    line = part_of(text, start, end)
+                line = part_of(text, start, end)
+                if self._first and self._find_in_place(line, start, in_place + count):
+                    count += 1
+                    if count == BATCH:
+                        sink.take_unpadded(text.data, text.readable, in_place, count)
+                        count = 0
+                elif line.size:
                     self._split(line)
                     self._pick(line)
                     if self._tokens.is_full():
                         self._tokens.flush(sink)
                 start = end + 1
+            sink.take_unpadded(text.data, text.readable, in_place, count)
             self._tokens.flush(sink)
+
+    cdef bint _find_in_place(self, Text line, size_t offset, Span *token) noexcept nogil:
+        """Find the token if the line, which is at `offset`, holds it as is: with single spaces."""
+        cdef size_t start = self._kernel.find_field(line, 0, self._first), last_start = start, end
+        if self._last > self._first:
+            last_start = self._kernel.find_field(line, start, self._last - self._first + 1)
+        if last_start == line.size:
+            return False
+        if self._last == -1:
+            end = line.size
+        else:
+            end = self._kernel.find_either(line, last_start, b" ", b"\t")
+        token.start, token.end = offset + start, offset + end
+        return self._first == self._last or (
+            line.data[end - 1] != b" "
+            and self._kernel.find_odd_blank(part_of(line, 0, end), start) == end
+        )
 
     cdef int _split(self, Text line) except -1 nogil:
         cdef size_t at = 0

@@ -33,6 +33,18 @@ typedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges);
 typedef size_t (*KeyMaker)(const uint8_t *text, const uint32_t *edges, size_t count, Key *keys,
                            uint32_t *longs);
 
+/* The bytes from `low` to `high`, which are on the same side of 0x80. */
+typedef struct {
+    uint8_t low, high;
+} ByteRange;
+
+/* One byte of a phrase. Each phrase that is looked for has PROBES of them. */
+enum { PROBES = 3 };
+typedef struct {
+    uint32_t offset;
+    uint8_t byte, other_case;
+} Probe;
+
 typedef struct {
     const char *name;
     int (*is_supported)(void);
@@ -47,6 +59,12 @@ typedef struct {
     void (*sift)(const SieveTable *table, const Key *keys, size_t count); /* adds to its tallies */
     /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */
     size_t (*cache_keys)(const KeyCache *cache, const Key *keys, size_t count, CacheSlot *evicted);
+    int (*is_ascii)(Text text);
+    size_t (*class_edges)(Text text, const ByteRange *ranges, size_t range_count, Scan *scan,
+                          uint32_t *edges);
+    size_t (*find_probed)(Text text, size_t from, const Probe *probes, size_t phrase_count);
+    size_t (*find_field)(Text line, size_t from, size_t n);
+    size_t (*find_odd_blank)(Text line, size_t from);
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

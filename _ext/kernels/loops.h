@@ -187,6 +187,10 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
     return out - evicted;
 }
 
+#include "blanks.h"
+#include "regex.h"
+
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop, make_keys, sift, cache_keys}
+     find_json_stop, make_keys, sift, cache_keys, is_ascii, class_edges, find_probed, \
+     find_field, find_odd_blank}

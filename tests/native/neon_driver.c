@@ -19,6 +19,13 @@ static void print_edges(EdgeFinder find, Text text) {
     for (size_t at = 0; at < text.size && (at = find) < text.size; at++) printf("%zu, ", at); \
     printf("null], [")
 
+static size_t class_edges(Text text, Scan *scan, uint32_t *edges) {
+    static const ByteRange ranges[] = {{0, 0}, {'a', 'q'}, {0x80, 0xFF}};
+    return neon_kernel.class_edges(text, ranges, 3, scan, edges);
+}
+
+static const Probe PROBED[] = {{0, 'q', 'Q'}, {1, 'q', 'q'}, {2, ' ', '\n'}};
+
 int main(void) {
     const KernelFunctions *kernel = &neon_kernel;
     if (KERNELS[0] != kernel || !kernel->is_supported()) return 1;
@@ -35,9 +42,13 @@ int main(void) {
         printf("[[");
         print_edges(kernel->space_edges, text);
         print_edges(kernel->line_edges, text);
+        print_edges(class_edges, text);
+        PRINT_FINDS(kernel->find_probed(text, at, PROBED, 1));
         PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
         PRINT_FINDS(kernel->find_json_stop(text, at));
         PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
+        printf("%d, %zu, %zu, null], [", kernel->is_ascii(text), kernel->find_field(text, 0, 3),
+               kernel->find_odd_blank(text, 0));
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),
                hash_unpadded(needle, sizes[1], 7) >> 52);
     }

@@ -15,6 +15,7 @@ LISTS = {
     "3,1": [(3, 3), (1, 1)],
     "2-": [(2, -1)],
     "1-2": [(1, 2)],
+    "2-3": [(2, 3)],
     "-1": [(-1, -1)],
     "-3-2": [(-3, 2)],
 }
@@ -53,3 +54,13 @@ def test_a_block_may_end_anywhere_in_a_field(kernel, last):
 def test_many_lines_and_long_fields_fill_the_batches(kernel):
     data = b"a b\n" * 3000 + (b"a " + b"q" * 3000 + b"\n") * 30
     assert_right(kernel, data, before_guard, "2", "", False)
+
+
+@pytest.mark.parametrize("gap", [b" ", b"  ", b"\t", b" \t"])
+def test_a_range_has_single_spaces_wherever_the_blanks_lie_in_a_mask(kernel, gap):
+    lines = [
+        b"a" * first + b" " + b"b" * second for first in (1, 63, 64) for second in range(58, 68)
+    ]
+    data = b"\n".join(line + gap + last for line in lines for last in (b"", b"c", b"c d"))
+    for field in ("2", "2-", "2-3"):
+        assert_right(kernel, data, before_guard, field, "", False)

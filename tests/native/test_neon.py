@@ -24,7 +24,13 @@ def cases():
     random = Random(1)
     texts = [samples.raw_text(random, random.choice([3, 40, 300])) for _ in range(80)]
     texts += [samples.prose(random) for _ in range(30)]
-    texts += [b"", b"a " * 3000, b"a\n" * 3000, bytes(range(256)) * 2]
+    texts += [
+        b"a Qq  q" + b"q" * 63 + b"\n",
+        b"",
+        b"a " * 3000,
+        b"a\n" * 3000,
+        bytes(range(256)) * 2,
+    ]
     texts += ["".join(f"a{chr(code)}" for code in range(0x3100)).encode()]
     for gap in samples.SPACES + samples.NEAR_SPACES + samples.LINE_ENDS:
         texts += [b"a" * before + gap + b"b" * (before % 2) for before in range(60, 66)]
@@ -39,7 +45,9 @@ def edges(data, token):
 
 
 def expected(data, needle):
-    searches = [rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
+    fields = [match.start() for match in re.finditer(rb"[^ \t]+", data)]
+    odd_blank = re.search(rb"\t|(?<= ) |\Z", data).start()
+    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
     numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
     partitions.add_packed(to_packed([(needle, 1)]))
@@ -47,7 +55,9 @@ def expected(data, needle):
     return [
         edges(data, r"\S+"),
         edges(data, r"[^\r\n]+"),
+        [edge for match in re.finditer(rb"[\0a-q\x80-\xff]+", data) for edge in match.span()],
         *([match.start() for match in re.finditer(search, data)] for search in searches),
+        [data.isascii(), fields[2] if len(fields) > 2 else len(data), odd_blank],
         [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
     ]
 

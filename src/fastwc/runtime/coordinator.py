@@ -4,11 +4,13 @@ All state belongs to the thread that iterates `outcomes`. Engines and the feed o
 """
 
 import time
+import warnings
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
+from fastwc.errors import FastwcWarning
 from fastwc.runtime.deaths import Strikes, describe
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
 from fastwc.runtime.feed import Feed, LiveFeed
@@ -44,6 +46,7 @@ class Coordinator:
         self._running: dict[Attempt, Watch] = {}
         self._finished: dict[int, Outcome] = {}
         self._unsaved: list[int] = []
+        self._warned: set[str] = set()
         self._strikes = Strikes()
         self._pace = Pace()
         self._taken = self._reused = 0
@@ -137,6 +140,7 @@ class Coordinator:
 
     def _end(self, attempt: Attempt, ending: Ending) -> None:
         watch, task = self._running.pop(attempt), attempt.task
+        self._pass_on_warnings(attempt)
         rivals = self._attempts_at(watch.index)
         if isinstance(ending, BaseException):
             raise ending
@@ -157,6 +161,13 @@ class Coordinator:
         self._pace.add(watch.age, task.size)
         self._strikes.forgive()
 
+    def _pass_on_warnings(self, attempt: Attempt) -> None:
+        while attempt.warnings:
+            if (text := attempt.warnings.pop(0)) not in self._warned:
+                self._warned.add(text)
+                self._report.clear_bar()
+                warnings.warn(text, FastwcWarning, stacklevel=1)
+
     def _save(self) -> None:
         while self._checkpoint and self._unsaved:
             index = self._unsaved.pop(0)
@@ -172,6 +183,7 @@ class Coordinator:
         seconds, self._watched_at = min(now - self._watched_at, 5 * _TICK_SECONDS), now
         furthest: dict[int, int] = {}
         for attempt, watch in self._running.items():
+            self._pass_on_warnings(attempt)
             watch.observe(seconds, self._engine.pulse(attempt))
             done = min(attempt.done, attempt.task.size)
             furthest[watch.index] = max(done, furthest.get(watch.index, 0))

@@ -25,6 +25,7 @@ class Attempt:
     def __init__(self, task: Task, end: Callable[["Attempt", Ending], None]) -> None:
         self.task = task
         self.done = 0
+        self.warnings: list[str] = []  # The engine appends them, and the coordinator takes them.
         self._end = end
 
     def end(self, ending: Ending) -> None:

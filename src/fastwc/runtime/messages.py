@@ -1,4 +1,4 @@
-"""What a pool worker tells its parent about a task: `Heartbeat`s, then `Finished` or `Failed`."""
+"""What a pool worker tells its parent about a task: news, then `Finished` or `Failed`."""
 
 import pickle
 from typing import Any, NamedTuple
@@ -8,6 +8,12 @@ from fastwc.errors import FastwcError, JobError
 
 class Heartbeat(NamedTuple):
     done: int  # units of the task's size
+
+
+class Warned(NamedTuple):
+    """A `FastwcWarning`. It cannot wait for the task's end, which may never come."""
+
+    text: str
 
 
 class Finished(NamedTuple):
@@ -22,7 +28,7 @@ class Failed(NamedTuple):
     traceback: str
 
 
-Message = Heartbeat | Finished | Failed
+Message = Heartbeat | Warned | Finished | Failed
 
 
 def pack_error(error: BaseException) -> Failed:

@@ -13,7 +13,7 @@ import threading
 
 from fastwc.runtime import processes
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
-from fastwc.runtime.messages import Failed, Heartbeat, unpack_error
+from fastwc.runtime.messages import Failed, Heartbeat, Warned, unpack_error
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome
 
@@ -32,9 +32,12 @@ class _Exchange:
         try:
             pickle.dump(request, self.worker.requests, pickle.HIGHEST_PROTOCOL)
             self.worker.requests.flush()
-            while isinstance(message := pickle.load(self.worker.replies), Heartbeat):
-                attempt.done = message.done
-                self.beats += 1
+            while isinstance(message := pickle.load(self.worker.replies), Heartbeat | Warned):
+                if isinstance(message, Warned):
+                    attempt.warnings.append(message.text)
+                else:
+                    attempt.done = message.done
+                    self.beats += 1
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             return Death(self.worker.close(), began=self.beats > 0)
         if isinstance(message, Failed):

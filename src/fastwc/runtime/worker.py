@@ -7,9 +7,11 @@ import pickle
 import select
 import sys
 import threading
-from typing import BinaryIO
+import warnings
+from typing import Any, BinaryIO
 
-from fastwc.runtime.messages import Finished, Heartbeat, Message, pack_error
+from fastwc.errors import FastwcWarning
+from fastwc.runtime.messages import Finished, Heartbeat, Message, Warned, pack_error
 from fastwc.runtime.task import Context
 
 HEARTBEAT_SECONDS = 0.1
@@ -35,6 +37,11 @@ class _Reporter:
             if self._done is not None:
                 self._send(Heartbeat(self._done))
 
+    def warn(self, text: str) -> None:
+        with self._lock:
+            if self._done is not None:
+                self._send(Warned(text))
+
     def end(self, message: Message) -> None:
         with self._lock:
             self._done = None
@@ -58,9 +65,24 @@ def serve(requests_fd: int, replies_fd: int, lifeline: int) -> None:
         open(replies_fd, "wb", closefd=False) as replies,
     ):
         reporter = _Reporter(replies)
+        _forward_warnings(reporter)
         threading.Thread(target=_send_heartbeats, args=(lifeline, reporter), daemon=True).start()
         while True:
             _run_next(requests, reporter)
+
+
+def _forward_warnings(reporter: _Reporter) -> None:
+    """Send fastwc's own warnings to the parent, whose filters decide whether they show."""
+    show_here = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
+        if issubclass(category, FastwcWarning):
+            reporter.warn(str(message))
+        else:
+            show_here(message, category, *where, **more)
+
+    warnings.simplefilter("always", FastwcWarning)
+    warnings.showwarning = show
 
 
 def _run_next(requests: BinaryIO, reporter: _Reporter) -> None:

@@ -62,15 +62,18 @@ def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Byte
             if cuts.is_too_long(view, position):
                 raise _too_long(file.source.name, cuts, base + position)
             cut = cuts.next(view, position)
-        if cut is None or cut == len(view):
+        if cut is None or (cut == len(view) and view[-1] != ord("\n")):
             break
         yield view[position:cut]
         position = cut
         if position - released >= _RELEASE:
             mapped.madvise(mmap.MADV_DONTNEED, released, _RELEASE)
             released += _RELEASE
-    tail = [bytes(view[position:])]
-    yield from from_pieces(tail, cuts, file.source.name, base + position, end == file.source.size)
+    tail, final = view[position:], end == file.source.size
+    if final and 0 < len(tail) <= LIMIT and tail[-1] != ord("\r"):
+        yield b"".join([tail, b"\n"])  # One copy only, since the tail may be one long line.
+    else:
+        yield from from_pieces([bytes(tail)], cuts, file.source.name, base + position, final)
 
 
 def _too_long(name: str, cuts: Cuts, offset: int) -> InputError:

@@ -1,6 +1,8 @@
 """Builds `_ext` into `fastwc._native`. Everything else is in pyproject.toml."""
 
 import os
+import sys
+from importlib import metadata
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -24,6 +26,31 @@ def extension(pyx: Path) -> Extension:
     )
 
 
+def with_pcre2(module: Extension) -> list[Extension]:
+    """Link a module to the static library of the `pcre2` wheel. Without that, leave it out."""
+    try:
+        files = {file.name: Path(file.locate()) for file in metadata.files("pcre2") or ()}
+        header, library = files["pcre2.h"], files["libpcre2-8.a"]
+    except (metadata.PackageNotFoundError, KeyError):
+        print("PCRE2 was not found: fastwc will use Python's re instead", file=sys.stderr)
+        return []
+    module.include_dirs.append(str(header.parent))
+    module.define_macros += [("PCRE2_CODE_UNIT_WIDTH", "8"), ("PCRE2_STATIC", None)]
+    module.extra_objects.append(str(library))
+    # The library's symbols are hidden, since the process may load another PCRE2.
+    if sys.platform == "darwin":
+        module.extra_link_args.append("-Wl,-exported_symbol,_PyInit_pcre2")
+    else:
+        module.extra_link_args.append("-Wl,--exclude-libs,ALL")
+    return [module]
+
+
+def extensions() -> list[Extension]:
+    modules = {pyx.stem: extension(pyx) for pyx in MODULES}
+    pcre2 = modules.pop("pcre2")
+    return [*modules.values(), *with_pcre2(pcre2)]
+
+
 def declarations_changed() -> bool:
     """Cython does not notice a change in a .pxd file that has a dotted name."""
     built = [c_file.stat().st_mtime for c_file in Path(BUILD).rglob("*.c")]
@@ -32,7 +59,7 @@ def declarations_changed() -> bool:
 
 setup(
     ext_modules=cythonize(
-        [extension(pyx) for pyx in MODULES],
+        extensions(),
         include_path=sorted({str(pyx.parent) for pyx in MODULES}),
         build_dir=BUILD,
         force=declarations_changed(),

@@ -1,0 +1,11 @@
+from collections.abc import Callable
+
+from typing_extensions import Buffer
+
+from fastwc._native.sink import Sink
+from fastwc.rows import Rows
+
+class Rewriter(Sink):
+    def __init__(self, rewrite: Callable[[bytes, Sink], None], sink: Sink) -> None: ...
+
+def rewrite_rows(rewrite: Callable[[memoryview], Buffer], rows: Rows) -> Rows: ...

@@ -1,0 +1,59 @@
+r"""One byte for each character, as far as one pattern can tell characters apart.
+
+Two characters are of one *kind* if each atom of the pattern matches both or neither. ASCII stands
+for itself. Any other character has a stand-in: an ASCII character of its kind if there is one,
+and else a byte from 0x80 up. To `\w+`, `é` is just another `0`.
+
+`re` is asked what each atom matches, so classes and case mean what they mean to Python.
+"""
+
+from collections.abc import Iterable
+
+from fastwc._native.finder import SearchError
+from fastwc.regex.tree import Atom
+
+UNUSED_BYTE = 0xFF  # stands for no character
+
+_ASCII_IN_LINES = "".join(chr(code) for code in range(0x80) if chr(code) not in "\r\n")
+
+
+class Alphabet:
+    def __init__(self, atoms: Iterable[Atom]) -> None:
+        self.size = 0x80  # It grows with each kind that ASCII lacks.
+        self._patterns = {atom: atom.compile() for atom in atoms}
+        self._members = {
+            atom: bytearray("".join(pattern.findall(_ASCII_IN_LINES)), "ascii")
+            for atom, pattern in self._patterns.items()
+        }
+        self._stand_ins: dict[tuple[Atom, ...], int] = {}
+
+    def members(self, atom: Atom) -> bytes:
+        """Return the bytes that an atom matches, in ascending order. CR and LF never do."""
+        return bytes(self._members[atom])
+
+    def ranges(self, atom: Atom) -> list[tuple[int, int]]:
+        """Return the same as (lowest, highest) pairs, each on one side of 0x80."""
+        ranges: list[tuple[int, int]] = []
+        for byte in self._members[atom]:
+            if ranges and ranges[-1][1] == byte - 1 and byte != 0x80:
+                ranges[-1] = ranges[-1][0], byte
+            else:
+                ranges.append((byte, byte))
+        return ranges
+
+    def stand_in(self, character: str) -> int:
+        """Return the byte for a character beyond ASCII, which is never zero."""
+        if not self._stand_ins:
+            self._stand_ins = {self._kind_of(other): ord(other) for other in _ASCII_IN_LINES[1:]}
+        kind = self._kind_of(character)
+        if kind not in self._stand_ins:
+            if self.size == UNUSED_BYTE:
+                raise SearchError("the pattern tells too many characters apart")
+            self._stand_ins[kind] = self.size
+            for atom in kind:
+                self._members[atom].append(self.size)
+            self.size += 1
+        return self._stand_ins[kind]
+
+    def _kind_of(self, character: str) -> tuple[Atom, ...]:
+        return tuple(atom for atom, pattern in self._patterns.items() if pattern.match(character))

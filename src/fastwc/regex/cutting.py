@@ -1,0 +1,72 @@
+"""`--pattern` and `--group`."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from fastwc._native.finder import SearchError
+from fastwc._native.matches import MatchCutter
+from fastwc._native.scan import Kernel
+from fastwc._native.sink import Sink
+from fastwc.regex import routes
+from fastwc.regex.matchers import ClassRuns
+from fastwc.regex.search import Screen, Search, warn_if_backtracking
+from fastwc.tokens import patterns
+from fastwc.tokens.text import Bytes, encode, split_lines
+
+_TOKENS_AT_ONCE = 1 << 12
+_LONGEST_PIECE = 1 << 19
+
+
+class PatternCutter:
+    def __init__(
+        self, pattern: str, groups: tuple[int, ...], marks_lines: bool, kernel: Kernel
+    ) -> None:
+        """`marks_lines` is for sinks that mind line ends."""
+        self._route = route = routes.choose(pattern, "cut", groups)
+        self._pattern, self._groups, self._marks_lines = pattern, groups or (0,), marks_lines
+        self._matches_in = patterns.matcher(pattern, groups)
+        self._screen = Screen(route, kernel)
+        self._search = Search(route.matcher, kernel) if route.matcher else None
+        self._gap = route.matcher.gap() if isinstance(route.matcher, ClassRuns) else None
+
+    def cut(self, block: Bytes, sink: Sink) -> None:
+        """Give the sink the token of each match in a block of whole lines."""
+        block = self._screen(block)
+        if self._search:
+            for piece in self._pieces(block):
+                self._cut_natively(self._search, piece, sink)
+        else:
+            self._cut_by_re(block, sink, skip=0)
+        if self._marks_lines:
+            sink.take_tokens([None])
+
+    def _pieces(self, block: Bytes) -> Iterator[Bytes]:
+        """Split a long line between runs, so that no copy of it is large."""
+        view, start = memoryview(block), 0
+        while self._gap and (gap := self._gap.search(view, start + _LONGEST_PIECE)):
+            yield view[start : gap.start()]
+            start = gap.start()
+        yield view[start:]
+
+    def _cut_natively(self, search: Search, block: Bytes, sink: Sink) -> None:
+        cutter = MatchCutter([self._route.span_of(group) for group in self._groups])
+        try:
+            cutter.cut(*search.prepare(block), sink)
+        except SearchError as error:
+            warn_if_backtracking(self._pattern, error)
+            self._cut_by_re(block, sink, skip=cutter.given)
+
+    def _cut_by_re(self, block: Bytes, sink: Sink, skip: int) -> None:
+        """Leave out the first `skip` tokens, which the sink has already."""
+        tokens = self._tokens_by_re(block)
+        while skip:
+            if next(tokens) is not None:
+                skip -= 1
+        while batch := list(islice(tokens, _TOKENS_AT_ONCE)):
+            sink.take_tokens(batch)
+
+    def _tokens_by_re(self, block: Bytes) -> Iterator[bytes | None]:
+        for line in split_lines(block):
+            yield from map(encode, self._matches_in(line))
+            if self._marks_lines:
+                yield None

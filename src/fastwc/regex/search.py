@@ -1,0 +1,78 @@
+"""A matcher at work on block after block, and the screen that spares it lines."""
+
+import warnings
+
+from fastwc._native.finder import BacktrackingError, Finder, SearchError
+from fastwc._native.picker import LinePicker
+from fastwc._native.scan import Kernel
+from fastwc._native.subject import Narrower, Subject
+from fastwc.errors import FastwcWarning
+from fastwc.regex.alphabet import Alphabet
+from fastwc.regex.matchers import Matcher
+from fastwc.regex.routes import Route
+from fastwc.tokens.text import Bytes
+
+# A screen that keeps over a quarter of a block does not repay its time, and skips so many blocks.
+_BLOCKS_UNSCREENED = 31
+_LONGEST_SHOWN = 60  # characters of a pattern in a message
+
+
+class Search:
+    """Keeps a finder in step with the alphabet. Its buffers serve one thread."""
+
+    def __init__(self, matcher: Matcher, kernel: Kernel) -> None:
+        atoms = matcher.atoms()
+        self._matcher, self._kernel, self._alphabet = matcher, kernel, Alphabet(atoms)
+        self._narrower = Narrower(kernel, self._alphabet.stand_in) if atoms else None
+        self._finder: Finder | None = None
+        self._alphabet_size = 0  # when the finder was made
+
+    def prepare(self, block: Bytes) -> tuple[Subject, Finder]:
+        """Return a block with the finder that fits it. Raises `SearchError` if there is none."""
+        subject = self._narrower.narrow(block) if self._narrower else Subject(block)
+        if self._finder is None or self._alphabet_size != self._alphabet.size:
+            self._finder = self._matcher.finder(self._kernel, self._alphabet)
+            self._alphabet_size = self._alphabet.size
+        return subject, self._finder
+
+
+class Screen:
+    """Drops lines that lack a phrase which every match needs. It is free to keep any line."""
+
+    def __init__(self, route: Route, kernel: Kernel) -> None:
+        self._search = Search(route.screen, kernel) if route.screen else None
+        self._may_skip = route.matcher is not None  # Beside `re`, screening costs next to nothing.
+        self._picker = LinePicker(keep=True)
+        self._blocks_to_skip = 0
+
+    def __call__(self, block: Bytes) -> Bytes:
+        if self._search is None:
+            return block
+        if self._blocks_to_skip:
+            self._blocks_to_skip -= 1
+            return block
+        try:
+            kept = self._picker.pick(*self._search.prepare(block))
+        except SearchError:
+            return block
+        if self._may_skip and len(kept) > len(block) // 4:
+            self._blocks_to_skip = _BLOCKS_UNSCREENED
+        return kept
+
+
+def warn_if_backtracking(pattern: str, error: SearchError) -> None:
+    """Call this before `re` takes over, since it may never return."""
+    if isinstance(error, BacktrackingError):
+        message = backtracking_warning(pattern, "backtracks heavily on some line")
+        warnings.warn(message, FastwcWarning, stacklevel=1)
+
+
+def backtracking_warning(pattern: str, finding: str) -> str:
+    return (
+        f"the pattern {quoted(pattern)} {finding}, and may never finish; "
+        "avoid repeats that can match the same text in many ways, such as (a+)+"
+    )
+
+
+def quoted(pattern: str) -> str:
+    return f"'{pattern}'" if len(pattern) <= _LONGEST_SHOWN else f"'{pattern[:_LONGEST_SHOWN]}...'"

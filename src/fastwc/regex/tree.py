@@ -1,0 +1,167 @@
+"""A pattern as a small tree, made from the one that `re` parses.
+
+Starting from `re`'s own parse keeps its syntax and its flags exactly. That parse is private to
+Python, so no other module touches it, and a node that is not known here becomes `Opaque`.
+"""
+
+from __future__ import annotations
+
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import groupby
+from re import _compiler, _parser  # type: ignore[attr-defined]
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+_ATOM_FLAGS = int(re.ASCII | re.IGNORECASE | re.UNICODE)
+
+
+class Atom(NamedTuple):
+    """Matches one character: a literal, a class or the dot, in `re`'s own terms."""
+
+    operator: Any
+    argument: Any
+    flags: int
+
+    @classmethod
+    def of(cls, character: str, flags: int) -> Atom:
+        return cls(_parser.LITERAL, ord(character), flags)
+
+    @classmethod
+    def word(cls, flags: int) -> Atom:
+        return cls(_parser.IN, ((_parser.CATEGORY, _parser.CATEGORY_WORD),), flags)
+
+    def compile(self) -> re.Pattern[str]:
+        tree = _parser.SubPattern(_parser.State(), [(self.operator, self.argument)])
+        compiled: re.Pattern[str] = _compiler.compile(tree, self.flags)
+        return compiled
+
+
+class PlainText(NamedTuple):
+    text: str
+    flags: int
+
+
+class Series(NamedTuple):
+    items: tuple[Node, ...]
+
+
+class Choice(NamedTuple):
+    items: tuple[Node, ...]
+
+
+class Repeat(NamedTuple):
+    body: Node
+    least: int
+    most: int | None
+    lazy: bool
+
+
+class Group(NamedTuple):
+    """A group whose text is wanted. The others leave no node."""
+
+    body: Node
+    number: int
+
+
+class Lookaround(NamedTuple):
+    body: Node
+    behind: bool
+    negative: bool
+
+
+class LineEdge(NamedTuple):
+    side: Literal["start", "end"]
+
+
+class Boundary(NamedTuple):
+    r"""`\b`, or if negative, `\B`."""
+
+    word: Atom
+    negative: bool
+
+
+class Opaque(NamedTuple):
+    """Something that only `re` can match."""
+
+    name: str
+
+
+Node: TypeAlias = (
+    Atom | PlainText | Series | Choice | Repeat | Group | Lookaround | LineEdge | Boundary | Opaque
+)
+
+_OPAQUE_NAMES = {
+    "GROUPREF": "a back reference",
+    "GROUPREF_EXISTS": "a conditional",
+    "ATOMIC_GROUP": "an atomic group",
+    "POSSESSIVE_REPEAT": "a possessive repeat",
+}
+
+
+def parse(pattern: str, wanted_groups: tuple[int, ...] = ()) -> Node:
+    """Parse a pattern that will be matched against one line at a time."""
+    with warnings.catch_warnings(action="ignore"):  # They were given when it was checked.
+        parsed = _parser.parse(pattern)
+    return _series(parsed, parsed.state.flags & _ATOM_FLAGS, wanted_groups)
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """Yield a node and all below it, in the order of the pattern's text."""
+    yield node
+    if isinstance(node, Series | Choice):
+        for item in node.items:
+            yield from walk(item)
+    elif isinstance(node, Repeat | Group | Lookaround):
+        yield from walk(node.body)
+
+
+def items_of(node: Node) -> tuple[Node, ...]:
+    """View any node as a series."""
+    return node.items if isinstance(node, Series) else (node,)
+
+
+def series_of(items: tuple[Node, ...]) -> Node:
+    return items[0] if len(items) == 1 else Series(items)
+
+
+def _series(parsed: Any, flags: int, wanted: tuple[int, ...]) -> Node:
+    items: list[Node] = []
+    for is_literal, pairs in groupby(parsed.data, lambda pair: pair[0] is _parser.LITERAL):
+        if is_literal:
+            items.append(PlainText("".join([chr(code) for _, code in pairs]), flags))
+        else:
+            for operator, argument in pairs:
+                items += items_of(_node(operator, argument, flags, wanted))
+    return series_of(tuple(items))
+
+
+def _node(operator: Any, argument: Any, flags: int, wanted: tuple[int, ...]) -> Node:
+    match operator.name:
+        case "ANY" | "NOT_LITERAL":
+            return Atom(operator, argument, flags)
+        case "IN":
+            return Atom(operator, tuple(argument), flags)
+        case "BRANCH":
+            return Choice(tuple(_series(branch, flags, wanted) for branch in argument[1]))
+        case "MAX_REPEAT" | "MIN_REPEAT":
+            least, most, body = argument
+            most = None if most == _parser.MAXREPEAT else most
+            return Repeat(_series(body, flags, wanted), least, most, operator.name == "MIN_REPEAT")
+        case "SUBPATTERN":
+            number, added, removed, body = argument
+            if added & (re.ASCII | re.UNICODE):  # `re`'s search applies these only in part.
+                return Opaque("a scoped (?a:) or (?u:)")
+            node = _series(body, (flags | added) & ~removed & _ATOM_FLAGS, wanted)
+            return Group(node, number) if number in wanted else node
+        case "ASSERT" | "ASSERT_NOT":
+            direction, body = argument
+            negative = operator.name == "ASSERT_NOT"
+            return Lookaround(_series(body, flags, wanted), direction < 0, negative)
+        case "AT" if argument.name in ("AT_BEGINNING", "AT_BEGINNING_STRING"):
+            return LineEdge("start")
+        case "AT" if argument.name in ("AT_END", "AT_END_STRING"):
+            return LineEdge("end")
+        case "AT" if argument.name in ("AT_BOUNDARY", "AT_NON_BOUNDARY"):
+            return Boundary(Atom.word(flags), argument.name == "AT_NON_BOUNDARY")
+    return Opaque(_OPAQUE_NAMES.get(operator.name, f"the operator {operator.name}"))

@@ -2,7 +2,6 @@
 
 from libc.stdint cimport INT32_MAX
 
-from fastwc._native.buffers cimport Buffer, append
 from fastwc._native.sink cimport Span
 
 
@@ -63,33 +62,6 @@ cdef class Kernel:
         """Count line ends: LF, CRLF and CR."""
         cdef View view = View(block)
         return self.functions.count_lines(text_of(view))
-
-    def grep(self, block, bytes needle not None, bint keep):
-        """Return the lines that hold `needle`, or unless `keep`, those that do not.
-
-        The needle is not empty and holds no line end.
-        """
-        cdef View view = View(block)
-        cdef Text text = text_of(view)
-        cdef Buffer lines = Buffer()
-        cdef const uint8_t *wanted = needle
-        cdef size_t length = len(needle), done = 0, start, end
-        with nogil:
-            while True:
-                start = self.functions.find_substring(text, done, wanted, length)
-                if start == text.size:
-                    break
-                end = min(self.functions.find_either(text, start, b"\n", b"\r") + 1, text.size)
-                while start > done and text.data[start - 1] not in b"\n\r":
-                    start -= 1
-                if keep:
-                    append(lines, text.data + start, end - start)
-                else:
-                    append(lines, text.data + done, start - done)
-                done = end
-            if not keep:
-                append(lines, text.data + done, text.size - done)
-        return memoryview(lines)
 
 
 cdef int _cut(EdgeFinder find_edges, Text text, Sink sink) except -1 nogil:

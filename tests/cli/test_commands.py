@@ -188,4 +188,5 @@ def test_the_help_of_each_command_has_an_example(name):
 
 def test_version_names_the_kernel(run):
     version = re.escape(fastwc.__version__)
-    assert re.fullmatch(rf"fastwc {version} \(kernel \w+\)\n", run("--version").output().decode())
+    expected = rf"fastwc {version} \(kernel \w+\)\nregular expressions: .*PCRE2.*\n"
+    assert re.fullmatch(expected, run("--version").output().decode())

@@ -91,15 +91,3 @@ def test_the_densest_text_fits_the_batches(kernel, tokens):
 def test_nuls_are_part_of_a_token(kernel):
     tokens = [b"a" + b"\0" * nuls for nuls in range(20)] + [b"\0" * nuls for nuls in range(1, 20)]
     assert counted(kernel.cut_spaces, on_heap(b" ".join(tokens))) == dict.fromkeys(tokens, 1)
-
-
-@pytest.mark.parametrize("place", PLACES)
-def test_grep_keeps_or_drops_the_lines_that_hold_a_needle(kernel, place):
-    random = Random(2)
-    for _ in range(80):
-        data = samples.raw_text(random)
-        needle = random.choice([samples.token(random), b"q", b"qr", b" ", b"z", b"\0"])
-        for keep in (True, False):
-            expected = [line for line in data.splitlines() if line and (needle in line) == keep]
-            found = bytes(kernel.grep(place(data), needle, keep)).splitlines()
-            assert [*filter(None, found)] == expected, (data, needle)

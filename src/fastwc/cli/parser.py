@@ -110,7 +110,7 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
     if name in ("-h", "--help", "help"):
         return partial(print, _general_help()), {}
     if name == "--version":
-        return partial(print, f"fastwc {__version__} (kernel {choose_kernel('auto')})"), {}
+        return partial(print, _version()), {}
     options: dict[str, Any] = {}
     if match := re.fullmatch(r"top([0-9]{1,18})", name):
         name, options["k"] = "top", int(match[1])
@@ -152,6 +152,14 @@ def build(name: str) -> ArgumentParser:
 
 def flags_of(name: str) -> list[str]:
     return [flag for action in build(name)._actions for flag in action.option_strings]
+
+
+def _version() -> str:
+    from fastwc.regex import pcre2_version
+
+    pcre2 = pcre2_version()
+    engine = f"PCRE2 {pcre2}" if pcre2 else "Python's re; fastwc was built without PCRE2"
+    return f"fastwc {__version__} (kernel {choose_kernel('auto')})\nregular expressions: {engine}"
 
 
 def _general_help() -> str:

@@ -48,8 +48,8 @@ def run(
     prior: PriorCounts,
     settings: Settings,
 ) -> Answer:
-    if plan.warning:
-        warnings.warn(plan.warning, FastwcWarning, stacklevel=2)
+    for warning in filter(None, [plan.warning, *(use.warning for use in plan.patterns)]):
+        warnings.warn(warning, FastwcWarning, stacklevel=2)
     seed = new_seed()
     if settings.checkpoint:
         if workload.stored is None:

@@ -1,11 +1,14 @@
 """How a count will run. Every choice is made here, by a pure function, before any work."""
 
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting.query import Query
 from fastwc.inputs.chunks import EXCERPT_BYTES
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
+
+if TYPE_CHECKING:
+    from fastwc.regex import PatternUse
 
 _MB, _MIB = 1_000_000, 1 << 20
 # Up to so much text, a pool would take longer to start than the caller takes to count.
@@ -55,6 +58,7 @@ class Plan(NamedTuple):
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     warning: str = ""
+    patterns: "tuple[PatternUse, ...]" = ()
 
     def describe(self) -> list[str]:
         """The lines that `-v` prints."""
@@ -69,6 +73,7 @@ class Plan(NamedTuple):
             f"plan: {self.engine} engine, chunks of {chunk_size:,} bytes, "
             f"{self.task_memory / _MB:.0f} MB for each task",
             f"plan: {first}: partitions {partitions}, reducers {reduces}, ranked by {last}",
+            *(use.describe() for use in self.patterns),
         ]
 
 
@@ -101,6 +106,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
         compacts=not settings.checkpoint,
         warning=warning,
+        patterns=_patterns(query),
     )
 
 
@@ -108,11 +114,22 @@ def _is_native(query: Query) -> bool:
     return query.kernel != "python"
 
 
+def _patterns(query: Query) -> "tuple[PatternUse, ...]":
+    """The python kernel leaves every pattern to `re`, and has no routes to tell."""
+    rule, selection = query.rule, query.selection
+    if not _is_native(query) or not (
+        rule.cut == "pattern" or rule.replace or selection.filters_lines
+    ):
+        return ()
+    from fastwc import regex
+
+    return tuple(regex.uses_of(rule, selection.grep, selection.exclude_lines))
+
+
 def _small(query: Query) -> int:
     """Less text is small where Python handles each line or token."""
-    rule = query.rule
-    uses_re = rule.pattern or rule.replace or query.selection.filters_lines
-    return (_SMALL_NATIVE if _is_native(query) and not uses_re else _SMALL_PYTHON) // rule.ngram
+    all_native = _is_native(query) and all(use.is_native for use in _patterns(query))
+    return (_SMALL_NATIVE if all_native else _SMALL_PYTHON) // query.rule.ngram
 
 
 def _names_engine(settings: Settings) -> bool:
@@ -186,7 +203,7 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
 
 
 def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
-    rule = query.rule
+    rule = query.span_rule
     if not _is_native(query):
         return "the python kernel has none"
     if not query.k:

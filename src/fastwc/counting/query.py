@@ -28,9 +28,27 @@ class Query(NamedTuple):
     output: TextFile | None = None
 
     @property
+    def replaces_natively(self) -> bool:
+        if self.kernel == "python" or not self.rule.replace:
+            return False
+        from fastwc import regex
+
+        return regex.replaces_natively(self.rule)
+
+    @property
+    def replaces_first(self) -> bool:
+        """Lines and fields seldom repeat until they are replaced, so that comes before counting."""
+        return self.rule.cut in ("lines", "field") and self.replaces_natively
+
+    @property
+    def span_rule(self) -> Rule:
+        """The rule as far as it still applies to the spans that a counter is given."""
+        return self.rule._replace(replace=()) if self.replaces_first else self.rule
+
+    @property
     def refines_later(self) -> bool:
         """Whether spans are refined after they are counted. N-grams need their tokens at once."""
-        return self.rule.refines and self.rule.ngram == 1
+        return self.span_rule.refines and self.rule.ngram == 1
 
 
 class PriorCounts(NamedTuple):

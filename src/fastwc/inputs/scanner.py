@@ -10,7 +10,6 @@ from typing import Any
 
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
-from fastwc.tokens import patterns
 from fastwc.tokens.text import Bytes, count_lines, encode, split_lines
 
 LINE = rb"[^\r\n]+"
@@ -65,15 +64,13 @@ class NativeScanner(Scanner):
         return self._kernel.count_lines(block)
 
     def line_filters(self, tests: Sequence[LineTest]) -> list[LineFilter]:
-        """Plain text is searched for natively, and first."""
-        filters: list[LineFilter] = []
-        others = []
-        for test in tests:
-            if needle := patterns.literal(test.pattern):
-                filters.append(partial(self._kernel.grep, needle=needle, keep=test.keep))
-            else:
-                others.append(test)
-        return filters + super().line_filters(others)
+        if not tests:
+            return []
+        from fastwc import regex
+
+        filters = [regex.LineFilter(pattern, keep, self._kernel) for pattern, keep in tests]
+        filters.sort(key=lambda line_filter: line_filter.cost)
+        return [*filters]
 
     def pick_json(
         self, block: Bytes, column: bytes, pick_line: Callable[[int, int], bytes]

@@ -10,6 +10,7 @@ from fastwc.errors import UsageError
 from fastwc.tokens.text import encode
 
 _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
+_LONGEST_LISTED = 1 << 16  # A list of all the matches of a longer line would take much memory.
 
 
 def check(option: str, pattern: Any) -> str:
@@ -31,18 +32,6 @@ def check_each(option: str, patterns: Any) -> tuple[str, ...]:
     if isinstance(patterns, str | bytes) or not isinstance(patterns, Iterable):
         patterns = () if patterns is None else [patterns]
     return tuple(check(option, pattern) for pattern in patterns)
-
-
-def literal(pattern: str) -> bytes | None:
-    """Return the text that a pattern matches, if it matches only that.
-
-    >>> literal(r'" 404 10\\.0'), literal("40.")
-    (b'" 404 10.0', None)
-    """
-    plain = re.fullmatch(r"(?:[^\\.^$*+?{}[\]|()]|\\[^0-9A-Za-z])+", pattern)
-    if plain and pattern.replace("\t", "").isprintable():
-        return re.sub(r"\\(.)", r"\1", pattern).encode()
-    return None
 
 
 def parse_groups(groups: Any, pattern: str) -> tuple[int, ...]:
@@ -80,10 +69,13 @@ def _is_replacement(pair: Any) -> bool:
 def matcher(pattern: str, groups: tuple[int, ...]) -> Callable[[str], Iterable[str]]:
     """Make the function that gives a line's non-empty matches, or their groups."""
     compiled = re.compile(pattern)
-    if not compiled.groups:
-        return lambda line: filter(None, compiled.findall(line))
 
     def matches(line: str) -> Iterable[str]:
+        if groups or compiled.groups or len(line) > _LONGEST_LISTED:
+            return one_by_one(line)
+        return filter(None, compiled.findall(line))
+
+    def one_by_one(line: str) -> Iterable[str]:
         for match in compiled.finditer(line):
             if match[0] and (token := " ".join([match[n] or "" for n in groups or (0,)])):
                 yield token

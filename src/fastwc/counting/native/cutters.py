@@ -3,18 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import TYPE_CHECKING
 
 from fastwc._native.scan import Kernel
 from fastwc._native.sink import Sink
 from fastwc.counting.query import Query
 from fastwc.counting.seams import Ends
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
-from fastwc.tokens.text import Bytes, decode, encode, split_lines
+from fastwc.tokens.text import Bytes, decode, encode
 
 if TYPE_CHECKING:
     from fastwc._native.refine import Refiner
+    from fastwc.regex import Replacer
 
 
 def feed(
@@ -25,13 +26,15 @@ def feed(
     N-grams remember how each span was refined, in up to `memory` bytes.
     """
     cut, rule = _cutter(query), query.rule
+    if query.replaces_first:
+        counter = _replacer(query).before(counter)
     if rule.ngram == 1:
         for block in blocks:
             cut(block, counter)
         return None
     from fastwc._native.ngrams import Joiner
 
-    joiner = Joiner(counter, rule.ngram, refiner(rule) if rule.refines else None, seed)
+    joiner = Joiner(counter, rule.ngram, _refiner(rule) if rule.refines else None, seed)
     for block in blocks:
         if joiner.lexicon_bytes > memory:
             joiner.forget()
@@ -40,7 +43,27 @@ def feed(
     return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
 
 
-def refiner(rule: Rule) -> Refiner:
+def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
+    """Make the functions that turn counted spans into tokens, one after the other."""
+    rule = query.span_rule
+    if not (rule.replace and query.replaces_natively):
+        return [_refiner(rule).refine_rows]
+    before, after = Rule(rule.cut), rule._replace(cut="space", replace=())
+    steps: list[Callable[[Rows], Rows]] = [_replacer(query).replace_rows]
+    if before.refines:
+        steps.insert(0, _refiner(before).refine_rows)
+    if after.refines:
+        steps.append(_refiner(after).refine_rows)
+    return steps
+
+
+def _replacer(query: Query) -> Replacer:
+    from fastwc import regex
+
+    return regex.Replacer(query.rule.replace, Kernel(query.kernel))
+
+
+def _refiner(rule: Rule) -> Refiner:
     from fastwc._native.refine import Refiner
     from fastwc.tokens import steps
 
@@ -57,18 +80,7 @@ def _cutter(query: Query) -> Callable[[Bytes, Sink], None]:
 
         return FieldCutter(kernel, rule.field, encode(rule.delimiter), rule.quoted).cut
     if rule.cut == "pattern":
-        from fastwc.tokens import steps
+        from fastwc import regex
 
-        return partial(_cut_matches, steps.cutter(rule), rule.ngram > 1)
+        return regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel).cut
     return kernel.cut_spaces
-
-
-def _cut_matches(
-    matches: Callable[[str], Iterable[str]], marks_lines: bool, block: Bytes, sink: Sink
-) -> None:
-    spans: list[bytes | None] = []
-    for line in split_lines(block):
-        spans += map(encode, matches(line))
-        if marks_lines:
-            spans.append(None)
-    sink.take_tokens(spans)

@@ -60,11 +60,13 @@ def add_counted(spec: TaskSpec, segments: list[bytes], context: Context) -> Writ
 
 def refine(spec: TaskSpec, numbers: range, context: Context) -> Written:
     """Turn distinct spans into tokens. Those belong to any partition, so shuffle them again."""
-    refiner = cutters.refiner(spec.query.rule)
+    steps = cutters.row_steps(spec.query)
     with _filling(spec, context) as (partitions, written):
         for _, spans in totals(spec, numbers, context):
-            for some in spans.slices(_SPANS_AT_ONCE):
-                partitions.add_packed(pack(refiner.refine_rows(some)))
+            for rows in spans.slices(_SPANS_AT_ONCE):
+                for step in steps:
+                    rows = step(rows)
+                partitions.add_packed(pack(rows))
     return written()
 
 

@@ -212,6 +212,29 @@ def ngram(place: Place) -> Iterator[Entry]:
     yield _peer("Counter", peers.counter_of_pairs(path), path, None, at_least(10), once=True)
 
 
+_THINGS = "king house land son sons children men tribe city people word hand name God priests"
+_OWNERS = "Israel Judah Egypt David Babylon God Moab Aaron Benjamin Jacob"
+_PHRASES = "|".join(f"{a} of {b}" for a in _THINGS.split() for b in _OWNERS.split())
+
+
+def regex(corpus: str, options: list[str], search: list[str], place: Place) -> Iterator[Entry]:
+    """`search` is the options with which ripgrep finds the same matches."""
+    path = place.corpus(corpus)
+    yield Entry("fastwc", _top10(path, *options), None)
+    yield _peer("python", _top10(path, *options, "--kernel", "python").argv, path, None, once=True)
+    yield _peer("ripgrep", peers.ripgrep(path, *search), path, bytes)
+
+
+def _grep(corpus: str, pattern: str, *options: str) -> Job:
+    return partial(regex, corpus, ["--grep", pattern, *options], ["-e", pattern])
+
+
+def _pattern(corpus: str, pattern: str, group: int = 0) -> Job:
+    options = ["--pattern", pattern, "--group", str(group)]
+    only_group = ["-r", f"${group}"] if group else []
+    return partial(regex, corpus, options, ["-o", *only_group, "-e", pattern])
+
+
 def gzipped(place: Place) -> Iterator[Entry]:
     path = place.corpus("prose.txt.gz")
     yield from _with_cap(path, _top10_of(place.corpus("prose.txt")))
@@ -272,6 +295,20 @@ SUITES: dict[str, dict[str, Job]] = {
         "field": field,
         "lines": lines,
         "ngram": ngram,
+    },
+    "regex": {
+        "grep": _grep("access.log", '" (304|404) ', "--field", "1"),
+        "grep-any-case": _grep("prose.txt", "(?i)wisdom|folly"),
+        "grep-phrases": _grep("prose.txt", _PHRASES),
+        "addresses": _pattern("access.log", r"\d+\.\d+\.\d+\.\d+"),
+        "group": _pattern("access.log", r"GET (\S+) HTTP", 1),
+        "word-pattern": _pattern("prose.txt", r"\w\w+"),
+        "shapes": partial(
+            regex,
+            "access.log",
+            ["--field", "6-", "--replace", r"\d+", "N"],
+            ["-r", "N", "-e", r"\d+"],
+        ),
     },
     "formats": {
         "gzip": gzipped,

@@ -3,6 +3,7 @@
 The path of the input is an argument of the command, and never part of a query's text.
 """
 
+import shlex
 import sys
 from pathlib import Path
 
@@ -57,6 +58,11 @@ def awk_first_field(path: Path) -> Argv:
         r"""gawk '{ n[$1]++ } END { for (w in n) print n[w] "\t" w }' "$1" | sort -rn | head""",
         path,
     )
+
+
+def ripgrep(path: Path, *options: str) -> Argv:
+    """The search alone: what it finds is not counted, and not printed."""
+    return _shell(f'rg {shlex.join(options)} "$1" >/dev/null', path)
 
 
 def zcat(path: Path) -> Argv:

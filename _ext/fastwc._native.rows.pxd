@@ -1,7 +1,12 @@
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from fastwc._native.buffers cimport Buffer, append_number, room
+
+
+cdef extern from * nogil:
+    uint64_t swap_bytes "__builtin_bswap64"(uint64_t)
+
 
 cdef enum:
     OVERRUN = 64  # how far `copy_token` may write past a token's start, however short the token
@@ -47,6 +52,12 @@ cdef inline bint ranks_before(Row a, Row b) noexcept nogil:
     """The one order of all results: count descending, then the token's bytes ascending."""
     if a.count != b.count:
         return a.count > b.count
+    cdef uint64_t a_head, b_head
+    if min(a.size, b.size) >= 8:
+        memcpy(&a_head, a.token, 8)
+        memcpy(&b_head, b.token, 8)
+        if a_head != b_head:
+            return swap_bytes(a_head) < swap_bytes(b_head)
     cdef int order = memcmp(a.token, b.token, min(a.size, b.size))
     return order < 0 if order else a.size < b.size
 
@@ -71,3 +82,4 @@ cdef inline int write_row(RowWriter writer, Row row, const uint8_t *readable) ex
 
 
 cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil
+cdef size_t count_characters(const uint8_t *text, size_t size) noexcept nogil

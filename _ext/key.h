@@ -89,3 +89,11 @@ static inline int tokens_equal(const uint8_t *a, const uint8_t *b, size_t size) 
     return !(((load_word(a) ^ load_word(b)) & KEY_MASKS.keep_low[size])
              | ((load_word(a + 8) ^ load_word(b + 8)) & KEY_MASKS.keep_high[size]));
 }
+
+#define HIGH_BITS 0x8080808080808080ULL
+
+/* Whether a padded token has at most SHORT bytes, all of them ASCII. */
+static inline int is_short_ascii(const uint8_t *token, size_t size) {
+    Key key = key_of(token, size); /* Only a long token's tag has its top bit set. */
+    return !((key.low | key.high) & HIGH_BITS);
+}

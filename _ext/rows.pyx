@@ -74,27 +74,40 @@ def packed_length(packed):
     return length
 
 
+cdef inline size_t _character_size(const uint8_t *text, size_t left) noexcept nogil:
+    """Return the bytes of the next character, or 0 at a stray byte.
+
+    As strict as Python's decoder: no overlong forms, no surrogates, nothing past U+10FFFF.
+    """
+    cdef uint8_t lead = text[0]
+    if lead < 0x80:
+        return 1
+    cdef size_t size = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4, i
+    cdef uint8_t lowest = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
+    cdef uint8_t highest = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
+    if lead < 0xC2 or lead > 0xF4 or size > left or not lowest <= text[1] <= highest:
+        return 0
+    for i in range(2, size):
+        if text[i] & 0xC0 != 0x80:
+            return 0
+    return size
+
+
 cdef bint is_utf8(const uint8_t *text, size_t size) noexcept nogil:
-    """As strict as Python's decoder: no overlong forms, no surrogates, nothing past U+10FFFF."""
-    cdef size_t at = 0, length, i
-    cdef uint8_t lead, lowest, highest
+    cdef size_t at = 0, step = 1
+    while at < size and step:
+        step = _character_size(text + at, size - at)
+        at += step
+    return at == size
+
+
+cdef size_t count_characters(const uint8_t *text, size_t size) noexcept nogil:
+    """A stray byte counts as one."""
+    cdef size_t at = 0, count = 0
     while at < size:
-        lead = text[at]
-        if lead < 0x80:
-            at += 1
-            continue
-        length = 2 if lead < 0xE0 else 3 if lead < 0xF0 else 4
-        if lead < 0xC2 or lead > 0xF4 or at + length > size:
-            return False
-        lowest = 0xA0 if lead == 0xE0 else 0x90 if lead == 0xF0 else 0x80
-        highest = 0x9F if lead == 0xED else 0x8F if lead == 0xF4 else 0xBF
-        if not lowest <= text[at + 1] <= highest:
-            return False
-        for i in range(2, length):
-            if text[at + i] & 0xC0 != 0x80:
-                return False
-        at += length
-    return True
+        at += max(_character_size(text + at, size - at), <size_t>1)
+        count += 1
+    return count
 
 
 def stray_rows(rows):

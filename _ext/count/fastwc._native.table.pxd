@@ -20,6 +20,7 @@ cdef class Table(Sink):
     cdef int add(self, const Row *rows, size_t length, const uint8_t *readable) except -1 nogil
     cdef int add_padded(self, const uint8_t *at, const uint8_t *end) except -1 nogil
     cdef int64_t *count_of(self, const uint8_t *token, size_t size, bint create) except? NULL nogil
+    cdef size_t size(self) noexcept nogil
     cdef void clear(self) noexcept nogil
     cdef int _reserve(self, size_t more) except -1 nogil
     cdef int _resize(self, int bits) except -1 nogil

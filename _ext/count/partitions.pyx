@@ -10,7 +10,7 @@ from libc.string cimport memcpy
 
 from fastwc._native.buckets cimport Bucket, Buckets, put
 from fastwc._native.buffers cimport Buffer, prefetch, prefetch_far, unlikely
-from fastwc._native.packed cimport append_padded, pack_header, pack_row, packed_size, unpack_row
+from fastwc._native.packed cimport pack_header, pack_row, packed_size
 from fastwc._native.rows cimport OVERRUN, Columns, Row, row_at
 from fastwc._native.scan cimport CacheSlot, Kernel, KernelFunctions, KeyCache
 from fastwc._native.sink cimport (
@@ -37,28 +37,14 @@ cdef class Partitions(Buckets):
 
     cdef uint64_t seed
     cdef Table _table
-    cdef Buffer _input
     cdef Buffer _shrank  # for each partition, whether its last compaction halved it
     cdef size_t _skips
 
     def __init__(self, size_t count, size_t memory, write, uint64_t seed):
         super().__init__(count, memory, write)
         self.seed, self._table = seed, Table(~seed * GOLDEN)
-        self._input, self._shrank = Buffer(), Buffer()
+        self._shrank = Buffer()
         self._shrank.reset_to_zeros(count)
-
-    def add_packed(self, packed):
-        """Add tokens that are counted already."""
-        self._input.size = 0
-        append_padded(self._input, packed)
-        cdef const uint8_t *at = self._input.data
-        cdef const uint8_t *end = at + self._input.size
-        cdef Row row
-        with nogil:
-            while at < end:
-                row = unpack_row(at)
-                put(self, _number(self, hash_token(row.token, row.size, self.seed)), row, end)
-                at = row.token + row.size
 
     cdef int relieve(self, size_t number, bint for_good) except -1 nogil:
         cdef Bucket *bucket = &self.all[number]
@@ -152,6 +138,19 @@ cdef class Cache(Sink):
         for i in range(found):
             span = spans[longs[i]]
             self._take_long(text + span.start, span.end - span.start, hashes[i])
+        return 0
+
+    cdef int take_counted(
+        self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
+    ) except -1 nogil:
+        """Counted tokens seldom repeat, so they pass the cache by."""
+        cdef uint64_t hash
+        cdef size_t i
+        cdef Row row
+        for i in range(count):
+            row.token, row.size = text + spans[i].start, spans[i].end - spans[i].start
+            row.count, hash = counts[i], hash_token(row.token, row.size, self._partitions.seed)
+            put(self._partitions, _number(self._partitions, hash), row, text)
         return 0
 
     cdef inline int _evict_short(self, const CacheSlot *slots, size_t count) except -1 nogil:

@@ -55,6 +55,9 @@ cdef class Table(Sink):
 
     @property
     def nbytes(self):
+        return self.size()
+
+    cdef size_t size(self) noexcept nogil:
         """The memory that the tokens take, with their index."""
         return self.length * (16 + 2 * SLOTS_PER_ROW * sizeof(Slot)) + self.rows.data.size
 

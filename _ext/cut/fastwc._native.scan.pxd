@@ -14,6 +14,7 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t position
         uint64_t after_separator
         uint64_t spill
+        uint64_t ends_in_underscore
 
     ctypedef struct Salt:
         Key key
@@ -28,14 +29,10 @@ cdef extern from "kernels/kernel.h" nogil:
         int bits
         Salt salt
 
-    ctypedef struct SieveSlot:
-        Key key
-        int64_t tallies[2]
-
     ctypedef struct SieveTable:
-        SieveSlot *slots
+        Key *keys
         const uint16_t *moves
-        int bits
+        int bits, rest_bits
         Salt salt
 
     uint32_t quick_hash(const Salt *salt, Key key)
@@ -63,13 +60,20 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t (*make_keys)(
             const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *
         ) noexcept nogil
-        void (*sift)(const SieveTable *, const Key *, size_t) noexcept nogil
+        void (*locate_keys)(const SieveTable *, const Key *, size_t, uint32_t *) noexcept nogil
         size_t (*cache_keys)(const KeyCache *, const Key *, size_t, CacheSlot *) noexcept nogil
         int (*is_ascii)(Text) noexcept nogil
         size_t (*class_edges)(Text, const ByteRange *, size_t, Scan *, uint32_t *) noexcept nogil
         size_t (*find_probed)(Text, size_t, const Probe *, size_t) noexcept nogil
         size_t (*find_field)(Text, size_t, size_t) noexcept nogil
         size_t (*find_odd_blank)(Text, size_t) noexcept nogil
+        size_t (*find_non_ascii)(Text, size_t) noexcept nogil
+        int (*copy_folded)(Text, uint8_t *, int) noexcept nogil
+        EdgeFinder word_edges
+        void (*mark_line_ends)(Text, uint64_t *) noexcept nogil
+        void (*find_breaks)(
+            const uint8_t *, size_t, const uint32_t *, size_t, uint8_t *
+        ) noexcept nogil
 
 
 cdef class Kernel:
@@ -77,6 +81,9 @@ cdef class Kernel:
 
 
 cdef Text text_of(View view) except *
+cdef int cut_text(
+    const KernelFunctions *kernel, EdgeFinder find_edges, Text text, Sink sink
+) except -1 nogil
 
 
 cdef inline Text part_of(Text text, size_t start, size_t end) noexcept nogil:

@@ -1,123 +1,99 @@
 """N-grams: a sink that writes tokens out in order, joined by spaces, and counts spans of that."""
 
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+cimport cython
+from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t
 from libc.string cimport memcpy, memmove
 
-from fastwc._native.buffers cimport Buffer, append, room
-from fastwc._native.refine cimport DROPPED, END, Refiner
-from fastwc._native.sink cimport BATCH, PADDING, Sink, Span, SpanWriter
-from fastwc._native.table cimport Table
+from fastwc._native.buffers cimport Buffer, room, unlikely
+from fastwc._native.sink cimport BATCH, NO_BREAKS, PADDING, Sink, Span
 
 cdef enum:
-    RING = 64  # the largest n
+    MOST = 64  # the largest n
 
 
+@cython.final
 cdef class Joiner(Sink):
     """Counts the n-grams that lie within one chunk. `ends` gives what is needed for the others."""
 
     cdef Sink _counter
     cdef size_t _n
-    cdef SpanWriter _grams  # Its text is the latest tokens, each followed by a space.
-    cdef size_t _starts[RING]  # where they start in it
-    cdef size_t _streak  # tokens since the last line end or dropped token
-    cdef bint _broken
+    # The tokens that later n-grams may start with, each followed by a space: at most n - 1, and
+    # none from before a break. During a batch its tokens follow them.
+    cdef Buffer _text
+    cdef size_t _held
+    cdef uint32_t _starts[MOST + BATCH]
+    cdef bint _has_break
     cdef list _head
 
-    # Each distinct span is refined once: the lexicon holds 1 + where its tokens are in `_refined`.
-    cdef Refiner _refiner
-    cdef Table _lexicon
-    cdef Buffer _refined
-
-    def __cinit__(self, Sink counter not None, size_t n, Refiner refiner, uint64_t seed):
-        if not 2 <= n <= RING:
-            raise ValueError(f"n must be from 2 to {RING}")
+    def __cinit__(self, Sink counter not None, size_t n):
+        if not 2 <= n <= MOST:
+            raise ValueError(f"n must be from 2 to {MOST}")
+        self._counter, self._n, self._text, self._head = counter, n, Buffer(), []
         self.minds_lines = True
-        self._counter, self._n, self._grams, self._head = counter, n, SpanWriter(), []
-        self._refiner, self._lexicon, self._refined = refiner, Table(seed), Buffer()
-
-    @property
-    def lexicon_bytes(self):
-        return self._lexicon.nbytes + self._refined.size
-
-    def forget(self):
-        """Empty the lexicon, to save memory."""
-        self._lexicon, self._refined = Table(self._lexicon.seed), Buffer()
 
     def ends(self):
-        """Count what is pending, and return `(head, tail, broken)`.
-
-        The head is the tokens before the first break and the tail those after the last, each at
-        most n - 1.
-        """
-        self._flush()
-        kept = min(self._streak, self._n - 1)
-        starts = [self._starts[(self._streak - kept + i) % RING] for i in range(kept)]
-        text = bytes(self._grams.text.data[: self._grams.text.size])
-        tail = [text[start : end - 1] for start, end in zip(starts, [*starts[1:], len(text)])]
-        return self._head, tail, self._broken
+        """Return `(head, tail, has_break)`, as in `fastwc.counting.seams.Ends`."""
+        edges = [*[self._starts[i] for i in range(self._held)], self._text.size]
+        tail = [self._text.data[edges[i] : edges[i + 1] - 1] for i in range(self._held)]
+        return self._head, tail, self._has_break
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
-        cdef size_t i
-        for i in range(count):
-            if self._refiner is None:
-                self._push(text + spans[i].start, spans[i].end - spans[i].start)
-            else:
-                self._push_refined(text + spans[i].start, spans[i].end - spans[i].start)
-        return 0
+        return self.take_lines(text, spans, NO_BREAKS, count)
 
     cdef int end_line(self) except -1 nogil:
-        self._streak, self._broken = 0, True
+        self._held = self._text.size = 0
+        self._has_break = True
         return 0
 
-    cdef int _push_refined(self, const uint8_t *span, size_t span_size) except -1 nogil:
-        cdef int64_t *entry = self._lexicon.count_of(span, span_size, True)
-        cdef uint32_t size = END
-        if not entry[0]:
-            entry[0] = 1 + self._refined.size
-            self._refiner.refine(span, span_size, self._refined)
-            append(self._refined, &size, 4)
-            room(self._refined, PADDING)
-        cdef const uint8_t *at = self._refined.data + entry[0] - 1
-        while True:
-            memcpy(&size, at, 4)
-            at += 4
-            if size == END:
-                return 0
-            if size == DROPPED:
-                self.end_line()
-            else:
-                self._push(at, size)
-                at += size
-
-    cdef inline int _push(self, const uint8_t *token, size_t size) except -1 nogil:
-        if not self._broken and self._streak < self._n - 1:
-            self._add_to_head(token, size)
-        cdef uint8_t *out = room(self._grams.text, size + PADDING)
-        memcpy(out, token, PADDING)
-        if size > PADDING:
-            memcpy(out, token, size)
-        self._starts[self._streak % RING] = self._grams.text.size
-        self._grams.text.size += size
-        self._streak += 1
-        if self._streak >= self._n:
-            self._grams.close(self._starts[(self._streak - self._n) % RING])
-        out[size] = b" "
-        self._grams.text.size += 1
-        if self._grams.count == BATCH or self._grams.text.size > 1 << 16:
-            self._flush()
+    cdef int take_lines(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
+    ) except -1 nogil:
+        cdef Span grams[BATCH]
+        cdef size_t n = self._n, streak = self._held, at = self._text.size, found = 0
+        cdef size_t needed = count + 2 * PADDING, size, last, i
+        cdef uint32_t *starts = self._starts + self._held
+        cdef const uint8_t *token
+        if not self._has_break:
+            self._extend_head(text, spans, breaks, count)
+        for i in range(count):
+            needed += spans[i].end - spans[i].start
+        if at + needed > UINT32_MAX:
+            raise MemoryError("an n-gram of more than 4 GiB")
+        cdef uint8_t *out = room(self._text, needed) - at
+        for i in range(count):
+            token, size = text + spans[i].start, spans[i].end - spans[i].start
+            # Two copies that overlap serve up to 32 bytes, with no branch on the size.
+            last = max(size, <size_t>PADDING) - PADDING
+            memcpy(out + at, token, PADDING)
+            memcpy(out + at + last, token + last, PADDING)
+            if unlikely(size > 2 * PADDING):
+                memcpy(out + at, token, size)
+            out[at + size] = b" "
+            starts[i] = at
+            at += size + 1
+            streak = (streak & (<size_t>breaks[i] - 1)) + 1
+            grams[found].start, grams[found].end = (starts + i + 1 - min(streak, n))[0], at - 1
+            found += streak >= n
+        self._counter.take(out, grams, found)
+        self._keep_last(min(streak, n - 1), self._held + count, at)
         return 0
 
-    cdef int _add_to_head(self, const uint8_t *token, size_t size) except -1 with gil:
-        self._head.append(token[:size])
-        return 0
+    cdef inline void _keep_last(self, size_t kept, size_t length, size_t end) noexcept nogil:
+        cdef size_t start = self._starts[length - kept] if kept else end, i
+        memmove(self._text.data, self._text.data + start, end - start)
+        for i in range(kept):
+            self._starts[i] = self._starts[length - kept + i] - start
+        self._held, self._text.size = kept, end - start
 
-    cdef int _flush(self) except -1 nogil:
-        """Count the batch, and move the tokens that later n-grams will start with to the front."""
-        cdef size_t kept = min(self._streak, self._n - 1), end = self._grams.text.size, i
-        cdef size_t start = self._starts[(self._streak - kept) % RING] if kept else end
-        self._grams.flush(self._counter)
-        memmove(self._grams.text.data, self._grams.text.data + start, end - start)
-        self._grams.text.size = end - start
-        for i in range(self._streak - kept, self._streak):
-            self._starts[i % RING] -= start
+    cdef int _extend_head(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
+    ) except -1 nogil:
+        cdef size_t i
+        for i in range(count):
+            if breaks[i]:
+                self._has_break = True
+                break
+            if self._held + i < self._n - 1:
+                with gil:
+                    self._head.append(text[spans[i].start : spans[i].end])
         return 0

@@ -1,8 +1,10 @@
 """The tokenizer: a CPU's kernel, and the cutters that run it over a block of text."""
 
 from libc.stdint cimport INT32_MAX
+from libc.string cimport memset
 
-from fastwc._native.sink cimport Span
+from fastwc._native.buffers cimport room, unlikely
+from fastwc._native.sink cimport BATCH, PADDING, Span
 
 
 cdef extern from "kernels/kernel.h":
@@ -41,22 +43,15 @@ cdef class Kernel:
         """Give the sink each token between white space."""
         cdef View view = View(block)
         cdef Text text = text_of(view)
-        cdef size_t start = 0, end = text.size
         with nogil:
-            while start < text.size:
-                if sink.minds_lines:
-                    end = self.functions.find_either(text, start, b"\n", b"\r")
-                _cut(self.functions.space_edges, part_of(text, start, end), sink)
-                if end < text.size:
-                    sink.end_line()
-                start = end + 1
+            cut_text(self.functions, self.functions.space_edges, text, sink)
 
     def cut_lines(self, block, Sink sink not None):
         """Give the sink each non-empty line."""
         cdef View view = View(block)
         cdef Text text = text_of(view)
         with nogil:
-            _cut(self.functions.line_edges, text, sink)
+            cut_text(self.functions, self.functions.line_edges, text, sink)
 
     def count_lines(self, block):
         """Count line ends: LF, CRLF and CR."""
@@ -64,16 +59,63 @@ cdef class Kernel:
         return self.functions.count_lines(text_of(view))
 
 
-cdef int _cut(EdgeFinder find_edges, Text text, Sink sink) except -1 nogil:
+cdef int cut_text(
+    const KernelFunctions *kernel, EdgeFinder find_edges, Text text, Sink sink
+) except -1 nogil:
     # Edges alternate between starts and ends, so each pair of them is a Span as it stands.
     cdef uint32_t edges[1 + EDGE_ROOM]
+    cdef Span *spans = <Span *>edges
     cdef Scan scan
-    cdef size_t count = 0
-    scan.position, scan.after_separator, scan.spill = 0, 1, 0
+    cdef size_t count = 0, whole, last_end = 0
+    cdef uint32_t open_start
+    memset(&scan, 0, sizeof(Scan))
+    scan.after_separator = 1
+    if sink.minds_lines:
+        kernel.mark_line_ends(text, <uint64_t *>room(sink.line_ends, text.size // 8 + 16))
     while scan.position <= text.size:
         count += find_edges(text, &scan, edges + count)
-        sink.take_unpadded(text.data, text.readable, <const Span *>edges, count // 2)
-        if count % 2:
-            edges[0] = edges[count - 1]
+        whole, open_start = count // 2, edges[count - 1] if count else 0
+        if scan.ends_in_underscore:
+            whole, scan.ends_in_underscore = _drop_underscores(text, spans, whole), 0
+        if sink.minds_lines:
+            last_end = _give_lines(kernel, text, spans, whole, last_end, sink)
+        else:
+            sink.take_unpadded(text.data, text.readable, spans, whole)
+        edges[0] = open_start
         count %= 2
+    if sink.minds_lines and kernel.find_either(text, last_end, b"\n", b"\r") < text.size:
+        sink.end_line()
     return 0
+
+
+cdef size_t _drop_underscores(Text text, Span *spans, size_t count) noexcept nogil:
+    """Remove the spans that are nothing but underscores, and so no words. Return how many stay."""
+    cdef size_t kept = 0, i, at
+    for i in range(count):
+        spans[kept], at = spans[i], spans[i].end
+        while unlikely(at > spans[i].start and text.data[at - 1] == b"_"):
+            at -= 1
+        kept += at > spans[i].start
+    return kept
+
+
+cdef Py_ssize_t _give_lines(
+    const KernelFunctions *kernel,
+    Text text,
+    const Span *spans,
+    size_t count,
+    size_t last_end,
+    Sink sink,
+) except -1 nogil:
+    """Tell the sink which spans have a line end before them. Return the end of the last."""
+    cdef uint8_t breaks[BATCH]
+    cdef size_t padded = count, i
+    kernel.find_breaks(sink.line_ends.data, last_end, <const uint32_t *>spans, count, breaks)
+    while padded and spans[padded - 1].start + PADDING > text.readable:
+        padded -= 1
+    sink.take_lines(text.data, spans, breaks, padded)
+    for i in range(padded, count):
+        if breaks[i]:
+            sink.end_line()
+        sink.take_unpadded(text.data, text.readable, spans + i, 1)
+    return spans[count - 1].end if count else last_end

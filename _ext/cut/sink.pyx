@@ -3,16 +3,30 @@
 from libc.stdint cimport UINT32_MAX
 
 from fastwc._native.buffers cimport append, room
+from fastwc._native.packed cimport append_padded, unpack_row
+from fastwc._native.rows cimport Row
 
 
 cdef class Sink:
-    """Something that takes spans: the table, the sieve, the n-gram joiner."""
+    """Something that takes spans: a counter, or a step that passes them on to another sink."""
 
     def __cinit__(self, *args, **kwargs):
-        self._padded = Buffer()
+        self._padded, self.line_ends = Buffer(), Buffer()
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         """Take up to BATCH spans. PADDING bytes can be loaded from the start of each."""
+        raise NotImplementedError
+
+    cdef int take_counted(
+        self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
+    ) except -1 nogil:
+        """The same for a counter, which is to add each span `counts[i]` times."""
+        raise NotImplementedError
+
+    cdef int take_lines(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
+    ) except -1 nogil:
+        """The same for a sink that `minds_lines`. `breaks[i]` is 1 if a line ends before span i."""
         raise NotImplementedError
 
     cdef int end_line(self) except -1 nogil:
@@ -35,6 +49,26 @@ cdef class Sink:
             append(self._padded, text + spans[i].start, copy.end)
             self.take(self._padded.data, &copy, 1)
         return 0
+
+    def add_packed(self, packed):
+        """Take tokens that are counted already."""
+        cdef Buffer rows = Buffer()
+        cdef Span spans[BATCH]
+        cdef int64_t counts[BATCH]
+        cdef size_t at = 0, count = 0
+        cdef Row row
+        append_padded(rows, packed)
+        if rows.size > UINT32_MAX:
+            raise MemoryError("a batch of more than 4 GiB")
+        with nogil:
+            while at < rows.size:
+                row = unpack_row(rows.data + at)
+                at = row.token + row.size - rows.data
+                spans[count].start, spans[count].end, counts[count] = at - row.size, at, row.count
+                count += 1
+                if count == BATCH or at == rows.size:
+                    self.take_counted(rows.data, spans, counts, count)
+                    count = 0
 
     def take_tokens(self, list tokens):
         """Take tokens that Python has cut, as bytes. None stands for a line end."""

@@ -104,27 +104,32 @@ static inline TARGET __m256i eight_hashes(const Salt *salt, const Key *keys) {
     return _mm256_mullo_epi32(sums, _mm256_set1_epi32(salt->stir));
 }
 
-/* Every tally is found before any is touched: a store to an address that is known late would hold
- * up the loads behind it. */
-static inline TARGET void sift_wide(const SieveTable *table, const Key *keys) {
-    uint32_t homes[WIDE], groups[WIDE];
-    int64_t *tallies[WIDE];
+/* The slots are compared one by one. Their results then choose among slots and rests by eights. */
+static inline TARGET void locate_keys_wide(const SieveTable *table, const Key *keys,
+                                           uint32_t *places) {
+    uint32_t slots[WIDE], groups[WIDE], same[WIDE];
     __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
+    __m256i rest_shift = _mm256_set1_epi32(32 - table->rest_bits);
+    __m256i first_rest = _mm256_set1_epi32(1 << table->bits);
     for (int at = 0; at < WIDE; at += 8) {
         __m256i hashes = eight_hashes(&table->salt, keys + at);
         __m256i lower = _mm256_sllv_epi32(hashes, bits);
-        _mm256_storeu_si256((void *)&homes[at], _mm256_srlv_epi32(hashes, shift));
+        __m256i rests = _mm256_add_epi32(first_rest, _mm256_srlv_epi32(hashes, rest_shift));
+        _mm256_storeu_si256((void *)&slots[at], _mm256_srlv_epi32(hashes, shift));
         _mm256_storeu_si256((void *)&groups[at], _mm256_srlv_epi32(lower, shift));
+        _mm256_storeu_si256((void *)&places[at], rests);
     }
 #pragma GCC unroll 8
     for (int i = 0; i < WIDE; i++) {
-        SieveSlot *slot = &table->slots[homes[i] ^ table->moves[groups[i]]];
-        uint32_t same = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)&keys[i]),
-                                                         _mm_loadu_si128((const void *)slot)));
-        tallies[i] = &slot->tallies[(same + 1) >> 16];
+        uint32_t slot = slots[i] ^= table->moves[groups[i]];
+        __m128i candidate = _mm_loadu_si128((const void *)&table->keys[slot]);
+        same[i] = _mm_movemask_epi8(_mm_cmpeq_epi8(_mm_loadu_si128((const void *)&keys[i]), candidate));
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < WIDE; i++) ++*tallies[i];
+    for (int at = 0; at < WIDE; at += 8) {
+        __m256i hits = _mm256_cmpeq_epi32(load((const void *)&same[at]), _mm256_set1_epi32(0xFFFF));
+        __m256i rests = load((const void *)&places[at]), own = load((const void *)&slots[at]);
+        _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(rests, own, hits));
+    }
 }
 
 static inline TARGET CacheSlot *cache_keys_wide(const KeyCache *cache, const Key *keys,

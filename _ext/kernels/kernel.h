@@ -14,11 +14,13 @@ typedef struct {
     size_t readable;
 } Text;
 
-/* Where a scan stands between calls. Start it as {0, 1, 0}. */
+/* Where a scan stands between calls. Start it as {0, 1}. */
 typedef struct {
     size_t position;
     uint64_t after_separator; /* 1 if the byte before `position` is a separator */
     uint64_t spill;           /* the bits of a multi-byte space that began before `position` */
+    uint64_t after_letter, after_digit, after_underscore; /* like `after_separator`, for words */
+    uint64_t ends_in_underscore; /* not 0 if a word has, since the caller last cleared this */
 } Scan;
 
 /* An edge finder goes on from `scan`, and writes the offsets at which tokens start and end, in
@@ -56,7 +58,8 @@ typedef struct {
     size_t (*find_substring)(Text text, size_t from, const uint8_t *needle, size_t length);
     size_t (*find_json_stop)(Text text, size_t from); /* a quote, backslash or control byte */
     KeyMaker make_keys;
-    void (*sift)(const SieveTable *table, const Key *keys, size_t count); /* adds to its tallies */
+    /* Writes the place of each key's tally. */
+    void (*locate_keys)(const SieveTable *table, const Key *keys, size_t count, uint32_t *places);
     /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */
     size_t (*cache_keys)(const KeyCache *cache, const Key *keys, size_t count, CacheSlot *evicted);
     int (*is_ascii)(Text text);
@@ -65,6 +68,12 @@ typedef struct {
     size_t (*find_probed)(Text text, size_t from, const Probe *probes, size_t phrase_count);
     size_t (*find_field)(Text line, size_t from, size_t n);
     size_t (*find_odd_blank)(Text line, size_t from);
+    size_t (*find_non_ascii)(Text text, size_t from);
+    int (*copy_folded)(Text text, uint8_t *out, int lower);
+    EdgeFinder word_edges; /* for ASCII only */
+    void (*mark_line_ends)(Text text, uint64_t *bits);
+    void (*find_breaks)(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
+                        uint8_t *breaks);
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

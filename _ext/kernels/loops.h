@@ -153,16 +153,19 @@ static TARGET size_t make_keys(const uint8_t *text, const uint32_t *edges, size_
     return found;
 }
 
-static TARGET void sift(const SieveTable *shared, const Key *keys, size_t count) {
-    const SieveTable table = *shared; /* A copy is known not to change with the tallies. */
+static TARGET void locate_keys(const SieveTable *shared, const Key *keys, size_t count,
+                               uint32_t *places) {
+    const SieveTable table = *shared; /* A copy is known not to change with the places. */
     size_t done = 0;
 #ifdef WIDE
-    for (; done + WIDE <= count; done += WIDE) sift_wide(&table, keys + done);
+    for (; done + WIDE <= count; done += WIDE) locate_keys_wide(&table, keys + done, places + done);
 #endif
     for (; done < count; done++) {
-        Key key = keys[done];
-        SieveSlot *slot = slot_of(&table, quick_hash(&table.salt, key));
-        slot->tallies[((slot->key.low ^ key.low) | (slot->key.high ^ key.high)) == 0]++;
+        uint32_t hash = quick_hash(&table.salt, keys[done]);
+        uint32_t slot = slot_of(&table, hash), rest = rest_of(&table, hash);
+        Key key = table.keys[slot];
+        uint32_t hit = ((key.low ^ keys[done].low) | (key.high ^ keys[done].high)) == 0;
+        places[done] = rest ^ ((rest ^ slot) & -hit);
     }
 }
 
@@ -189,8 +192,10 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 
 #include "blanks.h"
 #include "regex.h"
+#include "words.h"
 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop, make_keys, sift, cache_keys, is_ascii, class_edges, find_probed, \
-     find_field, find_odd_blank}
+     find_json_stop, make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, \
+     find_field, find_odd_blank, find_non_ascii, copy_folded, word_edges, mark_line_ends, \
+     find_breaks}

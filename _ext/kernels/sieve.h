@@ -3,17 +3,12 @@
 
 #include "quick_hash.h"
 
-enum { REST, HITS };
-
+/* A tally is known by its *place*: first come the slots' hits, and then the rests. */
 typedef struct {
-    Key key; /* of its candidate; for a long one, its row plus one and its tagged size */
-    int64_t tallies[2];
-} SieveSlot;
-
-typedef struct {
-    SieveSlot *slots;
+    Key *keys;             /* of each slot's candidate; for a long one, its row and tagged size */
     const uint16_t *moves; /* for each group of hashes, how its slots are displaced */
     int bits;              /* There are 2**bits slots, and as many groups. */
+    int rest_bits;
     Salt salt;
 } SieveTable;
 
@@ -25,6 +20,10 @@ static inline uint32_t group_of(const SieveTable *table, uint32_t hash) {
     return home_of(table, hash << table->bits);
 }
 
-static inline SieveSlot *slot_of(const SieveTable *table, uint32_t hash) {
-    return &table->slots[home_of(table, hash) ^ table->moves[group_of(table, hash)]];
+static inline uint32_t slot_of(const SieveTable *table, uint32_t hash) {
+    return home_of(table, hash) ^ table->moves[group_of(table, hash)];
+}
+
+static inline uint32_t rest_of(const SieveTable *table, uint32_t hash) {
+    return (1u << table->bits) + (hash >> (32 - table->rest_bits));
 }

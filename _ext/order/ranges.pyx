@@ -5,12 +5,7 @@ from libc.string cimport memcpy
 
 from fastwc._native.buckets cimport Buckets, put
 from fastwc._native.buffers cimport Buffer, room
-from fastwc._native.rows cimport Row, RowsView, ranks_before, row_at
-
-
-cdef extern from * nogil:
-    uint64_t swap_bytes "__builtin_bswap64"(uint64_t)
-
+from fastwc._native.rows cimport Row, RowsView, ranks_before, row_at, swap_bytes
 
 cdef enum:
     GROUP = 64  # rows that are searched for side by side

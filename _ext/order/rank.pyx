@@ -9,11 +9,10 @@ from libc.string cimport memcpy, memset
 
 from fastwc._native.buffers cimport Buffer, append, room
 from fastwc._native.packed cimport append_padded, unpack_row
-from fastwc._native.rows cimport OVERRUN, Row, RowWriter, write_row
+from fastwc._native.rows cimport OVERRUN, Row, RowWriter, swap_bytes, write_row
 
 
 cdef extern from * nogil:
-    uint64_t swap_bytes "__builtin_bswap64"(uint64_t)
     int leading_zeros "__builtin_clzll"(uint64_t)
     int trailing_zeros "__builtin_ctzll"(uint64_t)
 

@@ -65,7 +65,7 @@ def test_a_top_k_is_taken_after_the_merge(large, ranked, told, k):
 
 def test_refined_spans_meet_across_spills_and_partitions(large, told):
     path, lines, _ = large
-    counts = fastwc.count(path, lower=True, memory=LEAST_MEMORY)
+    counts = fastwc.count(path, replace=("I", "i"), memory=LEAST_MEMORY)
     assert counts.to_counter() == Counter(" ".join(lines).lower().split())
     assert re.search("(?s)refine:.*spills", told())
 

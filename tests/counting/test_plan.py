@@ -51,7 +51,7 @@ def test_the_same_question_gives_an_equal_plan():
 
 def test_partitions_and_buffers_grow_with_the_input():
     plans = [plan(a_file(size)) for size in (1000, 10 * MB, 400 * MB, 1000 * GB)]
-    assert [each.division.partitions for each in plans] == [1, 5, 191, 1024]
+    assert [each.division.partitions for each in plans] == [1, 69, 441, 1024]
     assert plans[0].most_text == 1000
 
 
@@ -79,6 +79,9 @@ def test_tasks_share_what_the_processes_leave_of_the_memory():
         (a_file(1000), {"k": 10}, "the input is small"),
         (a_file(GB)._replace(prior=100), {"k": 10}, "saved counts are added"),
         (PIPE, {"k": 10}, "the input cannot be sampled"),
+        (a_file(GB, "parquet"), {"k": 1000, "tokens": "words", "lower": True, "ngram": 2}, ""),
+        (a_file(GB), {"k": 10, "tokens": "graphemes"}, "every span is refined after it is counted"),
+        (a_file(GB), {"k": 10_000}, "k is above 8192"),
     ],
 )
 def test_the_plan_says_why_there_is_no_sieve(workload, options, reason):
@@ -109,5 +112,5 @@ def test_a_plan_prints():
     assert plan(a_file(800 * MB), k=10, kernel="portable").describe() == [
         "kernel portable, 8 workers",
         "plan: pool engine, chunks of 100,000,000 bytes, 134 MB for each task",
-        "plan: the sieve, and if it fails: partitions 382, reducers 8, ranked by heap",
+        "plan: the sieve, and if it fails: partitions 625, reducers 8, ranked by heap",
     ]

@@ -1,4 +1,4 @@
-"""A top k is proved by the sieve, or else comes from the full count. It is exact either way."""
+"""A top k is proved by the sieve, or else comes from a second pass or the full count."""
 
 import gzip
 import json
@@ -6,14 +6,18 @@ from collections import Counter
 from random import Random
 
 import oracle
+import pyarrow as pa
 import pytest
 import samples
+from pyarrow import parquet
 from routes import KERNELS
 
 import fastwc
+from fastwc.counting.native import sieve
 
 ZIPF = samples.zipf_text(Random(1), 10_000)
 PROVED, NOT_PROVED, NOT_TRIED = "sieve: proved exact", "sieve: not proved", None
+native_kernels = pytest.mark.parametrize("kernel", KERNELS[:-1])
 
 
 @pytest.fixture
@@ -27,13 +31,13 @@ def verdict(write, told):
         assert ranking == [pair for pair in whole[:k] if pair[1] >= options.get("min_count", 1)]
         assert ranking.tokens == sum(count for _, count in whole)
         log = told()
-        assert (PROVED in log) != ("full count" in log)
+        assert [PROVED in log, "second pass" in log, "full count" in log].count(True) == 1
         return next((said for said in (PROVED, NOT_PROVED) if said in log), NOT_TRIED)
 
     return verdict
 
 
-@pytest.mark.parametrize("kernel", KERNELS[:-1])
+@native_kernels
 @pytest.mark.parametrize("run", [{"chunk_size": 9000}, {"reduces": 2}, {"workers": 2}], ids=str)
 def test_a_skewed_text_is_proved(verdict, kernel, run):
     assert verdict(ZIPF, run=run | {"kernel": kernel}) == PROVED
@@ -72,46 +76,133 @@ def test_a_tie_among_candidates_at_the_kth_place_goes_by_bytes(verdict):
     assert verdict(b"oak elm ash yew\n" * 3000 + ZIPF, 2) == PROVED
 
 
+@native_kernels
 @pytest.mark.parametrize(
     "options",
-    [{"lower": True}, {"tokens": "words"}, {"replace": [("(?i)elm", "elm")]}, {"ngram": 2}],
+    [
+        {"lower": True},
+        {"tokens": "words"},
+        {"tokens": "words", "lower": True, "stop_words": ["oak", "ель"], "min_length": 2},
+        {"min_length": 4},
+        {"ngram": 2},
+        {"ngram": 3, "tokens": "words", "lower": True, "stop_words": ["w2"]},
+        {"field": "1", "lower": True},
+        {"pattern": r"\w+", "lower": True, "min_length": 3},
+    ],
     ids=str,
 )
-def test_rules_that_merge_keys_take_the_full_count(verdict, options):
-    data = (b"oak " * 10 + b"elm " * 6 + b"Elm ELM elm, elm. " * 3 + b"\n") * 100
-    assert verdict(data, 1, **options) == NOT_TRIED
+def test_rules_that_merge_or_drop_spans_are_proved(verdict, kernel, options):
+    line = "Oak " * 10 + "elm " * 6 + "Elm ELM elm, elm. ЕЛЬ ель, " * 3 + "\n"
+    assert (
+        verdict(line.encode() * 300 + ZIPF, 2, {"chunk_size": 999, "kernel": kernel}, **options)
+        == PROVED
+    )
 
 
-def test_a_flat_distribution_goes_straight_to_the_full_count(verdict):
-    assert verdict(b"\n".join(b"%d" % (n % 10_000) for n in range(30_000))) == NOT_TRIED
+@native_kernels
+@pytest.mark.parametrize("tokens", ["space", "words"])
+@pytest.mark.parametrize(
+    ("text", "winner"),
+    [
+        pytest.param("oak " * 10 + "elm " * 6 + "Elm ELM " * 3, "elm", id="spellings"),
+        pytest.param("elm " * 10 + "oak " * 6 + "OA\u212a " * 6, "oak", id="kelvin-sign"),
+        pytest.param(
+            "elm " * 10 + "i\u0307 " * 6 + "\u0130 " * 6, "i\u0307", id="dotted-capital-i"
+        ),
+        pytest.param("elm " * 10 + "ash " * 6 + "ash\u0301 " * 6, "elm", id="combining-mark"),
+        pytest.param("elm " * 10 + "ash\xa0ASH\u3000" * 6, "ash", id="wide-spaces"),
+    ],
+)
+def test_what_is_set_aside_is_added_before_the_proof(write, told, kernel, tokens, text, winner):
+    data = (text + "\n").encode() * 50
+    ranking = fastwc.top(write(data), 1, tokens=tokens, lower=True, chunk_size=700, kernel=kernel)
+    assert ranking == oracle.count(data, k=1, tokens=tokens, lower=True)
+    assert ranking[0][0] == winner and PROVED in told()
 
 
-def test_fewer_than_k_tokens_take_the_full_count(verdict):
-    assert verdict(b"elm oak elm\n" * 1000) == NOT_TRIED
+def test_a_parquet_column_is_proved(tmp_path, told):
+    table = pa.table({"text": ZIPF.decode().splitlines()})
+    parquet.write_table(table, path := tmp_path / "text.parquet", row_group_size=100)
+    assert fastwc.top(path, 5, column="text", chunk_size=9000) == oracle.count(ZIPF, k=5)
+    assert PROVED in told()
 
 
-def test_a_large_k_takes_the_full_count(verdict):
-    assert verdict(ZIPF, 1000) == NOT_TRIED
+def test_graphemes_take_the_full_count(verdict):
+    assert verdict(ZIPF, tokens="graphemes") == NOT_TRIED
 
 
-def test_a_stream_takes_the_full_count(verdict):
-    assert verdict(ZIPF, stored=gzip.compress(ZIPF)) == NOT_TRIED
+def test_fewer_than_k_tokens_are_proved_to_be_all(verdict):
+    assert verdict(b"elm oak elm\n" * 1000) == PROVED
 
 
-@pytest.mark.parametrize("hidden", [b"ash", b"a" * 40], ids=["short", "long"])
+def test_the_sieve_grows_with_k(verdict):
+    counts = {b"w%d" % rank: 30_000 // rank for rank in range(1, 30_001)}
+    tokens = list(Counter(counts).elements())
+    Random(1).shuffle(tokens)
+    assert verdict(b" ".join(tokens), 1000) == PROVED
+
+
+def with_hidden(hidden):
+    """Lay a text in one short stretch, between two of the places that are sampled."""
+    blank = b" " * 100_000
+    return b"\n".join([b"elm " * 50 + b"oak " * 99 + blank[:40_000], hidden, blank * 100, b""])
+
+
+@native_kernels
+@pytest.mark.parametrize("hidden", [b"ash", b"a" * 40, b"yew"], ids=["short", "long", "later"])
 @pytest.mark.parametrize(
     ("times", "said"),
     [(100, NOT_PROVED), (99, NOT_PROVED), (98, PROVED)],
     ids=["wins", "ties", "loses"],
 )
-def test_a_token_that_no_sample_sees(write, told, hidden, times, said):
-    """It lies in one short stretch, between two of the places that are sampled."""
-    blank = b" " * 100_000
-    lines = [b"elm " * 50 + b"oak " * 99 + blank[:40_000], (hidden + b" ") * times, blank * 100]
-    path = write(b"\n".join([*lines, b""]))
+def test_a_token_that_no_sample_sees(write, told, kernel, hidden, times, said):
+    ranking = fastwc.top(write(with_hidden((hidden + b" ") * times)), 1, reduces=2, kernel=kernel)
     counter = Counter({"oak": 99, "elm": 50, hidden.decode(): times})
-    assert fastwc.top(path, 1, workers=1) == oracle.ranked(counter)[:1]
+    assert (ranking, ranking.tokens) == (oracle.ranked(counter)[:1], counter.total())
     assert said in told()
+
+
+@pytest.mark.parametrize(
+    ("hidden", "options"),
+    [
+        ("ash Ash a\u017fh ÄSH äsh " * 60, {"lower": True}),
+        ("ask ASK, as\u212a " * 34, {"tokens": "words", "lower": True, "stop_words": ["elm"]}),
+        ("ash yew " * 100, {"ngram": 2, "chunk_size": 140_700 // 7}),
+        ("ash " * 120, {"min_count": 110}),
+    ],
+    ids=["spellings", "words", "ngrams", "min-count"],
+)
+@pytest.mark.parametrize("k", [1, 2])
+def test_a_second_pass_adds_up_the_spellings_of_a_hidden_winner(
+    verdict, tmp_path, hidden, options, k
+):
+    options = dict(options)
+    run = {"chunk_size": options.pop("chunk_size", 3_000_000), "checkpoint": tmp_path / "kept"}
+    assert verdict(with_hidden(hidden.encode()), k, run, **options) == NOT_PROVED
+
+
+@pytest.mark.filterwarnings("ignore:.*not UTF-8")
+@native_kernels
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sieve_with_few_candidates_and_rests_is_exact(verdict, monkeypatch, kernel, seed):
+    """With such a sieve, any rule meets failed proofs, ties, and seams in both passes."""
+    monkeypatch.setattr(sieve, "_SIZES", [(12, 3)])
+    monkeypatch.setattr(sieve, "MOST_CANDIDATES", 12)
+    monkeypatch.setattr(sieve, "_PROOF_MARGIN", 0)
+    random, verdicts = Random(seed), set()
+    for _ in range(25):
+        options = {n: v for n, v in samples.options(random).items() if n != "k"}
+        run = {"chunk_size": random.choice([97, 500, 10_000]), "kernel": kernel}
+        verdicts.add(verdict(samples.prose(random, 300), random.randint(1, 5), run, **options))
+    assert NOT_PROVED in verdicts
+
+
+def test_a_flat_distribution_goes_straight_to_the_full_count(verdict):
+    assert verdict(b"\n".join(b"%d" % (n % 60_000) for n in range(120_000))) == NOT_TRIED
+
+
+def test_a_stream_takes_the_full_count(verdict):
+    assert verdict(ZIPF, stored=gzip.compress(ZIPF)) == NOT_TRIED
 
 
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")

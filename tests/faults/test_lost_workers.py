@@ -22,7 +22,7 @@ def test_a_healthy_run_has_no_retry_and_no_backup(fastwc, source, quarters, text
 def test_only_the_lost_task_runs_again_in_each_stage(fastwc, source, quarters, text):
     kill = TASK_COMMITS.sends(SIGKILL, 1, 6, 10)
     options = [*quarters, "--reduces", 2, "--workers", 1, "-v"]
-    run = fastwc("count", source, "--lower", *options, wires=[kill])
+    run = fastwc("count", source, "--replace", "W", "w", *options, wires=[kill])
     assert run.answer() == table(text.lower())
     assert run.told("retry") == [
         f"map: retry of {source} bytes 0-{len(text) // 4}: its worker died (SIGKILL)",

@@ -44,7 +44,7 @@ def reused(run):
 def test_a_job_killed_in_any_phase_does_only_the_rest(
     fastwc, source, options, text, tmp_path, moment, finished
 ):
-    command = ["count", source, "--lower", *options, "-o", tmp_path / "counts.tsv"]
+    command = ["count", source, "--replace", "W", "w", *options, "-o", tmp_path / "counts.tsv"]
     assert fastwc(*command, wires=[moment.sends(SIGKILL)]).status == -SIGKILL
     assert not (tmp_path / "counts.tsv").exists()
 

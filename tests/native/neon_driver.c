@@ -26,6 +26,25 @@ static size_t class_edges(Text text, Scan *scan, uint32_t *edges) {
 
 static const Probe PROBED[] = {{0, 'q', 'Q'}, {1, 'q', 'q'}, {2, ' ', '\n'}};
 
+static void print_folded(Text text) {
+    static uint8_t folded[MOST_TEXT];
+    printf("%d, ", neon_kernel.copy_folded(text, folded, 1));
+    for (size_t at = 0; at < text.size; at++) printf("%d, ", folded[at]);
+    printf("null], [");
+}
+
+/* Whether a line ends in each stretch of 70 bytes. */
+static void print_breaks(Text text) {
+    static uint64_t bits[MOST_TEXT / 64 + 2];
+    neon_kernel.mark_line_ends(text, bits);
+    for (uint32_t end = 70; end <= text.size; end += 70) {
+        uint8_t found;
+        neon_kernel.find_breaks((const uint8_t *)bits, end - 70, (uint32_t[]){end, end}, 1, &found);
+        printf("%d, ", found);
+    }
+    printf("null], [");
+}
+
 int main(void) {
     const KernelFunctions *kernel = &neon_kernel;
     if (KERNELS[0] != kernel || !kernel->is_supported()) return 1;
@@ -47,6 +66,10 @@ int main(void) {
         PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
         PRINT_FINDS(kernel->find_json_stop(text, at));
         PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
+        print_edges(kernel->word_edges, text);
+        PRINT_FINDS(kernel->find_non_ascii(text, at));
+        print_folded(text);
+        print_breaks(text);
         printf("%d, %zu, %zu, null], [", kernel->is_ascii(text), kernel->find_field(text, 0, 3),
                kernel->find_odd_blank(text, 0));
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),

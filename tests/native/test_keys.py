@@ -36,9 +36,9 @@ def test_every_kernel_evicts_the_same_rows(kernel_name, tokens):
 def test_every_kernel_sifts_into_the_same_slots(kernel_name, tokens):
     expected, candidates = Counter(tokens), sorted(set(tokens))[::2]
     rows = to_rows([(token, 0) for token in candidates])
-    sieve, portable = Sieve(7, rows, kernel_name), Sieve(7, rows, "portable")
+    sieve, portable = Sieve(7, rows, 9, kernel_name), Sieve(7, rows, 9, "portable")
     sieve.take_tokens(tokens)
     portable.take_tokens(tokens)
-    counts, _, total = sieve.result()
-    assert (counts, total) == ([expected[token] for token in candidates], len(tokens))
+    assert sieve.hits() == [expected[token] for token in candidates]
+    assert sum(sieve.hits()) + sum(sieve.rests()) == len(tokens)
     assert sieve.tallies() == portable.tallies()

@@ -14,10 +14,11 @@ import samples
 from servers import need
 from tight import to_packed
 
-from fastwc._native.partitions import Partitions
+from fastwc._native.partitions import Cache, Partitions
 
 HERE = Path(__file__).parent
 EXT = HERE.parents[1] / "_ext"
+WORD = rb"(?i)(?:\w|(?<=[a-z])[.':](?=[a-z])|(?<=\d)[.',;](?=\d))+"
 
 
 def cases():
@@ -35,6 +36,7 @@ def cases():
     for gap in samples.SPACES + samples.NEAR_SPACES + samples.LINE_ENDS:
         texts += [b"a" * before + gap + b"b" * (before % 2) for before in range(60, 66)]
     texts += [b"a" * before + "\xa0".encode() + b"b" * 70 for before in range(64)]
+    texts += [b" " * before + b"a.b 1,2 x:Y _a_ 1:2" for before in range(44, 66)]
     return [(text, random.choice([samples.token(random), b"q", b"a"])) for text in texts]
 
 
@@ -50,13 +52,17 @@ def expected(data, needle):
     searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
     numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
-    partitions.add_packed(to_packed([(needle, 1)]))
+    Cache(partitions, 2, "portable").add_packed(to_packed([(needle, 1)]))
     partitions.flush()
     return [
         edges(data, r"\S+"),
         edges(data, r"[^\r\n]+"),
         [edge for match in re.finditer(rb"[\0a-q\x80-\xff]+", data) for edge in match.span()],
         *([match.start() for match in re.finditer(search, data)] for search in searches),
+        [edge for match in re.finditer(WORD, data) for edge in match.span()],
+        [at for at, byte in enumerate(data) if byte > 127],
+        [data.isascii(), *data.lower()],
+        [bool({10, 13} & {*data[end - 70 : end]}) for end in range(70, len(data) + 1, 70)],
         [data.isascii(), fields[2] if len(fields) > 2 else len(data), odd_blank],
         [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
     ]

@@ -70,7 +70,7 @@ def test_counted_rows_go_where_their_spans_do(place):
     vocabulary = samples.vocabulary(Random(2), 2000)
     partitions = Partitions(8, 4000, written := Written(), 7)
     for _ in range(3):
-        partitions.add_packed(to_packed(vocabulary.items(), place))
+        Cache(partitions, 2, "portable").add_packed(to_packed(vocabulary.items(), place))
     partitions.flush()
     assert written.counts == {token: 3 * count for token, count in vocabulary.items()}
     assert written.homes == counted(list(vocabulary)).homes
@@ -84,7 +84,9 @@ def test_a_vocabulary_that_fits_is_written_once_however_long_the_text():
 
 def test_totals_that_would_need_more_room_than_their_rows_lose_nothing():
     partitions = Partitions(1, 0, written := Written(), 7)
-    partitions.add_packed(to_packed([(bytes([n // 2]), 200) for n in range(500)]))
+    Cache(partitions, 2, "portable").add_packed(
+        to_packed([(bytes([n // 2]), 200) for n in range(500)])
+    )
     partitions.flush()
     assert written.counts == {bytes([n]): 400 for n in range(250)}
 

@@ -4,22 +4,24 @@ from random import Random
 import oracle
 import pytest
 import samples
-from tight import PLACES, on_heap, to_rows
+from tight import PLACES, from_packed, held_by, on_heap, to_packed, to_rows
 
-from fastwc._native.sieve import MOST_CANDIDATES, Sieve
+from fastwc._native.partitions import Cache, Partitions
+from fastwc._native.sieve import MOST_CANDIDATES, Sieve, Strainer
+from fastwc._native.table import Table
 
 
 def sieve_for(candidates, seed=7):
-    return Sieve(seed, to_rows([(token, 0) for token in candidates]))
+    return Sieve(seed, to_rows([(token, 0) for token in candidates]), 8)
 
 
 def assert_sound(sieve, candidates, expected):
     """Candidates are exact, and the largest rest bounds every other token."""
-    counts, largest_rest, total = sieve.result()
+    counts, largest_rest = sieve.hits(), max(sieve.rests())
     others = [expected[token] for token in expected.keys() - set(candidates)]
     assert counts == [expected[token] for token in candidates]
     assert max(others, default=0) <= largest_rest <= sum(others)
-    assert total == expected.total()
+    assert sum(counts) + sum(sieve.rests()) == expected.total()
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -72,6 +74,36 @@ def test_partial_tallies_add_up():
         sieve.take_tokens(tokens)
         whole.add(on_heap(sieve.tallies()))
     assert_sound(whole, candidates, Counter(token for tokens in parts for token in tokens))
+
+
+def test_counted_tokens_add_their_counts():
+    vocabulary = samples.vocabulary(Random(3), 2000)
+    sieve = sieve_for(candidates := list(vocabulary)[::3])
+    sieve.add_packed(to_packed(vocabulary.items()))
+    assert_sound(sieve, candidates, Counter(vocabulary))
+
+
+@pytest.mark.parametrize("needed", [1, 40, 80])
+def test_a_strainer_passes_every_other_token_that_could_reach_a_count(needed):
+    random = Random(needed)
+    tokens = [samples.token(random) for _ in range(8000)]
+    expected, candidates = Counter(tokens), sorted(set(tokens))[::4]
+    sieve = sieve_for(candidates)
+    sieve.take_tokens(tokens)
+    open_rests = bytes(rest >= needed for rest in sieve.rests())
+
+    Strainer(sieve, open_rests, table := Table(7)).take_tokens(tokens)
+    passed = held_by(table)
+    assert passed.items() <= expected.items() and passed.keys().isdisjoint(candidates)
+    assert {t for t, count in expected.items() if count >= needed} <= {*passed, *candidates}
+    assert sum(passed.values()) == sum(rest for rest in sieve.rests() if rest >= needed)
+
+    counted = {}
+    partitions = Partitions(1, 1 << 20, lambda _, rows: counted.update(from_packed(rows)), 7)
+    cache = Cache(partitions, 2, "portable")
+    Strainer(sieve, open_rests, cache).add_packed(to_packed(expected.items()))
+    partitions.flush()
+    assert counted == passed
 
 
 def test_tallies_of_another_size_are_refused():

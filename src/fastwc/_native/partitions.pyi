@@ -1,7 +1,5 @@
 from collections.abc import Callable
 
-from typing_extensions import Buffer
-
 from fastwc._native.buckets import Buckets
 from fastwc._native.sink import Sink
 
@@ -9,7 +7,6 @@ class Partitions(Buckets):
     def __init__(
         self, count: int, memory: int, write: Callable[[int, memoryview], object], seed: int
     ) -> None: ...
-    def add_packed(self, packed: Buffer) -> None: ...
 
 class Cache(Sink):
     def __init__(self, partitions: Partitions, bits: int, kernel: str) -> None: ...

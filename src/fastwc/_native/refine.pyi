@@ -1,8 +1,13 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sized
 
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 
 class Refiner:
-    def __init__(self, rule: Rule, in_python: Callable[[str], list[str | None]]) -> None: ...
+    def __init__(
+        self,
+        rule: Rule,
+        refine_span: Callable[[str], list[str | None]],
+        segment: Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None,
+    ) -> None: ...
     def refine_rows(self, rows: Rows) -> Rows: ...

@@ -18,7 +18,6 @@ _CALLER_BYTES, _WORKER_BYTES, _ARROW_BYTES = 50 * _MB, 25 * _MB, 55 * _MB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
 # A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
-_TEXT_PER_PARTITION = 2 * _MIB  # Then a partition's distinct tokens fit the CPU's cache.
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 MOST_SIEVED = 1 << 13
@@ -54,6 +53,7 @@ class Plan(NamedTuple):
     most_text: int  # roughly the most that one task is given; a small job needs small buffers
     division: Division
     no_sieve: str  # why the sieve is not tried before the full count; empty if it is
+    sample: tuple[int, int]  # the bytes that choose the sieve's candidates, and in how many places
     order: str  # how a full count is ranked: "heap" or "ranges"
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
@@ -102,6 +102,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         most_text=_most_text(query, division, workload),
         division=division,
         no_sieve=_why_no_sieve(query, engine, workload),
+        sample=_sample(query.k or 0, workload),
         order=order,
         workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
         compacts=not settings.checkpoint,
@@ -186,7 +187,8 @@ def _division(workers: int, task_memory: int, settings: Settings, workload: Work
     # An excerpt is held by its worker, by the caller, and once more while the next is read.
     excerpt_size = min(settings.chunk_size or EXCERPT_BYTES, EXCERPT_BYTES, task_memory // 8)
 
-    partitions = _ceil(weight + workload.prior, _TEXT_PER_PARTITION)
+    # Few partitions are quicker to fill, and small ones to add up: both grow as the square root.
+    partitions = int(((weight + workload.prior) / 2048) ** 0.5)
     if workload.most is None:
         partitions = max(partitions, _PARTITIONS_OF_A_STREAM)
     partitions = min(max(partitions, 1), _MOST_PARTITIONS)
@@ -202,8 +204,13 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
     return text * query.rule.ngram + workload.prior
 
 
+def _sample(k: int, workload: Workload) -> tuple[int, int]:
+    """The later places of a ranking are held by tokens that keep to a few stretches of the text."""
+    size = max(min(k * 4096, 8 * _MIB, workload.weight // 32), _MIB)
+    return size, min(max(32 * k, 128), size // 128)
+
+
 def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
-    rule = query.span_rule
     if not _is_native(query):
         return "the python kernel has none"
     if not query.k:
@@ -214,11 +221,12 @@ def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
         return "the input is small"
     if workload.prior:
         return "saved counts are added"
-    if workload.kinds != {"text"}:
+    if not workload.kinds or "stream" in workload.kinds:
         return "the input cannot be sampled"
-    # Tokens dropped for their length would be missing from the total that shares are taken of.
-    if rule.rewrites or rule.ngram > 1 or rule.min_length:
-        return "the rule merges or drops spans"
+    if query.sets_all_aside:
+        return "every span is refined after it is counted"
+    if len(query.late_stop_words) > MOST_SIEVED:
+        return f"there are more than {MOST_SIEVED} stop words"
     return ""
 
 

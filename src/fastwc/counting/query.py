@@ -46,9 +46,20 @@ class Query(NamedTuple):
         return self.rule._replace(replace=()) if self.replaces_first else self.rule
 
     @property
-    def refines_later(self) -> bool:
-        """Whether spans are refined after they are counted. N-grams need their tokens at once."""
-        return self.span_rule.refines and self.rule.ngram == 1
+    def sets_aside(self) -> bool:
+        """Whether spans that are not ASCII are counted apart, and refined once each afterwards."""
+        return self.span_rule.rewrites and self.rule.ngram == 1
+
+    @property
+    def sets_all_aside(self) -> bool:
+        """Whether that goes for every span, since the kernels cannot make the rule's tokens."""
+        rule = self.span_rule
+        return self.sets_aside and (rule.cut == "graphemes" or bool(rule.replace))
+
+    @property
+    def late_stop_words(self) -> frozenset[str]:
+        """The stop words that the native path counts like any token, and drops afterwards."""
+        return self.rule.stop_words if self.rule.ngram == 1 else frozenset()
 
 
 class PriorCounts(NamedTuple):

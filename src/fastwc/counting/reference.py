@@ -30,7 +30,7 @@ class ReferenceBackend:
         counter = Counter[str]()
         for outcome in job.map("map", partial(_count_chunk, job.query.rule)):
             counter.update(outcome.value)  # into an empty counter, this is a plain copy
-        if job.query.refines_later:
+        if job.query.rule.refines and job.query.rule.ngram == 1:
             counter = _refined(job.query.rule, counter)
         for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
             counter[token] += count

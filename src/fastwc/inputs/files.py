@@ -37,6 +37,10 @@ class File(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def windows(self, starts: range, width: int) -> list[bytes]:
+        """Return up to `width` bytes from each of many places."""
+        return [self.read(start, min(start + width, self.source.size)) for start in starts]
+
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
         for position in range(start, end, self.read_size):
             yield self.read(position, min(position + self.read_size, end))
@@ -76,6 +80,16 @@ class LocalFile(File):
         if len(data) < end - start:
             raise self._truncated()
         return data
+
+    def windows(self, starts: range, width: int) -> list[bytes]:
+        fd, size = self._fd, self.source.size
+        try:
+            if hasattr(os, "posix_fadvise"):  # A disk then fetches many at once, not each in turn.
+                for start in starts:
+                    os.posix_fadvise(fd, start, width, os.POSIX_FADV_WILLNEED)
+            return [os.pread(fd, min(width, size - start), start) for start in starts]
+        except OSError as error:
+            raise unreadable(self.source.name, error) from error
 
     def map(self, start: int, end: int) -> mmap.mmap:
         """Map a range that starts on a page.

@@ -33,7 +33,7 @@ from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome
 
 _VERSION = 1
-_OURS = re.compile(r"(job|[a-z]+\.\d+)\.json(\.draft)?|[a-z]+\.\d+\.\d+\.part")
+_OURS = re.compile(r"(job|[a-z-]+\.\d+)\.json(\.draft)?|[a-z-]+\.\d+\.\d+\.part")
 
 
 class Checkpoint:

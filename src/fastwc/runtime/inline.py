@@ -67,6 +67,7 @@ class _MemoryContext(Context):
         self._created: list[_MemoryPart] = []
 
     def create_part(self) -> IO[bytes]:
+        self.parts += 1
         self._created.append(_MemoryPart())
         return self._created[-1]
 

@@ -18,12 +18,12 @@ class Context:
         self.advance = advance  # call it with units of the task's `size` as they get done
         self.in_worker = in_worker  # false in the caller's process, which a crash must not reach
         self._folder = folder
-        self._parts = 0
+        self.parts = 0  # how many it has made
 
     def new_part(self) -> str:
         """Name the next output file. The task must create it."""
-        self._parts += 1
-        return self.private_file(str(self._parts - 1))
+        self.parts += 1
+        return self.private_file(str(self.parts - 1))
 
     def create_part(self) -> IO[bytes]:
         """Open the next output file."""
@@ -48,7 +48,7 @@ class Context:
         """Publish all parts at once, and return their paths."""
         if os.path.isdir(self._draft):
             os.rename(self._draft, self._folder)
-        return [os.path.join(self._folder, str(number)) for number in range(self._parts)]
+        return [os.path.join(self._folder, str(number)) for number in range(self.parts)]
 
     @property
     def _draft(self) -> str:

@@ -1,14 +1,14 @@
 """The rule's steps in plain Python.
 
 A *span* is what the cut finds in the text. *Refining* turns a span into its tokens. The
-pure-Python path uses these functions for everything; the native path calls `refiner` for the
-spans that its ASCII fast path does not cover.
+pure-Python path uses these functions for everything. The native path uses `batch_segmenter` for
+spans that are not ASCII, and `refiner` for the few that cannot be part of a batch.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sized
 from functools import partial
 
 from fastwc.tokens import fields, patterns
@@ -55,11 +55,28 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
     return lambda span: list(map(finish, segment(span)))
 
 
-def _segmenter(cut: str) -> Callable[[str], Iterable[str]]:
-    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word."""
+def batch_segmenter(cut: str) -> Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None:
+    """For the native path: the function that normalises lines of UTF-8, and gives their segments."""
+    if cut not in ("words", "graphemes"):
+        return None
+    boundaries = _boundaries(cut)
+
+    def segment(lines: bytes) -> tuple[bytes, Iterable[Sized]]:
+        text = normalise(lines.decode(), cut).encode()
+        return text, boundaries(text)
+
+    return segment
+
+
+def _boundaries(cut: str) -> Callable[[bytes], Iterable[Sized]]:
     import stringzilla
 
-    boundaries = stringzilla.utf8_wordbreaks if cut == "words" else stringzilla.utf8_graphemes
+    return stringzilla.utf8_wordbreaks if cut == "words" else stringzilla.utf8_graphemes  # type: ignore[no-any-return]
+
+
+def _segmenter(cut: str) -> Callable[[str], Iterable[str]]:
+    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word."""
+    boundaries = _boundaries(cut)
     split_at_strays = re.compile("([\udc80-\udcff])").split
     has_letter_or_number = re.compile(r"[^\W_]").search
 

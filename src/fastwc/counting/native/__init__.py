@@ -1,7 +1,8 @@
 """The native back end. Start at `backend`.
 
-cutters      blocks of text to spans, for any counter
-sieve        a top k in one pass, if that can be proved
+cutters      blocks of text to tokens, for any counter
+passes       one pass over the text into a counter, which is one of the next two
+sieve        a top k in one pass, if that can be proved, and else a filter for a second
 full_count   the stages of the partition engine, as the caller sees them
 partitions   its tasks that fill and add up hash partitions
 ranges       its tasks that put the vocabulary in rank order

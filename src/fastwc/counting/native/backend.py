@@ -17,14 +17,16 @@ class NativeBackend:
         self.scanner = NativeScanner(kernel)
 
     def count(self, job: CountJob) -> Answer:
+        shortfall = None
         if not job.plan.no_sieve:
             from fastwc.counting.native import sieve
 
-            if answer := sieve.count(job):
-                return answer
+            if isinstance(sieved := sieve.count(job), Answer):
+                return sieved
+            shortfall = sieved
         from fastwc.counting.native import full_count
 
-        return full_count.count(job)
+        return full_count.count(job, shortfall)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         from fastwc._native.lines import Formatter

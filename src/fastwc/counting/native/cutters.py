@@ -17,30 +17,71 @@ if TYPE_CHECKING:
     from fastwc._native.refine import Refiner
     from fastwc.regex import Replacer
 
+Cutter = Callable[[Bytes, Sink], None]
+
 
 def feed(
-    query: Query, blocks: Iterable[Bytes], counter: Sink, seed: int, memory: int
+    query: Query, blocks: Iterable[Bytes], counter: Sink, aside: Sink, seed: int, memory: int
 ) -> Ends | None:
-    """Give a counter the spans of some text, or the n-grams of its tokens.
+    """Give `counter` the final tokens of some text, and `aside` the spans that must be refined.
 
-    N-grams remember how each span was refined, in up to `memory` bytes.
+    Stop words are left in, since it is cheaper to drop each once it is counted. N-grams can leave
+    nothing for later, and remember how each span was refined, in up to `memory` bytes.
     """
-    cut, rule = _cutter(query), query.rule
-    if query.replaces_first:
-        counter = _replacer(query).before(counter)
-    if rule.ngram == 1:
+    if query.rule.ngram == 1:
+        cut, sink = _for_tokens(query, counter, aside)
         for block in blocks:
-            cut(block, counter)
+            cut(block, sink)
         return None
     from fastwc._native.ngrams import Joiner
 
-    joiner = Joiner(counter, rule.ngram, _refiner(rule) if rule.refines else None, seed)
+    joiner = Joiner(counter, query.rule.ngram)
+    cut, sink = _for_ngrams(query, joiner, seed, memory)
     for block in blocks:
-        if joiner.lexicon_bytes > memory:
-            joiner.forget()
-        cut(block, joiner)
+        cut(block, sink)
     head, tail, has_break = joiner.ends()
     return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
+
+
+def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
+    """Return the cutter, and the first of the sinks. They are put together from the last."""
+    rule, cut, lower = query.span_rule, _cutter(query), query.rule.lower
+    if query.sets_all_aside:
+        sink, lower = aside, False
+    elif rule.min_length:
+        sink = _dropper(Rule(min_length=rule.min_length), sink)
+    if rule.cut == "words" or (rule.cut == "space" and lower):
+        cut = _ascii_cutter(query, lower, aside)
+    elif lower:
+        from fastwc._native.ascii import Folder
+
+        sink = Folder(Kernel(query.kernel), sink, aside)
+    return cut, _replacer(query).before(sink) if query.replaces_first else sink
+
+
+def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cutter, Sink]:
+    rule = query.rule
+    sink = _dropper(rule, joiner) if rule.stop_words or rule.min_length else joiner
+    if not rule.rewrites:
+        return _cutter(query), sink
+    from fastwc._native.lexicon import Lexicon
+
+    lexicon = Lexicon(_refiner(rule), joiner, seed, memory)
+    if rule.cut in ("space", "words") and not rule.replace:
+        return _ascii_cutter(query, rule.lower, lexicon), sink
+    return _cutter(query), lexicon
+
+
+def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
+    from fastwc._native.ascii import AsciiCutter
+
+    return AsciiCutter(Kernel(query.kernel), query.rule.cut == "words", lower, aside).cut
+
+
+def _dropper(rule: Rule, sink: Sink) -> Sink:
+    from fastwc._native.dropping import Dropper, DropRule
+
+    return Dropper(DropRule(rule.stop_words, rule.min_length), sink)
 
 
 def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
@@ -67,10 +108,10 @@ def _refiner(rule: Rule) -> Refiner:
     from fastwc._native.refine import Refiner
     from fastwc.tokens import steps
 
-    return Refiner(rule, steps.refiner(rule))
+    return Refiner(rule, steps.refiner(rule), steps.batch_segmenter(rule.cut))
 
 
-def _cutter(query: Query) -> Callable[[Bytes, Sink], None]:
+def _cutter(query: Query) -> Cutter:
     """Make the function that gives a block's spans to a sink."""
     rule, kernel = query.rule, Kernel(query.kernel)
     if rule.cut == "lines":

@@ -12,99 +12,61 @@ sort     each range to its place in the answer
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
-from typing import Any
 
 from fastwc._native.heap import TopK
 from fastwc._native.rows import pack
 from fastwc.counting.job import CountJob
-from fastwc.counting.native import partitions, ranges
-from fastwc.counting.native.partitions import TaskSpec, Written
+from fastwc.counting.native import partitions, passes, ranges
+from fastwc.counting.native.partitions import Written
+from fastwc.counting.native.passes import OpenCounter, Partitioned, Shortfall
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
-from fastwc.runtime.task import Outcome, Task
-
-_LEAST_COMPACTED = 16 << 20
+from fastwc.runtime.task import Context, Outcome, Task
 
 
-def count(job: CountJob) -> Answer:
-    job.runtime.report.tell("full count")
-    counted = _Partitioned(job)
-    counted.map_text()
-    if job.query.refines_later:
-        counted.refine()
-    counted.add(job.final_tokens())
-    if counted.spills:
-        job.runtime.report.tell(f"spills: {counted.spills:,} partitions written before their end")
-    if job.plan.order == "heap":
-        return _by_heap(job, counted)
-    return _Scattered(job, counted).sort()
+def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
+    """After a sieve that fell short, count only the tokens that could still reach the top."""
+    job.runtime.report.tell("second pass" if shortfall else "full count")
+    counted = Partitioned(job)
+    unfiltered = partial(partitions.partitioning, counted.spec)
+    open_counter: OpenCounter = (
+        partial(shortfall.straining, unfiltered) if shortfall else unfiltered
+    )
+    spills = passes.run(job, "map", "refine", open_counter, counted.take, counted)
+    _add(job, "add", open_counter, job.final_tokens(), counted)
+    if shortfall:
+        _add(job, "add-known", unfiltered, iter([shortfall.known]), counted)
+    if spills := spills + counted.spills:
+        job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
+    answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()
+    return answer._replace(tokens=shortfall.tokens) if shortfall else answer
 
 
-class _Partitioned:
-    """The tokens so far, in the files of a shuffle."""
+def _add(
+    job: CountJob, stage: str, open_counter: OpenCounter, batches: Iterator[Rows], to: Partitioned
+) -> None:
+    """Partition tokens that the caller has, and that are counted already."""
+    groups = _packed_groups(batches, job.plan.division.excerpt_size)
+    tasks = (
+        Task(f"counted rows, part {n}", partial(_add_packed, open_counter, group))
+        for n, group in enumerate(groups)
+    )
+    if first := next(tasks, None):
+        for value, parts in job.runtime.run(stage, chain([first], tasks)):
+            to.take(Written(*value), parts)
 
-    def __init__(self, job: CountJob) -> None:
-        plan, division = job.plan, job.plan.division
-        files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
-        self.spec = TaskSpec(job.query, job.seed, plan.task_memory, plan.most_text, files)
-        self.shuffle = Shuffle(job.runtime, files)
-        self.spills = 0
-        self._job = job
-        self._compact_at = _LEAST_COMPACTED
 
-    def map_text(self) -> None:
-        count_chunk = partial(partitions.count_chunk, self.spec)
-        self._take(self._job.map("map", count_chunk, self._has_grown, self._compact))
-
-    def refine(self) -> None:
-        self._take(self.reduce("refine", partial(partitions.refine, self.spec)))
-
-    def add(self, batches: Iterator[Rows]) -> None:
-        groups = _packed_groups(batches, self._job.plan.division.excerpt_size)
-        tasks = (
-            Task(f"counted rows, part {n}", partial(partitions.add_counted, self.spec, group))
-            for n, group in enumerate(groups)
-        )
-        if first := next(tasks, None):
-            self._take(self._job.runtime.run("add", chain([first], tasks)))
-
-    def reduce(self, stage: str, run: Callable[..., Any], basis: int = 0) -> list[Outcome]:
-        """Call `run(partitions, context)` on each reducer's share, and free the files."""
-        files = self.shuffle.spec
-        shares = map(files.buckets_of, range(files.readers))
-        tasks = [
-            self.shuffle.task(f"partition {n}", partial(run, share), n, len(share))
-            for n, share in enumerate(shares)
-        ]
-        return self.shuffle.consume(stage, tasks, basis)
-
-    def _take(self, outcomes: Iterable[Outcome]) -> None:
-        for value, parts in outcomes:
-            written = Written(*value)
-            self.shuffle.add(parts, written.size)
-            self.spills += written.spills
-
-    def _has_grown(self) -> bool:
-        plan, shuffle = self._job.plan, self.shuffle
-        is_large = shuffle.size >= self._compact_at and shuffle.writers >= 2 * plan.workers
-        return plan.compacts and is_large
-
-    def _compact(self) -> None:
-        """Merge the files, if the first partition shows that this will at least halve them."""
-        probe = self.shuffle.task("partition 0", partial(partitions.repetition, self.spec), 0)
-        [(repetition, _)] = self._job.runtime.run("probe", [probe])
-        if repetition >= 2:
-            outcomes = self.reduce("compact", partial(partitions.compact, self.spec))
-            for reader, (value, parts) in enumerate(outcomes):
-                self.shuffle.add(parts, Written(*value).size, reader)
-        self.shuffle.writers = 0
-        self._compact_at = max(3 * self.shuffle.size, _LEAST_COMPACTED)
+def _add_packed(open_counter: OpenCounter, segments: list[bytes], context: Context) -> Written:
+    with open_counter(context) as counter:
+        for packed in segments:
+            counter.sink.add_packed(packed)
+    return counter.written
 
 
 def _packed_groups(batches: Iterator[Rows], size: int) -> Iterator[list[bytes]]:
@@ -119,7 +81,7 @@ def _packed_groups(batches: Iterator[Rows], size: int) -> Iterator[list[bytes]]:
         yield group
 
 
-def _by_heap(job: CountJob, counted: _Partitioned) -> Answer:
+def _by_heap(job: CountJob, counted: Partitioned) -> Answer:
     heap, tokens = TopK(job.query.k or 0), 0
     for value, [part] in counted.reduce("reduce", partial(partitions.keep_top, counted.spec)):
         heap.add(next(batches_in(job.runtime.engine.view(part))))
@@ -130,7 +92,7 @@ def _by_heap(job: CountJob, counted: _Partitioned) -> Answer:
 class _Scattered:
     """The distinct tokens, in the ranges of a second shuffle."""
 
-    def __init__(self, job: CountJob, counted: _Partitioned) -> None:
+    def __init__(self, job: CountJob, counted: Partitioned) -> None:
         plan, splitters = job.plan, _choose_splitters(job, counted)
         count = len(splitters) + 1
         files = ShuffleSpec(count, min(count, plan.division.sorts), plan.engine == "cluster")
@@ -173,7 +135,7 @@ class _Scattered:
         return self._shuffle.consume("sort", tasks, self._basis)
 
 
-def _choose_splitters(job: CountJob, counted: _Partitioned) -> Rows:
+def _choose_splitters(job: CountJob, counted: Partitioned) -> Rows:
     if counted.shuffle.size < ranges.RANGE_BYTES // 2:
         return Rows.from_pairs([])
     sample = counted.shuffle.task("partition 0", partial(ranges.sample, counted.spec), 0)

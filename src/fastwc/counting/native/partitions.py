@@ -1,6 +1,6 @@
 """The tasks that fill hash partitions, and add them up. Equal tokens meet in one partition."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
@@ -8,22 +8,20 @@ from typing import NamedTuple
 from fastwc._native.heap import TopK
 from fastwc._native.partitions import Cache, Partitions
 from fastwc._native.rows import pack, total
+from fastwc._native.sink import Sink
 from fastwc._native.table import Table
-from fastwc.counting.job import Mapped
-from fastwc.counting.native import cutters, shuffle
+from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import Query
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
-from fastwc.tokens.text import Bytes
 
 _CACHE_BITS = 15
-_SPANS_AT_ONCE = 1 << 13  # A span may make dozens of tokens.
 _SPLIT_WAYS = 64
 
 
 class TaskSpec(NamedTuple):
-    """What all tasks of a full count have in common."""
+    """What all tasks of a count have in common."""
 
     query: Query
     seed: int
@@ -33,41 +31,37 @@ class TaskSpec(NamedTuple):
 
     @property
     def bucket_memory(self) -> int:
-        return min(self.memory // 2, self.most_text)
+        """A task that sets spans aside fills two sets of partitions."""
+        return min(self.memory // (3 if self.query.sets_aside else 2), self.most_text)
 
 
 class Written(NamedTuple):
+    """What a counter left in a task's parts."""
+
+    parts: Sequence[int] = ()  # their numbers
     size: int = 0
     spills: int = 0  # how often a partition was written out before the task's end
 
 
-def count_chunk(spec: TaskSpec, blocks: Iterable[Bytes], context: Context) -> Mapped:
-    with _filling(spec, context) as (partitions, written):
+class Counter:
+    """In a task: a sink, and once its `with` block has ended, what it wrote."""
+
+    def __init__(self, sink: Sink) -> None:
+        self.sink, self.written = sink, Written()
+
+
+@contextmanager
+def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
+    """Count into hash partitions, by way of a cache."""
+    with shuffle.writing(context, spec.partitions) as writer:
+        count = spec.partitions.buckets
+        partitions = Partitions(count, spec.bucket_memory, writer.write, spec.seed)
         bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
         cache = Cache(partitions, bits, spec.query.kernel)
-        ends = cutters.feed(spec.query, blocks, cache, spec.seed, spec.memory // 4)
+        yield (counter := Counter(cache))
         cache.flush()
-    return Mapped(written(), ends)
-
-
-def add_counted(spec: TaskSpec, segments: list[bytes], context: Context) -> Written:
-    """Partition tokens that have been counted already."""
-    with _filling(spec, context) as (partitions, written):
-        for packed in segments:
-            partitions.add_packed(packed)
-    return written()
-
-
-def refine(spec: TaskSpec, numbers: range, context: Context) -> Written:
-    """Turn distinct spans into tokens. Those belong to any partition, so shuffle them again."""
-    steps = cutters.row_steps(spec.query)
-    with _filling(spec, context) as (partitions, written):
-        for _, spans in totals(spec, numbers, context):
-            for rows in spans.slices(_SPANS_AT_ONCE):
-                for step in steps:
-                    rows = step(rows)
-                partitions.add_packed(pack(rows))
-    return written()
+        partitions.flush()
+    counter.written = Written(writer.parts, writer.size, partitions.spills)
 
 
 def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
@@ -75,7 +69,7 @@ def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
     with shuffle.writing(context, spec.partitions._replace(file_per_reader=False)) as writer:
         for number, rows in totals(spec, numbers, context):
             writer.write(number, pack(rows))
-    return Written(writer.size)
+    return Written(writer.parts, writer.size)
 
 
 def repetition(spec: TaskSpec, context: Context) -> float:
@@ -88,12 +82,22 @@ def repetition(spec: TaskSpec, context: Context) -> float:
 def keep_top(spec: TaskSpec, numbers: range, context: Context) -> int:
     """Write the top k of some partitions, and return how many tokens those stand for."""
     heap, tokens = TopK(spec.query.k or 0), 0
-    for _, rows in totals(spec, numbers, context):
+    for rows in final_totals(spec, numbers, context):
         heap.add(rows, spec.query.min_count)
         tokens += total(rows)
     with context.create_part() as file:
         heap.rows().write(file)
     return tokens
+
+
+def final_totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[Rows]:
+    """Yield the distinct tokens of some partitions, without the stop words."""
+    batches = (rows for _, rows in totals(spec, numbers, context))
+    if not spec.query.late_stop_words:
+        return batches
+    from fastwc._native.dropping import DropRule
+
+    return map(DropRule(spec.query.late_stop_words, 0).kept, batches)
 
 
 def totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[tuple[int, Rows]]:
@@ -122,10 +126,11 @@ def _add_up(
     with context.temporary_file() as file:
         writer, reader = SegmentWriter(file), SegmentReader(range(_SPLIT_WAYS))
         parts = Partitions(_SPLIT_WAYS, limit, writer.write, seed)
+        cache = Cache(parts, 2, "portable")
         for packed in chain([bytes(pack(table.pop_rows()))], segments):
-            parts.add_packed(packed)
+            cache.add_packed(packed)
         parts.flush()
-        del parts
+        del cache, parts
         writer.finish()
         reader.add_file(file)
         smaller = Table(_next_seed(seed))
@@ -136,14 +141,3 @@ def _add_up(
 def _next_seed(seed: int) -> int:
     """The tokens of a partition agree in one hash, so the next step needs another."""
     return (seed * 0x9E3779B97F4A7C15 + 0x243F6A8885A308D3) % (1 << 64)
-
-
-@contextmanager
-def _filling(
-    spec: TaskSpec, context: Context
-) -> Iterator[tuple[Partitions, Callable[[], Written]]]:
-    with shuffle.writing(context, spec.partitions) as writer:
-        count = spec.partitions.buckets
-        partitions = Partitions(count, spec.bucket_memory, writer.write, spec.seed)
-        yield partitions, lambda: Written(writer.size, partitions.spills)
-        partitions.flush()

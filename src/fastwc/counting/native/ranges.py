@@ -14,7 +14,7 @@ from fastwc._native.ranges import Ranges
 from fastwc._native.rank import rank
 from fastwc._native.rows import pack, packed_length, total
 from fastwc.counting.native import shuffle
-from fastwc.counting.native.partitions import TaskSpec, totals
+from fastwc.counting.native.partitions import TaskSpec, final_totals, totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import TextFile
 from fastwc.rows import Rows
@@ -76,7 +76,7 @@ def scatter(
 
         memory = min(spec.bucket_memory, ranges.buckets * RANGE_BYTES // 32)
         buckets = Ranges(splitters, memory, write)
-        for _, batch in totals(spec, numbers, context):
+        for batch in final_totals(spec, numbers, context):
             buckets.add(batch, spec.query.min_count)
             tokens += total(batch)
         buckets.flush()

@@ -39,6 +39,7 @@ class SegmentWriter:
         self._file = file
         self._segments: list[tuple[int, int, int]] = []  # bucket, offset, size
         self.size = 0
+        self.parts: list[int] = []  # which of the task's parts hold the segments in the end
 
     def write(self, bucket: int, packed: Bytes) -> None:
         self._segments.append((bucket, self.size, len(packed)))
@@ -81,10 +82,14 @@ class SegmentReader:
 def writing(context: Context, spec: ShuffleSpec) -> Iterator[SegmentWriter]:
     """In a task: write its output."""
     with context.temporary_file() if spec.file_per_reader else context.create_part() as file:
-        yield (writer := SegmentWriter(file))
+        writer = SegmentWriter(file)
+        writer.parts = [context.parts - 1]
+        yield writer
         writer.finish()
-        for number in range(spec.readers if spec.file_per_reader else 0):
-            _copy(file, spec.buckets_of(number), context)
+        if spec.file_per_reader:
+            writer.parts = [*range(context.parts, context.parts + spec.readers)]
+            for number in range(spec.readers):
+                _copy(file, spec.buckets_of(number), context)
 
 
 @contextmanager
@@ -129,10 +134,13 @@ class Shuffle:
     def consume(self, stage: str, tasks: Sequence[Task], basis: int = 0) -> list[Outcome]:
         """Run the readers' tasks, and then free the files."""
         outcomes = list(self._runtime.run(stage, tasks, basis=basis))
+        self.free()
+        return outcomes
+
+    def free(self) -> None:
         self._runtime.engine.release([*self._shared, *chain(*self._own)])
         self._shared, self._own = [], [[] for _ in self._own]
         self.size = self.writers = 0
-        return outcomes
 
 
 def _copy(file: IO[bytes], buckets: range, context: Context) -> None:

@@ -1,96 +1,134 @@
-"""The top k without holding the vocabulary: proved exact, or not given at all.
+"""The top k without holding the vocabulary.
 
-A sample chooses candidates. One pass counts them exactly, and adds every other token to the *rest*
-of its slot. No other token can have a count above the largest rest, so if the k-th candidate's
-count is greater still, the top k candidates are the top k tokens.
+A sample chooses candidates. One pass counts them exactly, and adds every other token to one of many
+*rests*. No other token can have a count above its rest. So if the k-th candidate's count is greater
+than every rest, the top k candidates are the top k tokens. If not, only the tokens of the rests
+that reached it need a second pass.
 """
 
-from __future__ import annotations
-
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
+from typing import NamedTuple
 
 from fastwc._native.heap import TopK
-from fastwc._native.rows import total
-from fastwc._native.sieve import MOST_CANDIDATES, Sieve, slots_for
+from fastwc._native.rows import pack, total
+from fastwc._native.sieve import MOST_CANDIDATES, Sieve, Strainer
 from fastwc._native.table import Table
-from fastwc.counting.job import CountJob, Mapped
-from fastwc.counting.native import cutters
-from fastwc.counting.query import Answer, Query
+from fastwc.counting.job import CountJob
+from fastwc.counting.native import cutters, passes
+from fastwc.counting.native.partitions import Counter, Written
+from fastwc.counting.native.passes import OpenCounter, Shortfall
+from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
-from fastwc.inputs import reader
-from fastwc.inputs.context import ReadContext
 from fastwc.inputs.sample import sample
 from fastwc.rows import Rows
-from fastwc.runtime.task import Context
-from fastwc.tokens.text import Bytes, encode
+from fastwc.runtime.task import Context, Part
+from fastwc.tokens.text import encode
 
-_SAMPLE_BYTES = 1 << 20
-_CANDIDATES = (512, 2048, MOST_CANDIDATES)  # The fewer, the nearer the CPU their table stays.
-_MARGIN = 4  # how far the sample's k-th count must exceed its typical rest
+# Candidates, and the bits of the number of rests. A smaller sieve stays nearer the CPU.
+_SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDIDATES, 16))
+# How far the sample's k-th count must exceed its typical rest: for a likely proof, and for a second
+# pass that would be much shorter than the full count.
+_PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
+_LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 
 
-def count(job: CountJob) -> Answer | None:
-    """Return the answer if it is proved."""
+class SieveSpec(NamedTuple):
+    seed: int
+    candidates: Rows  # the stop words first
+    rest_bits: int
+    kernel: str
+
+
+def count(job: CountJob) -> Answer | Shortfall | None:
+    """Return the answer if it is proved, and None if the sample shows that the sieve cannot help."""
     query, engine, tell = job.query, job.runtime.engine, job.runtime.report.tell
-    k, stopped = query.k or 0, len(query.rule.stop_words)
-    if not (candidates := _choose_candidates(job, k)):
-        tell("sieve: not tried: the sample promises no proof")
+    k, stopped = query.k or 0, len(query.late_stop_words)
+    if not (spec := _choose(job, k)):
+        tell(f"sieve: not tried: in a sample, place {k} does not stand out")
         return None
-    rows = Rows.from_pairs([(token, 0) for token in candidates])
-    sieve = Sieve(job.seed, rows)
-    for _, [part] in job.map("sieve", partial(_sift, query, job.seed, rows)):
-        sieve.add(engine.view(part))
-        engine.release([part])
+    sieve = Sieve(*spec)
 
-    counts, largest_rest, tokens = sieve.result()
-    top = _top(Rows.from_pairs([*zip(candidates, counts, strict=True)][stopped:]), k)
-    last = top.counts[-1] if len(top) == k else 0
-    evidence = f"place {k} has {last:,}; any token not counted has at most {largest_rest:,}"
-    if last <= largest_rest:
-        tell(f"sieve: not proved: {evidence}")
-        return None
-    tell(f"sieve: proved exact: {evidence}")
-    ranked = Ranked([top]).pruned(min_count=query.min_count)
-    return Answer(ranked, tokens - sum(counts[:stopped]), job.stats)
+    def take(written: Written, parts: Sequence[Part]) -> None:
+        sieve.add(engine.view(tallies := parts[written.parts[0]]))
+        engine.release([tallies])
 
+    passes.run(job, "sieve", "sieve-refine", partial(_sifting, spec), take)
+    for rows in job.final_tokens():
+        sieve.add_packed(pack(rows))
 
-def _choose_candidates(job: CountJob, k: int) -> list[bytes]:
-    """Return the stop words and the sample's commonest tokens, or none if a proof is unlikely."""
-    table, stop_words, spec = Table(job.seed), job.query.rule.stop_words, job.corpus.spec
-    try:
-        blocks = reader.read(
-            sample(job.corpus.sources, spec.cuts, _SAMPLE_BYTES), ReadContext(spec)
-        )
-        cutters.feed(job.query, blocks, table, job.seed, _SAMPLE_BYTES)
-    except InputError:
-        return []  # The full count will meet it too, and knows where in the file it is.
-    sampled = table.pop_rows()
-    tokens = total(sampled)
-    for room in _CANDIDATES:
-        common = [pair for pair in _top(sampled, room).pairs() if pair[0] not in stop_words]
-        common = common[: max(room - len(stop_words), 0)]
-        if len(common) >= k:
-            # A token seen once stands for those that the sample has missed.
-            others = tokens - sum(count for _, count in common if count > 1)
-            next_best = common[-1][1] if len(sampled) > room else 1
-            if common[k - 1][1] > _MARGIN * (others / slots_for(room) + next_best):
-                return [*map(encode, sorted(stop_words)), *(encode(token) for token, _ in common)]
-    return []
+    hits, rests = sieve.hits(), sieve.rests()
+    tokens = sum(hits[stopped:]) + sum(rests)
+    found = [(spec.candidates.token(n), hits[n]) for n in range(stopped, len(hits))]
+    top = _top(Rows.from_pairs(found), k, query.min_count)
+    needed = top.counts[-1] if len(top) == k else query.min_count
+    evidence = f"place {k} needs {needed:,}; any token not counted has at most {max(rests):,}"
+    if max(rests) < needed:
+        tell(f"sieve: proved exact: {evidence}")
+        return Answer(Ranked([top]), tokens, job.stats)
+    open_rests = bytes(rest >= needed for rest in rests)
+    tell(f"sieve: not proved: {evidence}; {sum(open_rests):,} of {len(rests):,} rests stay open")
+    return Shortfall(top, tokens, partial(_straining, spec, open_rests))
 
 
-def _sift(
-    query: Query, seed: int, candidates: Rows, blocks: Iterable[Bytes], context: Context
-) -> Mapped:
-    sieve = Sieve(seed, candidates, query.kernel)
-    cutters.feed(query, blocks, sieve, seed, _SAMPLE_BYTES)
+@contextmanager
+def _sifting(spec: SieveSpec, context: Context) -> Iterator[Counter]:
+    sieve = Sieve(*spec)
+    yield (counter := Counter(sieve))
     with context.create_part() as file:
         file.write(sieve.tallies())
-    return Mapped(None)
+    counter.written = Written([context.parts - 1])
 
 
-def _top(rows: Rows, k: int) -> Rows:
+@contextmanager
+def _straining(
+    spec: SieveSpec, open_rests: bytes, open_counter: OpenCounter, context: Context
+) -> Iterator[Counter]:
+    with open_counter(context) as counter:
+        counter.sink = Strainer(Sieve(*spec), open_rests, counter.sink)
+        yield counter
+
+
+def _choose(job: CountJob, k: int) -> SieveSpec | None:
+    """Choose the smallest sieve that is likely to give a proof, or else one that can filter."""
+    sampled, stop_words = _count_sample(job), job.query.late_stop_words
+    tokens = total(sampled)
+    for room, rest_bits in _SIZES:
+        if room < min(8 * k + len(stop_words), MOST_CANDIDATES):
+            continue
+        seen = list(_top(sampled, room).pairs())
+        common = [pair for pair in seen if pair[0] not in stop_words][: room - len(stop_words)]
+        if not common:
+            return None
+        # A token seen once stands for those that the sample has missed.
+        typical = (tokens - sum(count for _, count in seen if count > 1)) / (1 << rest_bits)
+        next_best = common[-1][1] if len(sampled) > room else 1
+        kth = common[min(k, len(common)) - 1][1]
+        is_likely = kth > _PROOF_MARGIN * (typical + next_best)
+        can_filter = kth >= _LEAST_SEEN and kth > _FILTER_MARGIN * (typical + next_best)
+        if is_likely or (can_filter and room == MOST_CANDIDATES):
+            chosen = [*sorted(stop_words), *(token for token, _ in common)]
+            candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
+            return SieveSpec(job.seed, candidates, rest_bits, job.query.kernel)
+    return None
+
+
+def _count_sample(job: CountJob) -> Rows:
+    size, windows = job.plan.sample
+    tokens, aside = Table(job.seed), Table(job.seed)
+    try:
+        blocks = sample(job.corpus.sources, job.corpus.spec, size, windows)
+        cutters.feed(job.query, blocks, tokens, aside, job.seed, size)
+    except InputError:  # The full count will meet it too, and knows where in the file it is.
+        return Rows.from_pairs([])
+    if len(aside):
+        passes.refine(job.query, [aside.pop_rows()], tokens)
+    return tokens.pop_rows()
+
+
+def _top(rows: Rows, k: int, min_count: int = 1) -> Rows:
     heap = TopK(k)
-    heap.add(rows)
+    heap.add(rows, min_count)
     return heap.rows()

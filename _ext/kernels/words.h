@@ -1,0 +1,91 @@
+/* The scan loops for ASCII text, which is folded and cut into words here. loops.h includes this. */
+
+static TARGET size_t find_non_ascii(Text text, size_t from) {
+    uint8_t padded[WINDOW];
+    for (size_t at = from; at < text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded);
+        if (has_non_ascii(p)) {
+            size_t found = at + __builtin_ctzll(between(p, 0x80, 0xFF));
+            return found < text.size ? found : text.size;
+        }
+    }
+    return text.size;
+}
+
+typedef uint8_t Vector __attribute__((vector_size(32)));
+
+/* Copies text, with A to Z as a to z if `lower`. Returns whether it is all ASCII. */
+static TARGET int copy_folded(Text text, uint8_t *out, int lower) {
+    uint8_t bit = lower ? 0x20 : 0, any = 0;
+    Vector bytes, seen = {0};
+    size_t at = 0;
+    for (; at + sizeof bytes <= text.size; at += sizeof bytes) {
+        __builtin_prefetch(text.data + at + 2048);
+        memcpy(&bytes, text.data + at, sizeof bytes);
+        seen |= bytes;
+        bytes |= (Vector)(bytes - 'A' < 26) & bit;
+        memcpy(out + at, &bytes, sizeof bytes);
+    }
+    for (; at < text.size; at++) {
+        any |= text.data[at];
+        out[at] = text.data[at] | ((uint8_t)(text.data[at] - 'A') < 26 ? bit : 0);
+    }
+    for (size_t i = 0; i < sizeof seen; i++) any |= seen[i];
+    return any < 0x80;
+}
+
+INLINE uint64_t letters(const uint8_t *p) { return between(p, 'a', 'z') | between(p, 'A', 'Z'); }
+
+/* The words of UAX #29, whose rules for ASCII are few. A word is a run of letters, digits and
+ * underscores (WB5, 8 to 10, 13a, 13b). One of . ' : also joins two letters (WB6, 7), and one of
+ * . ' , ; two digits (WB11, 12). A run of nothing but underscores is left for the caller to drop. */
+static TARGET size_t word_edges(Text text, Scan *scan, uint32_t *edges) {
+    uint8_t padded[WINDOW];
+    Scan at = *scan;
+    size_t count = 0;
+    for (; count < EDGE_BATCH && at.position <= text.size; at.position += 64) {
+        const uint8_t *p = window(text, at.position, padded);
+        uint64_t inside = ~beyond(text, at.position);
+        uint64_t letter = letters(p) & inside, digit = between(p, '0', '9') & inside;
+        uint64_t underscore = equal(p, '_') & inside, either = equal(p, '.') | equal(p, '\'');
+        uint8_t next = at.position + 64 < text.size ? p[64] : 0;
+        uint64_t before_letter = letter >> 1 | (uint64_t)((uint8_t)((next | 0x20) - 'a') < 26) << 63;
+        uint64_t before_digit = digit >> 1 | (uint64_t)((uint8_t)(next - '0') < 10) << 63;
+        uint64_t joints = ((letter << 1 | at.after_letter) & before_letter & (either | equal(p, ':')))
+                          | ((digit << 1 | at.after_digit) & before_digit
+                             & (either | equal(p, ',') | equal(p, ';')));
+        uint64_t separators = ~(letter | digit | underscore | joints);
+        uint64_t bits = separators ^ (separators << 1 | at.after_separator);
+        at.ends_in_underscore |= separators & (underscore << 1 | at.after_underscore);
+        at.after_separator = separators >> 63, at.after_underscore = underscore >> 63;
+        at.after_letter = letter >> 63, at.after_digit = digit >> 63;
+        write_offsets(bits, at.position, edges + count);
+        count += __builtin_popcountll(bits);
+    }
+    *scan = at;
+    return count;
+}
+
+/* Writes a bit for each byte, set at line ends, and then a word of zeros. */
+static TARGET void mark_line_ends(Text text, uint64_t *bits) {
+    uint8_t padded[WINDOW];
+    for (size_t at = 0; at < text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded);
+        __builtin_prefetch(p + 2048);
+        *bits++ = line_ends(p) & ~beyond(text, at);
+    }
+    *bits = 0;
+}
+
+/* For each token: whether the bits of `mark_line_ends` have one set between it and the token before,
+ * which for the first ended at `from`. One load sees a gap of up to 56 bytes. */
+static TARGET void find_breaks(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
+                               uint8_t *breaks) {
+    for (size_t i = 0; i < count; from = edges[2 * i++ + 1]) {
+        uint64_t found = 0;
+        for (; __builtin_expect(edges[2 * i] - from > 56, 0); from += 56)
+            found |= load_word(bits + from / 8) >> from % 8 << 8;
+        found |= load_word(bits + from / 8) >> from % 8 & ~(~0ULL << (edges[2 * i] - from));
+        breaks[i] = found != 0;
+    }
+}

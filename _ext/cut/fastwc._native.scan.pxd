@@ -10,6 +10,11 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t size
         size_t readable
 
+    ctypedef struct ByteSet:
+        uint8_t bytes[8]
+        int count
+        bint has_controls
+
     ctypedef struct Scan:
         size_t position
         uint64_t after_separator
@@ -56,7 +61,7 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t (*count_lines)(Text) noexcept nogil
         size_t (*find_either)(Text, size_t, uint8_t, uint8_t) noexcept nogil
         size_t (*find_substring)(Text, size_t, const uint8_t *, size_t) noexcept nogil
-        size_t (*find_json_stop)(Text, size_t) noexcept nogil
+        void (*mark_bytes)(Text, ByteSet, uint64_t *) noexcept nogil
         size_t (*make_keys)(
             const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *
         ) noexcept nogil
@@ -65,12 +70,9 @@ cdef extern from "kernels/kernel.h" nogil:
         int (*is_ascii)(Text) noexcept nogil
         size_t (*class_edges)(Text, const ByteRange *, size_t, Scan *, uint32_t *) noexcept nogil
         size_t (*find_probed)(Text, size_t, const Probe *, size_t) noexcept nogil
-        size_t (*find_field)(Text, size_t, size_t) noexcept nogil
-        size_t (*find_odd_blank)(Text, size_t) noexcept nogil
         size_t (*find_non_ascii)(Text, size_t) noexcept nogil
         int (*copy_folded)(Text, uint8_t *, int) noexcept nogil
         EdgeFinder word_edges
-        void (*mark_line_ends)(Text, uint64_t *) noexcept nogil
         void (*find_breaks)(
             const uint8_t *, size_t, const uint32_t *, size_t, uint8_t *
         ) noexcept nogil

@@ -1,11 +1,12 @@
-"""The cutter for `--field`. `fastwc.tokens.fields` is its plain twin, and the specification."""
+"""Numbered fields of lines. `fastwc.tokens.fields` is the plain twin, and the specification."""
 
-cimport cython
-from libc.stdint cimport SIZE_MAX, int64_t, uint8_t
+from libc.stdint cimport SIZE_MAX
+from libc.string cimport memcmp
 
-from fastwc._native.buffers cimport Buffer, View, append, append_number
-from fastwc._native.scan cimport Kernel, KernelFunctions, Text, part_of, text_of
-from fastwc._native.sink cimport BATCH, Sink, Span, SpanWriter
+from fastwc._native.buffers cimport append, room
+from fastwc._native.marks cimport Cursor, append_part, cursor_at, next_mark, pop_mark
+from fastwc._native.scan cimport Kernel, text_of
+from fastwc._native.sink cimport Sink, SpanWriter
 
 
 cdef struct Field:
@@ -13,119 +14,142 @@ cdef struct Field:
     size_t closing  # where the quoted part ends, or 0 if there is none
 
 
-@cython.final
+cdef class Ranges:
+    """A field list, from `(first, last)` pairs."""
+
+    def __cinit__(self, pairs):
+        cdef Range pair
+        self._buffer = Buffer()
+        for pair.first, pair.last in pairs:
+            append(self._buffer, &pair, sizeof(Range))
+            if pair.first < 0 or pair.last < 0:
+                self.needed = SIZE_MAX
+            self.needed = max(self.needed, <size_t>pair.last)
+        self.items, self.count = <const Range *>self._buffer.data, len(pairs)
+
+
+cdef class FieldSplitter:
+    """Finds the fields of one line at a time. With no delimiter, runs of blanks separate them."""
+
+    def __cinit__(self, Kernel kernel not None, bytes delimiter not None, bint quoted):
+        self._separators = Marks(kernel, (delimiter[:1] or b" \t") + b"\r\n")
+        self._quotes = Marks(kernel, b'"\\\r\n')
+        self._joint, self._by_blanks, self._quoted = View(delimiter or b" "), not delimiter, quoted
+        self._fields = Buffer()
+
+    cdef int begin(self, Text text) except -1 nogil:
+        """Take the block that the next lines are in."""
+        self._text, self._separator_marks = text, self._separators.mark(text)
+        if self._quoted:
+            self._quote_marks = self._quotes.mark(text)
+        return 0
+
+    cdef int split(self, size_t at, size_t needed) except -1 nogil:
+        """Find up to `needed` fields of the line that starts at `at`."""
+        cdef Text text = self._text
+        cdef Cursor separators = cursor_at(self._separator_marks, at)
+        cdef size_t joint_size = self._joint.size, count = 0, closing, end
+        cdef bint quoted = self._quoted, keeps_empty = not self._by_blanks
+        cdef Field *fields = <Field *>self._fields.data
+        cdef size_t capacity = self._fields.capacity // sizeof(Field)
+        while count < needed:
+            closing = 0
+            if quoted and _byte(text, at) == b'"':
+                closing = _closing_quote(text, self._quote_marks, at + 1)
+                separators = cursor_at(separators.marks, closing)
+            end = pop_mark(&separators)
+            while joint_size > 1 and (end < at or not _ends_field(text, end, self._joint)):
+                end = pop_mark(&separators)
+            if count == capacity:
+                self._fields.size = count * sizeof(Field)
+                room(self._fields, 64 * sizeof(Field))
+                fields, capacity = <Field *>self._fields.data, count + 64
+            fields[count].start, fields[count].end, fields[count].closing = at, end, closing
+            count += keeps_empty or end > at
+            if _byte(text, end) in b"\r\n":
+                break
+            at = end + joint_size
+        self._count = count
+        return 0
+
+    cdef int write(self, Ranges ranges, Buffer out) except -1 nogil:
+        """Append some of the line's fields, joined. Return whether it has them all."""
+        cdef const Field *fields = <const Field *>self._fields.data
+        cdef size_t start = out.size, n
+        cdef int64_t i
+        cdef Range wanted
+        for n in range(ranges.count):
+            wanted = ranges.items[n]
+            if not resolve(&wanted, self._count):
+                out.size = start
+                return False
+            for i in range(wanted.first, wanted.last + 1):
+                if n or i > wanted.first:
+                    append(out, self._joint.data, self._joint.size)
+                if fields[i].closing:
+                    _write_quoted(out, self._text, fields[i])
+                else:
+                    append_part(out, self._text, fields[i].start, fields[i].end)
+        return True
+
+
 cdef class FieldCutter:
-    cdef const KernelFunctions *_kernel
-    cdef Buffer _ranges, _fields
+    """The cutter for a numbered `--field`."""
+
+    cdef Marks _line_ends
+    cdef FieldSplitter _splitter
+    cdef Ranges _ranges
     cdef SpanWriter _tokens
-    cdef View _joint
-    cdef size_t _needed  # how many fields of a line have to be found
-    cdef bint _by_blanks, _quoted
-    cdef int64_t _first, _last  # the only range, if `_find_in_place` can serve it; else zeros
 
     def __cinit__(self, Kernel kernel not None, ranges, bytes delimiter, bint quoted):
-        self._kernel = kernel.functions
-        self._ranges, self._fields, self._tokens = Buffer(), Buffer(), SpanWriter()
-        self._joint, self._by_blanks, self._quoted = View(delimiter or b" "), not delimiter, quoted
-        numbers = [number for pair in ranges for number in pair]
-        for number in numbers:
-            append_number(self._ranges, number)
-        self._needed = SIZE_MAX if min(numbers) < 0 else <size_t>max(numbers)
-        if self._by_blanks and not quoted and len(numbers) == 2:
-            first, last = numbers
-            if 0 < first <= last or (first > 0 and last == -1):
-                self._first, self._last = first, last
+        self._line_ends = Marks(kernel, b"\r\n")
+        self._splitter = FieldSplitter(kernel, delimiter, quoted)
+        self._ranges, self._tokens = Ranges(ranges), SpanWriter()
 
     def cut(self, block, Sink sink not None):
         """Give the sink the chosen fields of each line, joined."""
         cdef View view = View(block)
-        cdef Text text = text_of(view), line
-        cdef size_t start = 0, end, count = 0
-        cdef Span in_place[BATCH]
+        cdef Text text = text_of(view)
+        cdef const uint8_t *line_ends = self._line_ends.mark(text)
+        cdef size_t start = 0, end, token
         with nogil:
+            self._splitter.begin(text)
             while start < text.size:
-                end = self._kernel.find_either(text, start, b"\n", b"\r")
-                line = part_of(text, start, end)
-                if self._first and self._find_in_place(line, start, in_place + count):
-                    count += 1
-                    if count == BATCH:
-                        sink.take_unpadded(text.data, text.readable, in_place, count)
-                        count = 0
-                elif line.size:
-                    self._split(line)
-                    self._pick(line)
+                end = next_mark(line_ends, start)
+                if end > start:
+                    token = self._tokens.text.size
+                    self._splitter.split(start, self._ranges.needed)
+                    if self._splitter.write(self._ranges, self._tokens.text):
+                        self._tokens.close(token)
                     if self._tokens.is_full():
                         self._tokens.flush(sink)
                 start = end + 1
-            sink.take_unpadded(text.data, text.readable, in_place, count)
             self._tokens.flush(sink)
 
-    cdef bint _find_in_place(self, Text line, size_t offset, Span *token) noexcept nogil:
-        """Find the token if the line, which is at `offset`, holds it as is: with single spaces."""
-        cdef size_t start = self._kernel.find_field(line, 0, self._first), last_start = start, end
-        if self._last > self._first:
-            last_start = self._kernel.find_field(line, start, self._last - self._first + 1)
-        if last_start == line.size:
-            return False
-        if self._last == -1:
-            end = line.size
+
+cdef inline uint8_t _byte(Text text, size_t at) noexcept nogil:
+    return text.data[at] if at < text.size else b"\n"
+
+
+cdef inline bint _ends_field(Text text, size_t at, View delimiter) noexcept nogil:
+    if _byte(text, at) in b"\r\n":
+        return True
+    return (
+        at + delimiter.size <= text.size
+        and memcmp(text.data + at, delimiter.data, delimiter.size) == 0
+    )
+
+
+cdef size_t _closing_quote(Text text, const uint8_t *marks, size_t at) noexcept nogil:
+    """Return where the quote is, or the line's end if there is none."""
+    while True:
+        at = next_mark(marks, at)
+        if _is_pair(text.data, at, text.size):
+            at += 2
+        elif _byte(text, at) == b"\\":
+            at += 1
         else:
-            end = self._kernel.find_either(line, last_start, b" ", b"\t")
-        token.start, token.end = offset + start, offset + end
-        return self._first == self._last or (
-            line.data[end - 1] != b" "
-            and self._kernel.find_odd_blank(part_of(line, 0, end), start) == end
-        )
-
-    cdef int _split(self, Text line) except -1 nogil:
-        cdef size_t at = 0
-        cdef Field field
-        self._fields.size = 0
-        while at <= line.size and self._fields.size // sizeof(Field) < self._needed:
-            if self._by_blanks:
-                while at < line.size and (line.data[at] == b" " or line.data[at] == b"\t"):
-                    at += 1
-                if at == line.size:
-                    break
-            field.start, field.closing = at, 0
-            if self._quoted and at < line.size and line.data[at] == b'"':
-                at = field.closing = self._closing_quote(line, at + 1)
-            if self._by_blanks:
-                field.end = self._kernel.find_either(line, at, b" ", b"\t")
-            else:
-                field.end = self._kernel.find_substring(
-                    line, at, self._joint.data, self._joint.size
-                )
-            append(self._fields, &field, sizeof(Field))
-            at = field.end + self._joint.size
-        return 0
-
-    cdef size_t _closing_quote(self, Text line, size_t at) noexcept nogil:
-        while True:
-            at = self._kernel.find_either(line, at, b'"', b"\\")
-            if _is_pair(line.data, at, line.size):
-                at += 2
-            elif at == line.size or line.data[at] == b'"':
-                return at
-            else:
-                at += 1
-
-    cdef int _pick(self, Text line) except -1 nogil:
-        cdef const int64_t *ranges = <const int64_t *>self._ranges.data
-        cdef const Field *fields = <const Field *>self._fields.data
-        cdef int64_t count = self._fields.size // sizeof(Field), first, last, i
-        cdef size_t start = self._tokens.text.size, r
-        for r in range(0, self._ranges.size // sizeof(int64_t), 2):
-            first = ranges[r] - 1 if ranges[r] > 0 else count + ranges[r]
-            last = ranges[r + 1] - 1 if ranges[r + 1] > 0 else count + ranges[r + 1]
-            if not 0 <= first <= last < count:
-                self._tokens.text.size = start
-                return 0
-            for i in range(first, last + 1):
-                if r or i > first:
-                    append(self._tokens.text, self._joint.data, self._joint.size)
-                _write(self._tokens.text, line.data, fields[i])
-        return self._tokens.close(start)
+            return at
 
 
 cdef inline bint _is_pair(const uint8_t *line, size_t at, size_t end) noexcept nogil:
@@ -137,17 +161,14 @@ cdef inline bint _is_pair(const uint8_t *line, size_t at, size_t end) noexcept n
     return line[at] == b'"' and line[at + 1] == b'"'
 
 
-cdef inline int _write(Buffer out, const uint8_t *line, Field field) except -1 nogil:
-    cdef size_t done = field.start, at
-    if field.closing:
-        at = done = field.start + 1
-        while at < field.closing:
-            if _is_pair(line, at, field.closing):
-                at += 1
-                if line[at] == b'"':
-                    append(out, line + done, at - 1 - done)
-                    done = at
+cdef int _write_quoted(Buffer out, Text text, Field field) except -1 nogil:
+    cdef size_t done = field.start + 1, at = done
+    while at < field.closing:
+        if _is_pair(text.data, at, field.closing):
             at += 1
-        append(out, line + done, field.closing - done)
-        done = min(field.closing + 1, field.end)
-    return append(out, line + done, field.end - done)
+            if text.data[at] == b'"':
+                append_part(out, text, done, at - 1)
+                done = at
+        at += 1
+    append_part(out, text, done, field.closing)
+    return append_part(out, text, min(field.closing + 1, field.end), field.end)

@@ -68,10 +68,13 @@ cdef int cut_text(
     cdef Scan scan
     cdef size_t count = 0, whole, last_end = 0
     cdef uint32_t open_start
+    cdef ByteSet line_ends
     memset(&scan, 0, sizeof(Scan))
     scan.after_separator = 1
     if sink.minds_lines:
-        kernel.mark_line_ends(text, <uint64_t *>room(sink.line_ends, text.size // 8 + 16))
+        line_ends.bytes[0], line_ends.bytes[1] = b"\n", b"\r"
+        line_ends.count, line_ends.has_controls = 2, False
+        kernel.mark_bytes(text, line_ends, <uint64_t *>room(sink.line_ends, text.size // 8 + 16))
     while scan.position <= text.size:
         count += find_edges(text, &scan, edges + count)
         whole, open_start = count // 2, edges[count - 1] if count else 0

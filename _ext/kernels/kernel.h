@@ -14,6 +14,13 @@ typedef struct {
     size_t readable;
 } Text;
 
+/* From two to eight bytes, and perhaps all those below 0x20. */
+typedef struct {
+    uint8_t bytes[8];
+    int count;
+    int has_controls;
+} ByteSet;
+
 /* Where a scan stands between calls. Start it as {0, 1}. */
 typedef struct {
     size_t position;
@@ -56,7 +63,9 @@ typedef struct {
     /* The finders return an offset at or after `from`, or `text.size`. */
     size_t (*find_either)(Text text, size_t from, uint8_t one, uint8_t other);
     size_t (*find_substring)(Text text, size_t from, const uint8_t *needle, size_t length);
-    size_t (*find_json_stop)(Text text, size_t from); /* a quote, backslash or control byte */
+    /* Sets a bit for each byte that is in the set, and every bit past the text's end. It writes
+     * `text.size / 64 + 2` words. */
+    void (*mark_bytes)(Text text, ByteSet set, uint64_t *bits);
     KeyMaker make_keys;
     /* Writes the place of each key's tally. */
     void (*locate_keys)(const SieveTable *table, const Key *keys, size_t count, uint32_t *places);
@@ -66,12 +75,9 @@ typedef struct {
     size_t (*class_edges)(Text text, const ByteRange *ranges, size_t range_count, Scan *scan,
                           uint32_t *edges);
     size_t (*find_probed)(Text text, size_t from, const Probe *probes, size_t phrase_count);
-    size_t (*find_field)(Text line, size_t from, size_t n);
-    size_t (*find_odd_blank)(Text line, size_t from);
     size_t (*find_non_ascii)(Text text, size_t from);
     int (*copy_folded)(Text text, uint8_t *out, int lower);
     EdgeFinder word_edges; /* for ASCII only */
-    void (*mark_line_ends)(Text text, uint64_t *bits);
     void (*find_breaks)(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
                         uint8_t *breaks);
 } KernelFunctions;

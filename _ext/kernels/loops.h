@@ -106,14 +106,17 @@ static TARGET size_t find_either(Text text, size_t from, uint8_t one, uint8_t ot
     return text.size;
 }
 
-static TARGET size_t find_json_stop(Text text, size_t from) {
+static TARGET void mark_bytes(Text text, ByteSet set, uint64_t *bits) {
     uint8_t padded[WINDOW];
-    for (size_t at = from; at < text.size; at += 64) {
+    for (size_t at = 0; at <= text.size; at += 64) {
         const uint8_t *p = window(text, at, padded);
-        uint64_t bits = equal(p, '"') | equal(p, '\\') | between(p, 0, 0x1F) | beyond(text, at);
-        if (bits) return at + __builtin_ctzll(bits);
+        __builtin_prefetch(p + 2048);
+        uint64_t marked = equal(p, set.bytes[0]) | equal(p, set.bytes[1]);
+        for (int i = 2; i < set.count; i++) marked |= equal(p, set.bytes[i]);
+        if (set.has_controls) marked |= between(p, 0, 0x1F);
+        *bits++ = marked | beyond(text, at);
     }
-    return text.size;
+    *bits = ~0ULL;
 }
 
 /* Compares in full only where the needle's first, middle and last bytes are all in place. */
@@ -190,12 +193,10 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
     return out - evicted;
 }
 
-#include "blanks.h"
 #include "regex.h"
 #include "words.h"
 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     find_json_stop, make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, \
-     find_field, find_odd_blank, find_non_ascii, copy_folded, word_edges, mark_line_ends, \
-     find_breaks}
+     mark_bytes, make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, \
+     find_non_ascii, copy_folded, word_edges, find_breaks}

@@ -66,18 +66,7 @@ static TARGET size_t word_edges(Text text, Scan *scan, uint32_t *edges) {
     return count;
 }
 
-/* Writes a bit for each byte, set at line ends, and then a word of zeros. */
-static TARGET void mark_line_ends(Text text, uint64_t *bits) {
-    uint8_t padded[WINDOW];
-    for (size_t at = 0; at < text.size; at += 64) {
-        const uint8_t *p = window(text, at, padded);
-        __builtin_prefetch(p + 2048);
-        *bits++ = line_ends(p) & ~beyond(text, at);
-    }
-    *bits = 0;
-}
-
-/* For each token: whether the bits of `mark_line_ends` have one set between it and the token before,
+/* For each token: whether any of the bits of `mark_bytes` is set between it and the token before,
  * which for the first ended at `from`. One load sees a gap of up to 56 bytes. */
 static TARGET void find_breaks(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
                                uint8_t *breaks) {

@@ -1,4 +1,4 @@
-"""Has tokens rewritten a batch at a time, as the lines of one text. They hold no line end."""
+"""Has tokens rewritten a batch at a time, as the lines of one text."""
 
 from libc.stdint cimport uint8_t
 from libc.string cimport memchr
@@ -11,22 +11,31 @@ from fastwc._native.sink cimport Sink, Span
 cdef class Rewriter(Sink):
     """Stands before a sink that does not mind the order. Empty tokens pass unchanged."""
 
-    cdef object _rewrite
+    cdef object _rewrite, _rewrite_whole
     cdef Sink _sink
     cdef Buffer _lines
 
-    def __cinit__(self, rewrite, Sink sink not None):
-        """`rewrite(block, sink)` gets tokens as lines, and gives the sink what they become."""
+    def __cinit__(self, rewrite, Sink sink not None, rewrite_whole=None):
+        """`rewrite(block, sink)` gets tokens as lines, and gives the sink what they become.
+
+        If tokens can hold line ends, `rewrite_whole(token, sink)` does the same for one that does.
+        """
+        self._rewrite_whole = rewrite_whole
         self._rewrite, self._sink, self._lines = rewrite, sink, Buffer()
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
-        cdef size_t i
+        cdef const uint8_t *token
+        cdef size_t size, i
         self._lines.size = 0
         for i in range(count):
-            if spans[i].start == spans[i].end:
+            token, size = text + spans[i].start, spans[i].end - spans[i].start
+            if not size:
                 self._sink.take(text, spans + i, 1)
+            elif self._rewrite_whole is not None and _has_line_end(token, size):
+                with gil:
+                    self._rewrite_whole(token[:size], self._sink)
             else:
-                _add_line(self._lines, text + spans[i].start, spans[i].end - spans[i].start)
+                _add_line(self._lines, token, size)
         if self._lines.size:
             self._pass_on()
         return 0
@@ -60,6 +69,10 @@ def rewrite_rows(rewrite, rows):
             write_row(writer, row, end)
         row.token = line_end + 1
     return writer.finish()
+
+
+cdef inline bint _has_line_end(const uint8_t *token, size_t size) noexcept nogil:
+    return memchr(token, b"\n", size) != NULL or memchr(token, b"\r", size) != NULL
 
 
 cdef inline int _add_line(Buffer lines, const uint8_t *token, size_t size) except -1 nogil:

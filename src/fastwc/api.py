@@ -29,7 +29,7 @@ def top(inputs: Inputs, k: int = 10, **options: Unpack[Options]) -> Ranking:
 def count(inputs: Inputs, *, k: int | None = None, **options: Unpack[Options]) -> Counts:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k})
-    return combining.count(combining.sort_sources(resolve(inputs)), request)
+    return combining.count(combining.sort_sources(resolve(inputs), request.query), request)
 
 
 @listing_options

@@ -8,8 +8,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from fastwc.counting import pipeline
 from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
-from fastwc.counting.query import Answer, PriorCounts, Query
+from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import FastwcWarning, InputError, UsageError
+from fastwc.inputs.names import as_file
+from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.options import Request
@@ -25,7 +27,10 @@ class SortedSources(NamedTuple):
     saved: list["SavedFile"]
 
 
-def sort_sources(sources: Sequence[Source]) -> SortedSources:
+def sort_sources(sources: Sequence[Source], query: Query | None = None) -> SortedSources:
+    """If the query reads records, a folder's files that only describe them are left out."""
+    if query and read_spec(query).reads_records:
+        sources = folders.data_files(sources)
     found = SortedSources([], [])
     for source in sources:
         if source.kind in ("arrow", "parquet"):
@@ -61,8 +66,14 @@ def count_or_write(sources: SortedSources, request: Request) -> Counts | None:
             named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0)))
         before = combine(named)
         query = query._replace(rule=before.rule)
+        texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
         batches = chain.from_iterable(file.batches() for file in saved)
         prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
+    if query.output and query.rule.allows_line_ends:
+        path, format = query.output
+        query = query._replace(output=TextFile(path, format.escaping_line_ends()))
+    if settings.cluster is None and not settings.checkpoint:  # Neither could open it again.
+        texts = [*map(as_file, texts)]
     answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
     answer.stats.bytes += before.bytes
     answer.stats.lines += before.lines
@@ -72,7 +83,8 @@ def count_or_write(sources: SortedSources, request: Request) -> Counts | None:
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
     """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
-    sides, (query, settings, names_rule) = {"a": sort_sources(a), "b": sort_sources(b)}, request
+    query, settings, names_rule = request
+    sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
         query = query if names_rule else query._replace(rule=rule)

@@ -1,7 +1,7 @@
 """The text formats that have a line for each counted token."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fastwc.tokens.text import as_text
 
@@ -28,6 +28,14 @@ class LineFormat(NamedTuple):
         if self.count_first:
             cells.reverse()
         return self.before + self.between.join(cells) + self.after
+
+    def escaping_line_ends(self) -> Self:
+        """The same format for tokens that may hold line ends. Looking for them takes time."""
+        return self if self.escape else self._replace(escape=one_line, special=b"\r\n")
+
+
+def one_line(token: bytes) -> bytes:
+    return token.replace(b"\n", b"\\n").replace(b"\r", b"\\r")
 
 
 def csv_text(token: bytes) -> bytes:

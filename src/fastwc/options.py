@@ -30,9 +30,14 @@ def parse(options: Mapping[str, Any]) -> Request:
     check_names(options, ["k", *Options.__annotations__])
     k, min_count = options.get("k"), options.get("min_count")
     steps = _among(options, RuleOptions)
+    selection = make_selection(**_among(options, SelectOptions))
+    splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
+    if steps.get("field") is None and (selection.names_records or selection.where):
+        steps = {name: value for name, value in steps.items() if name not in splitting}
+    rule = make_rule(**steps)
     query = Query(
-        make_rule(**steps),
-        make_selection(**_among(options, SelectOptions)),
+        rule,
+        selection if rule.delimiter or rule.quoted else selection.split_by(**splitting),
         choose_kernel(options.get("kernel")),
         None if k is None else whole_number("k", k, 0),
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),

@@ -176,3 +176,11 @@ def test_a_checkpoint_goes_on_after_the_scheduler_is_lost(dask_cluster, write, t
     counts = fastwc.count(path, cluster=dask_cluster.address, checkpoint=checkpoint)
     assert counts.most_common() == oracle.count(TEXT)
     assert f"map: {MAP_TASKS} tasks, {finished} reused" in told()
+
+
+def test_records_are_read_by_the_workers(dask_cluster, write):
+    text = "id,note,tree\n" + '1,"tall\n2,x,ash",elm\n2,low,oak\n' * 200 + "3,a,b,c\n"
+    options = {"field": "tree", "where": "id < 2", "skip_invalid": True, "chunk_size": 500}
+    with pytest.warns(fastwc.FastwcWarning, match="1 skipped .* line 602"):
+        counts = fastwc.count(write(text, "a.csv"), cluster=dask_cluster.address, **options)
+    assert counts == {"elm": 200}

@@ -28,7 +28,14 @@ RECORDS = "".join(
     json.dumps({"text": line, "user": {"name": f"Reader {n % 4}"}}) + "\n"
     for n, line in enumerate(PROSE.splitlines())
 )
+EVENTS = "".join(
+    json.dumps({"time": f"2024-05-01T{n % 3:02}:00Z", "client": n % 5, "req": {"status": status}})
+    + "\n"
+    for n, status in enumerate([200, 404, 200, 500] * 5)
+)
 FILES = {
+    "events.jsonl": EVENTS,
+    "app.log": 'level=info msg=ready\nlevel=warn msg="disk full"\n' * 3,
     **dict.fromkeys(["big.txt", "a.txt", "books/one.txt", "corpus/a.txt", "novels/a.txt"], PROSE),
     **dict.fromkeys(["b.txt", "books/more/two.txt", "corpus/b.txt"], NEWS),
     **dict.fromkeys(["access.log", "logs/access.log", "yesterday.log"], ACCESS),

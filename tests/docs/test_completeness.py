@@ -12,6 +12,8 @@ from fastwc import errors
 from fastwc.benchmarking import bench
 from fastwc.cli import parser
 from fastwc.counting.backend import KERNELS
+from fastwc.inputs.formats import access
+from fastwc.inputs.selection import RECORD_FORMATS
 from fastwc.options import Options
 from fastwc.results import comparison, formats
 from fastwc.tokens.rule import KINDS
@@ -46,7 +48,7 @@ def test_every_choice_and_column_is_documented():
     extras = extras["optional-dependencies"].keys() - {"test", "lint", "bench"}
     names = [*KERNELS, *formats.TEXT_FORMATS, *formats.SAVED_FORMATS, *formats._EXTENSIONS, *extras]
     names += [*bench.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
-    assert undocumented(names) == []
+    assert undocumented([*names, *RECORD_FORMATS, *access.COLUMNS]) == []
 
 
 def test_every_python_name_is_documented():

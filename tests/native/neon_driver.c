@@ -15,6 +15,14 @@ static void print_edges(EdgeFinder find, Text text) {
     printf("null], [");
 }
 
+static void print_marks(const KernelFunctions *kernel, Text text) {
+    static uint64_t bits[MOST_TEXT / 64 + 2];
+    kernel->mark_bytes(text, (ByteSet){{'"', '\\', 'q'}, 3, 1}, bits);
+    for (size_t at = 0; at < text.size; at++)
+        if (bits[at / 64] >> at % 64 & 1) printf("%zu, ", at);
+    printf("null], [");
+}
+
 #define PRINT_FINDS(find) \
     for (size_t at = 0; at < text.size && (at = find) < text.size; at++) printf("%zu, ", at); \
     printf("null], [")
@@ -36,7 +44,7 @@ static void print_folded(Text text) {
 /* Whether a line ends in each stretch of 70 bytes. */
 static void print_breaks(Text text) {
     static uint64_t bits[MOST_TEXT / 64 + 2];
-    neon_kernel.mark_line_ends(text, bits);
+    neon_kernel.mark_bytes(text, (ByteSet){{'\n', '\r'}, 2, 0}, bits);
     for (uint32_t end = 70; end <= text.size; end += 70) {
         uint8_t found;
         neon_kernel.find_breaks((const uint8_t *)bits, end - 70, (uint32_t[]){end, end}, 1, &found);
@@ -64,14 +72,13 @@ int main(void) {
         print_edges(class_edges, text);
         PRINT_FINDS(kernel->find_probed(text, at, PROBED, 1));
         PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
-        PRINT_FINDS(kernel->find_json_stop(text, at));
+        print_marks(kernel, text);
         PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
         print_edges(kernel->word_edges, text);
         PRINT_FINDS(kernel->find_non_ascii(text, at));
         print_folded(text);
         print_breaks(text);
-        printf("%d, %zu, %zu, null], [", kernel->is_ascii(text), kernel->find_field(text, 0, 3),
-               kernel->find_odd_blank(text, 0));
+        printf("%d, null], [", kernel->is_ascii(text));
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),
                hash_unpadded(needle, sizes[1], 7) >> 52);
     }

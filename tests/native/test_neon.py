@@ -47,9 +47,7 @@ def edges(data, token):
 
 
 def expected(data, needle):
-    fields = [match.start() for match in re.finditer(rb"[^ \t]+", data)]
-    odd_blank = re.search(rb"\t|(?<= ) |\Z", data).start()
-    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\\0-\x1f]', b"(?=%s)" % re.escape(needle)]
+    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\q\0-\x1f]', b"(?=%s)" % re.escape(needle)]
     numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
     Cache(partitions, 2, "portable").add_packed(to_packed([(needle, 1)]))
@@ -63,7 +61,7 @@ def expected(data, needle):
         [at for at, byte in enumerate(data) if byte > 127],
         [data.isascii(), *data.lower()],
         [bool({10, 13} & {*data[end - 70 : end]}) for end in range(70, len(data) + 1, 70)],
-        [data.isascii(), fields[2] if len(fields) > 2 else len(data), odd_blank],
+        [data.isascii()],
         [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
     ]
 

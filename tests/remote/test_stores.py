@@ -182,3 +182,11 @@ def test_a_missing_package_names_its_extra(run):
     program = "import sys, fastwc.cli; sys.modules['fsspec'] = None; sys.exit(fastwc.cli.main())"
     ending = run("top10", f"webhdfs://{HOST}:1/logs", command=[sys.executable, "-c", program])
     assert "the 'remote' extra" in ending.failure()
+
+
+def test_a_folder_of_records_gives_each_row_once(folder):
+    text = b"id,tree\n" + b'"1\n2,ash",elm\n' * 50
+    for name in ("out/a.csv", "out/_temporary/0/a.csv", "out/_SUCCESS", "out/README.md"):
+        folder.put(name, text)
+    with pytest.warns(fastwc.FastwcWarning, match="README.md: not records"):
+        assert fastwc.count(f"{folder.url}/out", field="tree", chunk_size=300) == {"elm": 50}

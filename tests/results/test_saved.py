@@ -149,8 +149,8 @@ def test_what_version_1_saved_still_opens(name):
 
 
 def test_a_newer_version_is_refused_as_such(path):
-    saved_format.write(path, {"version": 2, "rule": "anything"}, PAIRS)
-    with pytest.raises(fastwc.FastwcError, match=r"saved\.\w+: .*version 2 by a newer fastwc"):
+    saved_format.write(path, {"version": 3, "rule": "anything"}, PAIRS)
+    with pytest.raises(fastwc.FastwcError, match=r"saved\.\w+: .*version 3 by a newer fastwc"):
         fastwc.load(path)
 
 

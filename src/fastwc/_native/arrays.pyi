@@ -1,4 +1,8 @@
+from typing import Any
+
 from typing_extensions import Buffer
+
+from fastwc._native.batch import Batch
 
 def join_lines(
     validity: Buffer | None,
@@ -9,3 +13,6 @@ def join_lines(
     end: int,
     enough: int,
 ) -> tuple[bytes, int]: ...
+def fill_column(
+    batch: Batch, column: int, array: Any, wide: bool, owners: Buffer | None, are_numbers: bool
+) -> None: ...

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastwc import combining
 from fastwc.benchmarking import trial
 from fastwc.benchmarking.trial import Trial, TrialResult
+from fastwc.counting.query import Query
 from fastwc.errors import JobError, UsageError, check_names, whole_number
 from fastwc.inputs.names import Inputs, resolve
 from fastwc.inputs.selection import SelectOptions
@@ -107,7 +108,7 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
     query, settings, _ = parse(options | {"k": whole_number("k", k)})
     workers = settings.workers or machine.cpus()
     with closing(Scratch(None)) as scratch:
-        sources = _sources(_generated(scratch.new_path()) if file is None else file)
+        sources = _sources(_generated(scratch.new_path()) if file is None else file, query)
         quiet = settings._replace(temp_dir=scratch.path, progress=False)
         trials = [
             Trial(sources, query._replace(kernel=kernel), quiet._replace(workers=count))
@@ -143,8 +144,8 @@ def _generated(path: str) -> str:
     return path
 
 
-def _sources(inputs: Inputs) -> list[Source]:
-    texts, saved = combining.sort_sources(resolve(inputs))
+def _sources(inputs: Inputs, query: Query) -> list[Source]:
+    texts, saved = combining.sort_sources(resolve(inputs), query)
     if saved:
         raise UsageError(f"{saved[0].source.name}: holds counts, and bench needs text")
     for source in texts:

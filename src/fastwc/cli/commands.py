@@ -20,6 +20,7 @@ def top(inputs: list[str], k: int = 10, **options: Any) -> None:
     fastwc top10 big.txt
     fastwc top20 books/ --tokens words --lower --stop-words english
     fastwc top10 auth.log --field 6- --replace '\\d+' N
+    fastwc top10 events.jsonl --field client --where 'req.status >= 400'
     """
     count(inputs, k=k, **options)
 
@@ -31,7 +32,7 @@ def count(inputs: list[str], **options: Any) -> None:
     fastwc count shards/ --column text --min-count 5 -o vocab.parquet
     """
     output, request = Output(options), parse(options)
-    _write_counts(_find(inputs, output), request, output)
+    _write_counts(_find(inputs, request, output), request, output)
 
 
 def stats(inputs: list[str], **options: Any) -> None:
@@ -43,7 +44,7 @@ def stats(inputs: list[str], **options: Any) -> None:
 
     output = Output(options, can_save=False)
     request = parse(options)
-    counts = combining.count(_find(inputs, output), request)
+    counts = combining.count(_find(inputs, request, output), request)
     if pruning := counts._provenance.pruning:
         message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
         warnings.warn(message, FastwcWarning, stacklevel=2)
@@ -58,7 +59,7 @@ def merge(inputs: list[str], **options: Any) -> None:
     fastwc merge total.arrow today.arrow -o total.arrow
     """
     output, request = Output(options), parse(options)
-    _write_counts(_find(inputs, output, only_saved=True), request, output)
+    _write_counts(_find(inputs, request, output, only_saved=True), request, output)
 
 
 def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> None:
@@ -110,9 +111,11 @@ def _write_counts(sources: SortedSources, request: Request, output: Output) -> N
         output.write_counts(counts)
 
 
-def _find(inputs: list[str], output: Output, only_saved: bool = False) -> SortedSources:
+def _find(
+    inputs: list[str], request: Request, output: Output, only_saved: bool = False
+) -> SortedSources:
     sources = resolve(inputs)
-    texts, saved = found = combining.sort_sources(sources)
+    texts, saved = found = combining.sort_sources(sources, request.query)
     if only_saved and texts:
         raise combining.not_saved(texts[0].name)
     # Saved counts that a folder happens to hold would be added again on every run.

@@ -47,14 +47,29 @@ def add_text(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which text").add_argument
     once = partial(add, action=_Once)
     add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")
-    once("--column", metavar="NAME", help="this field of JSON Lines, or column of Parquet")
+    once("--records", metavar="FORMAT", help="csv, jsonl, json, logfmt, access, parquet or arrow")
+    once("--parse", metavar="RE", help="make a record of each line; named groups are its columns")
+    add("--header", action=BooleanOptionalAction, help="whether CSV has one, if no column is named")
+    add("--skip-invalid", action="store_true", help="leave out invalid records, with a warning")
+    add(
+        "--where",
+        metavar="TEST",
+        action="append",
+        help="keep the records that pass, as in 'status >= 400': = != < <= > >= ~ !~; repeats",
+    )
+    add("--column", metavar="NAME", action="append", help="the text of this column; repeats")
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
     add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")
 
     add = parser.add_argument_group("what a token is").add_argument
     once = partial(add, action=_Once)
     add("--tokens", metavar="KIND", help="space (the default), words, lines or graphemes")
-    once("--field", metavar="LIST", help="fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last)")
+    once(
+        "--field",
+        metavar="WHICH",
+        help="a column's whole value, or fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last); "
+        "either may end in a slice, as in time[:13]",
+    )
     once("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
     add("--quoted", action="store_true", help='take "..." as one field')
     once("--pattern", metavar="RE", help="each match of a regular expression")

@@ -9,7 +9,7 @@ from typing import Protocol
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer, Query
 from fastwc.errors import UsageError, check_names
-from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.scanner import Scanner
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
@@ -55,4 +55,4 @@ def backend_for(kernel: str) -> Backend:
 
 
 def read_spec(query: Query) -> ReadSpec:
-    return ReadSpec(query.selection, query.rule.needs_lines, backend_for(query.kernel).scanner)
+    return make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)

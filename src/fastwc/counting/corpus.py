@@ -50,7 +50,7 @@ class Corpus(ABC):
 class Files(Corpus):
     def __init__(self, sources: Sequence[Source], spec: ReadSpec) -> None:
         super().__init__(spec)
-        chunks.check_readable(sources, spec.selection)
+        chunks.check_readable(sources, spec)
         self.sources = sources
         self._begun: Iterator[Chunk] | None = None
 
@@ -72,8 +72,7 @@ class Files(Corpus):
         return map(MapInput.of, self._begun or self._split(chunk_size, workers, excerpt_size))
 
     def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
-        selection, cuts = self.spec.selection, self.spec.cuts
-        splitter = chunks.Splitter(self.sources, selection, cuts, size, workers, excerpt_size)
+        splitter = chunks.Splitter(self.sources, self.spec, size, workers, excerpt_size)
         self.may_block = splitter.may_block
         return iter(splitter)
 
@@ -103,7 +102,7 @@ class Texts(Corpus):
         return map(MapInput.of, self._begun or self._excerpts(division.excerpt_size))
 
     def _excerpts(self, size: int) -> Iterator[Chunk]:
-        return chunks.excerpts("the texts", self._pieces, self.spec.cuts, size)
+        return chunks.excerpts("the texts", self._pieces, self.spec, size)
 
 
 class FlowText(Corpus):
@@ -121,11 +120,28 @@ class FlowText(Corpus):
             yield MapInput(f"part {number} of the flow's text", size, [], [part])
 
 
+def in_shared_memory(inputs: Iterator[MapInput]) -> Iterator[MapInput]:
+    """Move each large excerpt to where local workers can map it."""
+    memory = None
+
+    def share(text: MapInput) -> MapInput:
+        nonlocal memory
+        match text.chunk:
+            case [Excerpt(blocks=list(blocks)) as excerpt] if sum(map(len, blocks)) > BLOCK:
+                from fastwc.inputs.sharing import SharedMemory
+
+                memory = memory or SharedMemory()
+                return text._replace(chunk=[excerpt._replace(blocks=memory.hold(blocks) or blocks)])
+        return text
+
+    return map(share, inputs)
+
+
 def excerpts_of(part: IO[bytes], spec: ReadSpec) -> Iterator[chunks.FileRange | Excerpt]:
     """In a map task: read one of its `needs`."""
     with part:
         pieces = iter(partial(part.read, BLOCK), b"")
-        yield from chain.from_iterable(chunks.excerpts("the flow's text", pieces, spec.cuts, BLOCK))
+        yield from chain.from_iterable(chunks.excerpts("the flow's text", pieces, spec, BLOCK))
 
 
 def _read_ahead(rest: Iterator[Chunk], limit: int) -> tuple[int | None, Iterator[Chunk]]:

@@ -5,18 +5,18 @@ from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
-from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
+from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.seams import Ends, Seams
 from fastwc.inputs import reader
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.reader import Block
 from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
-from fastwc.tokens.text import Bytes
 
 
 class Mapped(NamedTuple):
@@ -26,7 +26,7 @@ class Mapped(NamedTuple):
     ends: Ends | None = None
 
 
-MapFunction = Callable[[Iterable[Bytes], Context], Mapped]
+MapFunction = Callable[[Iterable[Block], Context], Mapped]
 
 
 class CountJob:
@@ -57,7 +57,8 @@ class CountJob:
         stages.
         """
         self.stats, self._seams = InputStats(), Seams(self.query.rule.ngram)
-        waves = _Waves(self.corpus.divide(self.plan.division), is_due)
+        inputs = self.corpus.divide(self.plan.division)
+        waves = _Waves(in_shared_memory(inputs) if self.plan.engine == "pool" else inputs, is_due)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())
             run = partial(self.runtime.run, total=self._stored, live=self.corpus.may_block)
@@ -66,7 +67,7 @@ class CountJob:
                 self._seams.join(ends and Ends(*ends))
                 yield Outcome(value, parts)
             if waves.are_over:
-                self.stats.check_column(self.query.selection.column)
+                self.stats.check_columns()
                 return
             pause()
 

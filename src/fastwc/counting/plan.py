@@ -130,7 +130,9 @@ def _patterns(query: Query) -> "tuple[PatternUse, ...]":
 def _small(query: Query) -> int:
     """Less text is small where Python handles each line or token."""
     all_native = _is_native(query) and all(use.is_native for use in _patterns(query))
-    return (_SMALL_NATIVE if all_native else _SMALL_PYTHON) // query.rule.ngram
+    return (
+        _SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON
+    ) // query.rule.ngram
 
 
 def _names_engine(settings: Settings) -> bool:

@@ -14,6 +14,7 @@ from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import Ends
+from fastwc.inputs.records.values import elements
 from fastwc.inputs.scanner import Scanner
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
@@ -28,7 +29,8 @@ class ReferenceBackend:
 
     def count(self, job: CountJob) -> Answer:
         counter = Counter[str]()
-        for outcome in job.map("map", partial(_count_chunk, job.query.rule)):
+        count_chunk = _count_values if job.corpus.spec.gives_values else _count_text
+        for outcome in job.map("map", partial(count_chunk, job.query.rule)):
             counter.update(outcome.value)  # into an empty counter, this is a plain copy
         if job.query.rule.refines and job.query.rule.ngram == 1:
             counter = _refined(job.query.rule, counter)
@@ -41,7 +43,12 @@ class ReferenceBackend:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
 
 
-def _count_chunk(rule: Rule, blocks: Iterable[Bytes], context: Context) -> Mapped:
+def _count_values(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:
+    values = (value for records in blocks for [value] in records.batch.rows())
+    return Mapped(Counter(decode(text) for value in values for text in elements(value)))
+
+
+def _count_text(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:
     """Count spans, or n-grams of tokens."""
     if rule.ngram > 1:
         return Mapped(*_count_ngrams(rule, blocks))

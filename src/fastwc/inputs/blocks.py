@@ -19,6 +19,10 @@ def whole(text: bytes) -> bytes:
     return text if not text or text[-1] in b"\r\n" else text + b"\n"
 
 
+def sliced(pieces: Iterable[Bytes], size: int) -> Iterator[bytes]:
+    return (bytes(piece[n : n + size]) for piece in pieces for n in range(0, len(piece), size))
+
+
 def from_pieces(
     pieces: Iterable[bytes], cuts: Cuts, name: str, offset: int = 0, final: bool = True
 ) -> Iterator[bytes]:
@@ -52,8 +56,7 @@ def from_pieces(
 
 def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Bytes]:
     """Yield a range of a file without copying it. Both of its edges are cuts."""
-    base = start - start % mmap.ALLOCATIONGRANULARITY
-    mapped = file.map(base, end)
+    mapped, base = file.map(start, end)
     mapped.madvise(mmap.MADV_SEQUENTIAL)
     view, position, released = memoryview(mapped), start - base, 0
     while position < len(view):

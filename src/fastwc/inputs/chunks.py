@@ -1,15 +1,18 @@
 """Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc.errors import InputError, UsageError
+from fastwc.errors import InputError
 from fastwc.inputs import blocks
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
-from fastwc.tokens.cuts import Cuts
-from fastwc.tokens.text import count_lines
+
+if TYPE_CHECKING:
+    from fastwc.inputs.formats.grammar import Layout
+    from fastwc.inputs.sharing import SharedBlocks
 
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
@@ -40,11 +43,12 @@ class Excerpt(NamedTuple):
     """Text that the caller has read from a stream, and sends to the task."""
 
     name: str
-    blocks: list[bytes]
+    blocks: "list[bytes] | SharedBlocks"
     offset: int  # of the first block, in the stream's text
-    lines_before: int  # counted only for JSON Lines, whose errors give a line number
+    lines_before: int  # counted only for records, whose errors give a line number
     stored: int  # bytes of the source that this stands for
     inflated: int
+    layout: "Layout | None" = None  # of the stream's records
 
 
 Chunk = list[FileRange | Excerpt]
@@ -77,13 +81,14 @@ def is_stream(source: Source, selection: Selection) -> bool:
     return transcoded or source.kind in ("pipe", "compressed")
 
 
-def check_readable(sources: Iterable[Source], selection: Selection) -> None:
+def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
     """Refuse tables that would be read as if they were text."""
     for source in sources:
-        if source.kind == "arrow":
-            raise InputError(f"{source.name}: is an Arrow file, not text")
-        if source.kind == "parquet" and selection.column is None:
-            raise UsageError(f"{source.name}: is a Parquet file; name its text with --column")
+        if table := source.table_format:
+            kind = "a Parquet file" if table == "parquet" else "an Arrow file"
+            if spec.selection.parse or spec.selection.records not in (None, table):
+                raise InputError(f"{source.name}: is {kind}, not what --records or --parse says")
+            spec.refuse_lines(source.name, kind)
 
 
 class Splitter:
@@ -96,14 +101,12 @@ class Splitter:
     def __init__(
         self,
         sources: Sequence[Source],
-        selection: Selection,
-        cuts: Cuts,
+        spec: ReadSpec,
         chunk_size: int,
         workers: int,
         excerpt_size: int = EXCERPT_BYTES,
     ) -> None:
-        self._sources, self._selection = sources, selection
-        self._cuts = cuts
+        self._sources, self._spec, selection = sources, spec, spec.selection
         self._chunk_size = chunk_size
         self._excerpt_size = min(chunk_size, excerpt_size)
         large = [
@@ -124,7 +127,7 @@ class Splitter:
             here = self.may_block and source in self._read_by_caller
             cost = weight_of(source)
             is_large = cost - _OPENING > self._chunk_size
-            if here or (is_large and not is_stream(source, self._selection)):
+            if here or (is_large and not is_stream(source, self._spec.selection)):
                 if shared:
                     yield shared
                 shared, weight = [], 0
@@ -144,31 +147,35 @@ class Splitter:
             yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
 
     def _read_here(self, source: Source) -> Iterator[Chunk]:
-        stream = Stream(source, self._selection.encoding)
-        records = self._selection.column is not None
-        return excerpts(source.name, stream, self._cuts, self._excerpt_size, records)
+        stream = Stream(source, self._spec.selection.encoding)
+        return excerpts(source.name, stream, self._spec, self._excerpt_size, source.below)
 
 
 def excerpts(
-    name: str, pieces: Iterable[bytes], cuts: Cuts, size: int, records: bool = False
+    name: str, pieces: Iterable[bytes], spec: ReadSpec, size: int, below: str = ""
 ) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
-    step = min(size, blocks.BLOCK)
-    sliced = (piece[n : n + step] for piece in pieces for n in range(0, len(piece), step))
+    step, layout = min(size, blocks.BLOCK), None
+    if spec.selectors:
+        from fastwc.inputs.formats import layouts
+
+        layout, text = layouts.cut_stream(name, below, pieces, spec, step)
+    else:
+        text = blocks.from_pieces(blocks.sliced(pieces, step), spec.cuts, name)
     held: list[bytes] = []
     start = end = lines = stored = inflated = 0
 
     def chunk() -> Chunk:
         nonlocal held, start, lines, stored, inflated
         read = (pieces.stored, pieces.inflated) if isinstance(pieces, Stream) else (end, end)
-        excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated)
-        lines += sum(map(count_lines, held)) if records else 0
+        excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated, layout)
+        lines += sum(map(spec.scanner.count_lines, held)) if layout else 0
         held, start, (stored, inflated) = [], end, read
         return [excerpt]
 
-    for block in blocks.from_pieces(sliced, cuts, name):
+    for block in text:
         if end - start >= size:
             yield chunk()
-        held.append(block)
+        held.append(bytes(block))
         end += len(block)
     yield chunk()

@@ -3,10 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from fastwc.errors import UsageError
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats
 from fastwc.tokens.cuts import Cuts, cuts_for
+from fastwc.tokens.rule import Rule
+from fastwc.tokens.selectors import Selector
+
+_WHOLE_LINE = Selector()
 
 
 class ReadSpec(NamedTuple):
@@ -15,6 +20,20 @@ class ReadSpec(NamedTuple):
     selection: Selection
     needs_lines: bool  # whether the step after the reader needs whole lines
     scanner: Scanner
+    selectors: tuple[Selector, ...] = ()  # the columns of its batches; none if it reads just text
+    gives_values: bool = False  # whether the next step takes those batches, and not their text
+    delimiter: str = ""  # between the cells of CSV, or the fields of a line
+    quoted: bool = False
+
+    @property
+    def all_selectors(self) -> list[Selector]:
+        """Its own, and then those of `--where`."""
+        return [*self.selectors, *(condition.selector for condition in self.selection.where)]
+
+    @property
+    def reads_records(self) -> bool:
+        """Whether the input is in some format of records, and not plain lines."""
+        return self.selection.names_records or any(s.name is not None for s in self.selectors)
 
     @property
     def text_cuts(self) -> Cuts:
@@ -23,8 +42,41 @@ class ReadSpec(NamedTuple):
 
     @property
     def cuts(self) -> Cuts:
-        """Where the input may be cut."""
-        return self.text_cuts if self.selection.column is None else cuts_for(True)
+        """Where the input may be cut. Some formats of records allow only some of these."""
+        return cuts_for(True) if self.selectors else self.text_cuts
+
+    def refuse_lines(self, name: str, kind: str) -> None:
+        """Refuse what needs each record to be a line, for an input whose records are not."""
+        if not self.selectors or _WHOLE_LINE in self.selectors:
+            raise UsageError(f"{name}: is {kind}; name its text with --column, or a --field")
+        if self.selection.filters_lines and not self.selection.columns:
+            raise UsageError(
+                f"{name}: is {kind}, which has no lines for --grep or --exclude-lines to pick; "
+                "use --where 'NAME ~ RE'"
+            )
+
+
+def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
+    """Work out what a count needs of each record."""
+    spec = ReadSpec(selection, rule.needs_lines, scanner)
+    spec = spec._replace(delimiter=selection.delimiter, quoted=selection.quoted)
+    if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
+        if rule.selector:
+            raise UsageError(f"--column and --field {rule.selector} conflict: choose one")
+        return spec._replace(selectors=selection.columns)
+    if rule.delimiter or rule.quoted:
+        spec = spec._replace(delimiter=rule.delimiter, quoted=rule.quoted)
+    if gives_values(selection, rule):
+        return spec._replace(selectors=(rule.field_selector,), gives_values=True)
+    if selection.where or selection.names_records:
+        return spec._replace(selectors=(_WHOLE_LINE,))
+    return spec
+
+
+def gives_values(selection: Selection, rule: Rule) -> bool:
+    """Whether the reader finds each token itself, as the value of `--field`."""
+    reads_batches = bool(rule.selector or selection.where or selection.names_records)
+    return rule.cut == "field" and reads_batches and not selection.columns
 
 
 class ReadContext:

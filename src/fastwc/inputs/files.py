@@ -74,7 +74,7 @@ class LocalFile(File):
 
     def read(self, start: int, end: int) -> bytes:
         try:
-            data = os.pread(self._fd, end - start, start)
+            data = os.pread(self._fd, end - start, self.source.offset + start)
         except OSError as error:
             raise unreadable(self.source.name, error) from error
         if len(data) < end - start:
@@ -82,22 +82,25 @@ class LocalFile(File):
         return data
 
     def windows(self, starts: range, width: int) -> list[bytes]:
-        fd, size = self._fd, self.source.size
+        fd, size, offset = self._fd, self.source.size, self.source.offset
         try:
             if hasattr(os, "posix_fadvise"):  # A disk then fetches many at once, not each in turn.
                 for start in starts:
-                    os.posix_fadvise(fd, start, width, os.POSIX_FADV_WILLNEED)
-            return [os.pread(fd, min(width, size - start), start) for start in starts]
+                    os.posix_fadvise(fd, offset + start, width, os.POSIX_FADV_WILLNEED)
+            return [os.pread(fd, min(width, size - start), offset + start) for start in starts]
         except OSError as error:
             raise unreadable(self.source.name, error) from error
 
-    def map(self, start: int, end: int) -> mmap.mmap:
-        """Map a range that starts on a page.
+    def map(self, start: int, end: int) -> tuple[mmap.mmap, int]:
+        """Map a range, from the page that it starts in. Also return the position of that page.
 
         If the file shrinks, touching the map is a SIGBUS. So only workers call this.
         """
+        offset = self.source.offset
+        base = start - (offset + start) % mmap.ALLOCATIONGRANULARITY
         try:
-            return mmap.mmap(self._fd, end - start, offset=start, access=mmap.ACCESS_READ)
+            mapped = mmap.mmap(self._fd, end - base, offset=offset + base, access=mmap.ACCESS_READ)
+            return mapped, base
         except ValueError:
             raise self._truncated() from None
         except OSError as error:
@@ -105,14 +108,15 @@ class LocalFile(File):
 
     def check(self) -> None:
         source, status = self.source, os.fstat(self._fd)
-        if status.st_size == source.size and status.st_mtime_ns != source.modified:
+        size = source.offset + source.size
+        if status.st_size == size and status.st_mtime_ns != source.modified:
             time.sleep(0.05)  # An append sets the time just before it sets the size.
             status = os.fstat(self._fd)
-        if status.st_size < source.size:
+        if status.st_size < size:
             raise self._truncated()
         # On another host the inode may differ, but a true copy has the same size and time.
-        same = status.st_size == source.size and status.st_mtime_ns == source.modified
-        grown = status.st_size > source.size and status.st_ino == source.inode
+        same = status.st_size == size and status.st_mtime_ns == source.modified
+        grown = status.st_size > size and status.st_ino == source.inode
         if same and status.st_ino == source.inode:
             return
         if not (same or grown) or zlib.crc32(self._head()) != source.head:

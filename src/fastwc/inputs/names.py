@@ -22,6 +22,31 @@ def resolve(inputs: Inputs) -> list[Source]:
     return [source for name in names_in(inputs) for source in _expand(name)]
 
 
+def as_file(source: Source) -> Source:
+    """Take standard input as a file from its current offset, if it is one, and holds plain text.
+
+    Workers on this machine can then map it. Its offset moves to its end, as if it had been read.
+    """
+    if source.path != STDIN:
+        return source
+    from fastwc.inputs.sharing import path_for_workers
+
+    try:
+        status = os.fstat(0)
+        if not stat.S_ISREG(status.st_mode) or not (path := path_for_workers(0)):
+            return source
+        offset = os.lseek(0, 0, os.SEEK_CUR)
+        head, size = os.pread(0, HEAD_BYTES, offset), status.st_size - offset
+    except OSError as error:
+        raise unreadable(source.name, error) from error
+    # A short read is also how a file in /proc or /sys shows that its size is not its content's.
+    if min(len(head), size) < HEAD_BYTES or kind_of(source.name, head) != "text":
+        return source
+    os.lseek(0, status.st_size, os.SEEK_SET)
+    identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head))
+    return Source(source.name, path, "text", size, *identity, offset=offset)
+
+
 def names_in(inputs: Any) -> Iterator[str]:
     single = isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable)
     if hasattr(inputs, "read"):
@@ -49,8 +74,10 @@ def _expand(name: str) -> Iterator[Source]:
         if not matches:
             raise _not_found(name)
         # `**` matches folders as well as what they hold: no file is taken twice for that.
-        found = (source for match in sorted(matches) for source in _at(match))
-        yield from {source.path: source for source in found}.values()
+        found: dict[str, Source] = {}
+        for source in (source for match in sorted(matches) for source in _at(match)):
+            found.setdefault(source.path, source)
+        yield from found.values()
 
 
 def _not_found(name: str) -> InputError:
@@ -84,7 +111,7 @@ def _at(name: str) -> Iterator[Source]:
         raise unreadable(name, error) from error
 
 
-def _walk(name: str, path: str) -> Iterator[Source]:
+def _walk(name: str, path: str, below: str = "") -> Iterator[Source]:
     """Yield the files below a folder, without hidden entries and linked folders."""
     name, path = os.path.join(name, ""), os.path.join(path, "")
     for entry in sorted(os.scandir(path), key=attrgetter("name")):
@@ -92,9 +119,9 @@ def _walk(name: str, path: str) -> Iterator[Source]:
             continue
         try:
             if entry.is_file():
-                yield _file(name + entry.name, entry.path)
+                yield _file(name + entry.name, entry.path, below + entry.name)
             elif entry.is_dir(follow_symlinks=False):
-                yield from _walk(name + entry.name, entry.path)
+                yield from _walk(name + entry.name, entry.path, f"{below}{entry.name}/")
             elif entry.is_symlink():
                 entry.stat()  # A broken link is a missing file.
         except InputError:
@@ -103,7 +130,7 @@ def _walk(name: str, path: str) -> Iterator[Source]:
             raise unreadable(name + entry.name, error) from error
 
 
-def _file(name: str, path: str) -> Source:
+def _file(name: str, path: str, below: str = "") -> Source:
     fd = os.open(path, os.O_RDONLY)
     try:
         status = os.fstat(fd)
@@ -114,4 +141,4 @@ def _file(name: str, path: str) -> Source:
     if len(head) < min(size, HEAD_BYTES) or (head and not size):
         return Source(name, path, "pipe")  # As in /proc and /sys, the size is not the content's.
     kind, crc = kind_of(name, head), zlib.crc32(head[:size])
-    return Source(name, path, kind, size, status.st_mtime_ns, status.st_ino, crc)
+    return Source(name, path, kind, size, status.st_mtime_ns, status.st_ino, crc, below)

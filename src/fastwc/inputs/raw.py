@@ -10,6 +10,7 @@ from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.files import LocalFile
 from fastwc.inputs.opening import open_file
+from fastwc.inputs.records.stats import OPEN_QUOTE
 from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
 from fastwc.tokens.text import Bytes
@@ -18,18 +19,40 @@ _SMALLEST_MAP = 1 << 20  # Below this, reading is cheaper than mapping.
 
 
 def blocks_of(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
-    """Yield the part's text, and warn if the source's first block is in another encoding."""
-    selection = context.spec.selection
+    text: Iterator[Bytes]
     if isinstance(part, Excerpt):
         text, is_head = _of_excerpt(part, context), part.offset == 0
-    elif is_stream(part.source, selection):
-        text, is_head = _of_stream(part.source, context), True
+    elif is_stream(part.source, context.spec.selection):
+        pieces = pieces_of(part.source, context)
+        text, is_head = blocks.from_pieces(pieces, context.spec.cuts, part.name), True
     else:
         text, is_head = _of_range(part, context), part.start == 0
+    return checked(part.name, text, context, is_head)
+
+
+def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
+    """Yield all of a source's text, cut anywhere."""
+    stream, reported = Stream(source, context.spec.selection.encoding), 0
+    for piece in stream:
+        yield piece
+        context.advance(stream.stored - reported)
+        reported = stream.stored
+    context.stats.bytes += stream.inflated
+
+
+def checked(
+    name: str, text: Iterable[Bytes], context: ReadContext, is_head: bool
+) -> Iterator[Bytes]:
+    """Warn if a source's first block is in another encoding, or if `--quoted` would misread CSV."""
+    spec, stats = context.spec, context.stats
+    may_be_csv = spec.quoted and spec.delimiter and not spec.reads_records
     for block in text:
-        if is_head and selection.encoding is None:
-            context.stats.warn(encodings.doubt(part.name, block))
+        if is_head and spec.selection.encoding is None:
+            stats.warn(encodings.doubt(name, block))
         is_head = False
+        if may_be_csv and spec.scanner.records.has_open_quote(block):
+            stats.records.doubts.setdefault(OPEN_QUOTE, name)
+            may_be_csv = False
         yield block
 
 
@@ -37,6 +60,8 @@ def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:
     """Count the lines that precede a part. It reads them, so it is only for error messages."""
     if isinstance(part, Excerpt):
         return part.lines_before
+    if part.start == 0:
+        return 0
     with open_file(part.source) as file:
         pieces = file.pieces(0, spec.cuts.edge(file.read, part.start, part.source.size))
         text = blocks.from_pieces(pieces, spec.cuts, part.name, final=False)
@@ -48,15 +73,6 @@ def _of_excerpt(excerpt: Excerpt, context: ReadContext) -> Iterator[Bytes]:
     for block in excerpt.blocks:
         yield block
         context.advance(excerpt.stored // len(excerpt.blocks))
-
-
-def _of_stream(source: Source, context: ReadContext) -> Iterator[Bytes]:
-    stream, reported = Stream(source, context.spec.selection.encoding), 0
-    for block in blocks.from_pieces(stream, context.spec.cuts, source.name):
-        yield block
-        context.advance(stream.stored - reported)
-        reported = stream.stored
-    context.stats.bytes += stream.inflated
 
 
 def _of_range(part: FileRange, context: ReadContext) -> Iterator[Bytes]:

@@ -1,23 +1,46 @@
-"""A chunk to blocks of selected text: the first step of every task that reads input."""
+"""A chunk to blocks of selected text, or of values: the first step of every task that reads."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeAlias
 
-from fastwc.inputs import raw
+from fastwc.inputs import blocks, raw
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext
 from fastwc.tokens.text import Bytes
 
+if TYPE_CHECKING:
+    from fastwc.inputs.records.reader import Records
 
-def read(
+Block: TypeAlias = "Bytes | Records"
+
+_LARGEST_TEXT = 8 * blocks.BLOCK  # More than this in one batch is cut into blocks again.
+
+
+def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
+    """Yield records if the spec `gives_values`, and else text."""
+    return read_values(parts, context) if context.spec.gives_values else read_text(parts, context)
+
+
+def read_values(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
+    for part in parts:
+        for records in _records(part, context):
+            context.stats.lines += records.lines
+            yield records
+
+
+def read_text(
     parts: Iterable[FileRange | Excerpt], context: ReadContext, counts_lines: bool = True
 ) -> Iterator[Bytes]:
-    """Read each part by its format, and keep the lines that the selection asks for."""
-    scanner = context.spec.scanner
-    filters = scanner.line_filters(context.spec.selection.line_tests)
+    """Yield the lines that the selection asks for: of its columns, or else of the input."""
+    spec, scanner = context.spec, context.spec.scanner
+    if spec.selectors and not spec.selection.columns:
+        yield from (records.batch.lines() for records in read_values(parts, context))
+        return
+    filters = scanner.line_filters(spec.selection.line_tests)
     for part in parts:
-        for block in _by_format(part, context):
+        for block in _columns(part, context) if spec.selectors else raw.blocks_of(part, context):
             kept = block
             for keep_lines in filters:
                 kept = keep_lines(kept)
@@ -26,13 +49,17 @@ def read(
                 context.stats.lines += scanner.count_lines(block)
 
 
-def _by_format(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
-    if isinstance(part, FileRange) and part.source.kind == "parquet":
-        from fastwc.inputs.formats import parquet
+def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
+    for records in _records(part, context):
+        text = records.batch.lines()
+        if len(text) <= _LARGEST_TEXT:
+            yield text
+        else:
+            pieces = blocks.sliced([text], blocks.BLOCK)
+            yield from blocks.from_pieces(pieces, context.spec.text_cuts, part.name)
 
-        return parquet.read(part, context)
-    if context.spec.selection.column is not None:
-        from fastwc.inputs.formats import jsonl
 
-        return jsonl.read(part, context)
-    return raw.blocks_of(part, context)
+def _records(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
+    from fastwc.inputs.records import reader
+
+    return reader.read(part, context)

@@ -32,7 +32,7 @@ def resolve(url: str) -> Iterator[Source]:
     with _restating(url):
         entries = _files(store_at(origin), path)
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        yield from threads.map(partial(_source, origin), entries)
+        yield from threads.map(partial(_source, origin), entries, entries.values())
 
 
 class RemoteFile(File):
@@ -78,7 +78,8 @@ def _shown(url: str) -> str:
     return re.sub(r"(://[^/:]*):[^/]*@", r"\1:***@", url, count=1)
 
 
-def _files(store: RemoteStore, path: str) -> list[Entry]:
+def _files(store: RemoteStore, path: str) -> dict[Entry, str]:
+    """Return each file, with its path within the folder that the URL names, if there is one."""
     try:
         matches = [store.find(path)]
     except FileNotFoundError:
@@ -88,9 +89,12 @@ def _files(store: RemoteStore, path: str) -> list[Entry]:
         parts = path.removeprefix(folder).split("/")[1:]
         if not (matches := sorted(_matches(store, store.find(folder), parts))):
             raise
-    found = (store.files_below(match.path) if match.is_folder else [match] for match in matches)
     # `**` matches folders as well as what they hold: no file is taken twice for that.
-    return list(dict.fromkeys(entry for entries in found for entry in entries))
+    files: dict[Entry, str] = {}
+    for match in matches:
+        for entry in store.files_below(match.path) if match.is_folder else [match]:
+            files.setdefault(entry, entry.path[len(match.path) + 1 :])
+    return files
 
 
 def _matches(store: RemoteStore, entry: Entry, parts: list[str]) -> Iterator[Entry]:
@@ -107,11 +111,11 @@ def _matches(store: RemoteStore, entry: Entry, parts: list[str]) -> Iterator[Ent
                 yield from _matches(store, child, parts if part == "**" else rest)
 
 
-def _source(origin: str, entry: Entry) -> Source:
+def _source(origin: str, entry: Entry, below: str) -> Source:
     url = origin + entry.path
     source = Source(_shown(url), url, "text", entry.size, entry.modified, entry.identity)
     head = RemoteFile(source).read(0, min(HEAD_BYTES, entry.size))
-    return source._replace(kind=kind_of(source.name, head), head=zlib.crc32(head))
+    return source._replace(kind=kind_of(source.name, head), head=zlib.crc32(head), below=below)
 
 
 @contextmanager

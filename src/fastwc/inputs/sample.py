@@ -9,35 +9,45 @@ from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.opening import open_file
+from fastwc.inputs.reader import Block
 from fastwc.inputs.sources import Source
-from fastwc.tokens.cuts import Cuts
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress
+_VALUE_BYTES = 16  # a guess
 _LINES_WIDTH = 8192  # A window must hold several whole lines.
 
 
-def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -> Iterator[Bytes]:
+def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -> Iterator[Block]:
     """Yield the selected text of about `size` bytes of some files, from up to so many windows."""
     if any(source.is_remote or source.kind != "text" for source in sources):
         windows = _COSTLY_WINDOWS
     elif spec.cuts.unit == "line":
         windows = min(windows, size // _LINES_WIDTH)
+    # A window of CSV may start inside quotes.
+    spec = spec._replace(selection=spec.selection._replace(skip_invalid=True))
     width, start = size // windows, 0
     step = max(sum(source.size for source in sources) // windows, width)
     for source in sources:
         starts = range(start, source.size, step)
         start = (start - source.size) % step
         if source.kind != "text":
-            yield from _of_table(source, starts, width, spec)
+            for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
+                yield from _first_blocks(share, width, spec)
         elif starts:
-            excerpt = Excerpt(source.name, _of_text(source, starts, width, spec.cuts), 1, 0, 0, 0)
-            yield from reader.read([excerpt], ReadContext(spec))
+            yield from _of_text(source, starts, width, spec)
 
 
-def _of_text(source: Source, starts: range, width: int, cuts: Cuts) -> list[bytes]:
+def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Iterator[Block]:
     """Parts of tokens at a window's edges do no harm, but parts of lines may be invalid records."""
+    cuts, layout = spec.cuts, None
     with open_file(source) as file:
+        if spec.selectors:
+            from fastwc.inputs.formats import detection
+
+            layout = detection.of_file(file, spec)
+            if layout.format == "json":  # Only a scan from its start tells where its records do.
+                return _first_blocks(FileRange(source, 0, source.size), width * len(starts), spec)
         windows = file.windows(starts, width)
     if cuts.unit == "line":
         windows = [
@@ -47,14 +57,16 @@ def _of_text(source: Source, starts: range, width: int, cuts: Cuts) -> list[byte
     else:
         windows = [window + b"\n" for window in windows]
     step = max(BLOCK // width, 1)
-    return [b"".join(windows[n : n + step]) for n in range(0, len(windows), step)]
+    blocks = [b"".join(windows[n : n + step]) for n in range(0, len(windows), step)]
+    return reader.read(
+        [Excerpt(source.name, blocks, starts[0], 0, 0, 0, layout)], ReadContext(spec)
+    )
 
 
-def _of_table(source: Source, starts: range, width: int, spec: ReadSpec) -> Iterator[Bytes]:
-    """Read the beginning of each share of the rows."""
-    for start in starts:
-        share, taken = FileRange(source, start, min(start + starts.step, source.size)), 0
-        for block in reader.read([share], ReadContext(spec)):
-            yield block
-            if (taken := taken + len(block)) >= width:
-                break
+def _first_blocks(part: FileRange, size: int, spec: ReadSpec) -> Iterator[Block]:
+    """Read about `size` bytes from the start of a part."""
+    for block in reader.read([part], ReadContext(spec)):
+        yield block
+        size -= len(block) if isinstance(block, Bytes) else _VALUE_BYTES * block.lines
+        if size <= 0:
+            return

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import filterfalse, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
 from fastwc.tokens.text import Bytes, count_lines, encode, split_lines
 
-LINE = rb"[^\r\n]+"
+if TYPE_CHECKING:
+    from fastwc.inputs.records.scanner import RecordScanner
+
 _ROWS = 1024
 
 LineFilter = Callable[[Bytes], Bytes]
@@ -28,15 +30,12 @@ class Scanner:
         """Make the functions that a block of whole lines goes through."""
         return [partial(_search_lines, tests)] if tests else []
 
-    def pick_json(
-        self, block: Bytes, column: bytes, pick_line: Callable[[int, int], bytes]
-    ) -> tuple[Bytes, bool | None]:
-        """Return a column's text in JSON Lines. `pick_line` gives that of one line.
+    @cached_property
+    def records(self) -> RecordScanner:
+        """The loops over records. Plain text is spared their imports."""
+        from fastwc.inputs.records.scanner import RecordScanner
 
-        Also return whether the lines that were not left to `pick_line` had the column, or None if
-        there were no such lines.
-        """
-        return b"".join([pick_line(*line.span()) for line in re.finditer(LINE, block)]), None
+        return RecordScanner()
 
     def join_strings(self, array: Any, offset_type: str) -> Iterator[bytes]:
         """Yield the values of an Arrow string or binary array as lines, without the nulls."""
@@ -72,12 +71,11 @@ class NativeScanner(Scanner):
         filters.sort(key=lambda line_filter: line_filter.cost)
         return [*filters]
 
-    def pick_json(
-        self, block: Bytes, column: bytes, pick_line: Callable[[int, int], bytes]
-    ) -> tuple[Bytes, bool | None]:
-        from fastwc._native.jsonl import pick_field
+    @cached_property
+    def records(self) -> RecordScanner:
+        from fastwc.inputs.records.native_scanner import NativeRecordScanner
 
-        return pick_field(self._name, block, column, pick_line)
+        return NativeRecordScanner(self._kernel)
 
     def join_strings(self, array: Any, offset_type: str) -> Iterator[bytes]:
         from fastwc._native.arrays import join_lines

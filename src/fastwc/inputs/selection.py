@@ -1,17 +1,28 @@
-"""Which text of the input is counted: its encoding, its column, and its lines."""
+"""Which text of the input is counted: its encoding, its records and their columns, its lines."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple, TypedDict
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, NamedTuple, Self, TypedDict
 
-from fastwc.errors import UsageError
+from fastwc.errors import UsageError, check_names
 from fastwc.inputs import encodings
-from fastwc.tokens import patterns
+from fastwc.inputs.records import conditions
+from fastwc.inputs.records.conditions import Condition
+from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
+from fastwc.tokens.selectors import Selector
+
+RECORD_FORMATS = ("csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow")
 
 
 class SelectOptions(TypedDict, total=False):
     encoding: str | None
-    column: str | None
+    records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow"] | None
+    parse: Regex | None
+    header: bool | None
+    skip_invalid: bool
+    where: str | Sequence[str] | None
+    column: str | Sequence[str] | None
     grep: Regex | Sequence[Regex] | None
     exclude_lines: Regex | Sequence[Regex] | None
 
@@ -23,9 +34,23 @@ class LineTest(NamedTuple):
 
 class Selection(NamedTuple):
     encoding: str | None = None
-    column: str | None = None
+    records: str | None = None  # one of RECORD_FORMATS, if the user named it
+    parse: str | None = None
+    header: bool | None = None
+    skip_invalid: bool = False
+    where: tuple[Condition, ...] = ()
+    columns: tuple[Selector, ...] = ()
     grep: tuple[str, ...] = ()
     exclude_lines: tuple[str, ...] = ()
+    # How a record is split into cells or fields, where the token rule does not say.
+    delimiter: str = ""
+    quoted: bool = False
+
+    @property
+    def names_records(self) -> bool:
+        """Whether these options make the input records, and not plain lines."""
+        has_names = self.columns or any(c.selector.name is not None for c in self.where)
+        return bool(has_names or self.records or self.parse) or self.header is not None
 
     @property
     def filters_lines(self) -> bool:
@@ -36,15 +61,52 @@ class Selection(NamedTuple):
         kept = [LineTest(pattern, keep=True) for pattern in self.grep]
         return kept + [LineTest(pattern, keep=False) for pattern in self.exclude_lines]
 
+    def split_by(self, delimiter: Any, quoted: Any) -> Self:
+        checked = "" if delimiter is None else fields.parse_delimiter(delimiter, quoted)
+        return self._replace(delimiter=checked, quoted=bool(quoted))
+
 
 def make_selection(
-    encoding: Any = None, column: Any = None, grep: Any = None, exclude_lines: Any = None
+    encoding: Any = None,
+    records: Any = None,
+    parse: Any = None,
+    header: Any = None,
+    skip_invalid: Any = False,
+    where: Any = None,
+    column: Any = None,
+    grep: Any = None,
+    exclude_lines: Any = None,
 ) -> Selection:
-    if column is not None and not isinstance(column, str):
-        raise UsageError(f"column must be a name, not {column!r}")
+    """Check the options as the user gave them."""
+    if records is not None:
+        check_names([str(records)], RECORD_FORMATS, "format of records")
+    if parse is not None:
+        parse = patterns.check("parse", parse)
+        if records is not None:
+            raise UsageError("--records and --parse conflict: choose one way to read records")
+        if not re.compile(parse).groupindex:
+            raise UsageError(f"parse: '{parse}' has no named group, such as (?P<name>...)")
+    for name, switch in (("header", header), ("skip_invalid", skip_invalid)):
+        if switch not in (None, False, True):
+            raise UsageError(f"{name} must be True or False, not {switch!r}")
+    if header is not None and (parse or records not in (None, "csv")):
+        raise UsageError(f"--{'header' if header else 'no-header'} is only for CSV")
+    if not all(isinstance(name, str) for name in _listed(column)):
+        raise UsageError(f"column must be a name, or a list of them, not {column!r}")
     return Selection(
-        None if encoding is None else encodings.check(encoding),
-        column,
-        patterns.check_each("grep", grep),
-        patterns.check_each("exclude_lines", exclude_lines),
+        encoding=None if encoding is None else encodings.check(encoding),
+        records=records,
+        parse=parse,
+        header=None if header is None else bool(header),
+        skip_invalid=bool(skip_invalid),
+        where=tuple(map(conditions.parse, _listed(where))),
+        columns=tuple(map(selectors.parse_column, _listed(column))),
+        grep=patterns.check_each("grep", grep),
+        exclude_lines=patterns.check_each("exclude_lines", exclude_lines),
     )
+
+
+def _listed(given: Any) -> list[Any]:
+    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
+        return list(given)
+    return [] if given is None else [given]

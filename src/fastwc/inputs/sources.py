@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from fastwc.errors import InputError
 from fastwc.inputs.compression import SIGNATURES, compression_of
 
-Kind = Literal["text", "compressed", "parquet", "arrow", "pipe"]
+Kind = Literal["text", "compressed", "parquet", "arrow", "arrow-stream", "pipe"]
+TABLES = {"parquet": "parquet", "arrow": "arrow", "arrow-stream": "arrow"}  # as --records has them
 
 STDIN = "-"
 HEAD_BYTES = 512
@@ -26,6 +27,12 @@ class Source(NamedTuple):
     modified: int = 0
     inode: int = 0
     head: int = 0  # CRC-32 of the first HEAD_BYTES
+    below: str = ""  # its path within the folder that the user named, if it was found in one
+    offset: int = 0  # of its first byte in the file: standard input may have been read in part
+
+    @property
+    def table_format(self) -> str | None:
+        return TABLES.get(self.kind)
 
     @property
     def is_remote(self) -> bool:
@@ -35,6 +42,8 @@ class Source(NamedTuple):
 def kind_of(name: str, head: bytes) -> Kind:
     if head.startswith(_TAR, _TAR_AT):
         raise InputError(f"{name}: is a tar archive; unpack it, and name the folder")
+    if _starts_arrow_stream(head):
+        return "arrow-stream"
     if not head.startswith(_KNOWN):
         return "text"
     if head.startswith(_ZIP):
@@ -42,3 +51,11 @@ def kind_of(name: str, head: bytes) -> Kind:
     if compression_of(head):
         return "compressed"
     return "parquet" if head.startswith(b"PAR1") else "arrow"
+
+
+def _starts_arrow_stream(head: bytes) -> bool:
+    """It opens with a marker, the size of its schema, and an offset into that."""
+    if not head.startswith(b"\xff\xff\xff\xff"):
+        return False
+    size, offset = (int.from_bytes(head[at : at + 4], "little") for at in (4, 8))
+    return size % 8 == 0 and 0 < offset < min(size, 256)

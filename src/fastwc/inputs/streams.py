@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import codecs
 import os
+import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain
 
 from fastwc.errors import InputError, unreadable
@@ -12,7 +14,7 @@ from fastwc.inputs import encodings
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.compression import compression_of, inflate
 from fastwc.inputs.opening import open_file
-from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.inputs.sources import HEAD_BYTES, STDIN, TABLES, Source, kind_of
 
 
 class Stream:
@@ -26,17 +28,17 @@ class Stream:
 
     def __iter__(self) -> Iterator[bytes]:
         name = self._source.name
-        head, pieces = _peek(self._stored_pieces(), HEAD_BYTES)
-        if (kind := kind_of(name, head)) in ("parquet", "arrow"):
-            raise InputError(f"{name}: {kind.title()} data must be given as a file, not a pipe")
+        head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
+        if table := TABLES.get(kind_of(name, head)):
+            raise InputError(f"{name}: {table.title()} data must be given as a file, not a pipe")
         if compression := compression_of(head):
-            head, pieces = _peek(inflate(pieces, compression, name), HEAD_BYTES)
+            head, pieces = peek(inflate(pieces, compression, name), HEAD_BYTES)
             if kind_of(name, head) != "text":
                 raise InputError(f"{name}: holds an archive or a table, not text; unpack it first")
         pieces = self._tallied(pieces)
         if self._encoding not in (None, "utf-8"):
             pieces = encodings.to_utf8(pieces, str(self._encoding), name)
-        _, pieces = _peek(pieces, len(codecs.BOM_UTF8))
+        _, pieces = peek(pieces, len(codecs.BOM_UTF8))
         yield next(pieces).removeprefix(codecs.BOM_UTF8)
         yield from pieces
 
@@ -56,20 +58,22 @@ class Stream:
             yield piece
 
 
-def _peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+def peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
     """Make the first piece at least `size` bytes long, however slowly a pipe delivers them."""
-    head = b""
+    head = bytearray()
     for piece in pieces:
         head += piece
         if len(head) >= size:
             break
-    return head, chain([head], pieces)
+    first = bytes(head)
+    return first, chain([first], pieces)
 
 
 def _from_pipe(source: Source) -> Iterator[bytes]:
     try:
         fd = os.dup(0) if source.path == STDIN else os.open(source.path, os.O_RDONLY)
         try:
+            _widen(fd)
             while True:
                 try:
                     piece = os.read(fd, BLOCK)
@@ -85,3 +89,12 @@ def _from_pipe(source: Source) -> Iterator[bytes]:
             os.close(fd)
     except OSError as error:
         raise unreadable(source.name, error) from error
+
+
+def _widen(pipe: int) -> None:
+    """Let the writer of a pipe run further ahead, so that the two take turns less often."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4 * BLOCK)

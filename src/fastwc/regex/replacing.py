@@ -12,7 +12,7 @@ from fastwc.regex import routes
 from fastwc.regex.routes import Route
 from fastwc.regex.search import Search, warn_if_backtracking
 from fastwc.rows import Rows
-from fastwc.tokens.text import Bytes, encode, split_lines
+from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 _FIRST_MARK = 0xD800  # Group n is marked by this surrogate plus n. No replacement can hold one.
 _MOST_GROUPS = 0x400
@@ -55,9 +55,12 @@ class Replacer:
         self._steps = [_Step(pattern, text, kernel) for pattern, text in replacements]
         self._kernel = kernel
 
-    def before(self, sink: Sink) -> Sink:
-        """Return a sink that passes tokens on, replaced. Those that are emptied are dropped."""
-        return Rewriter(self._pass_on, sink)
+    def before(self, sink: Sink, with_line_ends: bool = False) -> Sink:
+        """Return a sink that passes tokens on, replaced. Those that are emptied are dropped.
+
+        `with_line_ends` says that a token may hold some, as the value of a record can.
+        """
+        return Rewriter(self._pass_on, sink, self._pass_on_whole if with_line_ends else None)
 
     def replace_rows(self, rows: Rows) -> Rows:
         """The same for counted tokens, none of which is empty."""
@@ -65,6 +68,13 @@ class Replacer:
 
     def _pass_on(self, block: Bytes, sink: Sink) -> None:
         self._kernel.cut_lines(self._replace(block), sink)
+
+    def _pass_on_whole(self, token: bytes, sink: Sink) -> None:
+        text = decode(token)
+        for step in self._steps:
+            text = re.sub(step.pattern, step.replacement, text)
+        if text:
+            sink.take_tokens([encode(text)])
 
     def _replace(self, block: Bytes) -> Bytes:
         if len(self._steps) > 1 and not _is_utf8(block):

@@ -206,6 +206,8 @@ class Counts(Mapping[str, int]):
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
         if format != "table":
             backend, lines = backend_for(choose_kernel(kernel)), LINE_FORMATS[format]
+            if self._provenance.rule.allows_line_ends:
+                lines = lines.escaping_line_ends()
             return chain([lines.heading], backend.lines(lines, self._ranked.batches()))
         from fastwc.results.display import terminal
 

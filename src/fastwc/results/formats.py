@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 
 from fastwc.errors import UsageError, check_names
-from fastwc.line_formats import LINE_FORMATS, csv_text, json_text
+from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line
 from fastwc.tokens.text import encode
 
 TEXT_FORMATS = ("table", "tsv", "csv", "jsonl", "vocab")
@@ -40,7 +40,7 @@ def record_lines(
             return str(value).encode()
         if format == "jsonl":
             return b'"%s"' % json_text(encode(value))
-        return csv_text(encode(value)) if format == "csv" else encode(value)
+        return csv_text(encode(value)) if format == "csv" else one_line(encode(value))
 
     if format == "csv":
         yield ",".join(names).encode() + b"\n"

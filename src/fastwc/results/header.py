@@ -13,11 +13,16 @@ from fastwc.tokens.rule import KINDS, MOST_NGRAM, Rule
 
 T = TypeVar("T")
 
-VERSION = 1
+VERSION = 2  # the newest that this release reads
 
 
 class UnknownStepError(ValueError):
     """The rule has a member that this release does not know, so its tokens could not be made."""
+
+
+def version_of(provenance: Provenance) -> int:
+    """Return the oldest version that can hold these counts, so that older releases read them."""
+    return 2 if provenance.rule.selector else 1
 
 
 def to_json(provenance: Provenance) -> dict[str, Any]:
@@ -51,6 +56,7 @@ def from_json(header: dict[str, Any]) -> Provenance:
 
 
 def _rule_to_json(rule: Rule) -> dict[str, Any]:
+    added = {"selector": rule.selector} if rule.selector else {}
     return {
         "cut": rule.cut,
         "field": rule.field,
@@ -63,11 +69,12 @@ def _rule_to_json(rule: Rule) -> dict[str, Any]:
         "stop_words": sorted(rule.stop_words),
         "min_length": rule.min_length,
         "ngram": rule.ngram,
+        **added,
     }
 
 
 def _rule_from_json(data: dict[str, Any]) -> Rule:
-    if unknown := sorted(_typed(data, dict).keys() - _rule_to_json(Rule()).keys()):
+    if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), "selector"}):
         raise UnknownStepError(", ".join(unknown))
     if data["cut"] not in (*KINDS, "field", "pattern"):
         raise ValueError(f"its rule has the cut {data['cut']!r}")
@@ -85,6 +92,7 @@ def _rule_from_json(data: dict[str, Any]) -> Rule:
         stop_words=frozenset(_typed(word, str) for word in data["stop_words"]),
         min_length=_number(data["min_length"]),
         ngram=data["ngram"],
+        selector=_typed(data.get("selector", ""), str),
     )
 
 

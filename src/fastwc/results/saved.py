@@ -27,7 +27,8 @@ _PARQUET_ROWS = 1 << 17
 
 def write(path: str, format: str, ranked: Ranked, provenance: Provenance) -> None:
     of_rows = _as_hex(sum(map(checksum, ranked.batches())))
-    members = {"version": header.VERSION, **header.to_json(provenance), "checksum": of_rows}
+    version = header.version_of(provenance)
+    members = {"version": version, **header.to_json(provenance), "checksum": of_rows}
     stored = json.dumps(members).encode()
     schema = arrow.SCHEMA.with_metadata({_KEY: stored, _CRC_KEY: _crc_of(stored)})
     with open(path, "wb") as file:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from typing import Any
+from typing import Any, TypeVar
 
 from fastwc.errors import UsageError
+
+T = TypeVar("T")
 
 _ITEM = r"(-?[1-9]\d{0,8})(?:(-)(-?[1-9]\d{0,8})?)?"
 # A backslash pairs with the next one, so that the quote after `\\` closes the field.
@@ -48,18 +50,23 @@ def picker(
     """Make the function that gives a line's token, or none if it is empty or too short."""
     split = _quoted_splitter(delimiter) if quoted else _plain_splitter(delimiter)
 
-    def pick(line: str) -> Iterable[str]:
-        fields = split(line) if line else []
-        picked = []
-        for first, last in ranges:
-            start = first - 1 if first > 0 else len(fields) + first
-            stop = last if last > 0 else len(fields) + last + 1
-            if not 0 <= start < stop <= len(fields):
-                return ()
-            picked += fields[start:stop]
-        return ((delimiter or " ").join(picked),)
+    def pick_from(line: str) -> Iterable[str]:
+        picked = pick(split(line), ranges) if line else None
+        return () if picked is None else ((delimiter or " ").join(picked),)
 
-    return pick
+    return pick_from
+
+
+def pick(fields: list[T], ranges: tuple[tuple[int, int], ...]) -> list[T] | None:
+    """Return the fields in some ranges, or None if there are too few."""
+    picked = []
+    for first, last in ranges:
+        start = first - 1 if first > 0 else len(fields) + first
+        stop = last if last > 0 else len(fields) + last + 1
+        if not 0 <= start < stop <= len(fields):
+            return None
+        picked += fields[start:stop]
+    return picked
 
 
 def _plain_splitter(delimiter: str) -> Callable[[str], list[str]]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.errors import UsageError, whole_number
-from fastwc.tokens import fields, patterns, stop_lists
+from fastwc.tokens import fields, patterns, selectors, stop_lists
+from fastwc.tokens.selectors import Selector
 
 KINDS = ("space", "words", "lines", "graphemes")
 MOST_NGRAM = 64
@@ -42,11 +43,21 @@ class Rule(NamedTuple):
     stop_words: frozenset[str] = frozenset()
     min_length: int = 0
     ngram: int = 1
+    selector: str = ""  # in the place of `field`, where --field has a name or a slice
+
+    @property
+    def field_selector(self) -> Selector:
+        return selectors.parse(self.selector) if self.selector else Selector(fields=self.field)
 
     @property
     def needs_lines(self) -> bool:
         """Whether tokens can be found only in whole lines."""
         return self.cut in ("lines", "field", "pattern")
+
+    @property
+    def allows_line_ends(self) -> bool:
+        """Whether a token can hold one, as a record's value or a replacement can."""
+        return self.cut == "field" or bool(self.replace)
 
     @property
     def rewrites(self) -> bool:
@@ -63,8 +74,9 @@ class Rule(NamedTuple):
 
     def differences(self, other: Self) -> list[str]:
         """Name the options in which two rules differ."""
-        names = ["tokens", *self._fields[1:]]
-        return [name for name, a, b in zip(names, self, other, strict=True) if a != b]
+        options = {"cut": "tokens", "selector": "field"}
+        members = [name for name, a, b in zip(self._fields, self, other, strict=True) if a != b]
+        return list(dict.fromkeys(options.get(name, name) for name in members))
 
 
 def make_rule(
@@ -97,7 +109,6 @@ def make_rule(
 
     rule = Rule(
         cut=tokens or (chosen[0] if chosen else "space"),
-        field=() if field is None else fields.parse_list(field),
         delimiter="" if delimiter is None else fields.parse_delimiter(delimiter, quoted),
         quoted=bool(quoted),
         pattern="" if pattern is None else patterns.check("pattern", pattern),
@@ -111,8 +122,20 @@ def make_rule(
     if rule.ngram > 1 and rule.cut in ("lines", "field"):
         cut = "--field" if rule.cut == "field" else "--tokens lines"
         raise UsageError(f"--ngram and {cut} conflict: {cut} gives one token a line")
+    if field is not None:
+        rule = _with_field(rule, selectors.parse(field))
     if group is not None:
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
         rule = rule._replace(stop_words=stop_lists.load(stop_words, rule.cut, rule.lower))
     return rule
+
+
+def _with_field(rule: Rule, field: Selector) -> Rule:
+    if field.name is not None:  # A column is the same whatever separates it from the next.
+        return rule._replace(selector=field.text, delimiter="", quoted=False)
+    return (
+        rule._replace(selector=field.text)
+        if field.characters
+        else rule._replace(field=field.fields)
+    )

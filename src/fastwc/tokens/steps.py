@@ -56,7 +56,7 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
 
 
 def batch_segmenter(cut: str) -> Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None:
-    """For the native path: the function that normalises lines of UTF-8, and gives their segments."""
+    """Make the function that normalises lines of UTF-8, and gives their segments."""
     if cut not in ("words", "graphemes"):
         return None
     boundaries = _boundaries(cut)

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from fastwc._native.scan import Kernel
 from fastwc._native.sink import Sink
 from fastwc.counting.query import Query
 from fastwc.counting.seams import Ends
+from fastwc.inputs.context import gives_values
+from fastwc.inputs.reader import Block
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
-from fastwc.tokens.text import Bytes, decode, encode
+from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
     from fastwc._native.refine import Refiner
     from fastwc.regex import Replacer
 
-Cutter = Callable[[Bytes, Sink], None]
+Cutter = Callable[[Any, Sink], None]
 
 
 def feed(
-    query: Query, blocks: Iterable[Bytes], counter: Sink, aside: Sink, seed: int, memory: int
+    query: Query, blocks: Iterable[Block], counter: Sink, aside: Sink, seed: int, memory: int
 ) -> Ends | None:
     """Give `counter` the final tokens of some text, and `aside` the spans that must be refined.
 
@@ -56,7 +58,9 @@ def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
         from fastwc._native.ascii import Folder
 
         sink = Folder(Kernel(query.kernel), sink, aside)
-    return cut, _replacer(query).before(sink) if query.replaces_first else sink
+    if query.replaces_first:
+        sink = _replacer(query).before(sink, gives_values(query.selection, rule))
+    return cut, sink
 
 
 def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cutter, Sink]:
@@ -114,6 +118,8 @@ def _refiner(rule: Rule) -> Refiner:
 def _cutter(query: Query) -> Cutter:
     """Make the function that gives a block's spans to a sink."""
     rule, kernel = query.rule, Kernel(query.kernel)
+    if gives_values(query.selection, rule):
+        return lambda records, sink: records.batch.give(0, sink)
     if rule.cut == "lines":
         return kernel.cut_lines
     if rule.cut == "field":

@@ -16,9 +16,9 @@ from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitions import Counter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.query import Query
+from fastwc.inputs.reader import Block
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Outcome, Part
-from fastwc.tokens.text import Bytes
 
 _LEAST_COMPACTED = 16 << 20
 _SPANS_AT_ONCE = 1 << 13  # A span may make dozens of tokens.
@@ -112,7 +112,7 @@ def run(
 
 
 def _count_chunk(
-    spec: TaskSpec, open_counter: OpenCounter, blocks: Iterable[Bytes], context: Context
+    spec: TaskSpec, open_counter: OpenCounter, blocks: Iterable[Block], context: Context
 ) -> Mapped:
     query, unused = spec.query, nullcontext(Counter(Sink()))
     with (

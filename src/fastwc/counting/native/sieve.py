@@ -43,7 +43,7 @@ class SieveSpec(NamedTuple):
 
 
 def count(job: CountJob) -> Answer | Shortfall | None:
-    """Return the answer if it is proved, and None if the sample shows that the sieve cannot help."""
+    """Return the answer if it is proved, and None if a sample shows that a sieve cannot help."""
     query, engine, tell = job.query, job.runtime.engine, job.runtime.report.tell
     k, stopped = query.k or 0, len(query.late_stop_words)
     if not (spec := _choose(job, k)):

@@ -34,7 +34,7 @@ class TextFiles(ItemSource):
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
         found, selection = names.resolve(self._names), self._spec.selection
-        chunks.check_readable(found, selection)
+        chunks.check_readable(found, self._spec)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
         stored = sum(source.size for source in found)
@@ -46,8 +46,7 @@ class TextFiles(ItemSource):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
         exact_size = None if self._partitions else request.chunk_size
 
-        cuts = self._spec.cuts
-        splitter = chunks.Splitter(found, selection, cuts, exact_size or chunk_size, request.slots)
+        splitter = chunks.Splitter(found, self._spec, exact_size or chunk_size, request.slots)
         divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         total = None if self._has_read_pipe else stored
         return StageInput(
@@ -67,7 +66,8 @@ def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
 def _read(spec: ReadSpec, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
     context = ReadContext(spec, advance=workspace.context.advance)
     context.stats = workspace.stats
-    return chain.from_iterable(map(split_lines, reader.read(chunk, context, counts_lines=False)))
+    blocks = reader.read_text(chunk, context, counts_lines=False)
+    return chain.from_iterable(map(split_lines, blocks))
 
 
 def _without_password(name: str) -> str:

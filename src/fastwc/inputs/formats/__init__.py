@@ -1,1 +1,17 @@
-"""A reader for each format. Each gives blocks of text, so no later step knows the format."""
+"""What is particular to each format of records. No later step knows the format.
+
+Text
+    detection    a file's name and first bytes to its `Layout`
+    layouts      a layout to its grammar, and a stream to blocks of whole records
+    grammar      what the grammars share: `json`, `csv`, `logfmt`, `access` and `pattern`
+    header       the header and the delimiter of CSV
+    quotes       where CSV may be cut
+    framing      where a JSON document may be cut
+
+Tables
+    tables       Parquet and Arrow files to Arrow batches
+    nesting      a dotted name to an array
+    arrays       an array's values as text; `times` for dates and times
+
+`objects` is for texts that a Python program holds.
+"""

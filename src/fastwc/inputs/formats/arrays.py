@@ -1,35 +1,85 @@
-"""Arrow arrays, from a Parquet file or from memory, as lines of text."""
+"""The values of an Arrow array as text.
+
+`pyarrow.array`, `pyarrow.scalar` and `to_numpy` import pandas where it is installed, which takes
+longer than most counts. So arrays are made from buffers here, and read as buffers.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import json
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
-from fastwc.inputs.formats import values
-from fastwc.inputs.scanner import Scanner
+from fastwc.inputs.formats import times
+from fastwc.inputs.records.values import text_bytes
 
-_TEXT = {pa.string(): "i", pa.binary(): "i", pa.large_string(): "q", pa.large_binary(): "q"}
-_ROWS = 1024
+_AS_BINARY = {
+    pa.string(): pa.binary(),
+    pa.binary(): pa.binary(),
+    pa.large_string(): pa.large_binary(),
+    pa.large_binary(): pa.large_binary(),
+}
 
 
 def holds_text(kind: Any) -> bool:
-    return kind in _TEXT or pa.types.is_string_view(kind) or pa.types.is_null(kind)
+    return kind in _AS_BINARY or pa.types.is_string_view(kind) or pa.types.is_null(kind)
 
 
-def array_pieces(array: Any, scanner: Scanner) -> Iterator[bytes]:
-    """Yield an array's values as lines, without the nulls."""
-    if pa.types.is_dictionary(array.type):
-        array = array.dictionary_decode()
-    while pa.types.is_list(array.type) or pa.types.is_large_list(array.type):
-        array = array.flatten()
-    if pa.types.is_string_view(array.type):
-        array = array.cast(pa.large_string())
-    if pa.types.is_float32(array.type):  # Widened directly, 0.1 would be 0.10000000149011612.
-        array = array.cast(pa.string()).cast(pa.float64())
-    if array.type in _TEXT:
-        yield from scanner.join_strings(array, _TEXT[array.type])
-        return
-    for start in range(0, len(array), _ROWS):
-        yield values.lines_of(array.slice(start, _ROWS).to_pylist(maps_as_pydicts="lossy"))
+def is_wide(texts: Any) -> bool:
+    """Whether an array that `texts` gave has offsets of 64 bits."""
+    return bool(pa.types.is_large_binary(texts.type))
+
+
+def are_numbers(array: Any) -> bool:
+    tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal
+    return any(test(array.type) for test in tests)
+
+
+def texts(array: Any) -> Any:
+    """Return a `binary` or `large_binary` array of the text of each value. Nulls stay."""
+    kind, types = array.type, pa.types
+    if isinstance(kind, pa.BaseExtensionType):
+        return _each(array, str) if kind.extension_name == "arrow.uuid" else texts(array.storage)
+    if kind in _AS_BINARY:
+        return array.view(_AS_BINARY[kind])
+    if types.is_binary_view(kind) or types.is_string_view(kind) or types.is_fixed_size_binary(kind):
+        return array.cast(pa.large_binary())
+    if types.is_integer(kind) or types.is_boolean(kind) or types.is_null(kind):
+        return texts(array.cast(pa.large_string()))
+    if types.is_floating(kind):
+        if not types.is_float64(kind):  # Widened directly, 0.1 would be 0.10000000149011612.
+            array = array.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+        return _each(array, _float_text)
+    if types.is_decimal(kind):
+        return _each(array, "{:f}".format)
+    if types.is_temporal(kind) and not types.is_interval(kind):
+        counts = array.view(pa.int32() if kind.bit_width == 32 else pa.int64())
+        quick = times.cast_to_text(array, counts)
+        return _each(counts, times.formatter(kind)) if quick is None else texts(quick)
+    return _each(array, str)
+
+
+def binary_array(values: Sequence[bytes | None]) -> Any:
+    offsets = np.fromiter(accumulate((len(value or b"") for value in values), initial=0), np.int64)
+    validity = np.packbits([value is not None for value in values] or [False], bitorder="little")
+    buffers = validity, offsets, b"".join(filter(None, values))
+    return pa.Array.from_buffers(pa.large_binary(), len(values), [*map(pa.py_buffer, buffers)])
+
+
+def integers(array: Any) -> Any:
+    """Return integers that are not null, nor negative, as a NumPy array."""
+    wide = array.cast(pa.int64())
+    return np.frombuffer(wide.buffers()[1] or b"", np.int64)[wide.offset :][: len(wide)]
+
+
+def _each(array: Any, text_of: Callable[[Any], str]) -> Any:
+    values = array.to_pylist()
+    return binary_array([None if value is None else text_bytes(text_of(value)) for value in values])
+
+
+def _float_text(number: float) -> str:
+    return repr(number) if number - number == 0 else json.dumps(number)  # `NaN`, `Infinity`

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from fastwc.errors import UsageError
-from fastwc.inputs.formats.values import text_bytes
+from fastwc.inputs.records.values import text_bytes
 from fastwc.inputs.scanner import Scanner
 from fastwc.tokens.text import decode
 
@@ -46,11 +46,12 @@ def _as_arrow(texts: Any) -> Any:
 
 
 def _from_arrow(column: Any, scanner: Scanner) -> Iterator[bytes]:
-    from fastwc.inputs.formats.arrays import array_pieces, holds_text
+    from fastwc.inputs.formats import arrays
 
     for array in column.chunks:
-        if holds_text(array.type):
-            yield from array_pieces(array, scanner)
+        if arrays.holds_text(array.type):
+            texts = arrays.texts(array)
+            yield from scanner.join_strings(texts, "q" if arrays.is_wide(texts) else "i")
         else:
             yield from from_objects(value.as_py() for value in array)
 

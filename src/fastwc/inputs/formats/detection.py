@@ -1,0 +1,136 @@
+"""A text file's layout: from the options, or else from its first bytes, or else from its name."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import islice
+
+from fastwc.errors import InputError
+from fastwc.inputs import encodings
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.files import File
+from fastwc.inputs.formats import access, header, json, logfmt
+from fastwc.inputs.formats.framing import whole_records
+from fastwc.inputs.formats.grammar import HEAD_BYTES, HEAD_RECORDS, Grammar, Layout
+from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.stats import NO_FORMAT
+from fastwc.tokens.selectors import Selector
+
+_SUFFIX = re.compile(r"(?i)(?:\.(\w+?))?(?:\.(?:gz|bz2|xz|zst|zstd))?\Z")
+_JSON_SUFFIXES = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json"}
+_RECORD_SUFFIXES = (*_JSON_SUFFIXES, "parquet", "arrow", "feather")
+_DOCUMENTATION = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)(?:\.txt|\.rst)?\Z|\.md\Z")
+_DATASET_METADATA = re.compile(r"(?:^|/)(?:dataset_infos?|state)\.json\Z")  # of Hugging Face
+_ARRAY_START = re.compile(rb"\s*\[\s*(?:[{\[\]]|\Z)")
+_NO_RECORDS = Layout(None)
+
+
+def of_file(file: File, spec: ReadSpec) -> Layout:
+    """Return the layout of a file of UTF-8."""
+    source = file.source
+    if layout := without_head(source.name, source.below, spec):
+        return layout
+    start = file.read(0, min(len(codecs.BOM_UTF8) + HEAD_BYTES, source.size))
+    head = start.removeprefix(codecs.BOM_UTF8)[:HEAD_BYTES]
+    return from_head(source.name, source.below, head, spec)
+
+
+def without_head(name: str, below: str, spec: ReadSpec) -> Layout | None:
+    """Return the layout, if the text has no say in it. `below` is the path in a named folder."""
+    selection = spec.selection
+    if not spec.reads_records:
+        return Layout("lines")
+    if _DOCUMENTATION.search(below):
+        return _NO_RECORDS
+    if selection.records in ("parquet", "arrow"):
+        return _refuse(name, below, f"is not in the format of --records {selection.records}")
+    if selection.parse is not None:
+        return _fixed("pattern", tuple(re.compile(selection.parse).groupindex), name, spec)
+    return _fixed("access", access.COLUMNS, name, spec) if selection.records == "access" else None
+
+
+def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
+    """`head` is the first HEAD_BYTES of the text, without a BOM."""
+    selection, suffix = spec.selection, _suffix(name)
+    format = selection.records or _json_format(head) or ("csv" if suffix in ("csv", "tsv") else "")
+    if not format:
+        format = "jsonl" if _has_json_lines(head) else _JSON_SUFFIXES.get(suffix, "")
+    if not format:
+        doubt = encodings.doubt("it", head)
+        return _refuse(name, below, doubt.removeprefix("it: ") if doubt else NO_FORMAT)
+    if format == "json" and _DATASET_METADATA.search(below):
+        return _NO_RECORDS
+    if format == "csv":
+        choices = spec.delimiter, selection.header, suffix == "tsv"
+        return header.layout_of(name, head, spec.all_selectors, *choices)
+    names_in = logfmt.names_in if format == "logfmt" else json.names_in
+    records = _documents(head, spec) if format == "json" else _lines(head)
+    return Layout(format, _first_columns(records, names_in, spec.all_selectors))
+
+
+def _suffix(name: str) -> str:
+    match = _SUFFIX.search(name)
+    return match[1].lower() if match and match[1] else ""
+
+
+def _refuse(name: str, below: str, reason: str) -> Layout:
+    """A folder may hold other files. One that is named, or is named as records, may not be one."""
+    if below and _suffix(name) not in _RECORD_SUFFIXES:
+        return _NO_RECORDS
+    raise InputError(f"{name}: {reason}")
+
+
+def _fixed(format: str, columns: tuple[str, ...], name: str, spec: ReadSpec) -> Layout:
+    for selector in spec.all_selectors:
+        if selector.name is not None and not known_spelling(selector, columns):
+            has = ", ".join(columns)
+            raise InputError(f"{name}: no record has the column '{selector.text}'; each has {has}")
+    return Layout(format, columns, has_all_columns=True)
+
+
+def _lines(head: bytes) -> Iterator[bytes]:
+    return (head[start:end] for start, end in Grammar().spans(head) if head[start:end].strip())
+
+
+def _documents(head: bytes, spec: ReadSpec) -> Iterator[bytes]:
+    pieces = (head[start : start + 4096] for start in range(0, len(head), 4096))
+    for block in whole_records(pieces, spec.scanner.records.framer(), "the head"):
+        yield from (block[start:end] for start, end in json.JsonGrammar([], True).spans(block))
+
+
+def _json_format(head: bytes) -> str | None:
+    """Return "jsonl" or "json", if the text starts as one of them does."""
+    first, second = [*islice(_lines(head), 2), b"", b""][:2]
+    if _ARRAY_START.match(head):
+        return "jsonl" if second and json.is_valid(first) else "json"
+    if not re.match(rb'\s*\{\s*["}]', head):
+        return None
+    if not second or json.is_valid(first):
+        return "jsonl"
+    # The first record goes on in the next line, unless that is a record and the first is damaged.
+    return "jsonl" if second.startswith(b"{") and json.is_valid(second) else "json"
+
+
+def _has_json_lines(head: bytes) -> bool:
+    """Whether a text that starts otherwise is JSON Lines: some logs open with a banner."""
+    lines = list(islice(_lines(head), HEAD_RECORDS))
+    if any(line.lstrip().startswith(b"{") and json.is_valid(line) for line in lines):
+        return True
+    return len(head) < HEAD_BYTES and all(map(json.is_valid, lines))
+
+
+def _first_columns(
+    records: Iterator[bytes], names_in: Callable[[bytes], list[str]], selectors: list[Selector]
+) -> tuple[str, ...]:
+    """Return the names in the first records, up to the one that completes those that are wanted."""
+    names: dict[str, None] = {}
+    for record in islice(records, HEAD_RECORDS):
+        with suppress(InvalidRecord):
+            names |= dict.fromkeys(names_in(record))
+        if names and all(s.name is None or s.name in names for s in selectors):
+            break
+    return tuple(names)

@@ -1,0 +1,190 @@
+"""JSON records: the lines of JSON Lines, or what `framing` makes of a document.
+
+An array in the place of a record holds records.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any
+
+from fastwc.inputs.formats.framing import SEPARATOR, UNCLOSED
+from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.values import Number, Row, Value, text_bytes
+from fastwc.tokens.text import Bytes, decode
+
+if TYPE_CHECKING:
+    from fastwc._native.parser import Parser
+    from fastwc._native.scan import Kernel
+
+DEEPEST = 256
+
+_FRAME = re.compile(b"[^%s]+" % SEPARATOR)
+_SPACES = re.compile(rb"[ \t\r\n]*")
+_STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
+
+
+def _number(text: str) -> Number:
+    return Number(text.encode())
+
+
+_decode = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_number).decode
+
+
+class JsonGrammar(Grammar):
+    def __init__(self, names: Sequence[str], is_framed: bool) -> None:
+        self._names, self._is_framed = names, is_framed
+
+    def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
+        if not self._is_framed:
+            return super().spans(block)
+        return (frame.span() for frame in _FRAME.finditer(block))
+
+    def rows(self, text: bytes) -> list[Row]:
+        records = _records(text, self._is_framed)
+        return [[value_at(record, name) for name in self._names] for record in records]
+
+    def first_byte(self, block: Bytes, start: int) -> int:
+        spaces = _SPACES.match(block, start)
+        return spaces.end() if spaces and self._is_framed else start
+
+    def native_parser(self, kernel: Kernel) -> Parser:
+        from fastwc._native.json import JsonParser
+
+        return JsonParser(kernel, _nodes(self._names), SEPARATOR if self._is_framed else b"")
+
+
+def value_at(node: Any, name: str) -> Value:
+    """Follow a column's name into a record. Dots descend, unless a key has that very name.
+
+    >>> value_at({"a": [{"b": "x"}, {"b": "y"}]}, "a.b"), value_at({"a.b": "x", "a": {}}, "a.b")
+    ([b'x', b'y'], b'x')
+    """
+    if isinstance(node, list):
+        found = [value_at(element, name) for element in node]
+        return _joined(found) if any(value is not None for value in found) else None
+    if isinstance(node, dict):
+        for key, rest in splits(name):
+            if key in node:
+                value = value_at(node[key], rest) if rest else _value(node[key])
+                if value is not None:
+                    return value
+    return None
+
+
+def splits(name: str) -> Iterator[tuple[str, str]]:
+    """Yield each way to read a name as a key and the rest of the path, longest key first."""
+    yield name, ""
+    for dot in range(len(name) - 2, -1, -1):
+        if name[dot] == ".":
+            yield name[:dot], name[dot + 1 :]
+
+
+def names_in(text: bytes) -> list[str]:
+    """Return the dotted names of the values in one span."""
+    return list(dict.fromkeys(_names(_records(text, is_framed=True), "")))
+
+
+def is_valid(text: bytes) -> bool:
+    try:
+        _records(text, is_framed=True)
+    except InvalidRecord:
+        return False
+    return True
+
+
+def _records(text: bytes, is_framed: bool) -> list[Any]:
+    document = decode(text).lstrip("\r\n").removeprefix("\ufeff")
+    if not document or document.isspace():
+        return []
+    if is_framed and text == UNCLOSED:
+        raise InvalidRecord("not valid JSON: the array of records is not closed")
+    if text.count(b"[") + text.count(b"{") > DEEPEST and _depth(text) > DEEPEST:
+        raise InvalidRecord(f"nested too deeply: the limit is {DEEPEST} levels")
+    try:
+        return _flattened(_decode(document))
+    except json.JSONDecodeError as error:
+        raise InvalidRecord(_explain(error, is_framed)) from error
+
+
+def _depth(text: bytes) -> int:
+    brackets = filter(None, _STRING_OR_BRACKET.findall(text))
+    return max(accumulate(1 if bracket in b"[{" else -1 for bracket in brackets), default=0)
+
+
+def _flattened(node: Any) -> list[Any]:
+    if not isinstance(node, list):
+        return [node]
+    return [record for element in node for record in _flattened(element)]
+
+
+def _value(node: Any) -> Value:
+    if isinstance(node, str):
+        return text_bytes(node)
+    if isinstance(node, bool):
+        return b"true" if node else b"false"
+    if isinstance(node, list):
+        return _joined([_value(element) for element in node])
+    if isinstance(node, dict):
+        return {text_bytes(next(iter(node), "field")): None}
+    return [] if node is None else Number(node)
+
+
+def _joined(values: list[Value]) -> Value:
+    """Make one list of some values, unless one is an object."""
+    items: list[bytes] = []
+    for value in values:
+        if isinstance(value, dict):
+            return value
+        if value is not None:
+            items += value if isinstance(value, list) else [value]
+    return items
+
+
+def _names(node: Any, name: str) -> Iterator[str]:
+    if isinstance(node, dict) and node:
+        for key, member in node.items():
+            yield from _names(member, f"{name}.{key}" if name else key)
+    elif isinstance(node, list) and node:
+        for element in node:
+            yield from _names(element, name)
+    elif name:
+        yield name
+
+
+def _nodes(names: Sequence[str]) -> list[tuple[int | None, set[int], dict[bytes, int]]]:
+    """Lay out the ways into a record, for the native parser.
+
+    A node is what has been read of some name. None stands for the record itself.
+    """
+    reached: dict[str | None, set[int]] = {None: set()}
+    edges: dict[str | None, dict[bytes, str]] = {}
+    for column, name in enumerate(names):
+        prefixes = sorted((key for key, _ in splits(name)), key=len)
+        for number, prefix in enumerate(prefixes):
+            reached.setdefault(prefix, set()).add(column)
+            edges.setdefault(None, {})[text_bytes(prefix)] = prefix
+            for parent in prefixes[:number]:
+                edges.setdefault(parent, {})[text_bytes(prefix[len(parent) + 1 :])] = prefix
+    numbers = {node: number for number, node in enumerate(reached)}
+    return [
+        (
+            names.index(node) if node in names else None,
+            columns,
+            {key: numbers[child] for key, child in edges.get(node, {}).items()},
+        )
+        for node, columns in reached.items()
+    ]
+
+
+def _explain(error: json.JSONDecodeError, is_framed: bool) -> str:
+    if "\0" in error.doc[:4]:
+        return "not valid JSON, and looks like UTF-16 or UTF-32; see --encoding"
+    if not is_framed and (error.doc.strip() in ("[", "{") or error.msg == "Extra data"):
+        return "not valid JSON Lines, which has one whole record a line; see --records json"
+    place = f"column {error.colno}" if error.lineno == 1 else f"line {error.lineno} of the record"
+    return f"not valid JSON: {error.msg.removesuffix(' at')} at {place}"

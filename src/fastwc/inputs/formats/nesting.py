@@ -1,0 +1,131 @@
+"""A dotted name's way through the structs, lists and maps of a table."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+
+from fastwc.inputs.formats import arrays
+from fastwc.inputs.formats.json import splits
+from fastwc.inputs.records.values import text_bytes
+
+Path: TypeAlias = "tuple[str, ...]"  # the members of structs and the keys of maps, from the top
+
+_LISTS = (
+    *(pa.ListType, pa.LargeListType, pa.FixedSizeListType),
+    *(pa.ListViewType, pa.LargeListViewType),
+)
+
+
+def names_in(schema: Any) -> list[str]:
+    """Return the dotted name of each column that is no struct."""
+    return list(dict.fromkeys(".".join(path) for path in _leaves(pa.struct(schema), ())))
+
+
+def paths(schema: Any, name: str) -> list[Path]:
+    """Return the ways to read a name that the schema allows, longest key first."""
+    return list(_paths(pa.struct(schema), name))
+
+
+def leaves_on(schema: Any, wanted: Sequence[Path]) -> list[int]:
+    """Return the numbers of the columns, as Parquet stores them, that some paths need."""
+    return [
+        number
+        for number, leaf in enumerate(_leaves(pa.struct(schema), ()))
+        if any(leaf[: len(path)] == path[: len(leaf)] for path in wanted)
+    ]
+
+
+def first_member(kind: Any) -> str | None:
+    """If a type is that of an object, return a name for something in it."""
+    if pa.types.is_struct(kind):
+        return str(kind[0].name) if kind.num_fields else "field"
+    return "KEY" if pa.types.is_map(kind) else None
+
+
+def follow(rows: Any, path: Path) -> tuple[Any, Any]:
+    """Return the values at a path. If it goes through lists, also return the row of each."""
+    array, owners, path = rows.to_struct_array(), None, tuple(path)
+    while True:
+        kind = array.type
+        if pa.types.is_dictionary(kind):
+            array = array.dictionary_decode()
+        elif _wraps_nested(kind):
+            array = array.storage
+        elif _is_list(kind):
+            array, owners = _items(array, np.arange(len(array)) if owners is None else owners)
+        elif not path:
+            return array, owners
+        elif pa.types.is_map(kind):
+            array, path = _look_up(array, path[0]), path[1:]
+        else:
+            array, path = array.flatten()[_member(kind, path[0])], path[1:]
+
+
+def _is_list(kind: Any) -> bool:
+    return isinstance(kind, _LISTS) and not pa.types.is_map(kind)
+
+
+def _wraps_nested(kind: Any) -> bool:
+    return isinstance(kind, pa.BaseExtensionType) and pa.types.is_nested(kind.storage_type)
+
+
+def _element_type(kind: Any) -> Any:
+    while _is_list(kind) or pa.types.is_dictionary(kind) or _wraps_nested(kind):
+        kind = kind.storage_type if _wraps_nested(kind) else kind.value_type
+    return kind
+
+
+def _member(struct: Any, name: str) -> int:
+    numbers = struct.get_all_field_indices(name)
+    if len(numbers) != 1:
+        raise pa.ArrowInvalid(f"{len(numbers)} columns are called '{name}'")
+    return int(numbers[0])
+
+
+def _leaves(kind: Any, path: Path) -> Iterator[Path]:
+    """A map is read whole, so each of its leaves has the path of the map."""
+    kind = _element_type(kind)
+    if pa.types.is_struct(kind):
+        for member in kind:
+            yield from _leaves(member.type, (*path, member.name))
+    elif pa.types.is_map(kind):
+        yield from (path for side in (kind.key_type, kind.item_type) for _ in _leaves(side, ()))
+    else:
+        yield path
+
+
+def _paths(kind: Any, name: str) -> Iterator[Path]:
+    kind = _element_type(kind)
+    for key, rest in splits(name):
+        if pa.types.is_struct(kind) and key in kind.names:
+            inner = kind[kind.names.index(key)].type
+        elif pa.types.is_map(kind) and arrays.holds_text(kind.key_type):
+            inner = kind.item_type
+        else:
+            continue
+        if not rest:
+            yield (key,)
+            if pa.types.is_struct(kind):
+                return  # A column of this very name wins, even where it is null.
+        else:
+            yield from ((key, *path) for path in _paths(inner, rest))
+
+
+def _items(lists: Any, owners: Any) -> tuple[Any, Any]:
+    from pyarrow import compute
+
+    if lists.null_count:
+        owners = owners[arrays.integers(compute.indices_nonzero(lists.is_valid()))]
+        lists = lists.drop_null()
+    return lists.flatten(), np.repeat(owners, arrays.integers(compute.list_value_length(lists)))
+
+
+def _look_up(maps: Any, key: str) -> Any:
+    from pyarrow import compute
+
+    wanted = arrays.binary_array([text_bytes(key)]).cast(maps.type.key_type)[0]
+    return compute.map_lookup(maps, wanted, "last")

@@ -1,0 +1,28 @@
+"""`--parse`: each line that matches is a record, with the named groups as its columns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.values import Row
+from fastwc.tokens.text import decode, encode
+
+if TYPE_CHECKING:
+    from fastwc._native.scan import Kernel
+
+
+class PatternGrammar(Grammar):
+    def __init__(self, pattern: str, names: Sequence[str]) -> None:
+        self._search, self._names = re.compile(pattern).search, names
+
+    def rows(self, text: bytes) -> list[Row]:
+        if not (match := self._search(decode(text).removeprefix("\ufeff"))):
+            return []
+        groups = [match[name] for name in self._names]
+        return [[None if group is None else encode(group) for group in groups]]
+
+    def native_parser(self, kernel: Kernel) -> None:
+        return None

@@ -1,0 +1,151 @@
+"""Parquet files, Arrow files and Arrow streams, as Arrow batches of a bounded size."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, Protocol
+
+import pyarrow as pa
+
+from fastwc.inputs.files import File
+from fastwc.inputs.formats import nesting
+from fastwc.inputs.formats.nesting import Path
+
+_BATCH_BYTES = 1 << 20
+_MOST_ROWS = 1 << 14
+_FIRST_ROWS = 16
+_GROWTH = 8
+
+
+class TableRows(NamedTuple):
+    rows: Any  # a `pyarrow.RecordBatch`
+    stored: int  # roughly, the bytes of the file that they stand for
+
+
+class Table(Protocol):
+    schema: Any
+
+    def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
+        """Yield the rows that a range of the file's bytes stands for, with the columns on `paths`.
+
+        Ranges that make up the file give each row once.
+        """
+
+    def rows_before(self, start: int) -> int:
+        """Count the rows of the ranges before this one."""
+
+
+def open_table(file: File, may_map: bool) -> Table:
+    source = file.source
+    is_mapped = may_map and not source.is_remote
+    data = pa.memory_map(os.fsencode(source.path)) if is_mapped else pa.PythonFile(file.stream())
+    if source.kind == "parquet":
+        return _Parquet(data, source.size)
+    return _Arrow(data, source.size, is_stream=source.kind == "arrow-stream")
+
+
+class _Parquet:
+    """A range of bytes stands for the row groups that start in the same share of the rows."""
+
+    def __init__(self, data: Any, size: int) -> None:
+        from pyarrow import parquet
+
+        self._file = parquet.ParquetFile(
+            data, buffer_size=_BATCH_BYTES, pre_buffer=False, page_checksum_verification=True
+        )
+        self._size, self.schema = size, self._file.schema_arrow
+
+    def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
+        leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)
+        for group, count in self._groups(start, end):
+            for rows in self._batches(group, leaves) if leaves else _without_columns(count):
+                yield TableRows(rows, rows.num_rows * self._size // total)
+
+    def rows_before(self, start: int) -> int:
+        return sum(count for _, count in self._groups(0, start))
+
+    def _groups(self, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Yield the number of each row group in a range, and how many rows it has."""
+        metadata, row = self._file.metadata, 0
+        counts = [metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)]
+        total = sum(counts)
+        for group, count in enumerate(counts):
+            if count and start * total <= row * self._size < end * total:
+                yield group, count
+            row += count
+
+    def _batches(self, group: int, leaves: list[int]) -> Iterator[Any]:
+        """The stored size says little of what a dictionary expands to, so batches start small."""
+        metadata = self._file.metadata.row_group(group)
+        stored = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
+        most = _rows_that_fit(metadata.num_rows, stored)
+        names = [self._file.schema.column(leaf).path for leaf in leaves]
+        first = min(most, _FIRST_ROWS)
+        for rows in self._file.iter_batches(first, [group], names, use_threads=False):
+            fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows))
+            self._file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
+            yield rows
+
+
+class _Arrow:
+    """A range of bytes stands for the same share of a file's batches.
+
+    A stream has no index of them, so the first range stands for all.
+    """
+
+    def __init__(self, data: Any, size: int, is_stream: bool) -> None:
+        self._data, self._size, self._is_stream = data, size, is_stream
+        self.schema = self._open([]).schema
+
+    def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
+        names = {path[0] for path in paths}
+        fields = [number for number, name in enumerate(self.schema.names) if name in names]
+        for batch, stored in self._batches(self._open(fields or [0]), start, end):
+            batch.validate(full=True)  # The file's offsets are used as they are.
+            step = _rows_that_fit(batch.num_rows, _decoded_bytes(batch))
+            for row in range(0, batch.num_rows, step):
+                rows = batch.slice(row, step)
+                yield TableRows(rows, stored * rows.num_rows // batch.num_rows)
+
+    def rows_before(self, start: int) -> int:
+        batches = self._batches(self._open([0]), 0, start) if start else ()
+        return sum(batch.num_rows for batch, _ in batches)
+
+    def _open(self, fields: list[int]) -> Any:
+        self._data.seek(0)
+        options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+        opener = pa.ipc.open_stream if self._is_stream else pa.ipc.open_file
+        return opener(self._data, options=options)
+
+    def _batches(self, reader: Any, start: int, end: int) -> Iterator[tuple[Any, int]]:
+        if not self._is_stream:
+            count = reader.num_record_batches
+            for number in range(start * count // self._size, end * count // self._size):
+                yield reader.get_batch(number), self._size // count
+        elif start == 0:
+            position = 0
+            for batch in reader:
+                yield batch, self._data.tell() - position
+                position = self._data.tell()
+
+
+def _without_columns(count: int) -> Iterator[Any]:
+    for row in range(0, count, _MOST_ROWS):
+        yield pa.RecordBatch.from_struct_array(
+            pa.nulls(min(count - row, _MOST_ROWS), pa.struct([]))
+        )
+
+
+def _rows_that_fit(rows: int, size: int) -> int:
+    return max(min(rows * _BATCH_BYTES // max(size, 1), _MOST_ROWS), 1)
+
+
+def _decoded_bytes(batch: Any) -> int:
+    size = 0
+    for column in batch.columns:
+        if pa.types.is_dictionary(column.type):
+            size += len(column) * column.dictionary.nbytes // max(len(column.dictionary), 1)
+        else:
+            size += column.nbytes
+    return size

@@ -1,0 +1,111 @@
+"""A batch: the same few values of each of some records."""
+
+from collections.abc import Callable, Container, Sequence
+from typing import NamedTuple, Protocol
+
+from fastwc.inputs.records.values import Row, Value, elements
+from fastwc.tokens.selectors import Slice
+from fastwc.tokens.text import Bytes, decode, encode
+
+
+class Choice(NamedTuple):
+    """One place where a selector's value may be."""
+
+    column: int
+    characters: Slice | None = None
+
+
+class Batch(Protocol):
+    """`PythonBatch` says what each method does. `_ext/records/batch.pyx` has the flat arrays."""
+
+    @property
+    def width(self) -> int: ...
+    def __len__(self) -> int: ...
+    def clear(self, width: int) -> None: ...
+    def add(self, position: int, row: Row) -> None: ...
+    def add_empty(self, count: int) -> None: ...
+    def position(self, record: int) -> int: ...
+    def rows(self) -> list[Row]: ...
+    def has(self, column: int) -> bool: ...
+    def objects(self) -> dict[int, dict[bytes, None]]: ...
+    def select(self, choices: Sequence[Sequence[Choice]]) -> None: ...
+    def drop(self, records: Container[int]) -> None: ...
+    def lines(self) -> Bytes: ...
+
+
+class PythonBatch:
+    def __init__(self) -> None:
+        self.clear(0)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def clear(self, width: int) -> None:
+        self.width = width
+        self._rows: list[Row] = []
+        self._positions: list[int] = []
+
+    def add(self, position: int, row: Row) -> None:
+        """Add a record. The columns after those of `row` are absent."""
+        self._rows.append(row + [None] * (self.width - len(row)))
+        self._positions.append(position)
+
+    def add_empty(self, count: int) -> None:
+        """Add records whose values are all absent, at the positions from 0."""
+        for position in range(count):
+            self.add(position, [])
+
+    def position(self, record: int) -> int:
+        """Where a record was read: an offset in its block, or a row of its Arrow batch."""
+        return self._positions[record]
+
+    def rows(self) -> list[Row]:
+        return self._rows
+
+    def has(self, column: int) -> bool:
+        """Whether any record has a value in a column."""
+        return any(row[column] is not None for row in self._rows)
+
+    def objects(self) -> dict[int, dict[bytes, None]]:
+        """Return the records that hold an object, each with its first."""
+        found: dict[int, dict[bytes, None]] = {}
+        for record, row in enumerate(self._rows):
+            for value in row:
+                if isinstance(value, dict):
+                    found.setdefault(record, value)
+        return found
+
+    def select(self, choices: Sequence[Sequence[Choice]]) -> None:
+        """Make new columns. Each value is that of its first choice which the record has.
+
+        From here on a null or an empty list is absent.
+        """
+        self._rows = [[_choose(row, places) for places in choices] for row in self._rows]
+        self.width = len(choices)
+
+    def drop(self, records: Container[int]) -> None:
+        kept = [record for record in range(len(self)) if record not in records]
+        self._rows = [self._rows[record] for record in kept]
+        self._positions = [self._positions[record] for record in kept]
+
+    def keep(self, column: int, passes: Callable[[Value], bool]) -> None:
+        self.drop({record for record, row in enumerate(self._rows) if not passes(row[column])})
+
+    def lines(self) -> bytes:
+        """Return the text of every value, each ending a line."""
+        texts = [text for row in self._rows for value in row for text in elements(value)]
+        return b"\n".join([*texts, b""])
+
+
+def _choose(row: Row, choices: Sequence[Choice]) -> Value:
+    for column, characters in choices:
+        value = row[column]
+        if value is None:
+            continue
+        if value == []:
+            return None
+        if characters is None or isinstance(value, dict):
+            return value
+        sliced = [encode(decode(text)[slice(*characters)]) for text in elements(value)]
+        return sliced if isinstance(value, list) else sliced[0]
+    return None

@@ -1,0 +1,56 @@
+"""The loops over records in native code."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from fastwc._native import quotes
+from fastwc._native.arrays import fill_column
+from fastwc._native.batch import Batch
+from fastwc._native.comparison import Comparison
+from fastwc._native.framer import Framer
+from fastwc._native.linefields import LineFields
+from fastwc._native.scan import Kernel
+from fastwc.inputs.formats.framing import SEPARATOR
+from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.conditions import Condition
+from fastwc.inputs.records.scanner import FillFields, Keep, OwnBatch, Parse, RecordScanner
+from fastwc.inputs.records.values import Number, text_bytes
+from fastwc.tokens.selectors import Ranges
+from fastwc.tokens.text import Bytes, encode
+
+
+class NativeRecordScanner(RecordScanner):
+    def __init__(self, kernel: Kernel) -> None:
+        self._kernel = kernel
+
+    def new_batch(self) -> Batch:
+        return Batch(Number)
+
+    def parser(self, grammar: Grammar) -> Parse:
+        native = grammar.native_parser(self._kernel)
+        return native.parse if native else super().parser(grammar)
+
+    def field_filler(self, lists: Sequence[Ranges], delimiter: str, quoted: bool) -> FillFields:
+        return LineFields(self._kernel, lists, encode(delimiter), quoted).fill
+
+    def filter(self, condition: Condition) -> Keep:
+        operand = text_bytes(condition.operand)
+        return Comparison(condition.operator, operand, condition.element_test()).keep
+
+    def fill_column(
+        self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool
+    ) -> None:
+        from fastwc.inputs.formats.arrays import is_wide
+
+        fill_column(batch, column, texts, is_wide(texts), owners, are_numbers)
+
+    def framer(self) -> Framer:
+        return Framer(self._kernel, SEPARATOR)
+
+    def has_odd_run(self, text: bytes) -> bool:
+        return quotes.has_odd_run(self._kernel, text)
+
+    def has_open_quote(self, block: Bytes) -> bool:
+        return quotes.has_open_quote(self._kernel, block)

@@ -1,0 +1,71 @@
+"""A part of a chunk to batches of records: parsed, selected and filtered."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from fastwc.inputs.chunks import Excerpt, FileRange
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.records import text_parts
+from fastwc.inputs.records.batch import Batch, Choice
+from fastwc.inputs.records.parts import RecordPart
+from fastwc.inputs.records.rejections import Rejections
+from fastwc.tokens.text import decode
+
+
+class Records(NamedTuple):
+    """The records that passed `--where`. The batch has a column for each of the spec's selectors.
+
+    It is used again, so it is valid only until the next one is asked for.
+    """
+
+    batch: Batch
+    rejections: Rejections
+    lines: int  # the lines or rows that were read for it
+
+    def reject(self, reasons: Mapping[int, str]) -> None:
+        """Drop some records, by number, as invalid. Without `--skip-invalid` that is an error."""
+        for record in sorted(reasons):
+            self.rejections.reject(self.batch.position(record), reasons[record])
+        if reasons:
+            self.batch.drop(reasons)
+
+
+def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
+    spec, stats = context.spec, context.stats.records
+    if (opened := _open(part, context)) is None:
+        return
+    scanner, selectors = spec.scanner.records, spec.all_selectors
+    batch, filters = scanner.new_batch(), [scanner.filter(c) for c in spec.selection.where]
+    wanted = [[Choice(column)] for column in range(len(spec.selectors))]
+    named = {number for number, selector in enumerate(selectors) if selector.name is not None}
+    lacking = named - (opened.declared or set())
+    has_records, lines_read = opened.declared is not None, 0
+    for lines in opened.fill(batch):
+        has_records, lines_read = has_records or len(batch) > 0, lines_read + lines
+        lacking = {n for n in lacking if not any(batch.has(c.column) for c in opened.choices[n])}
+        batch.select(opened.choices)
+        for column, keep in enumerate(filters, len(wanted)):
+            keep(batch, column)
+        records = Records(batch, opened.rejections, lines)
+        records.reject({record: _why_not(value) for record, value in batch.objects().items()})
+        if filters:
+            batch.select(wanted)
+        yield records
+    if has_records:
+        names = dict.fromkeys(selectors[number].text for number in sorted(lacking))
+        stats.saw_records(part.name, opened.columns, list(names))
+    if spec.selection.skip_invalid:
+        opened.rejections.report(stats)
+        stats.saw_lines(part.name, lines_read)
+
+
+def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:
+    if isinstance(part, FileRange) and part.source.table_format:
+        from fastwc.inputs.records.table_parts import TablePart
+
+        return TablePart(part, context)
+    return text_parts.open_part(part, context)
+
+
+def _why_not(value: dict[bytes, None]) -> str:
+    return f"the column holds an object; name a field in it, as in NAME.{decode(next(iter(value)))}"

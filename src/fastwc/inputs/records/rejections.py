@@ -1,0 +1,50 @@
+"""An invalid record is an error with its file and line, or under `--skip-invalid` is counted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from fastwc.errors import InputError
+from fastwc.inputs.records.stats import RecordStats, Skipped
+
+
+class InvalidRecord(ValueError):
+    """A grammar's reason, to which the reader adds the file and the line."""
+
+
+class RecordTooLong(InvalidRecord):
+    """It cannot be skipped, since the next record's start is not known for sure."""
+
+
+class Rejections:
+    """Those of one part of a chunk.
+
+    `before()` counts the file's lines before the part. It may read them, so only errors call it.
+    """
+
+    def __init__(self, name: str, unit: str, skips: bool, before: Callable[[], int]) -> None:
+        self._name, self._unit, self._skips, self._before = name, unit, skips, before
+        self._count = 0
+        self._first: Skipped | None = None
+        self.begin_batch(lambda position: 1)
+
+    def begin_batch(self, number_of: Callable[[int], int]) -> None:
+        """`number_of(position)` gives the line or row of a record, from 1 at the part's start."""
+        self._number_of = number_of
+        self._earliest = float("inf") if self._first is None else 0
+
+    def reject(self, position: int, reason: str) -> None:
+        if not self._skips:
+            raise self.error(position, f"{reason}; --skip-invalid leaves such records out")
+        self._count += 1
+        if position < self._earliest:  # A later step may reject an earlier record of the batch.
+            self._earliest = position
+            self._first = Skipped(self._name, self._unit, self._number_of(position), reason)
+
+    def error(self, position: int, reason: str) -> InputError:
+        number = self._before() + self._number_of(position)
+        return InputError(f"{self._name}: {self._unit} {number}: {reason}")
+
+    def report(self, stats: RecordStats) -> None:
+        if self._first:
+            stats.saw_skipped(self._count, self._first)

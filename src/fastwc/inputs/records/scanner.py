@@ -1,0 +1,89 @@
+"""The loops over records in plain Python, which are also the specification of the native ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from fastwc.inputs.formats import quotes
+from fastwc.inputs.formats.framing import Framer, PythonFramer
+from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.batch import Batch, PythonBatch
+from fastwc.inputs.records.conditions import Condition
+from fastwc.inputs.records.values import Number, elements
+from fastwc.tokens import fields
+from fastwc.tokens.selectors import Ranges
+from fastwc.tokens.text import Bytes, decode, encode
+
+# A scanner's functions take the batches that the same scanner made.
+OwnBatch: TypeAlias = Any
+# Adds a block's records to a batch. It leaves any that it likes to the function of (start, end).
+Parse = Callable[[Bytes, OwnBatch, Callable[[int, int], None]], None]
+FillFields = Callable[[Bytes, OwnBatch], None]
+Keep = Callable[[OwnBatch, int], None]
+
+
+class RecordScanner:
+    def new_batch(self) -> Batch:
+        return PythonBatch()
+
+    def parser(self, grammar: Grammar) -> Parse:
+        def parse(block: Bytes, _: OwnBatch, by_grammar: Callable[[int, int], None]) -> None:
+            for start, end in grammar.spans(block):
+                by_grammar(start, end)
+
+        return parse
+
+    def field_filler(self, lists: Sequence[Ranges], delimiter: str, quoted: bool) -> FillFields:
+        """Make the function that fills a batch's last columns with fields of its records' lines.
+
+        An empty list of fields is the whole line.
+        """
+        pickers = [fields.picker(ranges, delimiter, quoted) if ranges else None for ranges in lists]
+
+        def fill(block: Bytes, batch: PythonBatch) -> None:
+            lines = {start: decode(block[start:end]) for start, end in Grammar().spans(block)}
+            for record, row in enumerate(batch.rows()):
+                line = lines[batch.position(record)]
+                for column, pick in enumerate(pickers, batch.width - len(pickers)):
+                    for text in pick(line) if pick else [line]:
+                        row[column] = encode(text)
+
+        return fill
+
+    def filter(self, condition: Condition) -> Keep:
+        """Make the function that keeps the records whose value in some column passes."""
+        passes = condition.value_test()
+
+        def keep(batch: PythonBatch, column: int) -> None:
+            batch.keep(column, passes)
+
+        return keep
+
+    def fill_column(
+        self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool
+    ) -> None:
+        """Give each record its value of an Arrow `binary` or `large_binary` array.
+
+        If there are `owners`, the values are items of lists, and those are their records' numbers.
+        """
+        rows = batch.rows()
+        for number, text in enumerate(texts.to_pylist()):
+            if text is None:
+                continue
+            value = Number(text) if are_numbers else text
+            if owners is None:
+                rows[number][column] = value
+            else:
+                row = rows[owners[number]]
+                row[column] = elements(row[column])
+                row[column].append(value)
+
+    def framer(self) -> Framer:
+        return PythonFramer()
+
+    def has_odd_run(self, text: bytes) -> bool:
+        return quotes.has_odd_run(text)
+
+    def has_open_quote(self, block: Bytes) -> bool:
+        return quotes.has_open_quote(block)

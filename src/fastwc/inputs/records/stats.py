@@ -1,0 +1,102 @@
+"""What the readers found out about records, added up over the parts of the input in their order."""
+
+from typing import Any, NamedTuple
+
+from fastwc.errors import InputError
+
+NO_FORMAT = (
+    "has no columns that fastwc knows by itself; name its format with --records "
+    "(csv, jsonl, json, logfmt or access), or its columns with --parse"
+)
+OPEN_QUOTE = (
+    "a line ends inside quotes; if a cell holds a line end or ends in a backslash, "
+    "read the file with --records csv"
+)
+PADDED_CELLS = (
+    "a space follows each delimiter of the header, and such a space is part of its cell; "
+    "a slice such as NAME[1:] leaves it out"
+)
+_MOST_COLUMNS_SHOWN = 50
+
+
+class Skipped(NamedTuple):
+    name: str
+    unit: str  # "line" or "row"
+    number: int
+    reason: str
+
+
+class RecordStats:
+    """Every attribute is JSON data."""
+
+    def __init__(self) -> None:
+        self.lacking: dict[str, list[str]] = {}  # for each file with records, the names none had
+        self.first_columns: list[str] = []  # of the first file with records
+        self.skipped = 0
+        self.first_skipped: Skipped | None = None
+        self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
+        self.left_out: list[str] = []  # files of a folder that cannot be records
+        self.doubts: dict[str, str] = {}  # for each of the doubts above, the first file to raise it
+
+    def saw_records(self, name: str, columns: list[str], lacking: list[str]) -> None:
+        if not self.lacking:
+            self.first_columns = columns[: _MOST_COLUMNS_SHOWN + 1]
+        self.lacking[name] = [text for text in self.lacking.get(name, lacking) if text in lacking]
+
+    def saw_skipped(self, count: int, first: Skipped) -> None:
+        """`first` is numbered from the start of the next part of its file."""
+        self.skipped += count
+        if self.first_skipped is None:
+            before = self.lines_read.get(first.name, 0)
+            self.first_skipped = first._replace(number=before + first.number)
+
+    def saw_lines(self, name: str, count: int) -> None:
+        self.lines_read[name] = self.lines_read.get(name, 0) + count
+
+    def add(self, other: dict[str, Any]) -> None:
+        """Add the attributes of the next task's."""
+        for name, lacking in other["lacking"].items():
+            self.saw_records(name, other["first_columns"], lacking)
+        if other["skipped"]:
+            self.saw_skipped(other["skipped"], Skipped(*other["first_skipped"]))
+        for name, count in other["lines_read"].items():
+            self.saw_lines(name, count)
+        self.left_out += other["left_out"]
+        self.doubts = other["doubts"] | self.doubts
+
+    def check(self, about_encodings: list[str]) -> None:
+        """Refuse a column that no record had. A warning about an encoding may tell the cause."""
+        cause = f"; {about_encodings[0]}" if about_encodings else ""
+        if self.left_out and not self.lacking:
+            raise InputError(f"{self.left_out[0]}: {NO_FORMAT}{cause}")
+        for column, names in self._files_lacking().items():
+            if len(names) == len(self.lacking):
+                shown = self.first_columns[:_MOST_COLUMNS_SHOWN]
+                more = ", ..." if shown != self.first_columns else ""
+                has = f"; the first has {', '.join(shown)}{more}" if shown else ""
+                raise InputError(f"{names[0]}: no record has the column '{column}'{has}{cause}")
+
+    def warnings(self) -> list[str]:
+        """One line for each kind, however many files it is about."""
+        messages = [
+            f"{_some(names)}: no record has the column '{column}'"
+            for column, names in self._files_lacking().items()
+        ]
+        if self.left_out:
+            messages.append(f"{_some(self.left_out)}: not records, and left out")
+        if self.first_skipped:
+            name, unit, number, reason = self.first_skipped
+            first = f"{name}: {unit} {number}: {reason}"
+            messages.append(f"{self.skipped:,} skipped as invalid; the first is {first}")
+        return messages + [f"{name}: {doubt}" for doubt, name in self.doubts.items()]
+
+    def _files_lacking(self) -> dict[str, list[str]]:
+        files: dict[str, list[str]] = {}
+        for name, lacking in self.lacking.items():
+            for column in lacking:
+                files.setdefault(column, []).append(name)
+        return files
+
+
+def _some(names: list[str]) -> str:
+    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"

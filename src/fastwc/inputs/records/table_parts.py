@@ -1,0 +1,111 @@
+"""A part of a Parquet or Arrow file as records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from operator import add
+from typing import Any
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from fastwc.errors import InputError, UsageError
+from fastwc.inputs.chunks import FileRange
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.formats import arrays, nesting, tables
+from fastwc.inputs.formats.nesting import Path
+from fastwc.inputs.opening import open_file
+from fastwc.inputs.records.batch import Batch
+from fastwc.inputs.records.binding import Binding, spellings
+from fastwc.inputs.records.rejections import Rejections
+from fastwc.inputs.records.values import text_bytes
+from fastwc.tokens.selectors import Selector, Slice
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+
+class TablePart:
+    def __init__(self, part: FileRange, context: ReadContext) -> None:
+        self._part, self._context = part, context
+        self._folders = _folder_columns(part.name)
+        with self._opened() as table:
+            self._schema = table.schema
+        self._folders = {k: v for k, v in self._folders.items() if k not in self._schema.names}
+        self.columns = [*nesting.names_in(self._schema), *self._folders]
+        places = [self._places(selector) for selector in context.spec.all_selectors]
+        binding = Binding(places)
+        self._paths, self.choices = binding.keys, binding.choices
+        self.declared: set[int] | None = {
+            number
+            for number, alternatives in enumerate(places)
+            if any(".".join(path) in self.columns for path, _ in alternatives)
+        }
+        skips = context.spec.selection.skip_invalid
+        self.rejections = Rejections(part.name, "row", skips, self._rows_before)
+
+    def fill(self, batch: Batch) -> Iterator[int]:
+        part, context, done = self._part, self._context, 0
+        context.stats.bytes += part.end - part.start
+        stored = [path for path in self._paths if path[0] not in self._folders]
+        with self._opened() as table:
+            for rows, stored_bytes in table.read(part.start, part.end, stored):
+                self.rejections.begin_batch(partial(add, done + 1))
+                batch.clear(len(self._paths))
+                batch.add_empty(rows.num_rows)
+                for column, path in enumerate(self._paths):
+                    self._fill_column(batch, column, rows, path)
+                yield rows.num_rows
+                done += rows.num_rows
+                context.advance(stored_bytes)
+
+    def _rows_before(self) -> int:
+        with self._opened() as table:
+            return table.rows_before(self._part.start)
+
+    def _places(self, selector: Selector) -> list[tuple[Path, Slice | None]]:
+        if selector.name is None:
+            raise UsageError(f"{self._part.name}: is a table, so name a column, not a field number")
+        places: list[tuple[Path, Slice | None]] = []
+        for name, characters in spellings(selector, self.columns):
+            paths = [(name,)] if name in self._folders else nesting.paths(self._schema, name)
+            places += [(path, characters) for path in paths]
+        return places
+
+    def _fill_column(self, batch: Batch, column: int, rows: Any, path: Path) -> None:
+        if path[0] in self._folders:
+            text = arrays.binary_array([self._folders[path[0]]])[0]
+            values, owners = pa.repeat(text, rows.num_rows), None
+        else:
+            values, owners = nesting.follow(rows, path)
+        if example := nesting.first_member(values.type):
+            raise InputError(
+                f"{self._part.name}: the column holds an object; "
+                f"name a field in it, as in {'.'.join(path)}.{example}"
+            )
+        scanner = self._context.spec.scanner.records
+        scanner.fill_column(batch, column, arrays.texts(values), owners, arrays.are_numbers(values))
+
+    @contextmanager
+    def _opened(self) -> Iterator[tables.Table]:
+        source = self._part.source
+        with open_file(source) as file:
+            file.check()
+            try:
+                yield tables.open_table(file, self._context.may_map)
+            except (pa.ArrowException, OSError, UnicodeError) as error:
+                if isinstance(error, InputError):  # A missing file is an OSError too.
+                    raise
+                kind, cause = str(source.table_format).title(), " ".join(str(error).split())
+                raise InputError(f"{source.name}: not a readable {kind} file: {cause}") from error
+
+
+def _folder_columns(name: str) -> dict[str, bytes | None]:
+    """Return the `key=value` folders in a file's name, as Hive and Spark write them."""
+    columns: dict[str, bytes | None] = {}
+    for key, value in re.findall(r"(?:^|(?<=/))([^/=]+)=([^/]*)/", name):
+        text = unquote(value, errors="surrogateescape")
+        columns[unquote(key)] = None if value == _HIVE_NULL else text_bytes(text)
+    return columns

@@ -1,0 +1,152 @@
+"""A part of a text file as records: its blocks are cut between records, and parsed."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from fastwc.inputs import raw
+from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.formats import detection, layouts
+from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
+from fastwc.inputs.formats.quotes import RowCuts
+from fastwc.inputs.opening import open_file
+from fastwc.inputs.records.batch import Batch
+from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong, Rejections
+from fastwc.inputs.records.stats import PADDED_CELLS
+from fastwc.inputs.sources import Source
+from fastwc.tokens.selectors import Selector
+from fastwc.tokens.text import Bytes
+
+
+class TextPart:
+    """The first `preamble` bytes of its blocks are a title and a header, and no records."""
+
+    def __init__(
+        self,
+        part: FileRange | Excerpt,
+        context: ReadContext,
+        layout: Layout,
+        blocks: Iterable[Bytes],
+        preamble: int,
+    ) -> None:
+        spec = self._spec = context.spec
+        self._blocks, self._preamble = blocks, preamble
+        self._grammar, binding, field_lists = layouts.bind(part.name, layout, spec)
+        self._width, scanner = len(binding.keys), spec.scanner.records
+        self._parse = scanner.parser(self._grammar)
+        self._fill_fields = None
+        if field_lists:
+            self._fill_fields = scanner.field_filler(field_lists, spec.delimiter, spec.quoted)
+        # With no column to take text from, the lines that are picked are those of the input.
+        tests = [] if spec.selection.columns else spec.selection.line_tests
+        self._line_filters = spec.scanner.line_filters(tests)
+
+        self.columns, self.choices = list(layout.columns), binding.choices
+        self.declared = None
+        if layout.has_all_columns:
+            self.declared = {number for number, places in enumerate(self.choices) if places}
+        if layout.has_all_columns and not any(self.choices[: len(spec.selectors)]):
+            self._blocks = ()  # The header has nothing that is wanted, and may be no header at all.
+        if layout.format == "csv" and _is_padded(layout.columns, spec.all_selectors):
+            context.stats.records.doubts.setdefault(PADDED_CELLS, part.name)
+        before = partial(raw.lines_before, part, spec)
+        self.rejections = Rejections(part.name, "line", spec.selection.skip_invalid, before)
+
+    def fill(self, batch: Batch) -> Iterator[int]:
+        count_lines, lines_before, preamble = self._spec.scanner.count_lines, 0, self._preamble
+        for block in self._blocks:
+            kept = block[preamble:] if preamble else block
+            preamble = max(preamble - len(block), 0)
+            for keep_lines in self._line_filters:
+                kept = keep_lines(kept)
+            self.rejections.begin_batch(partial(self._line_of, block, kept, lines_before))
+            batch.clear(self._width)
+            self._parse(kept, batch, partial(self._add_by_grammar, kept, batch))
+            if self._fill_fields:
+                self._fill_fields(kept, batch)
+            lines = count_lines(block)
+            yield lines
+            lines_before += lines
+
+    def _add_by_grammar(self, block: Bytes, batch: Batch, start: int, end: int) -> None:
+        try:
+            for row in self._grammar.rows(bytes(block[start:end])):
+                batch.add(start, row)
+        except RecordTooLong as error:
+            raise self.rejections.error(start, str(error)) from error
+        except InvalidRecord as error:
+            self.rejections.reject(start, str(error))
+
+    def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
+        """Number the line of the record at a position in `kept`, which is some of the block."""
+        if self._line_filters:
+            # Equal lines fare alike, so the first of them is the first to be invalid.
+            line = bytes(kept[position:]).splitlines()[0]
+            return lines_before + bytes(block).splitlines().index(line) + 1
+        start = len(block) - len(kept) + self._grammar.first_byte(kept, position)
+        return lines_before + self._spec.scanner.count_lines(block[:start]) + 1
+
+
+def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | None:
+    """Return None if there is nothing for this part to read."""
+    if isinstance(part, Excerpt):
+        assert part.layout
+        layout, blocks, offset = part.layout, raw.blocks_of(part, context), part.offset
+    elif known := detection.without_head(part.name, part.source.below, context.spec):
+        layout, blocks, offset = known, raw.blocks_of(part, context), 0
+    elif is_stream(part.source, context.spec.selection) or _is_small_file(part):
+        (layout, blocks), offset = _open_whole(part.source, context), 0
+    else:
+        return _open_range(part, context)
+    if layout.format is None:
+        _leave_out(part, context)
+        return None
+    return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
+
+
+def _is_padded(header: Sequence[str], selectors: Sequence[Selector]) -> bool:
+    """Whether CSV seems to be written as `a, b`, and a selector would keep that space."""
+    names = [name for s in selectors for name, cut in known_spelling(s, header) if cut is None]
+    return all(cell.startswith(" ") for cell in header[1:]) and any(n in header[1:] for n in names)
+
+
+def _is_small_file(part: FileRange) -> bool:
+    return part.start == 0 and part.end == part.source.size <= HEAD_BYTES
+
+
+def _open_whole(source: Source, context: ReadContext) -> tuple[Layout, Iterator[Bytes]]:
+    pieces = raw.pieces_of(source, context)
+    layout, blocks = layouts.cut_stream(source.name, source.below, pieces, context.spec)
+    return layout, raw.checked(source.name, blocks, context, is_head=True)
+
+
+def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
+    """Every task reads the file's head for itself, and all come to the same layout."""
+    source, spec = part.source, context.spec
+    with open_file(source) as file:
+        layout = detection.of_file(file, spec)
+        has_bom = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
+        if layout.format == "csv":
+            rows = RowCuts(layout.delimiter, spec.scanner.records.has_odd_run)
+            edge = partial(rows.edge, file.read, size=source.size)
+            part = FileRange(source, edge(part.start), edge(part.end))
+    if layout.format is None:
+        _leave_out(part, context)
+        return None
+    if layout.format == "json":  # Only a scan from its start tells where its records do.
+        return None if part.start else TextPart(part, context, *_open_whole(source, context), 0)
+    blocks, offset = raw.blocks_of(part, context), part.start
+    if offset and has_bom:
+        offset -= len(codecs.BOM_UTF8)
+    if layout.format == "csv":
+        blocks = rows.whole_rows(blocks)
+    return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
+
+
+def _leave_out(part: FileRange | Excerpt, context: ReadContext) -> None:
+    if (part.offset if isinstance(part, Excerpt) else part.start) == 0:
+        context.stats.records.left_out.append(part.name)

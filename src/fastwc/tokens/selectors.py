@@ -1,0 +1,56 @@
+"""A selector picks a value of a record: a column by its name, or fields by their numbers."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple, TypeAlias
+
+from fastwc.errors import UsageError
+from fastwc.tokens import fields
+
+Ranges: TypeAlias = tuple[tuple[int, int], ...]  # (first, last): from 1, or back from -1
+Slice: TypeAlias = tuple[int | None, int | None]
+
+_SLICED = r"(?s)(.+)\[ *(-?[0-9]{1,9})? *: *(-?[0-9]{1,9})? *\]"
+_NUMBERS = r"[-,\s\d]*"
+
+
+class Selector(NamedTuple):
+    """With neither a name nor fields, it picks the record's whole line."""
+
+    text: str = ""  # as the user wrote it, which may itself be a column's name
+    name: str | None = None  # without the slice
+    fields: Ranges = ()  # Beside a name, they are for CSV that has no column of that name.
+    characters: Slice | None = None
+
+
+def parse(given: Any) -> Selector:
+    """Read a selector as `--field` and `--where` take it.
+
+    >>> parse("time[:13]")
+    Selector(text='time[:13]', name='time', fields=(), characters=(None, 13))
+    >>> parse("3,1").fields
+    ((3, 3), (1, 1))
+    """
+    listed = isinstance(given, Iterable) and not isinstance(given, str | bytes)
+    items = list(given) if listed else [given]
+    text = ",".join(map(str, items))
+    base, characters = _split_slice(text)
+    if re.fullmatch(_NUMBERS, base) or not all(isinstance(item, str) for item in items):
+        return Selector(text, None, fields.parse_list(base), characters)
+    if len(items) > 1:
+        raise UsageError(f"field takes one name, not {items!r}")
+    return Selector(text, base, (), characters)
+
+
+def parse_column(text: str) -> Selector:
+    """Read a selector as `--column` takes it. Even a number is a name."""
+    base, characters = _split_slice(text)
+    cell = fields.parse_list(base) if re.fullmatch("-?[1-9][0-9]{0,8}", base) else ()
+    return Selector(text, base, cell, characters)
+
+
+def _split_slice(text: str) -> tuple[str, Slice | None]:
+    if not (match := re.fullmatch(_SLICED, text)):
+        return text, None
+    start, stop = (None if end is None else int(end) for end in match.group(2, 3))
+    return match[1], (start, stop)

@@ -1,0 +1,127 @@
+"""A native parser gives just what its grammar does, and reads nothing beyond its block."""
+
+from itertools import product
+from random import Random
+
+import pytest
+from tight import PLACES, before_guard
+
+from fastwc._native import quotes
+from fastwc._native.batch import Batch
+from fastwc._native.framer import Framer
+from fastwc.inputs.formats import access, framing
+from fastwc.inputs.formats import quotes as plain_quotes
+from fastwc.inputs.formats.csv import CsvGrammar
+from fastwc.inputs.formats.json import JsonGrammar
+from fastwc.inputs.formats.logfmt import LogfmtGrammar
+from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.values import Number
+
+CELLS = [((1, 1),), ((2, -1),), ((-1, -1), (1, 1))]
+NAMES = ["id", "text", "x", "a.b", "a.c", "é"]
+JSON = (
+    rb'{"id":-1.5e+3, "text": "a\u00e9\ud83d\ude00\n\"b\\", "x": [true,false,null,[NaN]],'
+    rb'"a":[{"b":0,"c":"1"},7,{"b":null,"d":{}}],"\u00e9":null}'
+)
+SAMPLES = {
+    "jsonl": (JsonGrammar(NAMES, is_framed=False), JSON, b"\n"),
+    "json": (JsonGrammar(NAMES, is_framed=True), JSON.replace(b",", b",\r\n"), framing.SEPARATOR),
+    "csv": (CsvGrammar(b",", [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
+    "csv-wide": (CsvGrammar("§".encode(), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
+    "csv-spaces": (CsvGrammar(b" ", [], CELLS), b'a  "b c" d', b"\n"),
+    "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
+    "access": (
+        access.AccessGrammar(access.COLUMNS),
+        rb'::1 - u [t +0] "GET /a\\ b HTTP/1.1" 200 - "r" "a\x22" z',
+        b"\n",
+    ),
+}
+EDITS = [b"", *(b"%c" % byte for byte in b'"\\{}[]:,=-+.01eEu abd\t\r\n\0\x0c\x1e\xef\xff')]
+
+
+def typed(value):
+    return [*map(typed, value)] if isinstance(value, list) else (type(value), value)
+
+
+def by_grammar(grammar, text):
+    try:
+        return grammar.rows(text)
+    except InvalidRecord:
+        return []
+
+
+def compare(kernel, grammar, block, place=before_guard):
+    """Return whether the native parser took all of a block itself."""
+    expected = [
+        (start, row)
+        for start, end in grammar.spans(block)
+        for row in by_grammar(grammar, block[start:end])
+    ]
+    batch, declined = Batch(Number), []
+
+    def decline(start, end):
+        assert (start, end) in grammar.spans(block), block
+        declined.append(start)
+        for row in by_grammar(grammar, block[start:end]):
+            batch.add(start, row)
+
+    batch.clear(len(access.COLUMNS))
+    grammar.native_parser(kernel).parse(place(block), batch, decline)
+    assert len(batch) == len(expected), block
+    for record, (found, (start, row)) in enumerate(zip(batch.rows(), expected, strict=True)):
+        assert (batch.position(record), typed(found[: len(row)])) == (start, typed(row)), block
+    return not declined
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize(("grammar", "record", "end"), SAMPLES.values(), ids=SAMPLES)
+def test_plain_records_need_no_python(kernel, grammar, record, end, place):
+    assert compare(kernel, grammar, (record + end) * 9, place)
+
+
+@pytest.mark.parametrize(("grammar", "record", "end"), SAMPLES.values(), ids=SAMPLES)
+def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
+    kernel, grammar, record, end
+):
+    changed = [record[:at] for at in range(len(record))]
+    for at, new, removed in product(range(len(record)), EDITS, (0, 1)):
+        changed.append(record[:at] + new + record[at + removed :])
+    assert {compare(kernel, grammar, text + end) for text in changed} == {True, False}
+
+
+@pytest.mark.parametrize(("name", "alphabet"), [("csv", b'a," \n'), ("logfmt", b'a=" \\')])
+def test_every_short_text(kernel, name, alphabet):
+    for text in product(alphabet, repeat=6):
+        compare(kernel, SAMPLES[name][0], bytes(text) + b"\n", bytes)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        b'{"x":' + b"[" * 10**6 + b"]" * 10**6 + b"}",
+        b'{"id":1,"id":2}',
+        b'{"a.b":1,"a":{"b":2}}',
+        b'{"x":[1,{"y":2}]}',
+        rb'{"text":"\ud83d"}',
+    ],
+    ids=["deep", "repeated", "two-ways", "object", "half-a-pair"],
+)
+def test_unusual_json_is_left_to_python(kernel, record):
+    assert not compare(kernel, SAMPLES["jsonl"][0], record + b"\n")
+
+
+def test_a_block_must_end_between_records(kernel):
+    with pytest.raises(ValueError, match="ends inside a record"):
+        compare(kernel, SAMPLES["jsonl"][0], JSON)
+
+
+def test_the_framer_and_the_searches_for_quotes_equal_their_twins(kernel):
+    for random in map(Random, range(500)):
+        native, plain = Framer(kernel, framing.SEPARATOR), framing.PythonFramer()
+        for _ in range(6):
+            piece = bytes(random.choices(b'"""\\{}[],a\n', k=random.choice([0, 1, 5, 70])))
+            placed = before_guard(piece)
+            assert native.frame(placed) == plain.frame(piece)
+            assert (native.in_array, native.depth) == (plain.in_array, plain.depth)
+            assert quotes.has_odd_run(kernel, placed) == plain_quotes.has_odd_run(piece)
+            assert quotes.has_open_quote(kernel, placed) == plain_quotes.has_open_quote(piece)

@@ -1,0 +1,166 @@
+import csv
+import gzip
+import io
+import re
+
+import pytest
+from routes import both_paths, every_kernel, on_routes
+
+import fastwc
+
+CLEAN = 'id,tree,note\n1,elm,"tall, old"\n2,oak,\n3,elm,"a ""b"""\n'
+SAVED = {
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "bom-and-quotes": "\ufeff" + CLEAN.replace("id,tree", '"id","tree"'),
+    "semicolons": CLEAN.replace(",", ";"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "bars": CLEAN.replace(",", "|"),
+    "case-and-spaces": CLEAN.replace("tree", " TREE "),
+    "empty-rows": "\n,,\n" + CLEAN.replace("\n", '\n\n,,,,\n "", \n'),
+    "title": "Trees, by kind\n\nmade today\n" + CLEAN,
+    "excel-hint": "sep=;\r\n" + CLEAN.replace(",", ";"),
+    "hint-under-a-title": "Trees\nsep=;\n" + CLEAN.replace(",", ";"),
+    "spaces-before-quotes": CLEAN.replace("elm", '  "elm"'),
+    "joined-by-cat": CLEAN.replace("2,", '\ufeff"id",tree,note\n2,'),
+    "short-rows": CLEAN.replace("oak,", "oak") + "4\n",
+    "no-last-line-end": CLEAN.rstrip(),
+}
+
+
+@both_paths
+@on_routes("direct", "inline")
+@pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
+def test_a_file_as_people_save_it_gives_the_clean_answer(write, kernel, route, text):
+    route = route and {"chunk_size": 5}
+    counts = fastwc.count(write(text, "trees.CSV"), field="tree", kernel=kernel, **route)
+    assert counts == {"elm": 2, "oak": 1}
+
+
+def test_a_space_after_each_delimiter_is_kept_with_a_warning(write, recwarn):
+    path = write("id, tree\n1, elm\n", "a.csv")
+    assert fastwc.count(path, field="tree[1:]", where="id = 1") == {"elm": 1} and not recwarn
+    with pytest.warns(fastwc.FastwcWarning, match="a space follows each delimiter"):
+        assert fastwc.count(path, field="tree") == {" elm": 1}
+
+
+@every_kernel
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_quoted_line_end_is_kept_at_every_chunk_size(count_small, write, kernel, pack):
+    text = b'id,note,tree\n1,"tall\nold",elm\n2,low,elm\n3,",\n4,x,ash\n",oak\n'
+    path = write(pack(text), "trees.csv.gz")
+    for size in range(1, len(text) + 1):
+        counts = count_small(path, field="tree", kernel=kernel, chunk_size=size)
+        assert counts == {"elm": 2, "oak": 1}, size
+
+
+@both_paths
+@pytest.mark.parametrize(
+    ("row", "cells"),
+    [
+        ('"D:\\wood\\",elm', ["D:\\wood\\", "elm"]),
+        ('"x, y", "elm"', ["x, y", "elm"]),
+        ('5" nail,a""b', ['5" nail', 'a""b']),
+        ('"Big" elm,""""', ["Big elm", '"']),
+        (',"a\r\nb"', ["", "a\r\nb"]),
+    ],
+)
+def test_quotes(write, kernel, row, cells):
+    path = write(f"a,b\n{row}\n", "a.csv")
+    assert [[*fastwc.count(path, field=name, kernel=kernel)] for name in "ab"] == [
+        [cell] for cell in cells
+    ]
+
+
+@both_paths
+@on_routes("direct", "inline")
+@pytest.mark.parametrize(
+    ("row", "reason", "left"),
+    [
+        ("1,elm,x", "the row has 3 cells, but the header has 2", 31),
+        ('1,"elm', "a quote is not closed", 30),
+        ('1,"elm\n2,"oak"', "a quote is not closed", 31),
+    ],
+)
+def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, left):
+    path = write("Title\nid,tree\n" + '"1\n",ash\n' * 30 + f"{row}\n9,ash\n", "a.csv")
+    with pytest.raises(fastwc.FastwcError, match=f"a.csv: line 63: {reason}"):
+        fastwc.count(path, field="tree", kernel=kernel, **route)
+    with pytest.warns(fastwc.FastwcWarning, match=f"1 skipped .*a.csv: line 63: {reason}"):
+        counts = fastwc.count(path, field="tree", skip_invalid=True, kernel=kernel, **route)
+    assert counts == {"ash": left}
+
+
+@both_paths
+def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, kernel):
+    path = write('id;tree\n1,5;"elm;\nwych"\n', "a.csv")
+    with pytest.raises(fastwc.errors.UsageError, match="--header or --no-header"):
+        fastwc.count(path, records="csv", field=2)
+    assert fastwc.count(path, field=2, header=True, kernel=kernel) == {"elm;\nwych": 1}
+    assert fastwc.count(path, field="-1,1", header=False, delimiter=";", kernel=kernel) == {
+        "tree;id": 1,
+        "elm;\nwych;1,5": 1,
+    }
+    assert fastwc.count(path, field=1, where="tree ~ elm", kernel=kernel) == {"1,5": 1}
+    assert fastwc.count(path, column="2", header=True, kernel=kernel) == {"elm;": 1, "wych": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (CLEAN, {"field": "kind"}, "no record has the column 'kind'; the first has id, tree, note"),
+        ("a,a\n1,2\n", {"field": "a"}, "several columns are called 'a'"),
+        ("Tree,TREE\n1,2\n", {"field": "tree"}, "no record has the column 'tree'"),
+        ("a,b;c\nd,e;f\n", {"field": 1, "header": False}, "',' or ';'; give --delimiter"),
+        (CLEAN.encode("utf-16"), {"field": "tree"}, "UTF-16"),
+        ("größe\n1\n".encode("cp1252"), {"field": "größe"}, "--encoding"),
+        (CLEAN, {"field": "tree", "header": False}, "--no-header conflicts"),
+        (CLEAN, {"field": "tree", "grep": "elm"}, "use --where"),
+        (CLEAN, {"where": "id = 1"}, "name its text with --column"),
+        (CLEAN, {"field": "tree", "delimiter": "::"}, "one character"),
+        ('"a\n1\n', {"field": "a"}, "a quote may not be closed"),
+        ("a\n" + "x," * 70_000, {"field": "a"}, "line 2: .* limit of 65,536 cells"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_what_cannot_be_read_is_told_with_its_cause(write, text, options, message):
+    with pytest.raises(fastwc.FastwcError, match=message):
+        fastwc.count(write(text, "a.csv"), **options)
+
+
+@pytest.mark.parametrize("run", [{}, {"chunk_size": "9M"}], ids=str)
+def test_a_row_past_the_limit_cannot_be_skipped(write, run):
+    path = write('a,b\n1,2\n3,"' + ("x," * 500 + "\n") * 17_000 + '"\n', "a.csv")
+    with pytest.raises(fastwc.FastwcError, match=r"line 3: .* limit of 16 MiB"):
+        fastwc.count(path, field="a", skip_invalid=True, **run)
+
+
+@pytest.mark.parametrize("ending", ["", "\n"], ids=["settled", "every-quote-at-a-line-start"])
+@pytest.mark.parametrize("run", [{}, {"workers": 2, "chunk_size": "1.1M"}], ids=str)
+def test_long_cells_that_look_like_rows_cross_blocks_and_chunks(write, ending, run):
+    text = io.StringIO()
+    rows = [(n % 2, "7,x\n" * size + "7" + ending) for n, size in enumerate([9, 90_000] * 9)]
+    csv.writer(text).writerows([("id", "text"), *rows])
+    assert fastwc.count(write(text.getvalue(), "a.csv"), field="id", **run) == {"0": 9, "1": 9}
+
+
+def test_a_pipe_is_cut_between_rows(run):
+    text = "Title\nid,note\n" + '1,"a\n2,b\n"\n' * 50 + "3,x,y\n"
+    options = ["--records=csv", "--field=id", "--chunk-size=7", "--workers=2"]
+    assert "line 153: the row has 3 cells" in run("count", *options, stdin=text).failure()
+    assert run("count", *options, "--skip-invalid", stdin=text).out == b"50\t1\n"
+
+
+@both_paths
+@pytest.mark.parametrize("row", ['1,"tall\nold",elm', '1,"D:\\wood\\",elm', '1,x,elm,"a\nb"'])
+def test_fields_of_lines_warn_where_they_would_misread_csv(write, kernel, row):
+    options = {"field": 3, "delimiter": ",", "quoted": True, "kernel": kernel}
+    with pytest.warns(fastwc.FastwcWarning, match=re.escape("--records csv")):
+        fastwc.count(write("1,x,elm\n" * 50_000 + row), **options)
+
+
+@both_paths
+@pytest.mark.filterwarnings("error")
+def test_closed_quotes_give_no_warning(write, kernel):
+    path = write('"a \\" b","c ""d"" \\\\",elm\n')
+    assert fastwc.count(path, field=3, delimiter=",", quoted=True, kernel=kernel) == {"elm": 1}

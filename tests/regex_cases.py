@@ -149,7 +149,7 @@ class Case:
         cutter = PatternCutter(self.pattern, groups, in_pairs, self.kernel)
         for block in self.blocks:
             table, wanted = Table(1), Counter()
-            sink = Joiner(table, 2, None, 1) if in_pairs else table
+            sink = Joiner(table, 2) if in_pairs else table
             cutter.cut(self.place(block), sink)
             if in_pairs:
                 sink.ends()

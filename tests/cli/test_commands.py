@@ -13,6 +13,7 @@ import pytest
 from wordcount import COMMAND
 
 import fastwc
+from fastwc.cli import arguments as arguments_of
 from fastwc.cli import parser
 from fastwc.options import Options
 
@@ -88,7 +89,9 @@ def test_a_vocabulary_is_built_from_shards_in_one_command(run, write, tmp_path):
 
 
 def test_every_option_has_the_same_name_in_python():
-    flags = {flag for action in parser.build("count")._actions for flag in action.option_strings}
+    flags = {
+        flag for action in arguments_of.build("count")._actions for flag in action.option_strings
+    }
     only_here = {
         "-h",
         "--help",
@@ -183,7 +186,7 @@ def test_help_lists_every_command(run):
 
 @pytest.mark.parametrize("name", parser.COMMANDS)
 def test_the_help_of_each_command_has_an_example(name):
-    assert re.search(rf"examples:\n  fastwc {name}", parser.build(name).format_help())
+    assert re.search(rf"examples:\n  fastwc {name}", arguments_of.build(name).format_help())
 
 
 def test_version_names_the_kernel(run):

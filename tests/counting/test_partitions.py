@@ -1,5 +1,6 @@
 """The partition engine, with vocabularies that are large, skewed, or whose hashes collide."""
 
+import gzip
 import os
 import re
 import threading
@@ -13,7 +14,7 @@ from routes import ignoring_warnings, on_routes
 
 import fastwc
 from fastwc.counting import pipeline, plan
-from fastwc.counting.native import full_count, partitions, ranges, shuffle
+from fastwc.counting.native import partitions, passes, ranges, shuffle
 
 LEAST_MEMORY = "75.5MB"  # half a megabyte for one task, beside the processes
 
@@ -58,8 +59,9 @@ def test_ample_memory_needs_no_spill(large, ranked, told):
 
 
 @pytest.mark.parametrize("k", [10, 5000])
-def test_a_top_k_is_taken_after_the_merge(large, ranked, told, k):
-    assert fastwc.top(large[0], k, memory=LEAST_MEMORY, min_length=1, reduces=3) == ranked[:k]
+def test_a_top_k_is_taken_after_the_merge(large, ranked, told, write, k):
+    packed = write(gzip.compress(large[0].read_bytes(), 1))  # which the sieve cannot sample
+    assert fastwc.top(packed, k, memory=LEAST_MEMORY, reduces=3) == ranked[:k]
     assert "spills" in told()
 
 
@@ -165,7 +167,7 @@ def test_one_token_that_is_nearly_all_of_the_text_does_not_spill(write, told, to
 class TestFilesThatGrowWithTheInput:
     @pytest.fixture(autouse=True)
     def early(self, monkeypatch):
-        monkeypatch.setattr(full_count, "_LEAST_COMPACTED", 1)
+        monkeypatch.setattr(passes, "_LEAST_COMPACTED", 1)
 
     def most_on_disk(self, write, data, **run):
         sizes, add = [], shuffle.Shuffle.add

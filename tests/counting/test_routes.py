@@ -160,3 +160,14 @@ def test_a_count_imports_nothing_heavy(write, run, command, flags):
     assert (
         run(command, write("elm oak elm"), *flags, env=environment).output() == b"2\telm\n1\toak\n"
     )
+
+
+@pytest.mark.parametrize("flags", [[], ["--workers=2"]])
+def test_a_count_compiles_no_annotation(write, run, flags):
+    """A NamedTuple compiles each that is a string, and the first of those costs milliseconds."""
+    program = (
+        "import sys, typing; typing.ForwardRef.__init__ = None; "
+        "from fastwc.cli import main; sys.exit(main())"
+    )
+    ending = run("-c", program, "count", write("elm"), *flags, command=[sys.executable])
+    assert ending.output() == b"1\telm\n"

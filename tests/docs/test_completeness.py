@@ -10,6 +10,7 @@ import pytest
 import fastwc
 from fastwc import errors
 from fastwc.benchmarking import bench
+from fastwc.cli import arguments as arguments_of
 from fastwc.cli import parser
 from fastwc.counting.backend import KERNELS
 from fastwc.inputs.formats import access
@@ -22,7 +23,7 @@ ROOT = Path(__file__).parents[2]
 REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
 CODE = re.findall(r"`([^`\n]+)`", REFERENCE)
 
-FLAGS = {flag for command in parser.COMMANDS for flag in parser.flags_of(command)}
+FLAGS = {flag for command in parser.COMMANDS for flag in arguments_of.flags_of(command)}
 
 
 def undocumented(names):

@@ -74,7 +74,7 @@ def test_a_count_keeps_no_shared_memory():
 
     def texts():
         for _ in range(8):
-            yield TEXT.decode()
+            yield from TEXT.decode().splitlines()
             seen.append(len(shared_files()))
 
     assert fastwc.count_texts(texts(), workers=2, chunk_size="1M").total() == 8 * 400_000

@@ -30,7 +30,7 @@ def cut(pattern, *blocks, kernel=KERNEL):
 
 def cut_in_pairs(pattern, block):
     table = Table(1)
-    joiner = Joiner(table, 2, None, 1)
+    joiner = Joiner(table, 2)
     PatternCutter(pattern, (), True, KERNEL).cut(block, joiner)
     joiner.ends()
     return held_by(table)

@@ -24,14 +24,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         if signal.getsignal(ending) == signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
             signal.signal(ending, lambda number, _: sys.exit(_BY_SIGNAL + number))
     warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
+    if arguments is None:  # This process is the command, not some program that calls it.
+        forking.allow()
+        gc.set_threshold(_GC_THRESHOLD)
+        atexit.register(gc.freeze)  # This spares the collection at exit.
     try:
         from fastwc.cli.parser import parse
 
         command, options = parse(sys.argv[1:] if arguments is None else arguments)
-        if arguments is None:  # This process is the command, not some program that calls it.
-            forking.allow()
-            gc.set_threshold(_GC_THRESHOLD)
-            atexit.register(gc.freeze)  # This spares the collection at exit.
         command(**options)
     except KeyboardInterrupt:
         return _BY_SIGNAL + signal.SIGINT

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Callable
 from typing import Any
 
 from fastwc import combining
@@ -103,6 +104,11 @@ def generate(file: str, **options: Any) -> None:
     from fastwc.benchmarking.generate import generate
 
     generate(file, **options)
+
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    command.__name__: command for command in (top, count, stats, merge, compare, bench, generate)
+}
 
 
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:

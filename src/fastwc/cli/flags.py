@@ -100,6 +100,6 @@ def add_running(parser: ArgumentParser) -> None:
     add("--checkpoint", metavar="DIR", help="keep finished tasks, to go on after a crash")
     add("--cluster", metavar="ADDRESS", help="run on the Dask cluster with this scheduler")
     add("--chunk-size", metavar="SIZE", help="bytes for each map task")
-    add("--reduces", type=int, metavar="N", help="partitions to reduce")
+    add("--reduces", type=int, metavar="N", help="tasks that add up the counts")
     add_progress(add)
     add("-v", "--verbose", action="store_true", help="tell the kernel, tasks, retries and times")

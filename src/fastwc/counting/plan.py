@@ -9,6 +9,8 @@ from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
 if TYPE_CHECKING:
     from fastwc.regex import PatternUse
+else:  # A NamedTuple would compile a quoted name, which slows the start.
+    PatternUse = object
 
 _MB, _MIB = 1_000_000, 1 << 20
 # Up to so much text, a pool would take longer to start than the caller takes to count.
@@ -58,7 +60,7 @@ class Plan(NamedTuple):
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     warning: str = ""
-    patterns: "tuple[PatternUse, ...]" = ()
+    patterns: tuple[PatternUse, ...] = ()
 
     def describe(self) -> list[str]:
         """The lines that `-v` prints."""
@@ -115,7 +117,7 @@ def _is_native(query: Query) -> bool:
     return query.kernel != "python"
 
 
-def _patterns(query: Query) -> "tuple[PatternUse, ...]":
+def _patterns(query: Query) -> tuple[PatternUse, ...]:
     """The python kernel leaves every pattern to `re`, and has no routes to tell."""
     rule, selection = query.rule, query.selection
     if not _is_native(query) or not (

@@ -13,6 +13,8 @@ from fastwc.inputs.streams import Stream
 if TYPE_CHECKING:
     from fastwc.inputs.formats.grammar import Layout
     from fastwc.inputs.sharing import SharedBlocks
+else:  # A NamedTuple would compile a quoted name, which slows the start.
+    Layout = SharedBlocks = object
 
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
@@ -43,12 +45,12 @@ class Excerpt(NamedTuple):
     """Text that the caller has read from a stream, and sends to the task."""
 
     name: str
-    blocks: "list[bytes] | SharedBlocks"
+    blocks: list[bytes] | SharedBlocks
     offset: int  # of the first block, in the stream's text
     lines_before: int  # counted only for records, whose errors give a line number
     stored: int  # bytes of the source that this stands for
     inflated: int
-    layout: "Layout | None" = None  # of the stream's records
+    layout: Layout | None = None  # of the stream's records
 
 
 Chunk = list[FileRange | Excerpt]

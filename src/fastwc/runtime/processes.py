@@ -5,8 +5,6 @@ and no shared queue for one death to corrupt. One pipe, the *lifeline*, carries 
 ends when the parent's end of it closes.
 """
 
-from __future__ import annotations
-
 import atexit
 import fcntl
 import os
@@ -107,7 +105,7 @@ class Worker:
         self.process.returncode = 0
 
 
-def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> Popen[bytes] | forking.Fork:
+def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> "Popen[bytes] | forking.Fork":
     """Start a worker in its own process group, so that Ctrl-C reaches only the parent."""
     environment = _ONE_THREAD | inheritance.environment
     if forking.is_safe():

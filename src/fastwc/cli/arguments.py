@@ -1,0 +1,106 @@
+"""What follows the name of a command. Only the parser of that command is built."""
+
+import re
+from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NoReturn
+
+from fastwc.cli import flags
+from fastwc.cli.commands import COMMANDS
+from fastwc.errors import UsageError, check_names
+
+_INPUTS_HELP = "files, folders, globs, URLs or saved counts; - or nothing for standard input"
+
+
+def _counting(parser: ArgumentParser, k_help: str | None) -> None:
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
+    if k_help:
+        flags.add_pruning(parser, k_help)
+    flags.add_output(parser, plots=bool(k_help), counts=bool(k_help))
+    flags.add_text(parser)
+    flags.add_running(parser)
+
+
+def _merge(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="+", metavar="SAVED", help=".arrow or .parquet files")
+    flags.add_pruning(parser, "keep only the first N")
+    flags.add_output(parser)
+    flags.add_running(parser)
+
+
+def _compare(parser: ArgumentParser) -> None:
+    parser.add_argument("a", metavar="A", help="a file, folder, glob, URL or saved counts")
+    parser.add_argument("b", metavar="B", help="what to hold it against")
+    flags.add_pruning(parser, "how many tokens (default: 20)")
+    flags.add_output(parser, counts=False)
+    flags.add_text(parser)
+    flags.add_running(parser)
+
+
+def _bench(parser: ArgumentParser) -> None:
+    parser.add_argument("file", nargs="?", metavar="FILE", help="default: generated text")
+    parser.add_argument("-k", type=int, metavar="N", help="time the top N (default: 10)")
+    parser.add_argument("--workers", type=int, metavar="N", help="default: one for each CPU")
+    flags.add_progress(parser.add_argument)
+    flags.add_output(parser, counts=False)
+    flags.add_text(parser)
+
+
+def _generate(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the file to make, or - for standard output")
+    parser.add_argument("--size", metavar="SIZE", help="such as 1GB (default: 100MB)")
+    parser.add_argument(
+        "--seed", type=int, metavar="N", help="the same seed gives the same text (default: 0)"
+    )
+
+
+# For each command: its usage, and what adds its arguments.
+_ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
+    "top": ("[INPUT ...]", partial(_counting, k_help="how many (default: 10)")),
+    "count": ("[INPUT ...]", partial(_counting, k_help="only the first N")),
+    "stats": ("[INPUT ...]", partial(_counting, k_help=None)),
+    "merge": ("SAVED ... -o FILE", _merge),
+    "compare": ("A B", _compare),
+    "bench": ("[FILE]", _bench),
+    "generate": ("FILE", _generate),
+}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        if message.startswith("argument --replace: expected"):  # `=` gives only one value.
+            message += "; write a dash at the start of either as \\055"
+        elif match := re.match(r"argument (\S+): expected", message):
+            message += f"; if it starts with a dash, write {match[1].split('/')[-1]}=VALUE"
+        raise UsageError(message)
+
+
+def parse(name: str, words: Sequence[str]) -> dict[str, Any]:
+    given, unknown = build(name).parse_known_intermixed_args(words)
+    for flag in (word.partition("=")[0] for word in unknown if word.startswith("-")):
+        if any(flag in flags_of(other) for other in COMMANDS):
+            raise UsageError(f"{name} has no option {flag}; see fastwc {name} --help")
+        check_names([flag], flags_of(name))
+    if unknown:
+        raise UsageError(f"too many arguments: {' '.join(unknown)}")
+    return vars(given)
+
+
+def build(name: str) -> ArgumentParser:
+    usage, add_arguments = _ARGUMENTS[name]
+    summary, _, examples = (COMMANDS[name].__doc__ or "").partition("\n\n")
+    parser = _Parser(
+        usage=f"fastwc {name} {usage} [OPTION ...]",
+        description=summary,
+        epilog="\n  ".join(["examples:", *map(str.strip, examples.strip().splitlines())]),
+        formatter_class=partial(RawDescriptionHelpFormatter, width=79),
+        argument_default=SUPPRESS,
+        allow_abbrev=False,  # An abbreviation that works today could be ambiguous tomorrow.
+    )
+    add_arguments(parser)
+    return parser
+
+
+def flags_of(name: str) -> list[str]:
+    return [flag for action in build(name)._actions for flag in action.option_strings]

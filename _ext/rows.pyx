@@ -74,6 +74,19 @@ def packed_length(packed):
     return length
 
 
+def packed_total(packed):
+    """Return the sum of the counts of some packed rows."""
+    cdef View view = View(packed)
+    cdef const uint8_t *at = view.data
+    cdef uint64_t sum = 0
+    cdef Row row
+    while at < view.data + view.size:
+        row = unpack_row(at)
+        at = row.token + row.size
+        sum += row.count
+    return sum
+
+
 cdef inline size_t _character_size(const uint8_t *text, size_t left) noexcept nogil:
     """Return the bytes of the next character, or 0 at a stray byte.
 

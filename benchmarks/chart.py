@@ -10,17 +10,17 @@ import report
 from report import Row
 
 _PANELS = {
-    "top-prose": "English prose, 430 MB",
-    "top-dict": "A dictionary, 400 MB",
-    "top-multi": "Five languages, 375 MB",
-    "top-source": "Linux source, 1.3 GB",
+    "top-prose": "The top ten: 430 MB of prose",
+    "words-prose": "The top ten words, in lower case: the same",
+    "count-dict": "The whole vocabulary: a dictionary of 400 MB",
+    "count-source": "The whole vocabulary: 1.3 GB of source code",
 }
-_PROGRAMS = ("fastwc", "ClickHouse", "DuckDB", "Polars", "Counter")
-_TITLE = "Seconds to find the ten most frequent tokens (shorter is better)"
+_PROGRAMS = ("fastwc", "ClickHouse")
+_TITLE = "Seconds on two cores, start-up included (shorter is better)"
 
 # The background is the page's own, so each colour has to stand out from both white and black.
 _INK, _ACCENT = "#747d87", "#2f7fdb"
-_PANEL_WIDTH, _PANEL_HEIGHT, _TOP = 380, 140, 34
+_PANEL_WIDTH, _PANEL_HEIGHT, _TOP = 380, 80, 34
 _LABEL_WIDTH, _BAR_WIDTH, _ROW_HEIGHT = 88, 220, 20
 
 
@@ -62,7 +62,7 @@ def _bars(rows: list[Row]) -> Iterator[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="saved by `run.py top --save`")
+    parser.add_argument("results", type=Path, help="saved by `run.py --save`")
     default = Path(__file__).parent.parent / "docs" / "benchmark.svg"
     parser.add_argument("-o", type=Path, default=default, metavar="SVG", help="%(default)s")
     args = parser.parse_args()

@@ -21,6 +21,7 @@ from pathlib import Path
 DEFAULT_FOLDER = Path.home() / ".cache" / "fastwc-corpora"
 TEXTS = ("small", "prose", "dict", "multi", "source")
 DISTINCT_WIDTH = 8
+URL_PREFIX = b"https://www.example.org/catalogue/items/"
 
 _SMALL_FILES = 20_000
 _LOG_BYTES = 10**9
@@ -161,6 +162,18 @@ def _distinct(millions: int, out: Path, need: Need) -> None:
             file.write(cells)
 
 
+def _urls(name: str, out: Path, need: Need) -> None:
+    """A URL for each token of another corpus. All have the same first 40 bytes."""
+    with open(need(name), "rb") as tokens, open(out, "wb") as file:
+        while lines := tokens.readlines(1 << 20):
+            file.write(URL_PREFIX + (b"\n" + URL_PREFIX).join(b"".join(lines).split()) + b"\n")
+
+
+def _one_token(out: Path, need: Need) -> None:
+    """500 MB, in which 99 of each 100 tokens are the same, and the others all differ."""
+    _write(out, (b"elm " * 99 + b"%d\n" % number for number in range(1_240_000)))
+
+
 def _unpack(work: Path, *packages: str) -> Path:
     subprocess.run(["apt-get", "download", "-qq", *packages], cwd=work, check=True)
     for package in work.glob("*.deb"):
@@ -193,6 +206,9 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "access.log": _access_log,
     "distinct-5m.txt": partial(_distinct, 5),
     "distinct-50m.txt": partial(_distinct, 50),
+    "urls-5m.txt": partial(_urls, "distinct-5m.txt"),
+    "urls-50m.txt": partial(_urls, "distinct-50m.txt"),
+    "one-token.txt": _one_token,
 }
 
 

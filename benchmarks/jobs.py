@@ -138,11 +138,14 @@ def count(text: str, times: float, place: Place) -> Iterator[Entry]:
     yield _peer("ClickHouse", argv, path, expected, at_least(times), answer=place.take_output)
 
 
-def count_capped(place: Place) -> Iterator[Entry]:
-    path, cap = place.corpus("source.txt"), f"{_CAP_MB}MB"
-    yield Entry("fastwc", _count(place, path), _table_of(path))
-    capped = _count(place, path, "--memory", cap)
-    yield Entry(f"fastwc --memory {cap}", capped, _table_of(path), (at_most(2), within(_CAP_MB)))
+def count_capped(name: str, place: Place) -> Iterator[Entry]:
+    path = place.corpus(f"{name}.txt")
+    expected = _table_of(path)
+    if name.startswith("urls"):
+        expected = _table_of(place.corpus(f"{name.replace('urls', 'distinct')}.txt"), "urls")
+    yield Entry("fastwc", _count(place, path), expected, (within(300),))
+    capped = _count(place, path, "--memory", "200MB")
+    yield Entry("fastwc --memory 200MB", capped, expected, (at_most(2), within(200)))
 
 
 def map_phase(text: str, place: Place) -> Iterator[Entry]:
@@ -153,10 +156,13 @@ def map_phase(text: str, place: Place) -> Iterator[Entry]:
 
 
 def _map_seconds(done: Run) -> float:
+    seconds = 0.0
     for line in done.stderr.splitlines():
         if line.startswith(b"fastwc: map: ") and line.endswith(b" s"):
-            return float(line.split()[-2])
-    raise Failed("-v told of no map stage")
+            seconds += float(line.split()[-2])
+    if not seconds:
+        raise Failed("-v told of no map stage")
+    return seconds
 
 
 def tenfold(command: str, kind: str, place: Place) -> Iterator[Entry]:
@@ -276,9 +282,14 @@ def warm_top(place: Place) -> Iterator[Entry]:
 SUITES: dict[str, dict[str, Job]] = {
     "top": {**{f"top-{text}": partial(top, text) for text in corpora.TEXTS}, "top-tiny": tiny},
     "count": {
-        **{f"count-{text}": partial(count, text, 2.5) for text in ("prose", "dict", "multi")},
-        "count-source": partial(count, "source", 1.5),
-        "count-capped": count_capped,
+        **{
+            f"count-{text}": partial(count, text, times)
+            for text, times in {"prose": 4.5, "dict": 4.5, "multi": 3.5, "source": 4}.items()
+        },
+        **{
+            f"capped-{name}": partial(count_capped, name)
+            for name in ("source", "urls-5m", "urls-50m", "one-token")
+        },
     },
     "scale": {
         **{f"map-{text}": partial(map_phase, text) for text in ("prose", "source")},
@@ -290,8 +301,8 @@ SUITES: dict[str, dict[str, Job]] = {
         "small-files": small_files,
     },
     "rules": {
-        "words-prose": partial(words, "prose", 2),
-        "words-dict": partial(words, "dict", 1),
+        "words-prose": partial(words, "prose", 4),
+        "words-dict": partial(words, "dict", 4),
         "field": field,
         "lines": lines,
         "ngram": ngram,

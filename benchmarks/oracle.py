@@ -15,7 +15,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from corpora import DISTINCT_WIDTH
+from corpora import DISTINCT_WIDTH, URL_PREFIX
 
 
 class Answer(NamedTuple):
@@ -96,6 +96,11 @@ def _fixed_width(corpus: Path) -> Ranked:
         yield from zip(texts.tolist(), counts[part].tolist(), strict=True)
 
 
+def _urls(corpus: Path) -> Ranked:
+    """The answer for the URLs that were made of such a corpus."""
+    return ((URL_PREFIX + token, count) for token, count in _fixed_width(corpus))
+
+
 def _blocks(corpus: Path) -> Iterator[bytes]:
     with open(corpus, "rb") as file:
         while data := file.read(1 << 16) + file.readline():
@@ -113,4 +118,5 @@ RULES: dict[str, Callable[[Path], Ranked]] = {
     "ascii-space": _ascii_space,
     "lower-words": _lower_words,
     "fixed-width": _fixed_width,
+    "urls": _urls,
 }

@@ -11,18 +11,31 @@ from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Texts
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
+from fastwc.inputs.sources import Source
 from fastwc.options import Options, listing_options, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
 
 
 @listing_options
-def top(inputs: Inputs, k: int = 10, **options: Unpack[Options]) -> Ranking:
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[Options]
+) -> Ranking:
     """Return the `k` most frequent tokens of some files, folders, globs or URLs.
 
-    This is often much quicker than `count`, and just as exact.
+    This is often much quicker than `count`, and just as exact. With `every`, the input is a pipe,
+    and the ranking so far is shown every so many seconds.
     """
-    return count(inputs, k=whole_number("k", k, 0), **options).top(k)
+    request = parse({**options, "k": whole_number("k", k, 0)})
+
+    def top_of(*sources: Source) -> Ranking:
+        return combining.count(combining.sort_sources(sources, request.query), request).top(k)
+
+    if every is None:
+        return top_of(*resolve(inputs))
+    from fastwc import watching
+
+    return watching.show_each(watching.results(resolve(inputs), every, request.settings, top_of))
 
 
 @listing_options

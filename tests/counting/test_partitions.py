@@ -208,3 +208,15 @@ def test_workers_write_the_bytes_that_the_caller_would(large, run, write, tmp_pa
     assert "which the workers write" in ending.err and "sort: 1 task" not in ending.err
     piped = run("count", *options, "--format", name.partition(".")[2]).output()
     assert (tmp_path / name).read_bytes() == piped
+
+
+@pytest.mark.parametrize("min_count", [1, 45])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_heap_passes_over_no_partition_that_holds_a_winner_or_a_tie(write, told, seed, min_count):
+    random = Random(seed)
+    counts = {b"w%d" % n: random.choice([1, 2, 20, 30, 40, 40, 50]) for n in range(90)}
+    data = b" ".join(Counter(counts).elements())
+    found = fastwc.top(write(gzip.compress(data)), 16, reduces=64, min_count=min_count)
+    assert found == oracle.count(data, k=16, min_count=min_count)
+    assert found.tokens == sum(counts.values())
+    assert number_in(told(), r"reduce: (\d+) task") < 32

@@ -22,6 +22,12 @@ def _counting(parser: ArgumentParser, k_help: str | None) -> None:
     flags.add_running(parser)
 
 
+def _top(parser: ArgumentParser) -> None:
+    _counting(parser, k_help="how many (default: 10)")
+    every_help = "for a pipe, such as tail -f: show the ranking so far at this interval"
+    parser.add_argument("--every", type=float, metavar="SECONDS", help=every_help)
+
+
 def _merge(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="+", metavar="SAVED", help=".arrow or .parquet files")
     flags.add_pruning(parser, "keep only the first N")
@@ -57,7 +63,7 @@ def _generate(parser: ArgumentParser) -> None:
 
 # For each command: its usage, and what adds its arguments.
 _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
-    "top": ("[INPUT ...]", partial(_counting, k_help="how many (default: 10)")),
+    "top": ("[INPUT ...]", _top),
     "count": ("[INPUT ...]", partial(_counting, k_help="only the first N")),
     "stats": ("[INPUT ...]", partial(_counting, k_help=None)),
     "merge": ("SAVED ... -o FILE", _merge),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections.abc import Callable
 from typing import Any
@@ -11,19 +12,38 @@ from fastwc.cli.output import Output
 from fastwc.combining import SortedSources
 from fastwc.errors import FastwcWarning, UsageError
 from fastwc.inputs.names import resolve
-from fastwc.inputs.sources import STDIN
+from fastwc.inputs.sources import STDIN, Source
 from fastwc.options import Request, parse
+from fastwc.results.counts import Counts
 
 
-def top(inputs: list[str], k: int = 10, **options: Any) -> None:
+def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
     """The most frequent tokens. Say how many as top10, top25 or top -k 25.
 
     fastwc top10 big.txt
     fastwc top20 books/ --tokens words --lower --stop-words english
     fastwc top10 auth.log --field 6- --replace '\\d+' N
+    fastwc top10 --field 7 --every 2
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
     """
-    count(inputs, k=k, **options)
+    if every is None:
+        count(inputs, k=k, **options)
+        return
+    from fastwc import watching
+
+    for name, flag in (("output", "-o"), ("plot", "--plot")):
+        if options.get(name, "-") != "-":
+            raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
+    output, request = Output(options), parse(options | {"k": k})
+    before, after = map(str.encode, watching.framing(os.isatty(1)))
+
+    def count_so_far(source: Source) -> Counts:
+        return combining.count(SortedSources([source], []), request)
+
+    for counts in watching.results(resolve(inputs), every, request.settings, count_so_far):
+        output.write([before])
+        output.write_counts(counts)
+        output.write([after])
 
 
 def count(inputs: list[str], **options: Any) -> None:

@@ -64,7 +64,7 @@ class Output:
         if self._path and self.format in formats.SAVED_FORMATS:
             counts.save(self._path, self.format)
         else:
-            self._write(counts._text(self.format, self._kernel))
+            self.write(counts._text(self.format, self._kernel))
 
     def write_records(
         self, names: Sequence[str], records: Iterable[Sequence[formats.Cell]], shown: Any
@@ -72,9 +72,9 @@ class Output:
         """Write any other result. `shown` gives the table by its `str`, and draws the plot."""
         self._draw(shown)
         if self.format == "table":
-            self._write([f"{shown}\n".encode()])
+            self.write([f"{shown}\n".encode()])
         else:
-            self._write(formats.record_lines(self.format, names, records))
+            self.write(formats.record_lines(self.format, names, records))
 
     def _draw(self, result: Any) -> None:
         """Counts give bars if they are a top k, and else the Zipf curve."""
@@ -89,7 +89,7 @@ class Output:
         else:
             plots.save(result.top(plots.MOST_BARS).plot, len(result), self._plot)
 
-    def _write(self, pieces: Iterable[Bytes]) -> None:
+    def write(self, pieces: Iterable[Bytes]) -> None:
         if self._path:
             with atomic.replacing(self._path) as draft, open(draft, "wb") as file:
                 file.writelines(pieces)

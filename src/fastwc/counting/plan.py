@@ -57,6 +57,7 @@ class Plan(NamedTuple):
     no_sieve: str  # why the sieve is not tried before the full count; empty if it is
     sample: tuple[int, int]  # the bytes that choose the sieve's candidates, and in how many places
     order: str  # how a full count is ranked: "heap" or "ranges"
+    weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     warning: str = ""
@@ -106,6 +107,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         no_sieve=_why_no_sieve(query, engine, workload),
         sample=_sample(query.k or 0, workload),
         order=order,
+        weighs=_weighs(query, division),
         workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
         compacts=not settings.checkpoint,
         warning=warning,
@@ -206,6 +208,11 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
     if workload.most is not None:
         text = min(text, max(workload.weight, workload.most))
     return text * query.rule.ngram + workload.prior
+
+
+def _weighs(query: Query, division: Division) -> bool:
+    """That helps if few partitions can hold a winner. Stop words must be found, to be left out."""
+    return 0 < 4 * (query.k or 0) <= division.partitions and not query.late_stop_words
 
 
 def _sample(k: int, workload: Workload) -> tuple[int, int]:

@@ -15,7 +15,6 @@ import io
 import itertools
 import os
 import re
-import shutil
 import stat
 from contextlib import suppress
 
@@ -105,7 +104,12 @@ def _remove_if_abandoned(root: str) -> None:
 
 def _remove(root: str) -> None:
     """Remove the lock after the content, so that a later sweep finishes an interrupted removal."""
-    shutil.rmtree(os.path.join(root, "files"), ignore_errors=True)
+    try:
+        os.rmdir(files := os.path.join(root, "files"))
+    except OSError:
+        import shutil  # It takes a twentieth of a small count's time.
+
+        shutil.rmtree(files, ignore_errors=True)
     with suppress(OSError):
         os.unlink(os.path.join(root, "lock"))
     with suppress(OSError):

@@ -82,10 +82,29 @@ def _packed_groups(batches: Iterator[Rows], size: int) -> Iterator[list[bytes]]:
 
 
 def _by_heap(job: CountJob, counted: Partitioned) -> Answer:
-    heap, tokens = TopK(job.query.k or 0), 0
-    for value, [part] in counted.reduce("reduce", partial(partitions.keep_top, counted.spec)):
-        heap.add(next(batches_in(job.runtime.engine.view(part))))
-        tokens += value
+    """No token has a count above its partition's weight. So the heaviest go first, to set a bar."""
+    k, files, weights = job.query.k or 0, counted.shuffle.spec, counted.weights
+    heap, left = TopK(k), set(range(files.buckets))
+
+    def reduce(stage: str, numbers: set[int]) -> int:
+        tasks, tokens = [], 0
+        for n in range(files.readers):
+            if share := [number for number in files.buckets_of(n) if number in numbers]:
+                run = partial(partitions.keep_top, counted.spec, share)
+                tasks.append(counted.shuffle.task(f"partition {n}", run, n, len(share)))
+        for value, [part] in job.runtime.run(stage, tasks):
+            heap.add(next(batches_in(job.runtime.engine.view(part))))
+            tokens += value
+        return tokens
+
+    if job.plan.weighs:
+        heaviest = set(sorted(left, key=weights.__getitem__)[-2 * k :])
+        reduce("reduce-heaviest", heaviest)
+        bar = found.counts[-1] if len(found := heap.rows()) == k else job.query.min_count
+        reduce("reduce", {number for number in left - heaviest if weights[number] >= bar})
+        tokens = sum(weights)
+    else:
+        tokens = reduce("reduce", left)
     return Answer(Ranked([heap.rows()]), tokens, job.stats)
 
 

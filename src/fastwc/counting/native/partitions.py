@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fastwc._native.heap import TopK
 from fastwc._native.partitions import Cache, Partitions
-from fastwc._native.rows import pack, total
+from fastwc._native.rows import pack, packed_total, total
 from fastwc._native.sink import Sink
 from fastwc._native.table import Table
 from fastwc.counting.native import shuffle
@@ -28,6 +28,7 @@ class TaskSpec(NamedTuple):
     memory: int  # that a task may fill with tokens
     most_text: int  # no task has more to count, so none needs more room
     partitions: ShuffleSpec
+    weighs: bool  # whether tasks report how many tokens each partition has
 
     @property
     def bucket_memory(self) -> int:
@@ -41,6 +42,7 @@ class Written(NamedTuple):
     parts: Sequence[int] = ()  # their numbers
     size: int = 0
     spills: int = 0  # how often a partition was written out before the task's end
+    weights: Sequence[int] = ()  # the tokens in each partition, if the plan has a use for that
 
 
 class Counter:
@@ -55,13 +57,20 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
     """Count into hash partitions, by way of a cache."""
     with shuffle.writing(context, spec.partitions) as writer:
         count = spec.partitions.buckets
-        partitions = Partitions(count, spec.bucket_memory, writer.write, spec.seed)
+        weights = [0] * count if spec.weighs else []
+
+        def write(number: int, packed: memoryview) -> None:
+            writer.write(number, packed)
+            if weights:
+                weights[number] += packed_total(packed)
+
+        partitions = Partitions(count, spec.bucket_memory, write, spec.seed)
         bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
         cache = Cache(partitions, bits, spec.query.kernel)
         yield (counter := Counter(cache))
         cache.flush()
         partitions.flush()
-    counter.written = Written(writer.parts, writer.size, partitions.spills)
+    counter.written = Written(writer.parts, writer.size, partitions.spills, weights)
 
 
 def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
@@ -79,7 +88,7 @@ def repetition(spec: TaskSpec, context: Context) -> float:
     return stored / max(sum(len(pack(rows)) for _, rows in totals(spec, range(1), context)), 1)
 
 
-def keep_top(spec: TaskSpec, numbers: range, context: Context) -> int:
+def keep_top(spec: TaskSpec, numbers: Sequence[int], context: Context) -> int:
     """Write the top k of some partitions, and return how many tokens those stand for."""
     heap, tokens = TopK(spec.query.k or 0), 0
     for rows in final_totals(spec, numbers, context):
@@ -90,7 +99,7 @@ def keep_top(spec: TaskSpec, numbers: range, context: Context) -> int:
     return tokens
 
 
-def final_totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[Rows]:
+def final_totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[Rows]:
     """Yield the distinct tokens of some partitions, without the stop words."""
     batches = (rows for _, rows in totals(spec, numbers, context))
     if not spec.query.late_stop_words:
@@ -100,10 +109,10 @@ def final_totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[R
     return map(DropRule(spec.query.late_stop_words, 0).kept, batches)
 
 
-def totals(spec: TaskSpec, numbers: range, context: Context) -> Iterator[tuple[int, Rows]]:
+def totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[tuple[int, Rows]]:
     """Yield each distinct token of some partitions once, in batches with the partition's number."""
     table = Table(_next_seed(spec.seed))
-    with shuffle.reading(context, numbers) as reader:
+    with shuffle.reading(context, range(numbers[0], numbers[-1] + 1)) as reader:
         for number in numbers:
             for rows in _add_up(reader.segments(number), table, spec.memory // 8, context):
                 yield number, rows

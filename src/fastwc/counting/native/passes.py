@@ -41,15 +41,20 @@ class Partitioned:
     def __init__(self, job: CountJob) -> None:
         plan, division = job.plan, job.plan.division
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
-        self.spec = TaskSpec(job.query, job.seed, plan.task_memory, plan.most_text, files)
+        self.spec = TaskSpec(
+            job.query, job.seed, plan.task_memory, plan.most_text, files, plan.weighs
+        )
         self.shuffle = Shuffle(job.runtime, files)
         self.spills = 0
+        self.weights = [0] * files.buckets
         self._job = job
         self._compact_at = _LEAST_COMPACTED
 
     def take(self, written: Written, parts: Sequence[Part]) -> None:
         self.shuffle.add([parts[number] for number in written.parts], written.size)
         self.spills += written.spills
+        for number, weight in enumerate(written.weights):
+            self.weights[number] += weight
 
     def reduce(self, stage: str, run: Callable[..., Any], basis: int = 0) -> list[Outcome]:
         """Call `run(partitions, context)` on each reducer's share, and free the files."""

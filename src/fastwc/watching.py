@@ -1,0 +1,73 @@
+"""`--every`: the ranking of a pipe so far, again and again.
+
+Each ranking is an ordinary count of all the text so far, so it is exact under every option.
+"""
+
+from __future__ import annotations
+
+import math
+import sys
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from numbers import Real
+from typing import Any, TypeVar
+
+from fastwc.errors import FastwcWarning, InputError, UsageError, is_full_disk
+from fastwc.inputs.following import snapshots
+from fastwc.inputs.sources import Source
+from fastwc.runtime.scratch import Scratch
+from fastwc.runtime.settings import Settings
+
+T = TypeVar("T")
+
+
+def results(
+    sources: Sequence[Source], every: Any, settings: Settings, count: Callable[[Source], T]
+) -> Iterator[T]:
+    """Yield `count` of the pipe so far at each interval in which it grew, and at its end."""
+    if isinstance(every, bool) or not isinstance(every, Real) or not 0 < float(every) < math.inf:
+        raise UsageError(f"every must be a number of seconds above 0, not {every!r}")
+    if [source.kind for source in sources] != ["pipe"]:
+        raise UsageError("--every needs one pipe as its input, as in: tail -f FILE | fastwc top10")
+    if settings.checkpoint or settings.cluster is not None:
+        raise UsageError(
+            f"--every and --{'checkpoint' if settings.checkpoint else 'cluster'} conflict"
+        )
+    complaint = ""
+    with closing(Scratch(settings.temp_dir)) as scratch:
+        try:
+            for source, is_last in snapshots(sources[0], float(every), scratch.new_path()):
+                try:
+                    yield count(source)
+                except InputError as error:
+                    # The text may stop inside a record, or before the first that has some column.
+                    if is_last or str(error) == complaint:
+                        raise
+                    complaint = str(error)
+                    warnings.warn(f"so far, {complaint}", FastwcWarning, stacklevel=2)
+        except OSError as error:
+            if is_full_disk(error):
+                raise scratch.refusal(error) from error
+            raise
+
+
+def framing(is_terminal: bool) -> tuple[str, str]:
+    """What goes before and after each result: on a terminal it replaces the last one."""
+    return ("\x1b[H\x1b[2J", "") if is_terminal else ("", "\n")
+
+
+def show_each(found: Iterator[T]) -> T:
+    """In Python: show each result, in a notebook or on standard output, and return the last."""
+    ipython, handle = sys.modules.get("IPython"), None
+    for result in found:
+        if not ipython or not hasattr(ipython.get_ipython(), "kernel"):
+            before, after = framing(sys.stdout.isatty())
+            print(f"{before}{result}\n{after}", end="", flush=True)
+        elif handle:
+            handle.update(result)
+        else:
+            from IPython.display import display
+
+            handle = display(result, display_id=True)
+    return result

@@ -29,6 +29,7 @@ cdef class FieldSplitter:
     cdef int begin(self, Text text) except -1 nogil
     cdef int split(self, size_t at, size_t needed) except -1 nogil
     cdef int write(self, Ranges ranges, Buffer out) except -1 nogil
+    cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil
 
 
 cdef inline bint resolve(Range *wanted, int64_t count) noexcept nogil:

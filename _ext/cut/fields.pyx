@@ -1,10 +1,12 @@
 """Numbered fields of lines. `fastwc.tokens.fields` is the plain twin, and the specification."""
 
-from libc.stdint cimport SIZE_MAX
-from libc.string cimport memcmp
+from libc.stdint cimport SIZE_MAX, uint64_t
+from libc.string cimport memchr, memcmp
 
 from fastwc._native.buffers cimport append, room
-from fastwc._native.marks cimport Cursor, append_part, cursor_at, next_mark, pop_mark
+from fastwc._native.marks cimport (
+    WINDOW, Cursor, append_part, cursor_at, next_mark, pop_mark, window_at,
+)
 from fastwc._native.scan cimport Kernel, text_of
 from fastwc._native.sink cimport Sink, SpanWriter
 
@@ -92,6 +94,22 @@ cdef class FieldSplitter:
                     append_part(out, self._text, fields[i].start, fields[i].end)
         return True
 
+    cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil:
+        """Append a line's fields from `first` on, if joining them would give its text as it stands.
+
+        Return whether it did. That spares finding each of them.
+        """
+        if self._quoted:
+            return False
+        self.split(at, first)
+        if self._count < first:
+            return False
+        at = (<const Field *>self._fields.data)[first - 1].start
+        if self._by_blanks and not _has_single_spaces(self._text, self._separator_marks, at, end):
+            return False
+        append_part(out, self._text, at, end)
+        return True
+
 
 cdef class FieldCutter:
     """The cutter for a numbered `--field`."""
@@ -100,11 +118,14 @@ cdef class FieldCutter:
     cdef FieldSplitter _splitter
     cdef Ranges _ranges
     cdef SpanWriter _tokens
+    cdef size_t _tail  # N if the list is just `N-`, and else 0
 
     def __cinit__(self, Kernel kernel not None, ranges, bytes delimiter, bint quoted):
         self._line_ends = Marks(kernel, b"\r\n")
         self._splitter = FieldSplitter(kernel, delimiter, quoted)
         self._ranges, self._tokens = Ranges(ranges), SpanWriter()
+        if len(ranges) == 1 and ranges[0][0] > 0 and ranges[0][1] == -1:
+            self._tail = ranges[0][0]
 
     def cut(self, block, Sink sink not None):
         """Give the sink the chosen fields of each line, joined."""
@@ -118,13 +139,29 @@ cdef class FieldCutter:
                 end = next_mark(line_ends, start)
                 if end > start:
                     token = self._tokens.text.size
-                    self._splitter.split(start, self._ranges.needed)
-                    if self._splitter.write(self._ranges, self._tokens.text):
+                    if self._write(start, end):
                         self._tokens.close(token)
                     if self._tokens.is_full():
                         self._tokens.flush(sink)
                 start = end + 1
             self._tokens.flush(sink)
+
+    cdef inline int _write(self, size_t start, size_t end) except -1 nogil:
+        if self._tail and self._splitter.write_tail(start, end, self._tail, self._tokens.text):
+            return True
+        self._splitter.split(start, self._ranges.needed)
+        return self._splitter.write(self._ranges, self._tokens.text)
+
+
+cdef bint _has_single_spaces(Text text, const uint8_t *marks, size_t start, size_t end) noexcept nogil:
+    """Whether each blank up to a line's `end` is a space, with no blank or line end just after it."""
+    cdef uint64_t pairs = 0, bits
+    cdef size_t at = start
+    while at < end:
+        bits = window_at(marks, at)
+        pairs |= bits & bits >> 1 & (<uint64_t>1 << min(end - at, <size_t>WINDOW)) - 1
+        at += WINDOW - 1
+    return not pairs and memchr(text.data + start, b"\t", end - start) == NULL
 
 
 cdef inline uint8_t _byte(Text text, size_t at) noexcept nogil:

@@ -64,3 +64,12 @@ def test_a_range_has_single_spaces_wherever_the_blanks_lie_in_a_mask(kernel, gap
     data = b"\n".join(line + gap + last for line in lines for last in (b"", b"c", b"c d"))
     for field in ("2", "2-", "2-3"):
         assert_right(kernel, data, before_guard, field, "", False)
+
+
+@pytest.mark.parametrize("odd", [b"  ", b"\t", b" \n", b" "], ids=repr)
+def test_an_open_range_is_joined_anew_wherever_its_blanks_are_odd(kernel, odd):
+    for size in range(1, 130):
+        data = b"a b " + b"c" * size + odd + b"d e\nf"
+        table = Table(7)
+        FieldCutter(kernel, [(2, -1)], b"", False).cut(before_guard(data), table)
+        assert held_by(table) == oracle.in_block(data, field="2-"), data

@@ -33,7 +33,7 @@ class TaskSpec(NamedTuple):
     @property
     def bucket_memory(self) -> int:
         """A task that sets spans aside fills two sets of partitions."""
-        return min(self.memory // (3 if self.query.sets_aside else 2), self.most_text)
+        return min(self.memory // (3 if self.query.sets_aside else 2), self.most_text // 2)
 
 
 class Written(NamedTuple):

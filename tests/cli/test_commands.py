@@ -101,6 +101,7 @@ def test_every_option_has_the_same_name_in_python():
         "--output",
         "--format",
         "--plot",
+        "--no-header",
         "--no-progress",
     }
     assert flags - only_here == {f"--{name.replace('_', '-')}" for name in Options.__annotations__}

@@ -122,6 +122,14 @@ def test_a_whole_value_is_refined_like_any_token(write, kernel):
     assert fastwc.count(path, field="t", **options) == {"elm #": 2, "": 1}
 
 
+@both_paths
+@pytest.mark.parametrize("field", ["t", 1])
+def test_a_value_with_a_line_end_is_replaced_as_one_token(write, kernel, field):
+    path = write('t\n"1 elm\n2 oak"\n3 ash\n', "a.csv")
+    counts = fastwc.count(path, field=field, header=True, replace=(r"^\d", "#"), kernel=kernel)
+    assert counts == {"# elm\n2 oak": 1, "# ash": 1}
+
+
 @pytest.mark.parametrize("more", [[], ["--kernel=python"], ["--workers=2", "-o", "out.tsv"]])
 def test_a_line_end_in_a_token_is_escaped_in_tsv(write, run, tmp_path, more):
     out = run("count", write(r'{"t": "a\r\nb"}'), "--field=t", *more).output()

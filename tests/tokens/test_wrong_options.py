@@ -16,10 +16,7 @@ import fastwc
         ({"group": 1}, "--group needs --pattern"),
         ({"tokens": "lines", "ngram": 2}, "--ngram and --tokens lines conflict"),
         ({"field": 1, "ngram": 2}, "--ngram and --field conflict"),
-        *(
-            ({"field": f}, "field must list fields from 1")
-            for f in (0, "", "a", "1,", [], 1.5, True)
-        ),
+        *(({"field": f}, "field must list fields from 1") for f in (0, "", "1,", [], 1.5, True)),
         ({"field": "4-2"}, "runs backwards"),
         *(({"field": 1, "delimiter": d}, "delimiter must be") for d in ("", "\n", b",")),
         ({"field": 1, "delimiter": '"', "quoted": True}, "--quoted conflicts"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
@@ -50,7 +51,8 @@ class TextPart:
         if layout.has_all_columns:
             self.declared = {number for number, places in enumerate(self.choices) if places}
         if layout.has_all_columns and not any(self.choices[: len(spec.selectors)]):
-            self._blocks = ()  # The header has nothing that is wanted, and may be no header at all.
+            # The header has nothing that is wanted, and may be none at all: no row is parsed.
+            self._preamble = sys.maxsize
         if layout.format == "csv" and _is_padded(layout.columns, spec.all_selectors):
             context.stats.records.doubts.setdefault(PADDED_CELLS, part.name)
         before = partial(raw.lines_before, part, spec)

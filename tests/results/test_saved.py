@@ -234,3 +234,14 @@ def test_a_damaged_rule_is_never_run(tmp_path, write, damage):
     parquet.write_table(table.replace_schema_metadata(metadata), path)
     with pytest.raises(fastwc.FastwcError, match="damaged or edited"):
         fastwc.count([path, write("elm")])
+
+
+@pytest.mark.parametrize("name", ["version-2.arrow", "version-2.parquet", "version-2.pickle"])
+def test_files_of_version_2_open_with_their_selector(write, name):
+    path = Path(__file__).parents[1] / "data" / name
+    counts = pickle.loads(path.read_bytes()) if name.endswith("pickle") else fastwc.load(path)
+    assert counts.most_common() == [("elm", 2), ("oak\nold", 1)]
+    more = write("tree\nELM\n", "more.csv")
+    assert (counts + fastwc.count(more, field="tree[:7]", lower=True))["elm"] == 3
+    with pytest.raises(ValueError, match="token rules differ"):
+        counts + fastwc.count(more, field="tree", lower=True)

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
     from fastwc.flow.classic import mapreduce
     from fastwc.results.counts import Counts
     from fastwc.results.ranking import Ranking
+    from fastwc.results.summary import Summary
 
 __all__ = [
     "Counts",
     "FastwcError",
     "FastwcWarning",
     "Ranking",
+    "Summary",
     "bench",
     "count",
     "count_texts",
@@ -37,6 +39,7 @@ _HOMES = {
     "FastwcError": "errors",
     "FastwcWarning": "errors",
     "Ranking": "results.ranking",
+    "Summary": "results.summary",
     "bench": "benchmarking.bench",
     "flow": "flow",
     "mapreduce": "flow.classic",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc import combining
 from fastwc.counting import pipeline
@@ -12,24 +12,36 @@ from fastwc.counting.corpus import Texts
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.inputs.sources import Source
-from fastwc.options import Options, listing_options, parse, parse_for_str
+from fastwc.options import Options, SummaryOptions, listing_options, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
 
+if TYPE_CHECKING:
+    from fastwc.results.summary import Summary
 
-@listing_options
+
+@overload
 def top(
     inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[Options]
-) -> Ranking:
+) -> Ranking: ...
+@overload
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[SummaryOptions]
+) -> Summary: ...
+@listing_options
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Any
+) -> Ranking | Summary:
     """Return the `k` most frequent tokens of some files, folders, globs or URLs.
 
     This is often much quicker than `count`, and just as exact. With `every`, the input is a pipe,
     and the ranking so far is shown every so many seconds.
     """
-    request = parse({**options, "k": whole_number("k", k, 0)})
+    request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
 
-    def top_of(*sources: Source) -> Ranking:
-        return combining.count(combining.sort_sources(sources, request.query), request).top(k)
+    def top_of(*sources: Source) -> Ranking | Summary:
+        result = combining.result_of(combining.sort_sources(sources, request.query), request)
+        return result.top(k) if isinstance(result, Counts) else result
 
     if every is None:
         return top_of(*resolve(inputs))
@@ -38,17 +50,29 @@ def top(
     return watching.show_each(watching.results(resolve(inputs), every, request.settings, top_of))
 
 
+@overload
+def count(inputs: Inputs, *, k: int | None = None, **options: Unpack[Options]) -> Counts: ...
+@overload
+def count(
+    inputs: Inputs, *, k: int | None = None, **options: Unpack[SummaryOptions]
+) -> Summary: ...
 @listing_options
-def count(inputs: Inputs, *, k: int | None = None, **options: Unpack[Options]) -> Counts:
+def count(inputs: Inputs, *, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
-    request = parse({**options, "k": k})
-    return combining.count(combining.sort_sources(resolve(inputs), request.query), request)
+    request = parse({**options, "k": k}, may_summarise=True)
+    return combining.result_of(combining.sort_sources(resolve(inputs), request.query), request)
 
 
-@listing_options
+@overload
 def count_texts(
     texts: Iterable[Any], *, k: int | None = None, **options: Unpack[Options]
-) -> Counts:
+) -> Counts: ...
+@overload
+def count_texts(
+    texts: Iterable[Any], *, k: int | None = None, **options: Unpack[SummaryOptions]
+) -> Summary: ...
+@listing_options
+def count_texts(texts: Iterable[Any], *, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count the tokens of any iterable of `str`, a pandas or Polars Series, or an Arrow array.
 
     >>> count_texts(["elm oak", None, "elm"]).most_common()
@@ -56,10 +80,14 @@ def count_texts(
     """
     from fastwc.inputs.formats.objects import pieces_of
 
-    query, settings, _ = parse_for_str({**options, "k": k})
-    spec = read_spec(query)
-    answer = pipeline.count(query, settings, Texts(*pieces_of(texts, spec.scanner), spec))
-    return combining.as_counts(query, answer)
+    query, settings, _ = parse_for_str({**options, "k": k}, may_summarise=True)
+    pieces, held = pieces_of(texts, read_spec(query).scanner)
+    if query.has_commas:
+        from fastwc import field_names
+
+        query, pieces = field_names.settle_for_texts(query, pieces)
+    answer = pipeline.count(query, settings, Texts(pieces, held, read_spec(query)))
+    return combining.as_result(query, answer)
 
 
 def load(path: Name) -> Counts:

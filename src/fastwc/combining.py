@@ -1,4 +1,4 @@
-"""Sources to `Counts`: text is counted, and saved counts among the sources are added in."""
+"""Sources to a result: text is counted, and saved counts among the sources are added in."""
 
 import warnings
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ from fastwc.results.provenance import Provenance, combine
 
 if TYPE_CHECKING:
     from fastwc.results.saved import SavedFile
+    from fastwc.results.summary import Summary
 
 
 class SortedSources(NamedTuple):
@@ -48,18 +49,25 @@ def not_saved(name: str) -> InputError:
 
 
 def count(sources: SortedSources, request: Request) -> Counts:
-    counts = count_or_write(sources, request)
-    assert counts is not None, "the query has no output"
+    """For a request that cannot give a summary."""
+    counts = result_of(sources, request)
+    assert isinstance(counts, Counts), "the query has no breakdown"
     return counts
 
 
-def count_or_write(sources: SortedSources, request: Request) -> Counts | None:
+def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
+    result = count_or_write(sources, request)
+    assert result is not None, "the query has no output"
+    return result
+
+
+def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
     prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0)
     if saved:
         _check_options(sources, request)
-        if not texts and len(saved) == 1:
+        if not texts and len(saved) == 1 and not query.breakdown:
             return _filtered(saved[0], query)
         named = [(file.source.name, file.provenance) for file in saved]
         if texts:
@@ -69,16 +77,23 @@ def count_or_write(sources: SortedSources, request: Request) -> Counts | None:
         texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
         batches = chain.from_iterable(file.batches() for file in saved)
         prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
-    if query.output and query.rule.allows_line_ends:
-        path, format = query.output
-        query = query._replace(output=TextFile(path, format.escaping_line_ends()))
     if settings.cluster is None and not settings.checkpoint:  # Neither could open it again.
         texts = [*map(as_file, texts)]
-    answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
+    pipes = None
+    if query.has_commas and not saved:
+        from fastwc import field_names
+
+        query, pipes = field_names.settle_for_files(query, texts)
+    if query.breakdown:
+        query = query._replace(output=None)
+    elif query.output and query.rule.allows_line_ends:
+        path, format = query.output
+        query = query._replace(output=TextFile(path, format.escaping_line_ends()))
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query), pipes), prior)
     answer.stats.bytes += before.bytes
     answer.stats.lines += before.lines
     answer.stats.emit_warnings()
-    return None if answer.is_written else as_counts(query, answer, "" if texts else before.unicode)
+    return None if answer.is_written else as_result(query, answer, "" if texts else before.unicode)
 
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
@@ -99,6 +114,14 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     return counted
 
 
+def as_result(query: Query, answer: Answer, unicode: str = "") -> "Counts | Summary":
+    if not query.breakdown:
+        return as_counts(query, answer, unicode)
+    from fastwc.results.summary import Summary
+
+    return Summary(answer.ranked, query.breakdown)
+
+
 def as_counts(query: Query, answer: Answer, unicode: str = "") -> Counts:
     totals = (answer.stats.bytes, answer.stats.lines, answer.tokens)
     return Counts(answer.ranked, Provenance(query.rule, *totals, query.k, query.min_count, unicode))
@@ -106,6 +129,8 @@ def as_counts(query: Query, answer: Answer, unicode: str = "") -> Counts:
 
 def _check_options(sources: SortedSources, request: Request) -> None:
     name, rule = sources.saved[0].source.name, sources.saved[0].provenance.rule
+    if (breakdown := request.query.breakdown) and (options := breakdown.record_options):
+        raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
     if request.names_rule and (different := request.query.rule.differences(rule)):
         raise UsageError(f"{name}: was counted with another token rule: {', '.join(different)}")
     if not sources.texts and request.query.selection != Selection():

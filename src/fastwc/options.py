@@ -1,14 +1,19 @@
 """The keyword options of a count, checked and sorted into what is asked and how it runs."""
 
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple, TypeVar
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
 
 from fastwc.counting.backend import choose_kernel
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError, check_names, whole_number
 from fastwc.inputs.selection import SelectOptions, make_selection
 from fastwc.runtime.settings import RunOptions, Settings, make_settings
+from fastwc.tokens import selectors
 from fastwc.tokens.rule import RuleOptions, make_rule
+from fastwc.tokens.selectors import Selector
+
+if TYPE_CHECKING:
+    from fastwc.counting.breakdown import Breakdown
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -20,19 +25,36 @@ class Options(SelectOptions, RuleOptions, RunOptions, total=False):
     min_count: int | None
 
 
+class BreakdownOptions(TypedDict, total=False):
+    by: int | str | Sequence[int | str] | None
+    by_file: bool
+    sum: int | str | None
+    distinct: int | str | None
+    sort: Literal["count", "token", "rare"] | None
+
+
+class SummaryOptions(Options, BreakdownOptions, total=False):
+    """The options of the functions that can give a `Summary`."""
+
+
 class Request(NamedTuple):
     query: Query
     settings: Settings
     names_rule: bool  # whether the user chose any step of the token rule
 
 
-def parse(options: Mapping[str, Any]) -> Request:
-    check_names(options, ["k", *Options.__annotations__])
+def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
+    check_names(options, ["k", *(SummaryOptions if may_summarise else Options).__annotations__])
     k, min_count = options.get("k"), options.get("min_count")
     steps = _among(options, RuleOptions)
     selection = make_selection(**_among(options, SelectOptions))
+    field, fields = steps.get("field"), []
+    if may_summarise and (fields := selectors.parse_several(field)):
+        steps["field"] = fields[0].text
+    if breakdown := _breakdown(_among(options, BreakdownOptions)):
+        selection = selection._replace(beside=breakdown.beside, by_file=breakdown.by_file)
     splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
-    if steps.get("field") is None and (selection.names_records or selection.where):
+    if field is None and (selection.names_records or selection.where or selection.beside):
         steps = {name: value for name, value in steps.items() if name not in splitting}
     rule = make_rule(**steps)
     query = Query(
@@ -41,18 +63,49 @@ def parse(options: Mapping[str, Any]) -> Request:
         choose_kernel(options.get("kernel")),
         None if k is None else whole_number("k", k, 0),
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),
+        breakdown=breakdown,
     )
+    if fields:
+        query = with_fields(query, fields)
+    elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
+        query = query._replace(has_commas=True)
     names_rule = any(value is not None and value is not False for value in steps.values())
     return Request(query, make_settings(**_among(options, RunOptions)), names_rule)
 
 
-def parse_for_str(options: Mapping[str, Any]) -> Request:
+def with_fields(query: Query, fields: Sequence[Selector]) -> Query:
+    """Give a query several columns of tokens. Its rule then names the first."""
+    from fastwc.counting.breakdown import Breakdown
+
+    if query.selection.columns:
+        raise UsageError("--column and several names in --field conflict: choose one")
+    breakdown = (query.breakdown or Breakdown())._replace(fields=tuple(fields))
+    return query._replace(
+        rule=query.rule._replace(selector=fields[0].text, field=()),
+        selection=query.selection._replace(beside=breakdown.beside),
+        breakdown=breakdown,
+    )
+
+
+def _breakdown(options: Mapping[str, Any]) -> "Breakdown | None":
+    if not options:
+        return None
+    from fastwc.counting.breakdown import Breakdown, make_breakdown
+
+    breakdown = make_breakdown(**options)
+    return None if breakdown == Breakdown() else breakdown
+
+
+def parse_for_str(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     """The same for text that a program holds, and that needs no decoding."""
-    query, settings, names_rule = parse(options)
+    request = parse(options, may_summarise)
+    query = request.query
+    if query.selection.by_file:
+        raise UsageError("by_file applies to files, not to text that is already str")
     if query.selection.encoding:
         raise UsageError("encoding applies to files, not to text that is already str")
     selection = query.selection._replace(encoding="utf-8")
-    return Request(query._replace(selection=selection), settings, names_rule)
+    return request._replace(query=query._replace(selection=selection))
 
 
 def listing_options(function: F) -> F:
@@ -61,6 +114,7 @@ def listing_options(function: F) -> F:
         "Which text": SelectOptions.__annotations__,
         "What a token is": RuleOptions.__annotations__,
         "Which tokens": ["min_count"],
+        "For a Summary": BreakdownOptions.__annotations__,
         "How it runs": ["kernel", *RunOptions.__annotations__],
     }
     lines = ["Options, as on the command line (see `fastwc count --help`):"]

@@ -42,6 +42,14 @@ def test_a_count_is_exact(dask_cluster, write, route, rule):
     assert counts.most_common() == oracle.count(TEXT, TEXT, **rule)
 
 
+@pytest.mark.parametrize("kernel", ["auto", "python"])
+def test_a_summary_is_exact(dask_cluster, write, kernel):
+    path = write("x elm 0.5 p\nx elm 1 q\nx oak 1 p\ny ash 2 p\n" * 50)
+    run = {"cluster": dask_cluster.address, "chunk_size": 500, "reduces": 2, "kernel": kernel}
+    summary = fastwc.top(path, 1, by=1, field=2, sum=3, distinct=4, **run)
+    assert summary == [("x", "elm", 100, 75, 2), ("y", "ash", 50, 100, 1)]
+
+
 def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, told):
     from distributed import Client
 

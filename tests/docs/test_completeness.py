@@ -13,9 +13,10 @@ from fastwc.benchmarking import bench
 from fastwc.cli import arguments as arguments_of
 from fastwc.cli import parser
 from fastwc.counting.backend import KERNELS
+from fastwc.counting.breakdown import SORTS
 from fastwc.inputs.formats import access
 from fastwc.inputs.selection import RECORD_FORMATS
-from fastwc.options import Options
+from fastwc.options import SummaryOptions
 from fastwc.results import comparison, formats
 from fastwc.tokens.rule import KINDS
 
@@ -41,7 +42,7 @@ def test_the_options_defined_are_those_that_exist():
 
 
 def test_every_keyword_is_an_option_of_the_same_name():
-    assert {f"--{name.replace('_', '-')}" for name in Options.__annotations__} <= FLAGS
+    assert {f"--{name.replace('_', '-')}" for name in SummaryOptions.__annotations__} <= FLAGS
 
 
 def test_every_choice_and_column_is_documented():
@@ -49,12 +50,13 @@ def test_every_choice_and_column_is_documented():
     extras = extras["optional-dependencies"].keys() - {"test", "lint", "bench"}
     names = [*KERNELS, *formats.TEXT_FORMATS, *formats.SAVED_FORMATS, *formats._EXTENSIONS, *extras]
     names += [*bench.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
-    assert undocumented([*names, *RECORD_FORMATS, *access.COLUMNS]) == []
+    assert undocumented([*names, *SORTS, *RECORD_FORMATS, *access.COLUMNS]) == []
 
 
 def test_every_python_name_is_documented():
     names = [f"fastwc.{name}" for name in fastwc.__all__]
     names += [f"counts.{name}" for name in dir(fastwc.Counts) if not name.startswith("_")]
+    names += [f"summary.{name}" for name in dir(fastwc.Summary) if not name.startswith("_")]
     added = set(dir(fastwc.Ranking())) - set(dir(list))
     names += [f"ranking.{name}" for name in added if not name.startswith("_")]
     names += [name for name in vars(errors) if name.endswith("Error") and name != "FastwcError"]
@@ -63,7 +65,8 @@ def test_every_python_name_is_documented():
 
 def test_the_signatures_shown_are_the_real_ones():
     owners = {"fastwc": fastwc, "counts": fastwc.count_texts([]), "ranking": fastwc.Ranking()}
-    calls = re.findall(r"`(fastwc|counts|ranking)\.(\w+)\(([^`]*)\)`", REFERENCE)
+    owners["summary"] = fastwc.count_texts([], sort="token")
+    calls = re.findall(r"`(fastwc|counts|ranking|summary)\.(\w+)\(([^`]*)\)`", REFERENCE)
     assert calls
     for owner, name, shown in calls:
         real = inspect.signature(getattr(owners[owner], name)).parameters.values()

@@ -1,4 +1,9 @@
+from collections.abc import Callable
+
 class Buckets:
+    def __init__(
+        self, count: int, memory: int, write: Callable[[int, memoryview], object]
+    ) -> None: ...
     @property
     def spills(self) -> int: ...
     def flush(self) -> None: ...

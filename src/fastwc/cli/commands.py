@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastwc import combining
 from fastwc.cli.output import Output
@@ -16,6 +16,9 @@ from fastwc.inputs.sources import STDIN, Source
 from fastwc.options import Request, parse
 from fastwc.results.counts import Counts
 
+if TYPE_CHECKING:
+    from fastwc.results.summary import Summary
+
 
 def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
     """The most frequent tokens. Say how many as top10, top25 or top -k 25.
@@ -25,6 +28,7 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
     fastwc top10 auth.log --field 6- --replace '\\d+' N
     fastwc top10 --field 7 --every 2
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
+    fastwc top3 access.log --records access --field path --by status
     """
     if every is None:
         count(inputs, k=k, **options)
@@ -34,11 +38,12 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
     for name, flag in (("output", "-o"), ("plot", "--plot")):
         if options.get(name, "-") != "-":
             raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
-    output, request = Output(options), parse(options | {"k": k})
+    output, request = Output(options), parse(options | {"k": k}, may_summarise=True)
+    output.check_holds(request.query.breakdown)
     before, after = map(str.encode, watching.framing(os.isatty(1)))
 
-    def count_so_far(source: Source) -> Counts:
-        return combining.count(SortedSources([source], []), request)
+    def count_so_far(source: Source) -> Counts | Summary:
+        return combining.result_of(SortedSources([source], []), request)
 
     for counts in watching.results(resolve(inputs), every, request.settings, count_so_far):
         output.write([before])
@@ -52,7 +57,8 @@ def count(inputs: list[str], **options: Any) -> None:
     fastwc count big.txt -o counts.tsv
     fastwc count shards/ --column text --min-count 5 -o vocab.parquet
     """
-    output, request = Output(options), parse(options)
+    output, request = Output(options), parse(options, may_summarise=True)
+    output.check_holds(request.query.breakdown)
     _write_counts(_find(inputs, request, output), request, output)
 
 
@@ -133,8 +139,8 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
     request = request._replace(query=request.query._replace(output=output.text_file()))
-    if (counts := combining.count_or_write(sources, request)) is not None:
-        output.write_counts(counts)
+    if (result := combining.count_or_write(sources, request)) is not None:
+        output.write_counts(result)
 
 
 def _find(

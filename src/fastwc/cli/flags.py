@@ -67,7 +67,7 @@ def add_text(parser: ArgumentParser) -> None:
     once(
         "--field",
         metavar="WHICH",
-        help="a column's whole value, or fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last); "
+        help="columns by name, or fields of each line: 7 or 3,1 or 2-4 or 6- or -1 (last); "
         "either may end in a slice, as in time[:13]",
     )
     once("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
@@ -85,6 +85,16 @@ def add_text(parser: ArgumentParser) -> None:
     once("--stop-words", metavar="FILE", help="drop the tokens listed in FILE; english is built in")
     add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
     once("--ngram", type=int, metavar="N", help="count N tokens in a row")
+
+
+def add_summary(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("a summary (WHICH is as for --field)").add_argument
+    once = partial(add, action=_Once)
+    add("--by", metavar="WHICH", action="append", help="count apart for each value; repeats")
+    add("--by-file", action="store_true", help="count apart for each file")
+    once("--sum", metavar="WHICH", help="add up this number exactly, and rank by that")
+    once("--distinct", metavar="WHICH", help="rank by how many different values this has")
+    once("--sort", metavar="ORDER", help="count (the default), token, or rare: the least first")
 
 
 def add_progress(add: Callable[..., object]) -> None:

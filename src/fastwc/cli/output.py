@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastwc.counting.query import TextFile
 from fastwc.errors import OutputError, UsageError, check_names
@@ -15,6 +15,10 @@ from fastwc.results import formats
 from fastwc.results.counts import Counts
 from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes
+
+if TYPE_CHECKING:
+    from fastwc.counting.breakdown import Breakdown
+    from fastwc.results.summary import Summary
 
 
 class Output:
@@ -51,6 +55,13 @@ class Output:
                 if _is_same(source, os.stat(path)) and not may_replace:
                     raise UsageError(f"{path}: is an input, and would be lost; write elsewhere")
 
+    def check_holds(self, breakdown: Breakdown | None) -> None:
+        """Refuse a format that has no room for a summary's columns."""
+        if breakdown:
+            from fastwc.results import summary_text
+
+            summary_text.check_format(self.format, breakdown)
+
     def text_file(self) -> TextFile | None:
         """Return the output, if it is nothing but a file of lines, which workers could write."""
         if not self._path or self._plot or self.format not in LINE_FORMATS:
@@ -59,7 +70,7 @@ class Output:
             return None
         return TextFile(self._path, LINE_FORMATS[self.format])
 
-    def write_counts(self, counts: Counts) -> None:
+    def write_counts(self, counts: Counts | Summary) -> None:
         self._draw(counts)
         if self._path and self.format in formats.SAVED_FORMATS:
             counts.save(self._path, self.format)

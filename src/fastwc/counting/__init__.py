@@ -1,6 +1,7 @@
 """A count, from its question to its answer. Start at `pipeline`.
 
 query      what is asked, and what is answered
+breakdown  what a summary asks besides; `summary_rows` and `sums` are what it answers
 corpus     the text: files, texts in memory, or the output of a flow
 plan       how the count will run: a value, decided in one place
 job        a count in progress, which runs a back end's task over all of the text

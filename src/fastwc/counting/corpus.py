@@ -12,6 +12,7 @@ from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
+from fastwc.inputs.streams import Stream
 from fastwc.runtime.task import Part
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
@@ -48,10 +49,13 @@ class Corpus(ABC):
 
 
 class Files(Corpus):
-    def __init__(self, sources: Sequence[Source], spec: ReadSpec) -> None:
+    def __init__(
+        self, sources: Sequence[Source], spec: ReadSpec, pipes: dict[Source, Stream] | None = None
+    ) -> None:
+        """`pipes` are those whose start has been looked at."""
         super().__init__(spec)
         chunks.check_readable(sources, spec)
-        self.sources = sources
+        self.sources, self._pipes = sources, pipes
         self._begun: Iterator[Chunk] | None = None
 
     def survey(self, limit: int) -> Workload:
@@ -72,7 +76,9 @@ class Files(Corpus):
         return map(MapInput.of, self._begun or self._split(chunk_size, workers, excerpt_size))
 
     def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
-        splitter = chunks.Splitter(self.sources, self.spec, size, workers, excerpt_size)
+        splitter = chunks.Splitter(
+            self.sources, self.spec, size, workers, excerpt_size, self._pipes
+        )
         self.may_block = splitter.may_block
         return iter(splitter)
 

@@ -74,12 +74,14 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
 
     from fastwc.runtime.checkpoint import installed_code
 
-    return {
+    sources = [*corpus.sources, *prior.sources]
+    identity: dict[str, object] = {
         "code": installed_code(),
         "unicode": unidata_version,
         "backend": type(backend_for(query.kernel)).__name__,
         "rule": query.rule.to_json(),
         "selection": query.selection,
         "pruning": [query.k, query.min_count],
-        "inputs": [source._replace(name="") for source in (*corpus.sources, *prior.sources)],
+        "inputs": sources if query.selection.by_file else [s._replace(name="") for s in sources],
     }
+    return identity | {"summary": query.breakdown} if query.breakdown else identity

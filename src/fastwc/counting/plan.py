@@ -93,10 +93,11 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     task_memory, warning = _task_memory(engine, workers, settings, workload, machine)
     if settings.memory and not _is_native(query):
         warning = "--memory does not apply to the python kernel, which holds the whole vocabulary"
-    order = "heap" if query.k is not None and query.k <= _MOST_HEAP else "ranges"
+    fits_heap = query.k is not None and query.k <= _MOST_HEAP and not query.has_groups
+    order = "heap" if fits_heap else "ranges"
     # A checkpoint keeps every task's output, and a cluster's workers may not see the caller's disk.
     is_local = engine != "cluster" and not settings.checkpoint
-    division = _division(workers, task_memory, settings, workload)
+    division = _division(query, workers, task_memory, settings, workload)
     return Plan(
         kernel=query.kernel,
         engine=engine,
@@ -184,7 +185,9 @@ def _memory(settings: Settings, machine: Machine) -> int:
     return settings.memory or machine.memory // 2
 
 
-def _division(workers: int, task_memory: int, settings: Settings, workload: Workload) -> Division:
+def _division(
+    query: Query, workers: int, task_memory: int, settings: Settings, workload: Workload
+) -> Division:
     weight = workload.weight
     # Equal ranges of one plain file take equal time. Other chunks even out over two rounds.
     is_even = workers == 1 or (workload.files == 1 and workload.kinds == {"text"})
@@ -195,6 +198,8 @@ def _division(workers: int, task_memory: int, settings: Settings, workload: Work
 
     # Few partitions are quicker to fill, and small ones to add up: both grow as the square root.
     partitions = int(((weight + workload.prior) / 2048) ** 0.5)
+    if query.selection.beside and query.rule.cut == "field":  # A key is a small part of its record.
+        partitions //= 2
     if workload.most is None:
         partitions = max(partitions, _PARTITIONS_OF_A_STREAM)
     partitions = min(max(partitions, 1), _MOST_PARTITIONS)
@@ -212,6 +217,8 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
 
 def _weighs(query: Query, division: Division) -> bool:
     """That helps if few partitions can hold a winner. Stop words must be found, to be left out."""
+    if query.breakdown:  # A partition's weight is no bound on its sums, or on its rarest tokens.
+        return False
     return 0 < 4 * (query.k or 0) <= division.partitions and not query.late_stop_words
 
 
@@ -224,6 +231,8 @@ def _sample(k: int, workload: Workload) -> tuple[int, int]:
 def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
     if not _is_native(query):
         return "the python kernel has none"
+    if query.breakdown:
+        return "a summary is wanted"
     if not query.k:
         return "every token is wanted"
     if query.k > MOST_SIEVED:

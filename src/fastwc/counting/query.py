@@ -1,15 +1,18 @@
 """What is asked of a count, and what it answers."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting.ranked import Ranked
-from fastwc.inputs.selection import Selection
+from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
+
+if TYPE_CHECKING:
+    from fastwc.counting.breakdown import Breakdown
 
 
 class TextFile(NamedTuple):
@@ -26,6 +29,28 @@ class Query(NamedTuple):
     k: int | None = None
     min_count: int = 1
     output: TextFile | None = None
+    breakdown: "Breakdown | None" = None  # if the answer is to be a summary
+    has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
+
+    @property
+    def has_groups(self) -> bool:
+        return bool(self.breakdown and self.breakdown.groups)
+
+    @property
+    def least_count(self) -> int:
+        """That of a row to be ranked. A summary's rows all have 1, and are pruned before."""
+        return 1 if self.breakdown else self.min_count
+
+    @property
+    def may_refine_later(self) -> bool:
+        """A span cannot wait if its tokens must stay beside their neighbours, or their record."""
+        return self.rule.ngram == 1 and not self.selection.keeps_records_apart
+
+    @property
+    def record_line_tests(self) -> list[LineTest]:
+        """Those that the reader leaves for each record's text, since that has to stay apart."""
+        selection = self.selection
+        return selection.line_tests if selection.columns and selection.beside else []
 
     @property
     def replaces_natively(self) -> bool:
@@ -48,18 +73,18 @@ class Query(NamedTuple):
     @property
     def sets_aside(self) -> bool:
         """Whether spans that are not ASCII are counted apart, and refined once each afterwards."""
-        return self.span_rule.rewrites and self.rule.ngram == 1
+        return self.span_rule.rewrites and self.may_refine_later
 
     @property
     def sets_all_aside(self) -> bool:
         """Whether that goes for every span, since the kernels cannot make the rule's tokens."""
         rule = self.span_rule
-        return self.sets_aside and (rule.cut == "graphemes" or bool(rule.replace))
+        return rule.ngram == 1 and (rule.cut == "graphemes" or bool(rule.replace))
 
     @property
     def late_stop_words(self) -> frozenset[str]:
         """The stop words that the native path counts like any token, and drops afterwards."""
-        return self.rule.stop_words if self.rule.ngram == 1 else frozenset()
+        return self.rule.stop_words if self.may_refine_later else frozenset()
 
 
 class PriorCounts(NamedTuple):
@@ -71,7 +96,7 @@ class PriorCounts(NamedTuple):
 
 
 class Answer(NamedTuple):
-    ranked: Ranked
-    tokens: int  # including those that `k` and `min_count` left out
+    ranked: Ranked  # for a summary, of rows as `summary_rows` has them
+    tokens: int  # including those that `k` and `min_count` left out; a summary does not tell
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.

@@ -28,19 +28,30 @@ class ReferenceBackend:
     scanner = Scanner()
 
     def count(self, job: CountJob) -> Answer:
-        counter = Counter[str]()
-        count_chunk = _count_values if job.corpus.spec.gives_values else _count_text
-        for outcome in job.map("map", partial(count_chunk, job.query.rule)):
-            counter.update(outcome.value)  # into an empty counter, this is a plain copy
-        if job.query.rule.refines and job.query.rule.ngram == 1:
-            counter = _refined(job.query.rule, counter)
-        for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
-            counter[token] += count
-        return Answer(_ranked(job.query, counter), counter.total(), job.stats)
+        if not (breakdown := job.query.breakdown):
+            counter = _count(job)
+            return Answer(_ranked(job.query, counter), counter.total(), job.stats)
+        from fastwc.counting import reference_summary
+
+        if job.query.selection.keeps_records_apart:
+            return Answer(reference_summary.of_records(job, breakdown), 0, job.stats)
+        return Answer(reference_summary.of_counts(job.query, breakdown, _count(job)), 0, job.stats)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         for rows in batches:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
+
+
+def _count(job: CountJob) -> Counter[str]:
+    counter = Counter[str]()
+    count_chunk = _count_values if job.corpus.spec.gives_values else _count_text
+    for outcome in job.map("map", partial(count_chunk, job.query.rule)):
+        counter.update(outcome.value)  # into an empty counter, this is a plain copy
+    if job.query.rule.refines and job.query.rule.ngram == 1:
+        counter = _refined(job.query.rule, counter)
+    for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
+        counter[token] += count
+    return counter
 
 
 def _count_values(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:

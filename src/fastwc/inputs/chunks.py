@@ -107,7 +107,10 @@ class Splitter:
         chunk_size: int,
         workers: int,
         excerpt_size: int = EXCERPT_BYTES,
+        begun: dict[Source, Stream] | None = None,
     ) -> None:
+        """`begun` has the pipes whose start has been looked at."""
+        self._begun = begun or {}
         self._sources, self._spec, selection = sources, spec, spec.selection
         self._chunk_size = chunk_size
         self._excerpt_size = min(chunk_size, excerpt_size)
@@ -149,7 +152,7 @@ class Splitter:
             yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
 
     def _read_here(self, source: Source) -> Iterator[Chunk]:
-        stream = Stream(source, self._spec.selection.encoding)
+        stream = self._begun.pop(source, None) or Stream(source, self._spec.selection.encoding)
         return excerpts(source.name, stream, self._spec, self._excerpt_size, source.below)
 
 

@@ -31,6 +31,12 @@ class ReadSpec(NamedTuple):
         return [*self.selectors, *(condition.selector for condition in self.selection.where)]
 
     @property
+    def text_columns(self) -> int:
+        """How many of a batch's columns hold its text, or its first field."""
+        beside = self.selection.beside
+        return len(self.selectors) - len(beside) if beside else 1
+
+    @property
     def reads_records(self) -> bool:
         """Whether the input is in some format of records, and not plain lines."""
         return self.selection.names_records or any(s.name is not None for s in self.selectors)
@@ -58,25 +64,27 @@ class ReadSpec(NamedTuple):
 
 def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
     """Work out what a count needs of each record."""
-    spec = ReadSpec(selection, rule.needs_lines, scanner)
+    # Only a plain count joins the n-grams of a line that two tasks share.
+    needs_lines = rule.needs_lines or (rule.ngram > 1 and selection.keeps_records_apart)
+    spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
     spec = spec._replace(delimiter=selection.delimiter, quoted=selection.quoted)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
             raise UsageError(f"--column and --field {rule.selector} conflict: choose one")
-        return spec._replace(selectors=selection.columns)
+        return spec._replace(selectors=(*selection.columns, *beside))
     if rule.delimiter or rule.quoted:
         spec = spec._replace(delimiter=rule.delimiter, quoted=rule.quoted)
     if gives_values(selection, rule):
-        return spec._replace(selectors=(rule.field_selector,), gives_values=True)
-    if selection.where or selection.names_records:
-        return spec._replace(selectors=(_WHOLE_LINE,))
+        return spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
+    if selection.where or selection.names_records or beside:
+        return spec._replace(selectors=(_WHOLE_LINE, *beside))
     return spec
 
 
 def gives_values(selection: Selection, rule: Rule) -> bool:
     """Whether the reader finds each token itself, as the value of `--field`."""
-    reads_batches = bool(rule.selector or selection.where or selection.names_records)
-    return rule.cut == "field" and reads_batches and not selection.columns
+    reads_batches = rule.selector or selection.where or selection.names_records or selection.beside
+    return rule.cut == "field" and bool(reads_batches) and not selection.columns
 
 
 class ReadContext:

@@ -19,8 +19,11 @@ _LARGEST_TEXT = 8 * blocks.BLOCK  # More than this in one batch is cut into bloc
 
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
-    """Yield records if the spec `gives_values`, and else text."""
-    return read_values(parts, context) if context.spec.gives_values else read_text(parts, context)
+    """Yield records if the spec `gives_values` or its selection keeps them apart, and else text."""
+    spec = context.spec
+    if spec.gives_values or spec.selection.beside:
+        return read_values(parts, context)
+    return _text_by_file(parts, context) if spec.selection.by_file else read_text(parts, context)
 
 
 def read_values(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
@@ -47,6 +50,22 @@ def read_text(
             yield kept
             if counts_lines:  # Last, when the block is in the CPU's cache.
                 context.stats.lines += scanner.count_lines(block)
+
+
+def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
+    """Yield each block of text as one record, which tells its file."""
+    from fastwc.inputs.records.reader import as_record
+
+    batch, name = context.spec.scanner.records.new_batch(), ""
+
+    def noting_names() -> Iterator[FileRange | Excerpt]:
+        nonlocal name
+        for part in parts:
+            name = part.name
+            yield part
+
+    for text in read_text(noting_names(), context):
+        yield as_record(bytes(text), name, batch)
 
 
 def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:

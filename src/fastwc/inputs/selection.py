@@ -45,12 +45,21 @@ class Selection(NamedTuple):
     # How a record is split into cells or fields, where the token rule does not say.
     delimiter: str = ""
     quoted: bool = False
+    # What a summary needs to know of each record, besides its text.
+    beside: tuple[Selector, ...] = ()
+    by_file: bool = False
 
     @property
     def names_records(self) -> bool:
         """Whether these options make the input records, and not plain lines."""
-        has_names = self.columns or any(c.selector.name is not None for c in self.where)
+        others = [*self.beside, *(condition.selector for condition in self.where)]
+        has_names = self.columns or any(selector.name is not None for selector in others)
         return bool(has_names or self.records or self.parse) or self.header is not None
+
+    @property
+    def keeps_records_apart(self) -> bool:
+        """Whether it matters which record, or which file, a token comes from."""
+        return bool(self.beside) or self.by_file
 
     @property
     def filters_lines(self) -> bool:

@@ -25,8 +25,17 @@ class Stream:
         self._encoding = encoding
         self.stored = 0  # bytes read so far
         self.inflated = 0  # the same, after decompression
+        self._begun: Iterator[bytes] | None = None
 
     def __iter__(self) -> Iterator[bytes]:
+        return self._begun or self._pieces()
+
+    def head(self, size: int) -> bytes:
+        """Return the start of the text. Iterating will still give all of it."""
+        head, self._begun = peek(iter(self), size)
+        return head[:size]
+
+    def _pieces(self) -> Iterator[bytes]:
         name = self._source.name
         head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
         if table := TABLES.get(kind_of(name, head)):

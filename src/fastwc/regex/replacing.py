@@ -64,19 +64,24 @@ class Replacer:
 
     def replace_rows(self, rows: Rows) -> Rows:
         """The same for counted tokens, none of which is empty."""
-        return rewrite_rows(self._replace, rows)
+        return rewrite_rows(self.replace_lines, rows)
 
     def _pass_on(self, block: Bytes, sink: Sink) -> None:
-        self._kernel.cut_lines(self._replace(block), sink)
+        self._kernel.cut_lines(self.replace_lines(block), sink)
 
     def _pass_on_whole(self, token: bytes, sink: Sink) -> None:
+        if replaced := self.replace_whole(token):
+            sink.take_tokens([replaced])
+
+    def replace_whole(self, token: bytes) -> bytes:
+        """Replace in one token of any bytes, by `re`."""
         text = decode(token)
         for step in self._steps:
             text = re.sub(step.pattern, step.replacement, text)
-        if text:
-            sink.take_tokens([encode(text)])
+        return encode(text)
 
-    def _replace(self, block: Bytes) -> Bytes:
+    def replace_lines(self, block: Bytes) -> Bytes:
+        """Replace in tokens that each end a line. Every line stays, even if it is emptied."""
         if len(self._steps) > 1 and not _is_utf8(block):
             # Stray bytes that one step brings together must stay stray for the next.
             return _replace_by_re(block, self._steps)

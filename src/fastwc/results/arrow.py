@@ -47,6 +47,12 @@ def to_batch(batch: Rows) -> Any:
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
 
 
+def as_valid_text(batch: Rows) -> Rows:
+    """Show the stray bytes of tokens as `\\xNN`."""
+    strays = stray_rows(batch)
+    return _with_tokens(batch, strays, [as_text(batch.token(row)).encode() for row in strays])
+
+
 def from_batch(batch: Any) -> Rows:
     """Raises ValueError or an Arrow error if the batch is not what `to_batch` makes."""
     if batch.schema.types != SCHEMA.types or batch.schema.names != SCHEMA.names:

@@ -42,6 +42,30 @@ def parse(given: Any) -> Selector:
     return Selector(text, base, (), characters)
 
 
+def parse_several(given: Any) -> list[Selector]:
+    """Read what is sure to be several selectors. Plain numbers of fields are one.
+
+    >>> [len(parse_several(given)) for given in (["a", "b"], "1[:3],2", "a,b", [3, 1])]
+    [2, 2, 0, 0]
+    """
+    if isinstance(given, str) and parse(given).name is not None:
+        parts = split(given)
+        return parts if all(part.name is None for part in parts) else []
+    if not isinstance(given, list | tuple) or len(given) < 2:
+        return []
+    if not any(isinstance(item, str) and not re.fullmatch(_NUMBERS, item) for item in given):
+        return []
+    return [*map(parse, given)]
+
+
+def split(text: str) -> list[Selector]:
+    """Read selectors between commas. Return none if any is not valid, as in `size,0`."""
+    try:
+        return [parse(part.strip()) for part in text.split(",")]
+    except UsageError:
+        return []
+
+
 def parse_column(text: str) -> Selector:
     """Read a selector as `--column` takes it. Even a number is a name."""
     base, characters = _split_slice(text)

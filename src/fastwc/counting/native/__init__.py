@@ -7,4 +7,5 @@ full_count   the stages of the partition engine, as the caller sees them
 partitions   its tasks that fill and add up hash partitions
 ranges       its tasks that put the vocabulary in rank order
 shuffle      the files between any two of those
+summary      what groups, sums and other orders add to those tasks
 """

@@ -45,6 +45,22 @@ def feed(
     return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
 
 
+def refining_at_once(query: Query, sink: Sink, seed: int, memory: int) -> tuple[Cutter, Sink]:
+    """Return the cutter and the first sink of steps that leave nothing for later.
+
+    So `sink` has all the tokens of a text by the time that the cutter returns.
+    """
+    rule = query.span_rule
+    if rule.ngram > 1:
+        from fastwc._native.ngrams import Joiner
+
+        return _for_ngrams(query, Joiner(sink, rule.ngram), seed, memory)
+    from fastwc._native.lexicon import Lexicon
+
+    kept = _dropper(Rule(stop_words=rule.stop_words), sink) if rule.stop_words else sink
+    return _for_tokens(query, kept, Lexicon(_refiner(rule), sink, seed, memory))
+
+
 def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
     """Return the cutter, and the first of the sinks. They are put together from the last."""
     rule, cut, lower = query.span_rule, _cutter(query), query.rule.lower
@@ -59,7 +75,7 @@ def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
 
         sink = Folder(Kernel(query.kernel), sink, aside)
     if query.replaces_first:
-        sink = _replacer(query).before(sink, gives_values(query.selection, rule))
+        sink = replacer(query).before(sink, gives_values(query.selection, rule))
     return cut, sink
 
 
@@ -94,7 +110,7 @@ def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
     if not (rule.replace and query.replaces_natively):
         return [_refiner(rule).refine_rows]
     before, after = Rule(rule.cut), rule._replace(cut="space", replace=())
-    steps: list[Callable[[Rows], Rows]] = [_replacer(query).replace_rows]
+    steps: list[Callable[[Rows], Rows]] = [replacer(query).replace_rows]
     if before.refines:
         steps.insert(0, _refiner(before).refine_rows)
     if after.refines:
@@ -102,7 +118,7 @@ def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
     return steps
 
 
-def _replacer(query: Query) -> Replacer:
+def replacer(query: Query) -> Replacer:
     from fastwc import regex
 
     return regex.Replacer(query.rule.replace, Kernel(query.kernel))

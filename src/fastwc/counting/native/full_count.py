@@ -4,6 +4,7 @@ map      chunks to hash partitions of spans
 compact  those files merged, whenever they have grown with the input and not the vocabulary
 refine   distinct spans to partitions of tokens, if the rule rewrites or drops any
 add      saved counts, and the n-grams across the edges of chunks, to partitions
+again    for `--distinct`: distinct keys to partitions of their tokens, without their values
 sample   one partition to splitters, unless a heap will do
 reduce   partitions added up, and then to a heap, or scattered into ranges
 sort     each range to its place in the answer
@@ -29,11 +30,15 @@ from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Context, Outcome, Task
 
+# The figures at the end of a summary's keys: see `_ext/summary/fastwc._native.figures.pxd`.
+_SUM_BYTES, _DISTINCT_BYTES = 24, 8
+
 
 def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     """After a sieve that fell short, count only the tokens that could still reach the top."""
     job.runtime.report.tell("second pass" if shortfall else "full count")
-    counted = Partitioned(job)
+    breakdown = job.query.breakdown
+    counted = Partitioned(job, _SUM_BYTES if breakdown and breakdown.sum else 0)
     unfiltered = partial(partitions.partitioning, counted.spec)
     open_counter: OpenCounter = (
         partial(shortfall.straining, unfiltered) if shortfall else unfiltered
@@ -44,8 +49,18 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
         _add(job, "add-known", unfiltered, iter([shortfall.known]), counted)
     if spills := spills + counted.spills:
         job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
+    if breakdown and breakdown.distinct:
+        counted = _count_again(job, counted)
     answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()
     return answer._replace(tokens=shortfall.tokens) if shortfall else answer
+
+
+def _count_again(job: CountJob, pairs: Partitioned) -> Partitioned:
+    counted = Partitioned(job, pairs.spec.figure_bytes + _DISTINCT_BYTES)
+    task = partial(partitions.count_again, pairs.spec, counted.spec)
+    for value, parts in pairs.reduce("again", task):
+        counted.take(Written(*value), parts)
+    return counted
 
 
 def _add(
@@ -116,6 +131,7 @@ class _Scattered:
         count = len(splitters) + 1
         files = ShuffleSpec(count, min(count, plan.division.sorts), plan.engine == "cluster")
         self._job, self._shuffle = job, Shuffle(job.runtime, files)
+        self._spec = counted.spec
         self._output = job.query.output if plan.workers_write else None
         self._basis = zlib.crc32(pack(splitters))
         self._reducers: list[ranges.Scattered] = []
@@ -134,13 +150,28 @@ class _Scattered:
                     lambda at: partial(ranges.sort_to_text, ranges.Place(output, draft, start + at))
                 )
             return Answer(Ranked([]), tokens, job.stats, is_written=True)
-        outcomes = self._run(lambda _: ranges.sort_to_part)
-        files = [job.runtime.engine.view(part) for _, [part] in outcomes]
+        if job.query.has_groups and job.query.k is not None:
+            return Answer(self._first_of_groups(job.query.k), tokens, job.stats)
+        files = self._sorted_files(ranges.sort_to_part)
         return Answer(Ranked(chain.from_iterable(map(batches_in, files)), files), tokens, job.stats)
+
+    def _first_of_groups(self, k: int) -> Ranked:
+        """Each task keeps k rows of a group, but a group may reach over several tasks."""
+        from fastwc.counting import summary_rows
+
+        breakdown = self._job.query.breakdown
+        assert breakdown
+        files = self._sorted_files(partial(ranges.sort_groups_to_part, self._spec))
+        pieces = Ranked(chain.from_iterable(map(batches_in, files)), files).batches()
+        return Ranked(summary_rows.first_of_groups(pieces, breakdown.groups, k), files)
+
+    def _sorted_files(self, sorter: Callable[..., None]) -> list[memoryview]:
+        return [self._job.runtime.engine.view(part) for _, [part] in self._run(lambda _: sorter)]
 
     def _run(self, sorter_at: Callable[[int], Callable[..., None]]) -> list[Outcome]:
         """Sort the ranges that hold the first k rows. `sorter_at` is given each task's offset."""
-        files, k = self._shuffle.spec, self._job.query.k
+        files, query = self._shuffle.spec, self._job.query
+        k = None if query.has_groups else query.k
         wanted = sum(sum(reducer.rows) for reducer in self._reducers) if k is None else k
         tasks, offset = [], 0
         for reader in range(files.readers):

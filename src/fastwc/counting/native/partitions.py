@@ -1,10 +1,11 @@
 """The tasks that fill hash partitions, and add them up. Equal tokens meet in one partition."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from fastwc._native.buckets import Buckets
 from fastwc._native.heap import TopK
 from fastwc._native.partitions import Cache, Partitions
 from fastwc._native.rows import pack, packed_total, total
@@ -16,7 +17,12 @@ from fastwc.counting.query import Query
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
+if TYPE_CHECKING:
+    from fastwc._native.combiner import Combiner
+    from fastwc._native.totals import Totals
+
 _CACHE_BITS = 15
+_KEY_BUCKET_BYTES = 1 << 15  # Records' keys seldom repeat once evicted, so more would gain little.
 _SPLIT_WAYS = 64
 
 
@@ -29,6 +35,7 @@ class TaskSpec(NamedTuple):
     most_text: int  # no task has more to count, so none needs more room
     partitions: ShuffleSpec
     weighs: bool  # whether tasks report how many tokens each partition has
+    figure_bytes: int = 0  # at the end of each row, which are added up like its count
 
     @property
     def bucket_memory(self) -> int:
@@ -64,13 +71,50 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
             if weights:
                 weights[number] += packed_total(packed)
 
-        partitions = Partitions(count, spec.bucket_memory, write, spec.seed)
         bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
-        cache = Cache(partitions, bits, spec.query.kernel)
+        cache, partitions = _cache(spec, count, spec.bucket_memory, write, spec.seed, bits)
         yield (counter := Counter(cache))
         cache.flush()
         partitions.flush()
     counter.written = Written(writer.parts, writer.size, partitions.spills, weights)
+
+
+def _cache(
+    spec: TaskSpec,
+    count: int,
+    memory: int,
+    write: Callable[[int, memoryview], object],
+    seed: int,
+    bits: int,
+) -> "tuple[Cache | Combiner, Buckets]":
+    """Make `count` partitions, and the sink that fills them."""
+    if spec.query.selection.beside:
+        memory = min(memory, count * _KEY_BUCKET_BYTES)
+    if not spec.figure_bytes:
+        partitions = Partitions(count, memory, write, seed)
+        return Cache(partitions, bits, spec.query.kernel), partitions
+    from fastwc._native.combiner import Combiner
+
+    buckets = Buckets(count, memory, write)
+    return Combiner(buckets, bits - 2, seed, spec.figure_bytes), buckets  # Its slots are larger.
+
+
+def _table(spec: TaskSpec, seed: int) -> "Table | Totals":
+    if not spec.figure_bytes:
+        return Table(seed)
+    from fastwc._native.totals import Totals
+
+    return Totals(seed, spec.figure_bytes)
+
+
+def count_again(spec: TaskSpec, next_spec: TaskSpec, numbers: range, context: Context) -> Written:
+    """For `--distinct`: partition the distinct keys again, without their values."""
+    from fastwc._native import keys
+
+    with partitioning(next_spec, context) as counter:
+        for _, rows in totals(spec, numbers, context):
+            keys.count_again(rows, spec.figure_bytes, counter.sink)
+    return counter.written
 
 
 def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
@@ -92,7 +136,7 @@ def keep_top(spec: TaskSpec, numbers: Sequence[int], context: Context) -> int:
     """Write the top k of some partitions, and return how many tokens those stand for."""
     heap, tokens = TopK(spec.query.k or 0), 0
     for rows in final_totals(spec, numbers, context):
-        heap.add(rows, spec.query.min_count)
+        heap.add(rows, spec.query.least_count)
         tokens += total(rows)
     with context.create_part() as file:
         heap.rows().write(file)
@@ -100,29 +144,35 @@ def keep_top(spec: TaskSpec, numbers: Sequence[int], context: Context) -> int:
 
 
 def final_totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[Rows]:
-    """Yield the distinct tokens of some partitions, without the stop words."""
-    batches = (rows for _, rows in totals(spec, numbers, context))
-    if not spec.query.late_stop_words:
-        return batches
-    from fastwc._native.dropping import DropRule
+    """Yield the rows to be ranked: some partitions' distinct tokens, without the stop words."""
+    query = spec.query
+    batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
+    if query.late_stop_words:
+        from fastwc._native.dropping import DropRule
 
-    return map(DropRule(spec.query.late_stop_words, 0).kept, batches)
+        batches = map(DropRule(query.late_stop_words, 0).kept, batches)
+    if query.breakdown:
+        from fastwc.counting.native import summary
+
+        batches = summary.rows(query, query.breakdown, batches, spec.seed, spec.memory // 64)
+    return batches
 
 
 def totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[tuple[int, Rows]]:
     """Yield each distinct token of some partitions once, in batches with the partition's number."""
-    table = Table(_next_seed(spec.seed))
+    table = _table(spec, _next_seed(spec.seed))
     with shuffle.reading(context, range(numbers[0], numbers[-1] + 1)) as reader:
         for number in numbers:
-            for rows in _add_up(reader.segments(number), table, spec.memory // 8, context):
+            for rows in _add_up(spec, reader.segments(number), table, context):
                 yield number, rows
             context.advance(1)
 
 
 def _add_up(
-    segments: Iterator[bytes], table: Table, limit: int, context: Context
+    spec: TaskSpec, segments: Iterator[bytes], table: "Table | Totals", context: Context
 ) -> Iterator[Rows]:
-    """Add up one partition. If its tokens outgrow `limit`, split it again, by another hash."""
+    """Add up one partition. If its tokens outgrow their memory, split it by another hash."""
+    limit = spec.memory // 8
     for packed in segments:
         table.add_packed(packed)
         if table.nbytes > limit and len(table) > 1:
@@ -134,17 +184,17 @@ def _add_up(
     seed = _next_seed(table.seed)
     with context.temporary_file() as file:
         writer, reader = SegmentWriter(file), SegmentReader(range(_SPLIT_WAYS))
-        parts = Partitions(_SPLIT_WAYS, limit, writer.write, seed)
-        cache = Cache(parts, 2, "portable")
+        cache, parts = _cache(spec, _SPLIT_WAYS, limit, writer.write, seed, bits=2)
         for packed in chain([bytes(pack(table.pop_rows()))], segments):
             cache.add_packed(packed)
+        cache.flush()
         parts.flush()
         del cache, parts
         writer.finish()
         reader.add_file(file)
-        smaller = Table(_next_seed(seed))
+        smaller = _table(spec, _next_seed(seed))
         for number in range(_SPLIT_WAYS):
-            yield from _add_up(reader.segments(number), smaller, limit, context)
+            yield from _add_up(spec, reader.segments(number), smaller, context)
 
 
 def _next_seed(seed: int) -> int:

@@ -16,6 +16,7 @@ from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitions import Counter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.query import Query
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.reader import Block
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Outcome, Part
@@ -38,11 +39,11 @@ class Shortfall(NamedTuple):
 class Partitioned:
     """The caller's side of a set of hash partitions: the files that tasks have written so far."""
 
-    def __init__(self, job: CountJob) -> None:
+    def __init__(self, job: CountJob, figure_bytes: int = 0) -> None:
         plan, division = job.plan, job.plan.division
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
         self.spec = TaskSpec(
-            job.query, job.seed, plan.task_memory, plan.most_text, files, plan.weighs
+            job.query, job.seed, plan.task_memory, plan.most_text, files, plan.weighs, figure_bytes
         )
         self.shuffle = Shuffle(job.runtime, files)
         self.spills = 0
@@ -105,6 +106,8 @@ def run(
             files.compact()
 
     count_chunk = partial(_count_chunk, aside.spec, open_counter)
+    if job.query.selection.keeps_records_apart:
+        count_chunk = partial(_count_records, aside.spec, job.corpus.spec, open_counter)
     for (tokens, spans), parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact):
         take(Written(*tokens), parts)
         if job.query.sets_aside:
@@ -126,6 +129,20 @@ def _count_chunk(
     ):
         ends = cutters.feed(query, blocks, counter.sink, aside.sink, spec.seed, spec.memory // 4)
     return Mapped((counter.written, aside.written), ends)
+
+
+def _count_records(
+    spec: TaskSpec,
+    reading: ReadSpec,
+    open_counter: OpenCounter,
+    batches: Iterable[Block],
+    context: Context,
+) -> Mapped:
+    from fastwc.counting.native import summary
+
+    with open_counter(context) as counter:
+        summary.feed(spec.query, reading, batches, counter.sink, spec.seed, spec.memory // 4)
+    return Mapped((counter.written, Written()))
 
 
 def _refine(spec: TaskSpec, open_counter: OpenCounter, numbers: range, context: Context) -> Written:

@@ -14,7 +14,7 @@ from fastwc._native.ranges import Ranges
 from fastwc._native.rank import rank
 from fastwc._native.rows import pack, packed_length, total
 from fastwc.counting.native import shuffle
-from fastwc.counting.native.partitions import TaskSpec, final_totals, totals
+from fastwc.counting.native.partitions import TaskSpec, final_totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import TextFile
 from fastwc.rows import Rows
@@ -47,12 +47,12 @@ class Place(NamedTuple):
 def sample(spec: TaskSpec, context: Context) -> None:
     """Write splitters for the whole vocabulary, from its first partition."""
     largest, size = Rows.from_pairs([]), 0
-    for _, rows in totals(spec, range(1), context):
+    for rows in final_totals(spec, range(1), context):
         size += rows.nbytes
         largest = max(largest, rows, key=len)
     ranges = min(size * spec.partitions.buckets // RANGE_BYTES + 1, _MOST_RANGES)
     with context.create_part() as file:
-        _splitters(rank([pack(largest)]), ranges, spec.query.min_count).write(file)
+        _splitters(rank([pack(largest)]), ranges, spec.query.least_count).write(file)
 
 
 def scatter(
@@ -77,7 +77,7 @@ def scatter(
         memory = min(spec.bucket_memory, ranges.buckets * RANGE_BYTES // 32)
         buckets = Ranges(splitters, memory, write)
         for batch in final_totals(spec, numbers, context):
-            buckets.add(batch, spec.query.min_count)
+            buckets.add(batch, spec.query.least_count)
             tokens += total(batch)
         buckets.flush()
     return Scattered(tokens, writer.size, rows, text_sizes)
@@ -90,8 +90,20 @@ def sort_to_part(memory: int, numbers: range, wanted: int, context: Context) -> 
             rows.write(file)
 
 
+def sort_groups_to_part(
+    spec: TaskSpec, memory: int, numbers: range, wanted: int, context: Context
+) -> None:
+    """The same, but with at most k rows of each group."""
+    from fastwc.counting.native import summary
+
+    with context.create_part() as file:
+        ranked = _ranked(memory, numbers, wanted, context)
+        for rows in summary.first_of_groups(spec.query, ranked, spec.seed):
+            rows.write(file)
+
+
 def sort_to_text(place: Place, memory: int, numbers: range, wanted: int, context: Context) -> None:
-    """The same, as lines at their place in the output. Every attempt writes the same bytes."""
+    """Write such rows as lines, at their place in the output. Every attempt writes the same."""
     formatter, offset = Formatter(place.output.format), place.offset
     for rows in _ranked(memory, numbers, wanted, context):
         with atomic.blaming(place.output.path), open(place.draft, "r+b") as file:

@@ -21,6 +21,7 @@ class Records(NamedTuple):
     batch: Batch
     rejections: Rejections
     lines: int  # the lines or rows that were read for it
+    file: str
 
     def reject(self, reasons: Mapping[int, str]) -> None:
         """Drop some records, by number, as invalid. Without `--skip-invalid` that is an error."""
@@ -46,7 +47,7 @@ def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
         batch.select(opened.choices)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)
-        records = Records(batch, opened.rejections, lines)
+        records = Records(batch, opened.rejections, lines, part.name)
         records.reject({record: _why_not(value) for record, value in batch.objects().items()})
         if filters:
             batch.select(wanted)
@@ -57,6 +58,13 @@ def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
     if spec.selection.skip_invalid:
         opened.rejections.report(stats)
         stats.saw_lines(part.name, lines_read)
+
+
+def as_record(text: bytes, file: str, batch: Batch) -> Records:
+    """Make a batch of one record, which holds some text that was read without any check."""
+    batch.clear(1)
+    batch.add(0, [text])
+    return Records(batch, Rejections(file, "line", skips=False, before=lambda: 0), 0, file)
 
 
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:

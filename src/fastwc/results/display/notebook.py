@@ -7,7 +7,9 @@ Styles are inline, since a notebook that is not trusted loses its `<style>` elem
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from html import escape
+from typing import Any
 
 from fastwc.results.display import terminal
 from fastwc.results.provenance import Provenance
@@ -60,14 +62,37 @@ def table(
     head += _cells("th", *headings)
     lines, longest = [], max(bars, default=0) or 1
     for rank, ((text, *figures), amount) in enumerate(zip(records, bars, strict=True), 1):
-        bar = _tag("div", f"{_BAR};width:{max(_BAR_PIXELS * amount / longest, 1):.0f}px")
         cells = [_tag("td", f"{_FIGURE};{_FAINT}", str(rank))] if ranked else []
         cells += _cells("td", _token(text) if ranked else escape(text), *figures)
-        lines.append(f"<tr>{''.join(cells)}{_tag('td', _LEFT, bar)}</tr>")
+        lines.append(f"<tr>{''.join(cells)}{_bar(amount / longest)}</tr>")
     if not lines or length > len(lines):
         rest = f"… {length - len(lines):,} more" if lines else "no tokens"
         cell = f'<td colspan="{len(headings) + 1}" style="{_LEFT};{_FAINT}">{rest}</td>'
         lines.append(f"<tr><td></td>{cell}</tr>" if ranked else f"<tr>{cell}</tr>")
+    return _page(head, lines, notes)
+
+
+def summary(
+    headings: Sequence[str],
+    texts: int,
+    records: Iterable[Sequence[Any]],
+    bars: Sequence[float],
+    length: int,
+) -> str:
+    """Lay out records of so many `texts` and then some figures, as the first of `length`."""
+    styles = [f"{_LEFT};max-width:40em"] * texts + [_FIGURE] * (len(headings) - texts)
+    names = [escape(terminal.shortened(name, _MOST_CHARACTERS)) for name in headings]
+    lines, longest = [], max(bars, default=0) or 1
+    for record, amount in zip(records, bars, strict=True):
+        cells = map(partial(_tag, "td"), styles, [*map(_token, record[:texts]), *record[texts:]])
+        lines.append(f"<tr>{''.join(cells)}{_bar(amount / longest)}</tr>")
+    note = _amount(length, "row") + (
+        f", the first {len(lines)} shown" if length > len(lines) else ""
+    )
+    return _page([*map(partial(_tag, "th"), styles, names)], lines, [note])
+
+
+def _page(head: Sequence[str], lines: Sequence[str], notes: Sequence[str]) -> str:
     content = f"<thead><tr>{''.join(head)}<th></th></tr></thead><tbody>{''.join(lines)}</tbody>"
     layout = "border-collapse:collapse;table-layout:auto;margin:0;font-variant-numeric:tabular-nums"
     below = _tag(
@@ -94,9 +119,13 @@ def _cells(name: str, text: str, *figures: str) -> list[str]:
     return [first, *(_tag(name, _FIGURE, figure) for figure in figures)]
 
 
-def _token(token: str) -> str:
+def _bar(share: float) -> str:
+    return _tag("td", _LEFT, _tag("div", f"{_BAR};width:{max(_BAR_PIXELS * share, 1):.0f}px"))
+
+
+def _token(token: str | None) -> str:
     if not token:
-        return _tag("i", _FAINT, "empty")
+        return _tag("i", _FAINT, "null" if token is None else "empty")
     return _tag("code", _TOKEN, escape(terminal.shortened(token, _MOST_CHARACTERS)))
 
 

@@ -101,9 +101,12 @@ def bars(ax: Axes | None, shown: Sequence[Bar], title: str, unit: str) -> Axes:
     ax.set_yticks(places, labels, fontfamily=families, **_AS_TEXT)
     ax.tick_params(axis="y", length=0)
     room = 1.04 + 0.016 * max(map(len, marks))
-    ax.set(xlim=(0, room * max(lengths) or 1), ylim=(len(shown) - 0.4, -0.6), xlabel=unit)
+    least, most = min(*lengths, 0), max(*lengths, 0)
+    margin = (room - 1) * (most - least)  # for the marks
+    ends = (least - margin if least else 0, most + margin or 1)
+    ax.set(xlim=ends, ylim=(len(shown) - 0.4, -0.6), xlabel=unit)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
-    ax.xaxis.set_major_formatter(EngFormatter(sep="") if max(lengths) >= 1e4 else "{x:,g}")
+    ax.xaxis.set_major_formatter(EngFormatter(sep="") if max(most, -least) >= 1e4 else "{x:,g}")
     return ax
 
 

@@ -10,9 +10,9 @@ from itertools import chain, islice
 
 from fastwc.runtime.report import printable
 
-_MEASURED_ROWS = 1000  # Columns are as wide as the first rows need.
+MEASURED_ROWS = 1000  # Columns are as wide as the first rows need.
 _LEAST_BAR, _MOST_BAR = 10, 30
-_GAP = "  "
+GAP = "  "
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
@@ -47,38 +47,43 @@ def ranking(pairs: Iterable[tuple[str, int]], length: int, total: int, room: int
     A token is never cut short. For long ones the bars give way, and then the tokens go last.
     """
     shown = ((printable(token), count) for token, count in pairs)
-    first = list(islice(shown, _MEASURED_ROWS))
+    first = list(islice(shown, MEASURED_ROWS))
     most = max([1, *(count for _, count in first)])
     ranks, counts = max(len(str(length)), 4), max(len(f"{most:,}"), 5)
     tokens = max([5, *(width(token) for token, _ in first)])
-    spare = room - (ranks + tokens + counts + len("100.00%") + 3 * len(_GAP))
-    bars = min(spare - len(_GAP), _MOST_BAR) if spare - len(_GAP) >= _LEAST_BAR else 0
+    spare = room - (ranks + tokens + counts + len("100.00%") + 3 * len(GAP))
+    bars = bar_room(spare)
 
-    def line(rank: int | str, token: str, count: str, share: str, bar: str = "") -> str:
+    def line(rank: int | str, token: str, count: str, share: str, drawn: str = "") -> str:
         figures = [count.rjust(counts), share.rjust(7)]
-        cells = [*figures, token] if spare < 0 else [_padded(token, tokens), *figures, bar]
-        return _GAP.join([f"{rank:>{ranks}}", *cells]).rstrip()
+        cells = [*figures, token] if spare < 0 else [padded(token, tokens), *figures, drawn]
+        return GAP.join([f"{rank:>{ranks}}", *cells]).rstrip()
 
     yield line("rank", "token", "count", "share")
     for rank, (token, count) in enumerate(chain(first, shown), 1):
         share = f"{count / (total or 1):.2%}"
-        yield line(rank, token, f"{count:,}", share, _bar(bars * count / most))
+        yield line(rank, token, f"{count:,}", share, bar(bars * count / most))
 
 
 def grid(names: Sequence[str], records: Iterable[Sequence[str]]) -> Iterator[str]:
     """Yield the lines of a small table of a text and some figures. Long texts go last."""
     lines = [names, *([*map(printable, record)] for record in records)]
     widths = [max(map(width, column)) for column in zip(*lines, strict=True)]
-    fits = sum(widths) + len(_GAP) * (len(widths) - 1) <= columns()
+    fits = sum(widths) + len(GAP) * (len(widths) - 1) <= columns()
     for text, *cells in lines:
         figures = map(str.rjust, cells, widths[1:])
-        yield _GAP.join([_padded(text, widths[0]), *figures] if fits else [*figures, text])
+        yield GAP.join([padded(text, widths[0]), *figures] if fits else [*figures, text])
 
 
-def _padded(text: str, room: int) -> str:
+def padded(text: str, room: int) -> str:
     return text + " " * (room - width(text))
 
 
-def _bar(length: float) -> str:
+def bar_room(spare: int) -> int:
+    """The length of the longest bar, if so many columns are left after a table's figures."""
+    return min(spare - len(GAP), _MOST_BAR) if spare - len(GAP) >= _LEAST_BAR else 0
+
+
+def bar(length: float) -> str:
     full, part = divmod(round(length * 8), 8)
     return "█" * full + _EIGHTHS[part]

@@ -1,0 +1,125 @@
+"""The steps that a summary adds to the tasks of a full count.
+
+feed   records to keys: the token, behind its groups and any value for `--distinct`
+rows   totals to rows whose bytes are in the summary's order
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from typing import Any
+
+from fastwc._native.batch import Batch
+from fastwc._native.keys import KeyMaker
+from fastwc._native.rank import rank
+from fastwc._native.rows import pack
+from fastwc._native.sink import Sink
+from fastwc._native.summaryrows import GroupTop, RowMaker
+from fastwc.counting import summary_rows, sums
+from fastwc.counting.breakdown import BatchColumns, Breakdown
+from fastwc.counting.native import cutters
+from fastwc.counting.query import Query
+from fastwc.inputs.context import ReadSpec
+from fastwc.rows import Rows
+from fastwc.tokens.text import Bytes, encode
+
+_LEAST_SORTED = 1 << 18  # bytes of contenders that are worth a sort
+_MOST_K = 1 << 62
+
+
+def feed(
+    query: Query, spec: ReadSpec, batches: Iterable[Any], counter: Sink, seed: int, memory: int
+) -> None:
+    """Give `counter` the keys of some records. Up to `memory` bytes remember refined spans."""
+    breakdown = query.breakdown
+    assert breakdown
+    columns = breakdown.batch_columns(spec.text_columns)
+    keys, tokenize = KeyMaker(counter, columns), _tokenizer(query, spec, columns, seed, memory)
+    for records in batches:
+        if breakdown.sum and (invalid := keys.read_sums(records.batch)):
+            records.reject(
+                {n: sums.why_invalid(breakdown.sum, text) for n, text in invalid.items()}
+            )
+            keys.read_sums(records.batch)
+        tokenize(records.batch)
+        keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
+
+
+def _tokenizer(
+    query: Query, spec: ReadSpec, columns: BatchColumns, seed: int, memory: int
+) -> Callable[[Batch], None]:
+    """Make the function that applies the token rule to a batch, in place."""
+    if spec.gives_values and not query.rule.refines:
+        return lambda batch: None
+    from fastwc._native.tokenlists import TokenLists
+
+    lists = TokenLists()
+    replacer = None
+    if spec.gives_values and query.replaces_first:
+        replacer, query = cutters.replacer(query), query._replace(rule=query.span_rule)
+    cut, first = cutters.refining_at_once(query, lists, seed, memory)
+    filters = spec.scanner.line_filters(query.record_line_tests)
+
+    def refine_values(batch: Batch) -> None:
+        for column in columns.tokens:
+            if replacer:
+                lists.replace_values(batch, column, replacer)
+            if query.rule.refines:
+                lists.refine_values(batch, column, first)
+
+    def pick_and_cut(text: Bytes, sink: Sink) -> None:
+        for keep_lines in filters:
+            text = keep_lines(text)
+        cut(text, sink)
+
+    if spec.gives_values:
+        return refine_values
+    cut_text = pick_and_cut if filters else cut
+    return partial(lists.cut_texts, columns=columns.texts, cut=cut_text, first=first)
+
+
+def rows(
+    query: Query, breakdown: Breakdown, totals: Iterable[Rows], seed: int, memory: int
+) -> Iterator[Rows]:
+    """Yield the summary's rows in any order, without most of those that `-k` leaves out."""
+    made = _made(RowMaker(breakdown, query.min_count), totals)
+    if query.k is None or not breakdown.groups:
+        return made
+    return _leaders(_group_top(breakdown, query.k, seed), made, memory)
+
+
+def first_of_groups(query: Query, ranked: Iterable[Rows], seed: int) -> Iterator[Rows]:
+    """Keep the first k of each group, from rows that are in order."""
+    breakdown, k = query.breakdown, query.k
+    assert breakdown and k is not None
+    pieces = map(_group_top(breakdown, k, seed).first, ranked)
+    return summary_rows.first_of_groups(pieces, breakdown.groups, k)
+
+
+def _group_top(breakdown: Breakdown, k: int, seed: int) -> GroupTop:
+    return GroupTop(breakdown.groups, min(k, _MOST_K), seed)
+
+
+def _made(maker: RowMaker, totals: Iterable[Rows]) -> Iterator[Rows]:
+    for batch in totals:
+        try:
+            made = maker.rows(batch)
+        except OverflowError:
+            raise sums.overflow() from None
+        yield made
+
+
+def _leaders(top: GroupTop, batches: Iterable[Rows], memory: int) -> Iterator[Rows]:
+    """Hold the first rows of each group so far, and hand them on if they outgrow `memory`."""
+    held: list[Bytes] = []
+    size, limit = 0, _LEAST_SORTED
+    for batch in batches:
+        held.append(pack(top.contenders(batch)))
+        size += len(held[-1])
+        if size > limit:
+            first = top.first(rank(held))
+            held = [pack(first)]
+            if (size := len(held[0])) > memory:
+                yield first
+                held, size = [], 0
+            limit = max(2 * size, _LEAST_SORTED)
+    yield top.first(rank(held))

@@ -1,0 +1,81 @@
+"""`--field a,b` names two columns, unless the input has one that is called `a,b`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+
+from fastwc.counting.backend import read_spec
+from fastwc.counting.query import Query
+from fastwc.errors import FastwcError
+from fastwc.inputs.chunks import FileRange
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.formats import detection
+from fastwc.inputs.formats.grammar import HEAD_BYTES
+from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.sources import Source
+from fastwc.inputs.streams import Stream, peek
+from fastwc.options import with_fields
+from fastwc.tokens import selectors
+
+# Gives the columns that one input has, when it is read in some way.
+ColumnsOf = Callable[[ReadSpec], Collection[str]]
+
+
+def settle_for_files(query: Query, sources: Sequence[Source]) -> tuple[Query, dict[Source, Stream]]:
+    """Also return the pipes that this has begun to read. The count must go on with those."""
+    begun: dict[Source, Stream] = {}
+
+    def columns_of(source: Source) -> ColumnsOf:
+        if source.table_format:
+            return partial(_table_columns, source)
+        stream = Stream(source, query.selection.encoding)
+        if source.kind == "pipe":
+            stream = begun.setdefault(source, stream)
+        return partial(_text_columns, source.name, source.below, stream.head(HEAD_BYTES))
+
+    return _settle(query, map(columns_of, sources)), begun
+
+
+def settle_for_texts(query: Query, pieces: Iterable[bytes]) -> tuple[Query, Iterator[bytes]]:
+    head, pieces = peek(iter(pieces), HEAD_BYTES)
+    return _settle(query, [partial(_text_columns, "the texts", "", head[:HEAD_BYTES])]), pieces
+
+
+def _settle(query: Query, inputs: Iterable[ColumnsOf]) -> Query:
+    """The first input that has either the one column or any of the others decides."""
+    whole, names = query.rule.field_selector, selectors.split(query.rule.selector)
+    if not names:
+        return query
+    apart = with_fields(query, names)
+    for columns_of in inputs:
+        columns = _or_none(columns_of, query)
+        is_column = bool(known_spelling(whole, columns))
+        # Under another delimiter, the whole header `a,b` of CSV is one column.
+        if is_column and len(columns) > 1:
+            return query
+        columns = _or_none(columns_of, apart)
+        if any(known_spelling(name, columns) for name in names):
+            break
+        if is_column:
+            return query
+    return apart
+
+
+def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:
+    """An input that cannot be read this way has no columns. The count itself will say why."""
+    try:
+        return columns_of(read_spec(query))
+    except FastwcError:
+        return ()
+
+
+def _text_columns(name: str, below: str, head: bytes, spec: ReadSpec) -> Collection[str]:
+    layout = detection.without_head(name, below, spec)
+    return (layout or detection.from_head(name, below, head, spec)).columns
+
+
+def _table_columns(source: Source, spec: ReadSpec) -> Collection[str]:
+    from fastwc.inputs.records.table_parts import TablePart
+
+    return TablePart(FileRange(source, 0, source.size), ReadContext(spec)).columns

@@ -1,0 +1,153 @@
+"""Counts by group, with sums or distinct values, or in another order: a table over flat arrays."""
+
+from __future__ import annotations
+
+import os
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+from itertools import accumulate, chain, islice
+from operator import eq
+from typing import TYPE_CHECKING, Any, overload
+
+from fastwc.counting import summary_rows, sums
+from fastwc.counting.breakdown import Breakdown
+from fastwc.counting.ranked import Ranked
+from fastwc.errors import require
+from fastwc.results import formats, summary_text
+from fastwc.rows import Rows
+from fastwc.runtime import atomic
+from fastwc.tokens.text import Bytes, decode
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Row = tuple[Any, ...]
+
+
+class Summary(Sequence[Row]):
+    """A tuple for each row: its groups, its token, its count, and any `sum` and `distinct`.
+
+    >>> import fastwc
+    >>> sizes = fastwc.count_texts(["elm 0.1", "oak 2", "elm 0.2"], field=1, sum=2)
+    >>> sizes.columns, list(sizes)
+    (('token', 'count', 'sum'), [('oak', 1, Decimal('2')), ('elm', 2, Decimal('0.3'))])
+    """
+
+    def __init__(self, _ranked: Ranked, _breakdown: Breakdown, /) -> None:
+        self._ranked, self._breakdown = _ranked, _breakdown
+        self._starts = [0, *accumulate(map(len, _ranked.pieces))]
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self._breakdown.columns
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Row]:
+        return chain.from_iterable(map(self._tuples, self._ranked.batches()))
+
+    @overload
+    def __getitem__(self, index: int) -> Row: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Row]: ...
+    def __getitem__(self, index: int | slice) -> Row | list[Row]:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        row = range(len(self))[index]
+        piece = bisect_right(self._starts, row) - 1
+        row -= self._starts[piece]
+        return next(self._tuples(self._ranked.pieces[piece][row : row + 1]))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Summary | list):
+            return NotImplemented
+        return len(self) == len(other) and all(map(eq, self, other))
+
+    def to_arrow(self) -> Any:
+        """Return a `pyarrow.Table`. A sum is a `decimal128(38, 18)`."""
+        return self._arrow_stream().read_all()
+
+    def to_pandas(self) -> Any:
+        """Return a `pandas.DataFrame`. A sum is a `Decimal`."""
+        pandas = require("pandas", "pandas")
+        import pyarrow as pa
+
+        types = {pa.large_string(): pandas.StringDtype("pyarrow")}
+        return self.to_arrow().to_pandas(types_mapper=types.get)
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._arrow_stream().__arrow_c_stream__(requested_schema)
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write a file in the format of its extension. Arrow and Parquet are plain tables."""
+        format = formats.choose(path, format)
+        with atomic.replacing(os.path.expanduser(path)) as draft, open(draft, "wb") as file:
+            if format in formats.SAVED_FORMATS:
+                from fastwc.results import summary_arrow
+
+                summary_arrow.write(file, format, self._arrow_stream())
+            else:
+                file.writelines(self._text(format))
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw the ranking figure of the first rows as bars. This needs the `plot` extra."""
+        from fastwc.results.display import plots, summary_tables
+
+        figure, texts = self._breakdown.ranking_figure, self._text_columns
+        bars = [
+            plots.Bar(
+                " · ".join("null" if text is None else text for text in row[:texts]),
+                float(row[self._bar_column]),
+                summary_tables.figure(row[self._bar_column]),
+            )
+            for row in islice(self, plots.MOST_BARS)
+        ]
+        return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", figure)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Summary, (Ranked(self._ranked.batches()), self._breakdown)
+
+    def __repr__(self) -> str:
+        from fastwc.results.display import notebook, summary_tables
+
+        shown = self[: notebook.MOST_ROWS]
+        lines = summary_tables.brief(self.columns, self._text_columns, shown, self._bar_column)
+        rest = [f"... {len(self) - len(shown):,} more"] if len(self) > len(shown) else []
+        return "\n".join([*lines, *rest])
+
+    def _repr_html_(self) -> str:
+        from fastwc.results.display import notebook, summary_tables
+
+        shown, texts = self[: notebook.MOST_ROWS], self._text_columns
+        records = [(*row[:texts], *map(summary_tables.figure, row[texts:])) for row in shown]
+        bars = [abs(float(row[self._bar_column])) for row in shown]
+        return notebook.summary(self.columns, texts, records, bars, len(self))
+
+    @property
+    def _text_columns(self) -> int:
+        return self._breakdown.groups + self._breakdown.tokens
+
+    @property
+    def _bar_column(self) -> int:
+        return self.columns.index(self._breakdown.ranking_figure)
+
+    def _tuples(self, rows: Rows) -> Iterator[Row]:
+        has_sum = bool(self._breakdown.sum)
+        for texts, (count, *others) in summary_rows.decode(self._breakdown, rows):
+            figures = [Decimal(sums.as_text(others[0])), *others[1:]] if has_sum else others
+            yield (*(None if text is None else decode(text) for text in texts), count, *figures)
+
+    def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
+        if format != "table":
+            return summary_text.lines(format, self._breakdown, self._ranked.batches(), kernel)
+        from fastwc.results.display import summary_tables
+
+        table = summary_tables.lines(self.columns, self._text_columns, self, self._bar_column)
+        return (f"{line}\n".encode() for line in table)
+
+    def _arrow_stream(self) -> Any:
+        from fastwc.results import summary_arrow
+
+        return summary_arrow.stream(self._breakdown, self._ranked.batches())

@@ -1,0 +1,60 @@
+"""A summary in the text formats that have a line for each row."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from fastwc.counting import summary_rows, sums
+from fastwc.counting.breakdown import Breakdown
+from fastwc.counting.summary_rows import Text
+from fastwc.errors import UsageError
+from fastwc.line_formats import csv_text, json_text, one_line
+from fastwc.rows import Rows
+from fastwc.tokens.text import Bytes, encode
+
+_SEPARATORS = {"tsv": b"\t", "csv": b",", "vocab": b" "}
+
+
+def check_format(format: str, breakdown: Breakdown) -> None:
+    if format == "vocab" and (options := breakdown.record_options):
+        raise UsageError(f"the format vocab has only a token and a count, so not {options[0]}")
+
+
+def lines(
+    format: str, breakdown: Breakdown, batches: Iterable[Rows], kernel: str
+) -> Iterator[Bytes]:
+    check_format(format, breakdown)
+    if format == "tsv" and kernel != "python":
+        from fastwc._native.summarycolumns import tsv
+
+        yield from (tsv(rows, breakdown) for rows in batches)
+        return
+    cell, has_sum = partial(_cell, format), bool(breakdown.sum)
+    names = [cell(encode(name)) for name in breakdown.columns]
+    if format == "csv":
+        yield _line(format, names, names)
+    for rows in batches:
+        for texts, figures in summary_rows.decode(breakdown, rows):
+            numbers = [b"%d" % figure for figure in figures]
+            if has_sum:
+                numbers[1] = sums.as_text(figures[1]).encode()
+            yield _line(format, names, [*map(cell, texts), *numbers])
+
+
+def _line(format: str, names: Sequence[bytes], cells: Sequence[bytes]) -> bytes:
+    if format == "jsonl":
+        return b"{%b}\n" % b", ".join(map(b": ".join, zip(names, cells, strict=True)))
+    return _SEPARATORS[format].join(cells) + b"\n"
+
+
+def _cell(format: str, text: Text) -> bytes:
+    if text is None:
+        return b"null" if format == "jsonl" else b""
+    if format == "jsonl":
+        return b'"%b"' % json_text(text)
+    if format == "csv":
+        return csv_text(text) or b'""'  # This tells an empty text from null.
+    if format == "tsv":
+        text = text.replace(b"\\", b"\\\\").replace(b"\t", b"\\t")
+    return one_line(text)

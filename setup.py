@@ -62,6 +62,7 @@ setup(
         extensions(),
         include_path=sorted({str(pyx.parent) for pyx in MODULES}),
         build_dir=BUILD,
+        cache=os.environ.get("FASTWC_CYTHON_CACHE"),  # for CI, which builds the same code often
         force=declarations_changed(),
         compiler_directives={
             "language_level": 3,

@@ -30,7 +30,7 @@ cdef class Sink:
         raise NotImplementedError
 
     cdef int end_line(self) except -1 nogil:
-        """Called at each line end, if the sink `minds_lines`."""
+        """If the sink `minds_lines`: a line ends after the spans that it has been given so far."""
         return 0
 
     cdef int take_unpadded(

@@ -220,3 +220,11 @@ def test_a_heap_passes_over_no_partition_that_holds_a_winner_or_a_tie(write, tol
     assert found == oracle.count(data, k=16, min_count=min_count)
     assert found.tokens == sum(counts.values())
     assert number_in(told(), r"reduce: (\d+) task") < 32
+
+
+@pytest.mark.parametrize("reduces", [(None, 64), (64, None)])
+def test_a_heap_is_resumed_with_the_reducers_that_it_began_with(write, tmp_path, reduces):
+    data = b" ".join(b"%d" % n for n in range(100_000)) + b" x x x y y"
+    path, run = write(data), {"checkpoint": tmp_path / "kept", "workers": 1}
+    for each in reduces:
+        assert fastwc.top(path, 5, reduces=each, **run) == oracle.count(data, k=5)

@@ -79,3 +79,16 @@ def test_a_count_keeps_no_shared_memory():
 
     assert fastwc.count_texts(texts(), workers=2, chunk_size="1M").total() == 8 * 400_000
     assert 0 < max(seen) < 8 and shared_files() == []
+
+
+@pytest.mark.parametrize(
+    "restriction",
+    [
+        "import ctypes; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0)",
+        "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (2, 2))",
+    ],
+    ids=["not dumpable", "file size limit"],
+)
+def test_text_that_cannot_be_shared_is_left_to_be_sent(run, restriction):
+    hold = "from fastwc.inputs.sharing import SharedMemory; print(SharedMemory().hold([b'elm ']))"
+    assert run("-Bc", f"{restriction}; {hold}", command=[sys.executable]).output() == b"None\n"

@@ -31,7 +31,7 @@ class Workload(NamedTuple):
     weight: int  # the work, in bytes of plain text, that is known to lie ahead
     most: int | None  # the most that the work can come to; None if a stream may go on
     stored: int | None = None  # the bytes of the input, if all of it can be read again
-    kinds: frozenset[str] = frozenset()  # of files: "text", "stream" or "parquet"
+    kinds: frozenset[str] = frozenset()  # of files: "text", "stream", or a kind of table
     files: int = 0
     prior: int = 0  # the bytes of counts that are to be added
 
@@ -45,6 +45,7 @@ class Division(NamedTuple):
     partitions: int
     reduces: int
     sorts: int  # the most tasks that sort ranges
+    weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
 
 
 class Plan(NamedTuple):
@@ -57,7 +58,6 @@ class Plan(NamedTuple):
     no_sieve: str  # why the sieve is not tried before the full count; empty if it is
     sample: tuple[int, int]  # the bytes that choose the sieve's candidates, and in how many places
     order: str  # how a full count is ranked: "heap" or "ranges"
-    weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     warning: str = ""
@@ -65,7 +65,7 @@ class Plan(NamedTuple):
 
     def describe(self) -> list[str]:
         """The lines that `-v` prints."""
-        chunk_size, _, _, partitions, reduces, _ = self.division
+        division = self.division
         where = "1 worker" if self.workers == 1 else f"{self.workers} workers"
         if self.engine == "memory":
             where = "in this process"
@@ -73,9 +73,10 @@ class Plan(NamedTuple):
         last = "ranges, which the workers write" if self.workers_write else self.order
         return [
             f"kernel {self.kernel}, {where}",
-            f"plan: {self.engine} engine, chunks of {chunk_size:,} bytes, "
+            f"plan: {self.engine} engine, chunks of {division.chunk_size:,} bytes, "
             f"{self.task_memory / _MB:.0f} MB for each task",
-            f"plan: {first}: partitions {partitions}, reducers {reduces}, ranked by {last}",
+            f"plan: {first}: partitions {division.partitions}, reducers {division.reduces}, "
+            f"ranked by {last}",
             *(use.describe() for use in self.patterns),
         ]
 
@@ -108,7 +109,6 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         no_sieve=_why_no_sieve(query, engine, workload),
         sample=_sample(query.k or 0, workload),
         order=order,
-        weighs=_weighs(query, division),
         workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
         compacts=not settings.checkpoint,
         warning=warning,
@@ -133,7 +133,7 @@ def _patterns(query: Query) -> tuple[PatternUse, ...]:
 
 
 def _small(query: Query) -> int:
-    """Less text is small where Python handles each line or token."""
+    """The most text that the caller counts by itself: less, if Python sees each line or token."""
     all_native = _is_native(query) and all(use.is_native for use in _patterns(query))
     return (
         _SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON
@@ -178,7 +178,8 @@ def _task_memory(
 
 
 def _process_bytes(workload: Workload) -> int:
-    return _WORKER_BYTES + _ARROW_BYTES if "parquet" in workload.kinds else _WORKER_BYTES
+    has_tables = bool(workload.kinds - {"text", "stream"})
+    return _WORKER_BYTES + _ARROW_BYTES if has_tables else _WORKER_BYTES
 
 
 def _memory(settings: Settings, machine: Machine) -> int:
@@ -195,6 +196,8 @@ def _division(
     chunk_size = settings.chunk_size or max(_ceil(weight, workers * rounds), _LEAST_CHUNK)
     # An excerpt is held by its worker, by the caller, and once more while the next is read.
     excerpt_size = min(settings.chunk_size or EXCERPT_BYTES, EXCERPT_BYTES, task_memory // 8)
+    if workload.stored is None:  # The weight of a pipe is not known yet.
+        chunk_size = max(chunk_size, excerpt_size)
 
     # Few partitions are quicker to fill, and small ones to add up: both grow as the square root.
     partitions = int(((weight + workload.prior) / 2048) ** 0.5)
@@ -205,7 +208,9 @@ def _division(
     partitions = min(max(partitions, 1), _MOST_PARTITIONS)
     reduces = settings.reduces or min(workers * min(rounds, 4), partitions)
     sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
-    return Division(chunk_size, excerpt_size, workers, max(partitions, reduces), reduces, sorts)
+    partitions = max(partitions, reduces)
+    weighs = _weighs(query, partitions)
+    return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs)
 
 
 def _most_text(query: Query, division: Division, workload: Workload) -> int:
@@ -215,15 +220,15 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
     return text * query.rule.ngram + workload.prior
 
 
-def _weighs(query: Query, division: Division) -> bool:
-    """That helps if few partitions can hold a winner. Stop words must be found, to be left out."""
+def _weighs(query: Query, partitions: int) -> bool:
+    """Whether few partitions can hold a winner. With stop words, the total needs them all read."""
     if query.breakdown:  # A partition's weight is no bound on its sums, or on its rarest tokens.
         return False
-    return 0 < 4 * (query.k or 0) <= division.partitions and not query.late_stop_words
+    return 0 < 4 * (query.k or 0) <= partitions and not query.late_stop_words
 
 
 def _sample(k: int, workload: Workload) -> tuple[int, int]:
-    """The later places of a ranking are held by tokens that keep to a few stretches of the text."""
+    """Return the size and the places. Both grow with k, since rarer tokens come in clusters."""
     size = max(min(k * 4096, 8 * _MIB, workload.weight // 32), _MIB)
     return size, min(max(32 * k, 128), size // 128)
 

@@ -24,7 +24,7 @@ def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -
         windows = _COSTLY_WINDOWS
     elif spec.cuts.unit == "line":
         windows = min(windows, size // _LINES_WIDTH)
-    # A window of CSV may start inside quotes.
+    # Invalid records are skipped, since a window of CSV may start inside quotes.
     spec = spec._replace(selection=spec.selection._replace(skip_invalid=True))
     width, start = size // windows, 0
     step = max(sum(source.size for source in sources) // windows, width)
@@ -56,7 +56,7 @@ def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Itera
         ]
     else:
         windows = [window + b"\n" for window in windows]
-    step = max(BLOCK // width, 1)
+    step = max(BLOCK // 4 // width, 1)
     blocks = [b"".join(windows[n : n + step]) for n in range(0, len(windows), step)]
     return reader.read(
         [Excerpt(source.name, blocks, starts[0], 0, 0, 0, layout)], ReadContext(spec)

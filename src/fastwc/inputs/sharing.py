@@ -16,14 +16,23 @@ from typing import Any
 
 from fastwc.tokens.text import Bytes
 
+_PR_GET_DUMPABLE = 3
+
 
 def path_for_workers(fd: int) -> str | None:
     """Return a path by which another process can open one of this one's files, if there is any."""
     path = f"/proc/{os.getpid()}/fd/{fd}"
     with suppress(OSError), open(path, "rb", buffering=0) as file:
-        if os.path.sameopenfile(file.fileno(), fd):
+        if os.path.sameopenfile(file.fileno(), fd) and _is_dumpable():
             return path
     return None
+
+
+def _is_dumpable() -> bool:
+    """If a process is not, as after `setuid`, no other may open its files."""
+    import ctypes
+
+    return bool(ctypes.CDLL(None).prctl(_PR_GET_DUMPABLE, 0, 0, 0, 0) == 1)
 
 
 class SharedBlocks:
@@ -54,12 +63,15 @@ class SharedMemory:
         """Copy some blocks, or return None if they cannot be shared."""
         if not hasattr(os, "memfd_create") or not any(blocks):
             return None
-        file = self._idle.pop() if self._idle else _Memory()
-        if file.path is None:
+        try:
+            file = self._idle.pop() if self._idle else _Memory()
+            if file.path is None:
+                return None
+            with open(file.fd, "wb", closefd=False) as stream:
+                stream.seek(0)
+                stream.writelines(blocks)
+        except OSError:  # such as a limit on open files, or on their size
             return None
-        with open(file.fd, "wb", closefd=False) as stream:
-            stream.seek(0)
-            stream.writelines(blocks)
         shared = SharedBlocks(file.path, [0, *accumulate(map(len, blocks))])
         weakref.finalize(shared, self._idle.append, file)
         return shared

@@ -1,8 +1,8 @@
 """The partition engine: an exact count of every token, in bounded memory, as stages of a job.
 
-map      chunks to hash partitions of spans
+map      chunks to hash partitions of tokens, and of the spans that are set aside
 compact  those files merged, whenever they have grown with the input and not the vocabulary
-refine   distinct spans to partitions of tokens, if the rule rewrites or drops any
+refine   the spans set aside, once each, to partitions of tokens
 add      saved counts, and the n-grams across the edges of chunks, to partitions
 again    for `--distinct`: distinct keys to partitions of their tokens, without their values
 sample   one partition to splitters, unless a heap will do
@@ -112,7 +112,7 @@ def _by_heap(job: CountJob, counted: Partitioned) -> Answer:
             tokens += value
         return tokens
 
-    if job.plan.weighs:
+    if job.plan.division.weighs:
         heaviest = set(sorted(left, key=weights.__getitem__)[-2 * k :])
         reduce("reduce-heaviest", heaviest)
         bar = found.counts[-1] if len(found := heap.rows()) == k else job.query.min_count

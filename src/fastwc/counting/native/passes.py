@@ -43,7 +43,13 @@ class Partitioned:
         plan, division = job.plan, job.plan.division
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
         self.spec = TaskSpec(
-            job.query, job.seed, plan.task_memory, plan.most_text, files, plan.weighs, figure_bytes
+            job.query,
+            job.seed,
+            plan.task_memory,
+            plan.most_text,
+            files,
+            division.weighs,
+            figure_bytes,
         )
         self.shuffle = Shuffle(job.runtime, files)
         self.spills = 0

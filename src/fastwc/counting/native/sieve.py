@@ -9,6 +9,7 @@ that reached it need a second pass.
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from fastwc._native.heap import TopK
@@ -32,6 +33,7 @@ _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDI
 # How far the sample's k-th count must exceed its typical rest: for a likely proof, and for a second
 # pass that would be much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
+_SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 
 
@@ -120,6 +122,7 @@ def _count_sample(job: CountJob) -> Rows:
     tokens, aside = Table(job.seed), Table(job.seed)
     try:
         blocks = sample(job.corpus.sources, job.corpus.spec, size, windows)
+        blocks = takewhile(lambda _: tokens.nbytes + aside.nbytes < _SAMPLE_MEMORY, blocks)
         cutters.feed(job.query, blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.
         return Rows.from_pairs([])

@@ -2,6 +2,7 @@
 
 import pickle
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -44,10 +45,23 @@ def summary(write):
 def test_it_is_a_sequence_of_tuples(summary):
     assert summary.columns == ("g", "token", "count", "sum", "distinct")
     assert (len(summary), summary[-1], summary[::-2]) == (3, ROWS[2], ROWS[::-2])
-    assert list(pickle.loads(pickle.dumps(summary))) == ROWS
     assert summary != ROWS[:2]
     with pytest.raises(IndexError):
         summary[3]
+
+
+@pytest.mark.parametrize(
+    "question", [QUESTION, {"field": ["t[:2]", "g"], "by_file": True, "sort": "token"}]
+)
+def test_it_pickles(write, question):
+    summary = fastwc.count(write(RECORDS), **question)
+    copy = pickle.loads(pickle.dumps(summary))
+    assert (copy.columns, list(copy)) == (summary.columns, list(summary))
+
+
+def test_a_released_pickle_opens():
+    summary = pickle.loads((Path(__file__).parents[1] / "data/summary-1.pickle").read_bytes())
+    assert (summary.columns, list(summary)) == (("g", "token", "count", "sum", "distinct"), ROWS)
 
 
 def test_columns_have_different_names():

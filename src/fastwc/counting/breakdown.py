@@ -95,6 +95,23 @@ class Breakdown(NamedTuple):
         }
         return [name for name, value in options.items() if value]
 
+    def as_written(self) -> dict[str, Any]:
+        """Return plain data, with each selector as the user wrote it."""
+        return {
+            "fields": [selector.text for selector in self.fields],
+            "by": [selector.text for selector in self.by],
+            "by_file": self.by_file,
+            "sum": self.sum and self.sum.text,
+            "distinct": self.distinct and self.distinct.text,
+            "sort": self.sort,
+        }
+
+    @staticmethod
+    def from_written(written: dict[str, Any]) -> "Breakdown":
+        options = dict(written)
+        fields = tuple(map(selectors.parse, options.pop("fields")))
+        return make_breakdown(**options)._replace(fields=fields)
+
 
 def make_breakdown(
     by: Any = None, by_file: Any = False, sum: Any = None, distinct: Any = None, sort: Any = None

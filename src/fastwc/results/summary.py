@@ -107,7 +107,8 @@ class Summary(Sequence[Row]):
         return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", figure)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Summary, (Ranked(self._ranked.batches()), self._breakdown)
+        batches = [tuple(map(bytes, rows.buffers())) for rows in self._ranked.batches()]
+        return _unpickle, (batches, self._breakdown.as_written())
 
     def __repr__(self) -> str:
         from fastwc.results.display import notebook, summary_tables
@@ -151,3 +152,8 @@ class Summary(Sequence[Row]):
         from fastwc.results import summary_arrow
 
         return summary_arrow.stream(self._breakdown, self._ranked.batches())
+
+
+def _unpickle(batches: list[tuple[bytes, bytes, bytes]], written: dict[str, Any]) -> Summary:
+    """Pickles name this function and hold plain data, so that later releases can open them."""
+    return Summary(Ranked(Rows(*batch) for batch in batches), Breakdown.from_written(written))

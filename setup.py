@@ -54,7 +54,7 @@ def extensions() -> list[Extension]:
 def declarations_changed() -> bool:
     """Cython does not notice a change in a .pxd file that has a dotted name."""
     built = [c_file.stat().st_mtime for c_file in Path(BUILD).rglob("*.c")]
-    return any(pxd.stat().st_mtime > min(built, default=0) for pxd in EXT.rglob("*.pxd"))
+    return bool(built) and any(pxd.stat().st_mtime > min(built) for pxd in EXT.rglob("*.pxd"))
 
 
 setup(

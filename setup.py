@@ -57,19 +57,20 @@ def declarations_changed() -> bool:
     return bool(built) and any(pxd.stat().st_mtime > min(built) for pxd in EXT.rglob("*.pxd"))
 
 
-setup(
-    ext_modules=cythonize(
-        extensions(),
-        include_path=sorted({str(pyx.parent) for pyx in MODULES}),
-        build_dir=BUILD,
-        cache=os.environ.get("FASTWC_CYTHON_CACHE"),  # for CI, which builds the same code often
-        force=declarations_changed(),
-        compiler_directives={
-            "language_level": 3,
-            "auto_pickle": False,
-            "binding": False,
-            "cdivision": True,
-        },
-    ),
-    options={"build_ext": {"parallel": os.cpu_count()}},
-)
+if __name__ == "__main__":  # Cython's processes may import this file.
+    setup(
+        ext_modules=cythonize(
+            extensions(),
+            include_path=sorted({str(pyx.parent) for pyx in MODULES}),
+            build_dir=BUILD,
+            nthreads=os.cpu_count(),
+            force=declarations_changed(),
+            compiler_directives={
+                "language_level": 3,
+                "auto_pickle": False,
+                "binding": False,
+                "cdivision": True,
+            },
+        ),
+        options={"build_ext": {"parallel": os.cpu_count()}},
+    )

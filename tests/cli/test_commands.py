@@ -15,7 +15,7 @@ from wordcount import COMMAND
 import fastwc
 from fastwc.cli import arguments as arguments_of
 from fastwc.cli import parser
-from fastwc.options import Options
+from fastwc.options import SummaryOptions
 
 TWELVE = " ".join(f"w{n} " * n for n in range(1, 13))
 
@@ -104,7 +104,8 @@ def test_every_option_has_the_same_name_in_python():
         "--no-header",
         "--no-progress",
     }
-    assert flags - only_here == {f"--{name.replace('_', '-')}" for name in Options.__annotations__}
+    names = SummaryOptions.__annotations__
+    assert flags - only_here == {f"--{name.replace('_', '-')}" for name in names}
 
 
 def test_output_is_the_same_bytes_in_any_locale(run):

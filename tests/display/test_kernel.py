@@ -63,7 +63,7 @@ class Notebook:
 @pytest.fixture
 def notebook(manager, write):
     write("elm elm oak", "elm.txt")
-    write("q" * 100, "endless.txt")
+    write("q" * 100 + " b", "endless.txt")
     notebook = Notebook(manager)
     notebook.run("import fastwc")
     yield notebook

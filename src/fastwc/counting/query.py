@@ -1,8 +1,9 @@
 """What is asked of a count, and what it answers."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.ranked import Ranked
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
@@ -10,9 +11,6 @@ from fastwc.inputs.stats import InputStats
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
-
-if TYPE_CHECKING:
-    from fastwc.counting.breakdown import Breakdown
 
 
 class TextFile(NamedTuple):
@@ -29,7 +27,7 @@ class Query(NamedTuple):
     k: int | None = None
     min_count: int = 1
     output: TextFile | None = None
-    breakdown: "Breakdown | None" = None  # if the answer is to be a summary
+    breakdown: Breakdown | None = None  # if the answer is to be a summary
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
 
     @property

@@ -125,11 +125,13 @@ def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
     return Written(writer.parts, writer.size)
 
 
-def repetition(spec: TaskSpec, numbers: range, context: Context) -> float:
-    """How many times smaller some partitions would be with each token once."""
-    with shuffle.reading(context, numbers) as reader:
-        stored = sum(map(reader.size_of, numbers))
-    return stored / max(sum(len(pack(rows)) for _, rows in totals(spec, numbers, context)), 1)
+def repetition(spec: TaskSpec, context: Context) -> float:
+    """How many times smaller the first partition would be with each token once."""
+    with shuffle.reading(context, range(1)) as reader:
+        stored = reader.size_of(0)
+    if not stored:  # Only a small vocabulary leaves a partition empty.
+        return float("inf")
+    return stored / max(sum(len(pack(rows)) for _, rows in totals(spec, range(1), context)), 1)
 
 
 def keep_top(spec: TaskSpec, numbers: Sequence[int], context: Context) -> int:

@@ -79,11 +79,8 @@ class Partitioned:
         return plan.compacts and is_large
 
     def compact(self) -> None:
-        """Merge the files, if one partition shows that this will at least halve them."""
-        # A small vocabulary leaves most partitions empty.
-        number = max(self.shuffle.spec.buckets_of(0), key=self.weights.__getitem__, default=0)
-        measure = partial(partitions.repetition, self.spec, range(number, number + 1))
-        probe = self.shuffle.task(f"partition {number}", measure, 0)
+        """Merge the files, if the first partition shows that this will at least halve them."""
+        probe = self.shuffle.task("partition 0", partial(partitions.repetition, self.spec), 0)
         [(repetition, _)] = self._job.runtime.run("probe", [probe])
         if repetition >= 2:
             outcomes = self.reduce("compact", partial(partitions.compact, self.spec))

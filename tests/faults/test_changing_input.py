@@ -64,16 +64,16 @@ def test_a_small_file_truncated_under_the_caller_itself_is_an_error(fastwc, sour
 
 
 def test_a_program_outlives_a_file_truncated_under_the_memory_map(python, source):
-    """A task imports its JSON parser once its range is mapped. Its next look is a real SIGBUS."""
-    source.write_text('{"text": "elm"}\n' * 100_000)
+    """A task imports its search for phrases once its range is mapped. Its next look is a real SIGBUS."""
+    source.write_text("elm\n" * 400_000)
     program = f"""
 import fastwc
 try:
-    fastwc.count({str(source)!r}, workers=1, column="text", verbose=True)
+    fastwc.count({str(source)!r}, workers=1, pattern="e(l)m", verbose=True)
 except fastwc.FastwcError as error:
     print(error)
 """
-    truncate = Wire("import", r"_native\.json$").does(to(source, CHANGES["truncated"]))
+    truncate = Wire("import", r"_native\.phrases").does(to(source, CHANGES["truncated"]))
     run = python("-c", program, wires=[truncate]).wait()
     assert run.answer().decode().startswith(f"{source}: truncated during the job")
     assert run.told("its worker died (SIGBUS)")

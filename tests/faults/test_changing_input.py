@@ -64,7 +64,7 @@ def test_a_small_file_truncated_under_the_caller_itself_is_an_error(fastwc, sour
 
 
 def test_a_program_outlives_a_file_truncated_under_the_memory_map(python, source):
-    """A task imports its search for phrases once its range is mapped. Its next look is a real SIGBUS."""
+    """A task imports its phrase search once its range is mapped. Its next look is a SIGBUS."""
     source.write_text("elm\n" * 400_000)
     program = f"""
 import fastwc

@@ -1,4 +1,4 @@
-"""Builds `_ext` into `fastwc._native`. Everything else is in pyproject.toml."""
+"""Builds the modules of `fastwc._ext`. Everything else is in pyproject.toml."""
 
 import os
 import sys
@@ -8,9 +8,8 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-EXT = Path("_ext")
+EXT = Path("src/fastwc/_ext")
 MODULES = sorted(EXT.rglob("*.pyx"))
-BUILD = "build/cython"
 # No -march flag: the CPU's kernel is chosen at run time.
 FLAGS = ["-O2", "-g0", "-std=gnu11", "-D_GNU_SOURCE=", "-Wno-sign-compare"]
 
@@ -18,7 +17,7 @@ FLAGS = ["-O2", "-g0", "-std=gnu11", "-D_GNU_SOURCE=", "-Wno-sign-compare"]
 def extension(pyx: Path) -> Extension:
     kernels = sorted(EXT.glob("kernels/*.c")) if pyx.stem == "scan" else []
     return Extension(
-        f"fastwc._native.{pyx.stem}",
+        ".".join(pyx.relative_to("src").with_suffix("").parts),
         [str(source) for source in (pyx, *kernels)],
         include_dirs=[str(EXT)],
         depends=[str(header) for header in sorted(EXT.rglob("*.h"))],
@@ -51,20 +50,13 @@ def extensions() -> list[Extension]:
     return [*modules.values(), *with_pcre2(pcre2)]
 
 
-def declarations_changed() -> bool:
-    """Cython does not notice a change in a .pxd file that has a dotted name."""
-    built = [c_file.stat().st_mtime for c_file in Path(BUILD).rglob("*.c")]
-    return bool(built) and any(pxd.stat().st_mtime > min(built) for pxd in EXT.rglob("*.pxd"))
-
-
 if __name__ == "__main__":  # Cython's processes may import this file.
     setup(
         ext_modules=cythonize(
             extensions(),
-            include_path=sorted({str(pyx.parent) for pyx in MODULES}),
-            build_dir=BUILD,
+            include_path=["src"],
+            build_dir="build/cython",
             nthreads=os.cpu_count(),
-            force=declarations_changed(),
             compiler_directives={
                 "language_level": 3,
                 "auto_pickle": False,

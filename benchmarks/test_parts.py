@@ -10,12 +10,12 @@ from string import ascii_lowercase
 
 import pytest
 
-from fastwc._native.heap import TopK
-from fastwc._native.partitions import Cache, Partitions
-from fastwc._native.rank import rank
-from fastwc._native.rows import pack
-from fastwc._native.scan import Kernel, supported
-from fastwc._native.table import Table
+from fastwc._ext.count.partitions import Cache, Partitions
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.scan import Kernel, supported
+from fastwc._ext.order.heap import TopK
+from fastwc._ext.order.rank import rank
+from fastwc._ext.rows import pack
 from fastwc.rows import Rows
 
 SEED = 1

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fastwc._native.scan import supported
+from fastwc._ext.cut.scan import supported
 
 KERNELS = [*supported(), "python"]
 

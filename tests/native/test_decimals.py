@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from fastwc._native.decimals import scaled
+from fastwc._ext.records.decimals import scaled
 from fastwc.inputs.records import decimals
 
 

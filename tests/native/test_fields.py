@@ -6,8 +6,8 @@ import pytest
 import samples
 from tight import PLACES, before_guard, held_by
 
-from fastwc._native.fields import FieldCutter
-from fastwc._native.table import Table
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.fields import FieldCutter
 
 LISTS = {
     "1": [(1, 1)],

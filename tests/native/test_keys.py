@@ -7,8 +7,8 @@ import pytest
 import samples
 from tight import from_packed, to_rows
 
-from fastwc._native.partitions import Cache, Partitions
-from fastwc._native.sieve import Sieve
+from fastwc._ext.count.partitions import Cache, Partitions
+from fastwc._ext.count.sieve import Sieve
 
 
 @pytest.fixture

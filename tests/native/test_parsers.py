@@ -6,9 +6,9 @@ from random import Random
 import pytest
 from tight import PLACES, before_guard
 
-from fastwc._native import quotes
-from fastwc._native.batch import Batch
-from fastwc._native.framer import Framer
+from fastwc._ext.formats import quotes
+from fastwc._ext.formats.framer import Framer
+from fastwc._ext.records.batch import Batch
 from fastwc.inputs.formats import access, framing
 from fastwc.inputs.formats import quotes as plain_quotes
 from fastwc.inputs.formats.csv import CsvGrammar

@@ -5,9 +5,9 @@ import pytest
 import samples
 from tight import PLACES, from_packed, to_packed, to_pairs, to_rows
 
-from fastwc._native.heap import TopK
-from fastwc._native.ranges import Ranges
-from fastwc._native.rank import rank
+from fastwc._ext.order.heap import TopK
+from fastwc._ext.order.ranges import Ranges
+from fastwc._ext.order.rank import rank
 
 SIZES = [0, 1, 2, 23, 24, 25, 300, 5000]
 

@@ -10,12 +10,12 @@ import pytest
 import samples
 from tight import PLACES, held_by, on_heap, to_pairs, to_rows
 
-from fastwc._native.ascii import AsciiCutter, Folder
-from fastwc._native.dropping import Dropper, DropRule
-from fastwc._native.lexicon import Lexicon
-from fastwc._native.ngrams import Joiner
-from fastwc._native.refine import Refiner
-from fastwc._native.table import Table
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.ascii import AsciiCutter, Folder
+from fastwc._ext.cut.dropping import Dropper, DropRule
+from fastwc._ext.cut.lexicon import Lexicon
+from fastwc._ext.cut.ngrams import Joiner
+from fastwc._ext.cut.refine import Refiner
 from fastwc.tokens.steps import batch_segmenter
 
 RULES = [

@@ -7,9 +7,9 @@ import samples
 import saved_format
 from tight import PLACES, on_heap, to_packed, to_rows
 
-from fastwc._native.arrays import join_lines
-from fastwc._native.lines import Formatter
-from fastwc._native.rows import checksum, pack, packed_length, stray_rows, total, verify
+from fastwc._ext.formats.arrays import join_lines
+from fastwc._ext.formats.lines import Formatter
+from fastwc._ext.rows import checksum, pack, packed_length, stray_rows, total, verify
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 

@@ -8,8 +8,8 @@ import pytest
 import samples
 from tight import PLACES, before_guard, held_by, on_heap
 
-from fastwc._native.scan import Kernel, supported
-from fastwc._native.table import Table
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.scan import Kernel, supported
 
 
 def counted(cut, block):

@@ -5,8 +5,8 @@ import pytest
 import samples
 from tight import PLACES, held_by, on_heap, to_packed, to_pairs, to_rows
 
-from fastwc._native.lookup import Index
-from fastwc._native.table import Table
+from fastwc._ext.count.lookup import Index
+from fastwc._ext.count.table import Table
 
 
 def table_of(tokens, seed=7):

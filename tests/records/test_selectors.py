@@ -214,6 +214,6 @@ def test_the_python_kernel_reads_text_formats_in_plain_python(write, run, text, 
     options = {"field": "t", "where": "t > 'a'", "records": format, "kernel": "python"}
     script = (
         f"import sys, fastwc; print(fastwc.top({str(write(text))!r}, **{options})[0]);"
-        "print([m for m in sys.modules if m.startswith(('fastwc._native.', 'numpy', 'pyarrow'))])"
+        "print([m for m in sys.modules if m.startswith(('fastwc._ext.', 'numpy', 'pyarrow'))])"
     )
     assert run("-c", script, command=[sys.executable]).output() == b"('elm', 1)\n[]\n"

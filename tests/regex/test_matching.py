@@ -11,9 +11,9 @@ from regex_cases import lines_of, pcre2_window, to_bytes
 from tight import before_guard, held_by
 
 from fastwc import FastwcWarning
-from fastwc._native.ngrams import Joiner
-from fastwc._native.scan import Kernel, supported
-from fastwc._native.table import Table
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.ngrams import Joiner
+from fastwc._ext.cut.scan import Kernel, supported
 from fastwc.regex import LineFilter, PatternCutter, Replacer, filtering
 
 KERNEL = Kernel(supported()[0])

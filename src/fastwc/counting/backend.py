@@ -36,7 +36,7 @@ def choose_kernel(name: str | None) -> str:
     check_names([name], KERNELS, "kernel")
     if name == "python":
         return name
-    from fastwc._native.scan import supported
+    from fastwc._ext.cut.scan import supported
 
     if name not in ("auto", *supported()):
         raise UsageError(f"this CPU cannot run the {name} kernel; it has {', '.join(supported())}")

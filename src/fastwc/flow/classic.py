@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from fastwc._native.peritem import FlatMap
+from fastwc._ext.flow.peritem import FlatMap
 from fastwc.errors import whole_number
 from fastwc.flow import lines, nodes, saving
 from fastwc.flow.frames import Pairs

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import Any, TypeVar
 
-from fastwc._native.peritem import FlatMap
+from fastwc._ext.flow.peritem import FlatMap
 from fastwc.errors import UsageError, whole_number
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset

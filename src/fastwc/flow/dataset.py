@@ -8,7 +8,7 @@ from functools import partial
 from operator import is_
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
 
-from fastwc._native import peritem
+from fastwc._ext.flow import peritem
 from fastwc.errors import UsageError, check_names, whole_number
 from fastwc.flow import actions, explain, nodes, planner, svg
 from fastwc.flow.operators import grouping, joining, partitions, sorting

@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from fastwc._native import weights
+from fastwc._ext.flow import weights
 from fastwc.flow.pickling import Unpickler, pickled
 
 Batch = list[Any]

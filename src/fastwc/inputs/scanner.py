@@ -52,7 +52,7 @@ class Scanner:
 
 class NativeScanner(Scanner):
     def __init__(self, kernel: str) -> None:
-        from fastwc._native.scan import Kernel
+        from fastwc._ext.cut.scan import Kernel
 
         self._name, self._kernel = kernel, Kernel(kernel)
 
@@ -78,7 +78,7 @@ class NativeScanner(Scanner):
         return NativeRecordScanner(self._kernel)
 
     def join_strings(self, array: Any, offset_type: str) -> Iterator[bytes]:
-        from fastwc._native.arrays import join_lines
+        from fastwc._ext.formats.arrays import join_lines
 
         validity, offsets, data = array.buffers()
         row, end, wide = array.offset, array.offset + len(array), offset_type == "q"

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from fastwc._native.finder import SearchError
-from fastwc._native.matches import MatchCutter
-from fastwc._native.scan import Kernel
-from fastwc._native.sink import Sink
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.cut.sink import Sink
+from fastwc._ext.regex.finder import SearchError
+from fastwc._ext.regex.matches import MatchCutter
 from fastwc.regex import routes
 from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.search import Screen, Search, warn_if_backtracking

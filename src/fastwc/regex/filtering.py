@@ -2,9 +2,9 @@
 
 import re
 
-from fastwc._native.finder import SearchError
-from fastwc._native.picker import LinePicker
-from fastwc._native.scan import Kernel
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.regex.finder import SearchError
+from fastwc._ext.regex.picker import LinePicker
 from fastwc.regex import routes
 from fastwc.regex.matchers import Pcre2, PhraseSearch
 from fastwc.regex.search import Screen, Search, warn_if_backtracking

@@ -2,10 +2,10 @@
 
 import warnings
 
-from fastwc._native.finder import BacktrackingError, Finder, SearchError
-from fastwc._native.picker import LinePicker
-from fastwc._native.scan import Kernel
-from fastwc._native.subject import Narrower, Subject
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.regex.finder import BacktrackingError, Finder, SearchError
+from fastwc._ext.regex.picker import LinePicker
+from fastwc._ext.regex.subject import Narrower, Subject
 from fastwc.errors import FastwcWarning
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.matchers import Matcher

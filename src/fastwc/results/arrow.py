@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from fastwc._native.rows import stray_rows
+from fastwc._ext.rows import stray_rows
 from fastwc.errors import require
 from fastwc.rows import Rows
 from fastwc.tokens.text import as_text

@@ -29,7 +29,7 @@ from fastwc.tokens.text import Bytes, decode, encode
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastwc._native.lookup import Index
+    from fastwc._ext.count.lookup import Index
     from fastwc.results.comparison import Comparison
 
 _SHOWN = 10
@@ -196,7 +196,7 @@ class Counts(Mapping[str, int]):
 
     @cached_property
     def _index(self) -> Index:
-        from fastwc._native.lookup import Index
+        from fastwc._ext.count.lookup import Index
 
         return Index(self._ranked.pieces, pipeline.new_seed())
 

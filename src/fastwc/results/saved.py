@@ -11,8 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
-from fastwc._native.mapped import MappedFile
-from fastwc._native.rows import checksum, verify
+from fastwc._ext.mapped import MappedFile
+from fastwc._ext.rows import checksum, verify
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.opening import open_file

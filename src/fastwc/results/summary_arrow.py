@@ -8,7 +8,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 
-from fastwc._native.summarycolumns import split
+from fastwc._ext.summary.summarycolumns import split
 from fastwc.counting import sums
 from fastwc.counting.breakdown import Breakdown
 from fastwc.results import arrow

@@ -26,7 +26,7 @@ def lines(
 ) -> Iterator[Bytes]:
     check_format(format, breakdown)
     if format == "tsv" and kernel != "python":
-        from fastwc._native.summarycolumns import tsv
+        from fastwc._ext.summary.summarycolumns import tsv
 
         yield from (tsv(rows, breakdown) for rows in batches)
         return

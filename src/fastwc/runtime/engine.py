@@ -56,7 +56,7 @@ class Engine(ABC):
 
     def view(self, part: Part) -> memoryview:
         """Return a part's content. The view stays good when the part is released."""
-        from fastwc._native.mapped import MappedFile
+        from fastwc._ext.mapped import MappedFile
 
         return memoryview(MappedFile(self.fetch(part)))
 

@@ -29,6 +29,6 @@ class NativeBackend:
         return full_count.count(job, shortfall)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
-        from fastwc._native.lines import Formatter
+        from fastwc._ext.formats.lines import Formatter
 
         return map(Formatter(format).lines, batches)

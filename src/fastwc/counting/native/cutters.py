@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
-from fastwc._native.scan import Kernel
-from fastwc._native.sink import Sink
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.cut.sink import Sink
 from fastwc.counting.query import Query
 from fastwc.counting.seams import Ends
 from fastwc.inputs.context import gives_values
@@ -16,7 +16,7 @@ from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
-    from fastwc._native.refine import Refiner
+    from fastwc._ext.cut.refine import Refiner
     from fastwc.regex import Replacer
 
 Cutter = Callable[[Any, Sink], None]
@@ -35,7 +35,7 @@ def feed(
         for block in blocks:
             cut(block, sink)
         return None
-    from fastwc._native.ngrams import Joiner
+    from fastwc._ext.cut.ngrams import Joiner
 
     joiner = Joiner(counter, query.rule.ngram)
     cut, sink = _for_ngrams(query, joiner, seed, memory)
@@ -52,10 +52,10 @@ def refining_at_once(query: Query, sink: Sink, seed: int, memory: int) -> tuple[
     """
     rule = query.span_rule
     if rule.ngram > 1:
-        from fastwc._native.ngrams import Joiner
+        from fastwc._ext.cut.ngrams import Joiner
 
         return _for_ngrams(query, Joiner(sink, rule.ngram), seed, memory)
-    from fastwc._native.lexicon import Lexicon
+    from fastwc._ext.cut.lexicon import Lexicon
 
     kept = _dropper(Rule(stop_words=rule.stop_words), sink) if rule.stop_words else sink
     return _for_tokens(query, kept, Lexicon(_refiner(rule), sink, seed, memory))
@@ -71,7 +71,7 @@ def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
     if rule.cut == "words" or (rule.cut == "space" and lower):
         cut = _ascii_cutter(query, lower, aside)
     elif lower:
-        from fastwc._native.ascii import Folder
+        from fastwc._ext.cut.ascii import Folder
 
         sink = Folder(Kernel(query.kernel), sink, aside)
     if query.replaces_first:
@@ -84,7 +84,7 @@ def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cut
     sink = _dropper(rule, joiner) if rule.stop_words or rule.min_length else joiner
     if not rule.rewrites:
         return _cutter(query), sink
-    from fastwc._native.lexicon import Lexicon
+    from fastwc._ext.cut.lexicon import Lexicon
 
     lexicon = Lexicon(_refiner(rule), joiner, seed, memory)
     if rule.cut in ("space", "words") and not rule.replace:
@@ -93,13 +93,13 @@ def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cut
 
 
 def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
-    from fastwc._native.ascii import AsciiCutter
+    from fastwc._ext.cut.ascii import AsciiCutter
 
     return AsciiCutter(Kernel(query.kernel), query.rule.cut == "words", lower, aside).cut
 
 
 def _dropper(rule: Rule, sink: Sink) -> Sink:
-    from fastwc._native.dropping import Dropper, DropRule
+    from fastwc._ext.cut.dropping import Dropper, DropRule
 
     return Dropper(DropRule(rule.stop_words, rule.min_length), sink)
 
@@ -125,7 +125,7 @@ def replacer(query: Query) -> Replacer:
 
 
 def _refiner(rule: Rule) -> Refiner:
-    from fastwc._native.refine import Refiner
+    from fastwc._ext.cut.refine import Refiner
     from fastwc.tokens import steps
 
     return Refiner(rule, steps.refiner(rule), steps.batch_segmenter(rule.cut))
@@ -139,7 +139,7 @@ def _cutter(query: Query) -> Cutter:
     if rule.cut == "lines":
         return kernel.cut_lines
     if rule.cut == "field":
-        from fastwc._native.fields import FieldCutter
+        from fastwc._ext.cut.fields import FieldCutter
 
         return FieldCutter(kernel, rule.field, encode(rule.delimiter), rule.quoted).cut
     if rule.cut == "pattern":

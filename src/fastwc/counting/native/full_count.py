@@ -17,8 +17,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import chain
 
-from fastwc._native.heap import TopK
-from fastwc._native.rows import pack
+from fastwc._ext.order.heap import TopK
+from fastwc._ext.rows import pack
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions, passes, ranges
 from fastwc.counting.native.partitions import Written
@@ -30,7 +30,7 @@ from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Context, Outcome, Task
 
-# The figures at the end of a summary's keys: see `_ext/summary/fastwc._native.figures.pxd`.
+# The figures at the end of a summary's keys: see `_ext/summary/figures.pxd`.
 _SUM_BYTES, _DISTINCT_BYTES = 24, 8
 
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc._native.buckets import Buckets
-from fastwc._native.heap import TopK
-from fastwc._native.partitions import Cache, Partitions
-from fastwc._native.rows import pack, packed_total, total
-from fastwc._native.sink import Sink
-from fastwc._native.table import Table
+from fastwc._ext.count.buckets import Buckets
+from fastwc._ext.count.partitions import Cache, Partitions
+from fastwc._ext.count.table import Table
+from fastwc._ext.cut.sink import Sink
+from fastwc._ext.order.heap import TopK
+from fastwc._ext.rows import pack, packed_total, total
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import Query
@@ -18,8 +18,8 @@ from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
 if TYPE_CHECKING:
-    from fastwc._native.combiner import Combiner
-    from fastwc._native.totals import Totals
+    from fastwc._ext.summary.combiner import Combiner
+    from fastwc._ext.summary.totals import Totals
 
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # Records' keys seldom repeat once evicted, so more would gain little.
@@ -93,7 +93,7 @@ def _cache(
     if not spec.figure_bytes:
         partitions = Partitions(count, memory, write, seed)
         return Cache(partitions, bits, spec.query.kernel), partitions
-    from fastwc._native.combiner import Combiner
+    from fastwc._ext.summary.combiner import Combiner
 
     buckets = Buckets(count, memory, write)
     return Combiner(buckets, bits - 2, seed, spec.figure_bytes), buckets  # Its slots are larger.
@@ -102,14 +102,14 @@ def _cache(
 def _table(spec: TaskSpec, seed: int) -> "Table | Totals":
     if not spec.figure_bytes:
         return Table(seed)
-    from fastwc._native.totals import Totals
+    from fastwc._ext.summary.totals import Totals
 
     return Totals(seed, spec.figure_bytes)
 
 
 def count_again(spec: TaskSpec, next_spec: TaskSpec, numbers: range, context: Context) -> Written:
     """For `--distinct`: partition the distinct keys again, without their values."""
-    from fastwc._native import keys
+    from fastwc._ext.summary import keys
 
     with partitioning(next_spec, context) as counter:
         for _, rows in totals(spec, numbers, context):
@@ -150,7 +150,7 @@ def final_totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> It
     query = spec.query
     batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
     if query.late_stop_words:
-        from fastwc._native.dropping import DropRule
+        from fastwc._ext.cut.dropping import DropRule
 
         batches = map(DropRule(query.late_stop_words, 0).kept, batches)
     if query.breakdown:

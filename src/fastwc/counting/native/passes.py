@@ -9,8 +9,8 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import Any, NamedTuple
 
-from fastwc._native.rows import pack
-from fastwc._native.sink import Sink
+from fastwc._ext.cut.sink import Sink
+from fastwc._ext.rows import pack
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitions import Counter, TaskSpec, Written

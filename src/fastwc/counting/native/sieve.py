@@ -12,10 +12,10 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from fastwc._native.heap import TopK
-from fastwc._native.rows import pack, total
-from fastwc._native.sieve import MOST_CANDIDATES, Sieve, Strainer
-from fastwc._native.table import Table
+from fastwc._ext.count.sieve import MOST_CANDIDATES, Sieve, Strainer
+from fastwc._ext.count.table import Table
+from fastwc._ext.order.heap import TopK
+from fastwc._ext.rows import pack, total
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitions import Counter, Written

@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from fastwc._native.batch import Batch
-from fastwc._native.keys import KeyMaker
-from fastwc._native.rank import rank
-from fastwc._native.rows import pack
-from fastwc._native.sink import Sink
-from fastwc._native.summaryrows import GroupTop, RowMaker
+from fastwc._ext.cut.sink import Sink
+from fastwc._ext.order.rank import rank
+from fastwc._ext.records.batch import Batch
+from fastwc._ext.rows import pack
+from fastwc._ext.summary.keys import KeyMaker
+from fastwc._ext.summary.summaryrows import GroupTop, RowMaker
 from fastwc.counting import summary_rows, sums
 from fastwc.counting.breakdown import BatchColumns, Breakdown
 from fastwc.counting.native import cutters
@@ -50,7 +50,7 @@ def _tokenizer(
     """Make the function that applies the token rule to a batch, in place."""
     if spec.gives_values and not query.rule.refines:
         return lambda batch: None
-    from fastwc._native.tokenlists import TokenLists
+    from fastwc._ext.summary.tokenlists import TokenLists
 
     lists = TokenLists()
     replacer = None

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fastwc._native.combine import PairTable, distribute
+from fastwc._ext.flow.combine import PairTable, distribute
 from fastwc.flow.frames import Batch, FrameFile, Pairs, scatter
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace

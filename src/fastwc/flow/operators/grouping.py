@@ -7,7 +7,7 @@ from itertools import chain
 from operator import iadd
 from typing import Any
 
-from fastwc._native.combine import PairTable
+from fastwc._ext.flow.combine import PairTable
 from fastwc.flow.frames import Pairs, paired
 from fastwc.flow.operators.buckets import Add, Buckets, tables
 from fastwc.flow.operators.joining import Side

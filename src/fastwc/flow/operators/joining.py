@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fastwc._native.combine import PairTable
+from fastwc._ext.flow.combine import PairTable
 from fastwc.flow.frames import Pairs, batches, paired
 from fastwc.flow.operators.buckets import Buckets, fill
 from fastwc.flow.step import Step

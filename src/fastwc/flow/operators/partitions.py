@@ -8,7 +8,7 @@ from itertools import islice, repeat
 from operator import itemgetter
 from typing import Any
 
-from fastwc._native.peritem import Map
+from fastwc._ext.flow.peritem import Map
 from fastwc.flow.step import Step
 
 

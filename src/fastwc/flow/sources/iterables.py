@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from fastwc._native import weights
+from fastwc._ext.flow import weights
 from fastwc.errors import UsageError
 from fastwc.flow.frames import Batch
 from fastwc.flow.pickling import pickled, unpickled

@@ -12,8 +12,8 @@ from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row
 
 if TYPE_CHECKING:
-    from fastwc._native.parser import Parser
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
+    from fastwc._ext.formats.parser import Parser
 
 COLUMNS = (
     *("client", "user", "time", "method", "path", "protocol"),
@@ -50,6 +50,6 @@ class AccessGrammar(Grammar):
         return [[values.get(name) for name in self._names]]
 
     def native_parser(self, kernel: Kernel) -> Parser:
-        from fastwc._native.access import AccessParser
+        from fastwc._ext.formats.access import AccessParser
 
         return AccessParser(kernel, [COLUMNS.index(name) for name in self._names])

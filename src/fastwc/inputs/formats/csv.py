@@ -16,8 +16,8 @@ from fastwc.tokens.selectors import Ranges
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc._native.parser import Parser
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
+    from fastwc._ext.formats.parser import Parser
 
 MOST_CELLS = 1 << 16
 
@@ -71,7 +71,7 @@ class CsvGrammar(Grammar):
         return cells
 
     def native_parser(self, kernel: Kernel) -> Parser:
-        from fastwc._native.csv import CsvParser
+        from fastwc._ext.formats.csv import CsvParser
 
         limits = len(self._header) or MOST_CELLS, LONGEST_ROW
         return CsvParser(kernel, self._columns, self._delimiter, self._joint, self._header, *limits)

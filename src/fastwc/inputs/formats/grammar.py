@@ -10,8 +10,8 @@ from fastwc.inputs.records.values import Row
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc._native.parser import Parser
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
+    from fastwc._ext.formats.parser import Parser
 
 HEAD_BYTES = 1 << 20  # A layout depends on this much of a file's text, and no more.
 HEAD_RECORDS = 100  # how many records' keys a name is compared with, in any case
@@ -48,6 +48,6 @@ class Grammar:
         return start
 
     def native_parser(self, kernel: Kernel) -> Parser | None:
-        from fastwc._native.parser import Parser
+        from fastwc._ext.formats.parser import Parser
 
         return Parser(kernel)

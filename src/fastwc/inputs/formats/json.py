@@ -18,8 +18,8 @@ from fastwc.inputs.records.values import Number, Row, Value, text_bytes
 from fastwc.tokens.text import Bytes, decode
 
 if TYPE_CHECKING:
-    from fastwc._native.parser import Parser
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
+    from fastwc._ext.formats.parser import Parser
 
 DEEPEST = 256
 
@@ -53,7 +53,7 @@ class JsonGrammar(Grammar):
         return spaces.end() if spaces and self._is_framed else start
 
     def native_parser(self, kernel: Kernel) -> Parser:
-        from fastwc._native.json import JsonParser
+        from fastwc._ext.formats.json import JsonParser
 
         return JsonParser(kernel, _nodes(self._names), SEPARATOR if self._is_framed else b"")
 

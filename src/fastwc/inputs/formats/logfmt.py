@@ -14,8 +14,8 @@ from fastwc.inputs.records.values import Row, text_bytes
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:
-    from fastwc._native.parser import Parser
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
+    from fastwc._ext.formats.parser import Parser
 
 _PAIR = re.compile(rb'(?<![^ \t])([^ \t=]*)=(?:"((?:[^"\\]|\\.)*)"(?![^ \t])|([^ \t]*))')
 _ESCAPES = re.compile(rb'(?:\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})+')
@@ -30,7 +30,7 @@ class LogfmtGrammar(Grammar):
         return [[pairs.get(key) for key in self._keys]]
 
     def native_parser(self, kernel: Kernel) -> Parser:
-        from fastwc._native.logfmt import LogfmtParser
+        from fastwc._ext.formats.logfmt import LogfmtParser
 
         return LogfmtParser(kernel, self._keys)
 

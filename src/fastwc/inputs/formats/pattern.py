@@ -11,7 +11,7 @@ from fastwc.inputs.records.values import Row
 from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
-    from fastwc._native.scan import Kernel
+    from fastwc._ext.cut.scan import Kernel
 
 
 class PatternGrammar(Grammar):

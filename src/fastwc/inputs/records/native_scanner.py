@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from fastwc._native import quotes
-from fastwc._native.arrays import fill_column
-from fastwc._native.batch import Batch
-from fastwc._native.comparison import Comparison
-from fastwc._native.framer import Framer
-from fastwc._native.linefields import LineFields
-from fastwc._native.scan import Kernel
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.formats import quotes
+from fastwc._ext.formats.arrays import fill_column
+from fastwc._ext.formats.framer import Framer
+from fastwc._ext.records.batch import Batch
+from fastwc._ext.records.comparison import Comparison
+from fastwc._ext.records.linefields import LineFields
 from fastwc.inputs.formats.framing import SEPARATOR
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.conditions import Condition

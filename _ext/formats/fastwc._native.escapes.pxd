@@ -1,7 +1,0 @@
-from libc.stdint cimport uint8_t
-
-from fastwc._native.buffers cimport Buffer
-
-
-cdef size_t escape_size(const uint8_t *escape) noexcept nogil
-cdef int append_unescaped(Buffer out, const uint8_t *text, size_t size) except -1 nogil

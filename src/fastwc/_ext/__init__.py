@@ -1,0 +1,1 @@
+"""The Cython modules, in a folder for each step. They know nothing of files or processes."""

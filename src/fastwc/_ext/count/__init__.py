@@ -1,0 +1,1 @@
+"""Counters: the sinks that tokens end in."""

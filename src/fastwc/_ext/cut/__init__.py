@@ -1,0 +1,1 @@
+"""Text to spans, and the steps between spans and final tokens."""

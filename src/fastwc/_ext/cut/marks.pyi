@@ -1,0 +1,4 @@
+from fastwc._ext.cut.scan import Kernel
+
+class Marks:
+    def __init__(self, kernel: Kernel, marked: bytes, controls: bool = False) -> None: ...

@@ -1,0 +1,25 @@
+from libc.stdint cimport uint8_t, uint32_t
+
+from fastwc._ext.buffers cimport Buffer
+from fastwc._ext.cut.dropping cimport DropRule
+from fastwc._ext.rows cimport Row
+
+# Refined tokens are written one after another, each as a 32-bit size and then its bytes.
+# Two sizes are marks, with no bytes after them: a token that was dropped, and the end of a span.
+cdef extern from *:
+    const uint32_t DROPPED "0xFFFFFFFEu"
+    const uint32_t END "0xFFFFFFFFu"
+
+
+cdef class Refiner:
+    cdef object _refine_span, _segment
+    cdef DropRule _drop_rule
+    cdef bint _replaces, _lower, _words
+
+    cdef int refine(self, const Row *spans, size_t count, Buffer out) except -1
+    cdef bint _is_plain(self, Row span) noexcept
+    cdef bint _is_ascii_graphemes(self, Row span) noexcept
+    cdef int _add_each_byte(self, Row span, Buffer out) except -1
+    cdef bytes _transformed(self, bytes lines)
+    cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil
+    cdef int _call_python(self, Row span, Buffer out) except -1

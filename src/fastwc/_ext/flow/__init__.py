@@ -1,0 +1,1 @@
+"""The loops of flows that run for each item."""

@@ -1,0 +1,210 @@
+"""A hash table and a hash partitioner for (key, value) pairs of Python objects.
+
+Both use one hash, which is equal for equal keys in every process. `step` is the flow's `Step`: it
+builds the error messages, and gives stand-ins for keys whose types are not built in.
+"""
+
+cimport cython
+from cpython.object cimport Py_EQ, PyObject_RichCompareBool
+from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
+from libc.stdint cimport uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+from fastwc._ext.buffers cimport Buffer
+from fastwc._ext.flow.peritem cimport as_pair
+from fastwc._ext.flow.weights cimport weight_of
+
+
+cdef extern from "key.h":
+    const uint64_t GOLDEN
+    uint64_t fold(uint64_t a, uint64_t b)
+    uint64_t load_word(const uint8_t *p)
+    uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed)
+
+
+cdef uint64_t SEED = 0x243F6A8885A308D3
+
+
+cdef inline uint64_t mix(uint64_t value) noexcept:
+    return fold(value ^ SEED, GOLDEN) * GOLDEN
+
+
+cdef inline uint64_t hash_bytes(const uint8_t *data, size_t size) noexcept:
+    """Short keys have no padding to read into, so loads from both ends overlap instead."""
+    cdef uint32_t head, tail
+    if size >= 16:
+        return hash_long(data, size, SEED)
+    if size >= 8:
+        return mix(mix(load_word(data) + size) ^ load_word(data + size - 8))
+    if size >= 4:
+        memcpy(&head, data, 4)
+        memcpy(&tail, data + size - 4, 4)
+        return mix((<uint64_t>head << 32 | tail) + size * GOLDEN)
+    if size == 0:
+        return mix(0)
+    return mix(size << 24 | data[0] << 16 | data[size // 2] << 8 | data[size - 1])
+
+
+cdef uint64_t stable_hash(key, step) except? 0:
+    cdef uint64_t state = 0
+    kind = type(key)
+    if kind is str:  # A string has one representation: the narrowest that holds it.
+        return hash_bytes(
+            <const uint8_t *>PyUnicode_DATA(key), PyUnicode_GET_LENGTH(key) * PyUnicode_KIND(key)
+        )
+    if kind is int or kind is bool or (kind is float and key == key):
+        return mix(hash(key))  # Python defines the hash of numbers: equal across their types.
+    if kind is tuple:
+        for member in <tuple>key:
+            state = mix(state + stable_hash(member, step))
+        return state
+    if kind is frozenset:
+        for member in key:
+            state += mix(stable_hash(member, step))
+        return state
+    if kind is bytes:
+        return hash_bytes(<bytes>key, len(<bytes>key))
+    return SEED if key is None else stable_hash(step.stand_in(key), step)
+
+
+cdef inline bint equal(a, b) except -1:
+    if type(a) is not str or type(b) is not str:
+        return PyObject_RichCompareBool(a, b, Py_EQ)
+    cdef size_t length = PyUnicode_GET_LENGTH(a), kind = PyUnicode_KIND(a)
+    if length != PyUnicode_GET_LENGTH(b) or kind != PyUnicode_KIND(b):
+        return False
+    return memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), length * kind) == 0
+
+
+def distribute(list pairs, list outputs, int level, step):
+    """Append each key and its value to one of the lists in `outputs`, chosen by the key.
+
+    `level` salts the hash, so keys that share a list at one level are spread at the next.
+    """
+    cdef uint64_t count = len(outputs)
+    cdef list output
+    for item in pairs:
+        pair = as_pair(item, step)
+        output = outputs[(mix(stable_hash(pair[0], step) + level) >> 32) * count >> 32]
+        output.append(pair[0])
+        output.append(pair[1])
+
+
+cdef size_t SLOT_BYTES = 32  # for each key, when the table has just grown
+
+
+cdef struct Slot:
+    uint32_t hash
+    uint32_t value_at  # an index into `entries`, or 0 if the slot is free
+
+
+@cython.final
+@cython.boundscheck(False)
+@cython.wraparound(False)
+cdef class PairTable:
+    """A mapping that is filled from an iterator of pairs, until its weight passes a limit.
+
+    `combine` and `group` return whether the pairs ran out first.
+    """
+
+    cdef readonly size_t weight  # estimated bytes; too high after folding, until `reweigh`
+    cdef readonly list entries  # key, value, key, value... in the order of arrival
+    cdef object _step
+    cdef Buffer _slots
+    cdef size_t _mask
+
+    def __cinit__(self, step):
+        self.entries, self._step = [], step
+        self._slots, self._mask = Buffer(), 1023
+        self._slots.reset_to_zeros((self._mask + 1) * sizeof(Slot))
+
+    def __len__(self):
+        return len(self.entries) // 2
+
+    def reweigh(self):
+        """Bring `weight` down to what the table holds now."""
+        self.weight = len(self) * SLOT_BYTES
+        for entry in self.entries:
+            self.weight += weight_of(entry)
+
+    def combine(self, pairs, size_t limit, function):
+        """Fold each value into that of its key: `function(old, new)` replaces `old`."""
+        cdef Slot *slot
+        for item in pairs:
+            pair = as_pair(item, self._step)
+            slot = self._find(pair[0])
+            if slot.value_at:
+                try:
+                    folded = function(self.entries[slot.value_at], pair[1])
+                except Exception as error:
+                    raise self._step.blame(error, item)
+                self.entries[slot.value_at] = folded
+                if type(folded) is int or type(folded) is float:
+                    continue
+                self.weight += weight_of(pair[1])
+            else:
+                self._add(slot, pair[0], pair[1])
+            if self.weight > limit:
+                return False
+        return True
+
+    def group(self, pairs, size_t limit):
+        """Append each value to the list of its key."""
+        cdef Slot *slot
+        for item in pairs:
+            pair = as_pair(item, self._step)
+            slot = self._find(pair[0])
+            if slot.value_at:
+                (<list?>self.entries[slot.value_at]).append(pair[1])
+                self.weight += weight_of(pair[1])
+            else:
+                self._add(slot, pair[0], [pair[1]])
+            if self.weight > limit:
+                return False
+        return True
+
+    def locate(self, list pairs):
+        """Return, for each pair, where in `entries` the value of its key is, or 0."""
+        return [self._find(as_pair(item, self._step)[0]).value_at for item in pairs]
+
+    cdef inline Slot *_home(self, uint32_t hash) noexcept:
+        return <Slot *>self._slots.data + (hash & self._mask)
+
+    cdef inline Slot *_find(self, key) except NULL:
+        """Return the key's slot, or else a free one whose `hash` is already set."""
+        cdef uint32_t hash = stable_hash(key, self._step) >> 32, probe = hash
+        cdef Slot *slot = self._home(probe)
+        while slot.value_at:
+            if slot.hash == hash and equal(self.entries[slot.value_at - 1], key):
+                return slot
+            probe += 1
+            slot = self._home(probe)
+        slot.hash = hash
+        return slot
+
+    cdef int _add(self, Slot *slot, key, value) except -1:
+        self.entries.append(key)
+        self.entries.append(value)
+        slot.value_at = len(self.entries) - 1
+        self.weight += weight_of(key) + weight_of(value) + SLOT_BYTES
+        if len(self.entries) > self._mask:  # Half of the slots are taken.
+            self._grow()
+        return 0
+
+    cdef int _grow(self) except -1:
+        cdef size_t i, count = self._mask + 1
+        cdef uint32_t probe
+        cdef Buffer old = Buffer()
+        if count >= 1U << 31:
+            raise MemoryError("a table is past 2**30 keys")
+        old.reset_to_zeros(2 * count * sizeof(Slot))
+        old.swap(self._slots)
+        self._mask = 2 * count - 1
+        cdef const Slot *slots = <const Slot *>old.data
+        for i in range(count):
+            if slots[i].value_at:
+                probe = slots[i].hash
+                while self._home(probe).value_at:
+                    probe += 1
+                self._home(probe)[0] = slots[i]
+        return 0

@@ -1,0 +1,1 @@
+"""Parsers of records, and writers of lines."""

@@ -1,0 +1,134 @@
+"""The parser of access logs. `fastwc.inputs.formats.access` is the specification.
+
+Each method that reads a part of a line moves on past it, and returns whether it was there.
+"""
+
+cimport cython
+from libc.stdint cimport uint8_t
+from libc.string cimport memchr, memcmp, memset
+
+from fastwc._ext.records.batch cimport Value
+from fastwc._ext.buffers cimport Buffer, append
+from fastwc._ext.cut.marks cimport next_mark
+from fastwc._ext.formats.parser cimport DECLINED, TAKEN, Parser, after_bom, take_text
+from fastwc._ext.cut.scan cimport Kernel, Text
+
+cdef enum:  # The columns come first, in the order of `COLUMNS`.
+    CLIENT, USER, TIME, METHOD, PATH, PROTOCOL, STATUS, BYTES, REFERER, AGENT
+    IDENTITY, REQUEST
+    PARTS
+
+
+cdef struct Part:
+    size_t start, end  # `end` is 0 for one that is absent.
+
+
+@cython.final
+cdef class AccessParser(Parser):
+    """`wanted` has the place in `COLUMNS` of each column of the batch."""
+
+    cdef Buffer _wanted
+    cdef Part _parts[PARTS]
+    cdef Text _line  # the block, up to the line's end
+    cdef size_t _at
+    cdef bint _has_escapes
+
+    def __cinit__(self, Kernel kernel not None, wanted):
+        cdef uint8_t part
+        self._wanted = Buffer()
+        for part in wanted:
+            if part > AGENT:
+                raise IndexError(part)
+            append(self._wanted, &part, 1)
+
+    cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef size_t column
+        cdef Part part
+        self._line, self._at = self.text, after_bom(self.text.data, start)
+        self._line.size = self.end = next_mark(self.marks, start)
+        self._has_escapes = False
+        memset(self._parts, 0, sizeof(self._parts))
+        if not (self._common() and self._combined()):
+            return DECLINED
+        self._split_request()
+        for column in range(self._wanted.size):
+            part = self._parts[self._wanted.data[column]]
+            if self._has_escapes and self._holds_quote(part):
+                return DECLINED
+            if part.end:
+                take_text(self, part.start, part.end, values + column)
+        return TAKEN
+
+    cdef inline bint _common(self) noexcept nogil:
+        return (
+            self._until(b" ", CLIENT) and self._skip(b" ")
+            and self._until(b" ", IDENTITY) and self._skip(b" ")
+            and self._until(b" ", USER) and self._skip(b" ")
+            and self._skip(b"[") and self._until(b"]", TIME) and self._skip(b"]")
+            and self._skip(b" ") and self._quoted(REQUEST)
+            and self._skip(b" ") and self._number(STATUS)
+            and self._skip(b" ") and self._number(BYTES)
+        )
+
+    cdef inline bint _combined(self) noexcept nogil:
+        if self._at == self.end:
+            return True
+        if not self._skip(b" "):
+            return False
+        if self.text.data[self._at] != b'"':
+            return True
+        return (
+            self._quoted(REFERER) and self._skip(b" ") and self._quoted(AGENT)
+            and (self._at == self.end or self._skip(b" "))
+        )
+
+    cdef inline bint _skip(self, uint8_t byte) noexcept nogil:
+        if self.text.data[self._at] != byte:
+            return False
+        self._at += 1
+        return True
+
+    cdef inline bint _until(self, uint8_t byte, int part) noexcept nogil:
+        cdef size_t start = self._at
+        self._at = self.kernel.find_either(self._line, start, byte, byte)
+        self._parts[part].start, self._parts[part].end = start, self._at
+        return self._at > start
+
+    cdef inline bint _number(self, int part) noexcept nogil:
+        cdef size_t start = self._at
+        if not self._skip(b"-"):
+            while b"0" <= self.text.data[self._at] <= b"9":
+                self._at += 1
+        self._parts[part].start, self._parts[part].end = start, self._at
+        return self._at > start
+
+    cdef inline bint _quoted(self, int part) noexcept nogil:
+        if not self._skip(b'"'):
+            return False
+        self._parts[part].start = self._at
+        self._at = self.kernel.find_either(self._line, self._at, b'"', b"\\")
+        while self.text.data[self._at] == b"\\" and self._at + 1 < self.end:
+            self._has_escapes = True
+            self._at = self.kernel.find_either(self._line, self._at + 2, b'"', b"\\")
+        self._parts[part].end = self._at
+        return self._skip(b'"')
+
+    cdef inline void _split_request(self) noexcept nogil:
+        cdef const uint8_t *text = self.text.data
+        cdef size_t start = self._parts[REQUEST].start, end = self._parts[REQUEST].end
+        cdef size_t path = start, last_word = end
+        while b"A" <= text[path] <= b"Z" or text[path] in b"-_":
+            path += 1
+        if path == start or text[path] != b" ":
+            return
+        self._parts[METHOD].start, self._parts[METHOD].end = start, path
+        path += 1
+        while text[last_word - 1] != b" ":
+            last_word -= 1
+        if path < last_word <= end - 5 and memcmp(text + last_word, <const char *>b"HTTP/", 5) == 0:
+            self._parts[PROTOCOL].start, self._parts[PROTOCOL].end = last_word, end
+            end = last_word - 1
+        self._parts[PATH].start, self._parts[PATH].end = path, end
+
+    cdef inline bint _holds_quote(self, Part part) noexcept nogil:
+        return memchr(self.text.data + part.start, b'"', part.end - part.start) != NULL

@@ -1,0 +1,16 @@
+from collections.abc import Sequence
+
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.formats.parser import Parser
+
+class CsvParser(Parser):
+    def __init__(
+        self,
+        kernel: Kernel,
+        lists: Sequence[Sequence[tuple[int, int]]],
+        delimiter: bytes,
+        joint: bytes,
+        header: Sequence[bytes],
+        most_cells: int,
+        most_bytes: int,
+    ) -> None: ...

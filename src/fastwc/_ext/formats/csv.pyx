@@ -1,0 +1,195 @@
+"""The parser of CSV rows. `fastwc.inputs.formats.csv` is the specification."""
+
+cimport cython
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr
+
+from fastwc._ext.records.batch cimport TEXT, Value, text_from
+from fastwc._ext.buffers cimport Buffer, View, append, room
+from fastwc._ext.cut.fields cimport Range, Ranges, resolve
+from fastwc._ext.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
+from fastwc._ext.formats.parser cimport (
+    DECLINED,
+    SKIPPED,
+    TAKEN,
+    Name,
+    Names,
+    Parser,
+    after_bom,
+    is_named,
+)
+from fastwc._ext.cut.scan cimport Kernel
+
+
+cdef struct Cell:
+    size_t start, end  # without its quotes
+    bint has_pairs  # whether two quotes in it stand for one
+
+
+@cython.final
+cdef class CsvParser(Parser):
+    """Each column of the batch is a list of cells, with `joint` between them.
+
+    A row that may be the `header` is declined, and so is one past a limit.
+    """
+
+    cdef View _delimiter, _joint
+    cdef Names _header
+    cdef bint _header_has_quotes
+    cdef Ranges _ranges  # those of every column, in turn
+    cdef Buffer _range_counts, _cells
+    cdef size_t _count  # of the cells in the row
+    cdef size_t _most_cells, _most_bytes
+
+    def __cinit__(
+        self,
+        Kernel kernel not None,
+        lists,
+        bytes delimiter not None,
+        bytes joint not None,
+        header,
+        size_t most_cells,
+        size_t most_bytes,
+    ):
+        cdef size_t count
+        self.stops = Marks(kernel, delimiter[:1] + b'"\r\n')
+        self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
+        self._header_has_quotes = b'"' in b"".join(header)
+        self._ranges = Ranges([pair for pairs in lists for pair in pairs])
+        self._range_counts, self._cells = Buffer(), Buffer()
+        for count in map(len, lists):
+            append(self._range_counts, &count, sizeof(count))
+        self._most_cells, self._most_bytes = most_cells, most_bytes
+        room(self._cells, (most_cells + 1) * sizeof(Cell))
+
+    cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef const size_t *range_counts = <const size_t *>self._range_counts.data
+        cdef const Range *ranges = self._ranges.items
+        cdef size_t column, written
+        if not self._split(after_bom(self.text.data, start)) or self.end - start > self._most_bytes:
+            return DECLINED
+        if self._is_empty():
+            return SKIPPED
+        if self._may_be_header():
+            return DECLINED
+        for column in range(self._range_counts.size // sizeof(size_t)):
+            written = self.batch.text.size
+            if self._write_cells(ranges, range_counts[column]):
+                values[column] = text_from(self.batch, written, TEXT)
+            ranges += range_counts[column]
+        return TAKEN
+
+    cdef inline int _split(self, size_t at) except -1 nogil:
+        """Find a row's cells and its end. Return whether they are plain, and not too many."""
+        cdef const uint8_t *text = self.text.data
+        cdef Cursor stops = cursor_at(self.marks, at)
+        cdef Cell *cells = <Cell *>self._cells.data
+        cdef size_t count = 0, most = self._most_cells, step = self._delimiter.size, stop
+        cdef bint is_plain = True
+        cdef Cell *cell
+        while True:
+            stop = pop_mark(&stops)
+            cell = cells + min(count, most)  # The last one takes any that are too many.
+            cell.start, cell.has_pairs = at, False
+            if text[stop] == b'"' and _are_spaces(text, at, stop):
+                cell.start = stop + 1
+                cell.end = self._closing_quote(&stops, &cell.has_pairs)
+                if cell.end == self.text.size:
+                    self.end = cell.end
+                    return False
+                stop = self._cell_end(&stops, pop_mark(&stops))
+                is_plain &= stop == cell.end + 1
+            else:
+                if text[stop] == b'"' or step > 1:
+                    stop = self._cell_end(&stops, stop)
+                cell.end = stop
+            count += 1
+            if text[stop] in b"\r\n":
+                self.end, self._count = stop, count
+                return is_plain and count <= most
+            at = stop + step
+
+    cdef inline size_t _closing_quote(self, Cursor *stops, bint *has_pairs) noexcept nogil:
+        """Return where the quote is, or the block's size if there is none."""
+        cdef size_t stop = pop_mark(stops)
+        while stop < self.text.size:
+            if self.text.data[stop] == b'"':
+                if self.text.data[stop + 1] != b'"':
+                    break
+                has_pairs[0] = True
+                pop_mark(stops)
+            stop = pop_mark(stops)
+        return stop
+
+    cdef inline size_t _cell_end(self, Cursor *stops, size_t stop) noexcept nogil:
+        """Go on from a stop to a delimiter or a line end. A quote is plain here."""
+        while self.text.data[stop] == b'"' or self._delimiter.size > 1 and self._is_other(stop):
+            stop = pop_mark(stops)
+        return stop
+
+    cdef bint _is_other(self, size_t stop) noexcept nogil:
+        """Whether a stop starts another character with the same first byte as the delimiter."""
+        cdef size_t i
+        if self.text.data[stop] in b"\r\n":
+            return False
+        for i in range(1, self._delimiter.size):
+            if self.text.data[stop + i] != self._delimiter.data[i]:
+                return True
+        return False
+
+    cdef inline bint _is_empty(self) noexcept nogil:
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef size_t i
+        for i in range(self._count):
+            if not _are_spaces(self.text.data, cells[i].start, cells[i].end):
+                return False
+        return True
+
+    cdef inline bint _may_be_header(self) noexcept nogil:
+        """A name with a quote in it has several spellings, so any cell may be that one."""
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef size_t i
+        cdef Name name
+        if self._count != self._header.count:
+            return False
+        for i in range(self._header.count):
+            name = self._header.items[i]
+            if not is_named(name, self.text.data + cells[i].start, cells[i].end - cells[i].start):
+                if not (self._header_has_quotes and memchr(name.data, b'"', name.size)):
+                    return False
+        return True
+
+    cdef inline int _write_cells(self, const Range *ranges, size_t count) except -1 nogil:
+        """Return whether the row has them all."""
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef Range wanted
+        cdef size_t n
+        cdef int64_t i
+        for n in range(count):
+            wanted = ranges[n]
+            if not resolve(&wanted, self._count):
+                return False
+            for i in range(wanted.first, wanted.last + 1):
+                if n or i > wanted.first:
+                    append(self.batch.text, self._joint.data, self._joint.size)
+                if cells[i].has_pairs:
+                    self._write_unpaired(cells[i])
+                else:
+                    append_part(self.batch.text, self.text, cells[i].start, cells[i].end)
+        return True
+
+    cdef int _write_unpaired(self, Cell cell) except -1 nogil:
+        cdef size_t done = cell.start, at = cell.start
+        while at < cell.end:
+            at = next_mark(self.marks, at)
+            if at < cell.end and self.text.data[at] == b'"':
+                append_part(self.batch.text, self.text, done, at)
+                at = done = at + 1
+            at += 1
+        return append_part(self.batch.text, self.text, done, cell.end)
+
+
+cdef inline bint _are_spaces(const uint8_t *text, size_t start, size_t end) noexcept nogil:
+    while start < end and text[start] == b" ":
+        start += 1
+    return start == end

@@ -1,0 +1,12 @@
+from collections.abc import Sequence
+
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.formats.parser import Parser
+
+class JsonParser(Parser):
+    def __init__(
+        self,
+        kernel: Kernel,
+        nodes: Sequence[tuple[int | None, set[int], dict[bytes, int]]],
+        separator: bytes,
+    ) -> None: ...

@@ -1,0 +1,274 @@
+"""The parser of JSON records. It checks all of a record, and copies only the values wanted.
+
+Each method that reads a piece of JSON returns the offset after it, or 0 to decline the record.
+"""
+
+cimport cython
+from libc.stdint cimport uint8_t, uint64_t
+
+from fastwc._ext.records.batch cimport LIST, NUMBER, TEXT, Value, item_count, text_from
+from fastwc._ext.buffers cimport Buffer, append
+from fastwc._ext.formats.escapes cimport append_unescaped, escape_size
+from fastwc._ext.cut.marks cimport Marks, next_mark
+from fastwc._ext.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
+from fastwc._ext.cut.scan cimport Kernel
+
+cdef enum:
+    DEEPEST = 64
+    NO_COLUMN = -1
+
+
+# A place in a record that some column's name leads to, or through.
+cdef struct Node:
+    Py_ssize_t column
+    uint64_t reaches  # a bit for each column at or below it, modulo 64
+    size_t first_key, end_key  # the keys that lead on from it
+    uint64_t key_sizes  # a bit for the size of each of those, modulo 64
+
+
+cdef struct Item:
+    size_t column
+    Value value
+
+
+@cython.final
+cdef class JsonParser(Parser):
+    """`nodes` has `(column, columns reached, {key: node})` for each place, the record's own first.
+
+    Records end at `separator` if there is one, and may then hold line ends.
+    """
+
+    cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.
+    cdef Names _keys
+    cdef Buffer _items, _key
+    cdef Value *_values
+    cdef bint _spans_lines, _has_lists
+
+    def __cinit__(self, Kernel kernel not None, nodes, bytes separator not None):
+        cdef Node node
+        cdef size_t target
+        self.stops = Marks(kernel, b'"\\', controls=True)
+        if separator:
+            self.terminators[0] = self.terminators[1] = separator[0]
+            self._spans_lines = True
+        self._nodes, self._targets, self._items, self._key = Buffer(), Buffer(), Buffer(), Buffer()
+        keys = []
+        for column, reached, edges in nodes:
+            node.column = NO_COLUMN if column is None else column
+            node.reaches, node.key_sizes = _bits(reached), _bits(map(len, edges))
+            node.first_key, node.end_key = len(keys), len(keys) + len(edges)
+            append(self._nodes, &node, sizeof(Node))
+            for key, target in edges.items():
+                keys.append(key)
+                append(self._targets, &target, sizeof(target))
+        self._keys = Names(keys)
+
+    cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef size_t at = self._after_spaces(start)
+        if self._is_end(at):
+            self.end = at
+            return SKIPPED
+        self._values, self._items.size, self._has_lists = values, 0, False
+        if self.text.data[at] == b"{":
+            at = self._object(at, <const Node *>self._nodes.data, 0, False)
+            self.end = self._after_spaces(at)
+            if at and self._is_end(self.end):
+                if self._has_lists:
+                    self._gather_lists()
+                return TAKEN
+        self.end = self.terminator_after(start)
+        return DECLINED
+
+    cdef inline bint _is_end(self, size_t at) noexcept nogil:
+        return self.text.data[at] in (self.terminators[0], self.terminators[1])
+
+    cdef inline size_t _after_spaces(self, size_t at) noexcept nogil:
+        cdef const uint8_t *text = self.text.data
+        while text[at] <= b" ":
+            if not (text[at] in b" \t" or self._spans_lines and text[at] in b"\r\n"):
+                break
+            at += 1
+        return at
+
+    cdef Py_ssize_t _object(
+        self, size_t at, const Node *node, int depth, bint listed
+    ) except -1 nogil:
+        """`node` is NULL where nothing is wanted. `listed` says that the object is in a list."""
+        cdef const uint8_t *text = self.text.data
+        cdef const Node *child = NULL
+        cdef uint64_t reached = 0
+        cdef size_t key
+        cdef bint escaped
+        at = self._after_spaces(at + 1)
+        if text[at] == b"}":
+            return at + 1
+        while text[at] == b'"':
+            key, at = at + 1, self._string(at, &escaped)
+            if not at:
+                return 0
+            if node:
+                if not escaped:
+                    child = self._follow(node, text + key, at - 1 - key)
+                else:
+                    self._key.size = 0
+                    if not append_unescaped(self._key, text + key, at - 1 - key):
+                        return 0
+                    child = self._follow(node, self._key.data, self._key.size)
+                if child:
+                    if child.reaches & reached:  # Two keys may give the same column.
+                        return 0
+                    reached |= child.reaches
+            at = self._after_spaces(at)
+            if text[at] != b":":
+                return 0
+            at = self._after_spaces(at + 1)
+            if text[at] in b"{[":
+                at = self._container(at, child, depth, listed)
+            else:
+                at = self._scalar(at, child, listed)
+            if not at:
+                return 0
+            at = self._after_spaces(at)
+            if text[at] != b",":
+                return at + 1 if text[at] == b"}" else 0
+            at = self._after_spaces(at + 1)
+        return 0
+
+    cdef Py_ssize_t _array(self, size_t at, const Node *node, int depth) except -1 nogil:
+        at = self._after_spaces(at + 1)
+        if self.text.data[at] == b"]":
+            return at + 1
+        while True:
+            if self.text.data[at] in b"{[":
+                at = self._container(at, node, depth, True)
+            else:
+                at = self._scalar(at, node, True)
+            if not at:
+                return 0
+            at = self._after_spaces(at)
+            if self.text.data[at] != b",":
+                return at + 1 if self.text.data[at] == b"]" else 0
+            at = self._after_spaces(at + 1)
+
+    cdef Py_ssize_t _container(
+        self, size_t at, const Node *node, int depth, bint listed
+    ) except -1 nogil:
+        cdef bint wanted = node != NULL and node.column != NO_COLUMN
+        if depth == DEEPEST:
+            return 0
+        if self.text.data[at] == b"{":
+            return 0 if wanted else self._object(at, node, depth + 1, listed)
+        if wanted:
+            self._values[node.column].kind, self._has_lists = LIST, True
+        return self._array(at, node, depth + 1)
+
+    cdef inline Py_ssize_t _scalar(self, size_t at, const Node *node, bint listed) except -1 nogil:
+        cdef bint escaped = False
+        cdef size_t end
+        if self.text.data[at] == b'"':
+            end = self._string(at, &escaped)
+        else:
+            end = _after_number(self.text.data, at) or _after_word(self.text.data, at)
+        if node != NULL and node.column != NO_COLUMN and end != 0:
+            return end if self._take(at, end, escaped, node.column, listed) else 0
+        return end
+
+    cdef inline size_t _string(self, size_t at, bint *escaped) noexcept nogil:
+        escaped[0] = False
+        at = next_mark(self.marks, at + 1)
+        while self.text.data[at] != b'"':
+            if self.text.data[at] != b"\\" or not escape_size(self.text.data + at):
+                return 0
+            escaped[0] = True
+            at = next_mark(self.marks, at + 2)
+        return at + 1
+
+    cdef inline const Node *_follow(
+        self, const Node *node, const uint8_t *key, size_t size
+    ) noexcept nogil:
+        cdef size_t i
+        if not node.key_sizes >> size % 64 & 1:
+            return NULL
+        for i in range(node.first_key, node.end_key):
+            if is_named(self._keys.items[i], key, size):
+                return <const Node *>self._nodes.data + (<const size_t *>self._targets.data)[i]
+        return NULL
+
+    cdef int _take(
+        self, size_t start, size_t end, bint escaped, size_t column, bint listed
+    ) except -1 nogil:
+        """Keep a string, number, boolean or null. Return whether it was plain enough for that."""
+        cdef uint8_t first = self.text.data[start]
+        cdef size_t written = self.batch.text.size
+        cdef Item item
+        if first == b"n" or listed:
+            self._values[column].kind, self._has_lists = LIST, True  # A null is an empty list.
+            if first == b"n":
+                return True
+        if escaped:
+            if not append_unescaped(self.batch.text, self.text.data + start + 1, end - start - 2):
+                return False
+            item.value = text_from(self.batch, written, TEXT)
+        elif first == b'"':
+            take_text(self, start + 1, end - 1, &item.value)
+        else:
+            take_text(self, start, end, &item.value)
+            item.value.kind = TEXT if first in b"tf" else NUMBER
+        if listed:
+            item.column = column
+            append(self._items, &item, sizeof(Item))
+        else:
+            self._values[column] = item.value
+        return True
+
+    cdef int _gather_lists(self) except -1 nogil:
+        """Put each column's items together. A list of objects gives those of several in turn."""
+        cdef const Item *items = <const Item *>self._items.data
+        cdef size_t column, i
+        for column in range(self.batch.width):
+            if self._values[column].kind == LIST:
+                self._values[column].start = item_count(self.batch)
+                for i in range(self._items.size // sizeof(Item)):
+                    if items[i].column == column:
+                        append(self.batch.items, &items[i].value, sizeof(Value))
+                self._values[column].end = item_count(self.batch)
+        return 0
+
+
+def _bits(numbers):
+    return sum({1 << number % 64 for number in numbers})
+
+
+cdef inline size_t _after_number(const uint8_t *text, size_t at) noexcept nogil:
+    at += text[at] == b"-"
+    at = at + 1 if text[at] == b"0" else _after_digits(text, at)
+    if at and text[at] == b".":
+        at = _after_digits(text, at + 1)
+    if at and text[at] in b"eE":
+        at = _after_digits(text, at + 2 if text[at + 1] in b"+-" else at + 1)
+    return at
+
+
+cdef inline size_t _after_digits(const uint8_t *text, size_t start) noexcept nogil:
+    cdef size_t at = start
+    while b"0" <= text[at] <= b"9":
+        at += 1
+    return at if at > start else 0
+
+
+cdef size_t _after_word(const uint8_t *text, size_t at) noexcept nogil:
+    """Python writes and reads the last three, though JSON has no such words."""
+    return (
+        _after(text, at, b"null")
+        or _after(text, at, b"true")
+        or _after(text, at, b"false")
+        or _after(text, at, b"NaN")
+        or _after(text, at, b"Infinity")
+        or _after(text, at, b"-Infinity")
+    )
+
+
+cdef inline size_t _after(const uint8_t *text, size_t at, const char *word) noexcept nogil:
+    while word[0] and text[at] == word[0]:
+        at, word = at + 1, word + 1
+    return 0 if word[0] else at

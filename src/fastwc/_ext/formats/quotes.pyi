@@ -1,0 +1,6 @@
+from typing_extensions import Buffer
+
+from fastwc._ext.cut.scan import Kernel
+
+def has_odd_run(kernel: Kernel, block: Buffer) -> bool: ...
+def has_open_quote(kernel: Kernel, block: Buffer) -> bool: ...

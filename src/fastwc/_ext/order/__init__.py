@@ -1,0 +1,1 @@
+"""Ranking: the heap, the ranges and the sort."""

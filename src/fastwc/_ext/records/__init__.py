@@ -1,0 +1,1 @@
+"""Batches of records, and the conditions on them."""

@@ -1,0 +1,229 @@
+"""Records as flat arrays. `fastwc.inputs.records.batch` is the plain twin, and the specification.
+
+The batch owns its text, so it does not depend on the block that it was read from.
+"""
+
+cimport cython
+from cpython.pyport cimport PY_SSIZE_T_MAX
+from libc.stdint cimport uint8_t
+from libc.string cimport memset
+
+from fastwc._ext.rows cimport is_utf8
+from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span
+
+
+@cython.final
+cdef class Batch:
+    """`number` is the subclass of `bytes` that stands for a NUMBER in Python."""
+
+    def __cinit__(self, number):
+        self.values, self.items, self.text = Buffer(), Buffer(), Buffer()
+        self.positions, self._selected, self._number = Buffer(), Buffer(), number
+
+    def __len__(self):
+        return self.count
+
+    def clear(self, size_t width):
+        self.truncate(0)
+        self.items.size = self.text.size = 0
+        self.width, self._has_objects = width, False
+
+    def add(self, uint32_t position, row):
+        if len(row) > self.width:
+            raise ValueError("the row has more values than the batch has columns")
+        cdef Value *values = add_record(self, position)
+        for column, value in enumerate(row):
+            values[<size_t>column] = self._from_python(value)
+
+    def add_empty(self, size_t count):
+        cdef size_t position
+        for position in range(count):
+            add_record(self, position)
+
+    def position(self, size_t record):
+        _check_index(record, self.count)
+        return position_of(self, record)
+
+    def rows(self):
+        return [
+            [self._to_python(values_of(self, record)[column]) for column in range(self.width)]
+            for record in range(self.count)
+        ]
+
+    def has(self, size_t column):
+        cdef size_t record
+        _check_index(column, self.width)
+        for record in range(self.count):
+            if values_of(self, record)[column].kind != ABSENT:
+                return True
+        return False
+
+    def objects(self):
+        cdef size_t record, column
+        cdef Value value
+        found = {}
+        for record in range(self.count if self._has_objects else 0):
+            for column in range(self.width):
+                value = values_of(self, record)[column]
+                if value.kind == OBJECT:
+                    found.setdefault(record, self._to_python(value))
+        return found
+
+    def select(self, choices):
+        cdef size_t width = len(choices), count = self.count, column, i
+        cdef Value *selected
+        self._selected.size = 0
+        selected = <Value *>room(self._selected, count * width * sizeof(Value))
+        self._selected.size = count * width * sizeof(Value)
+        memset(selected, 0, self._selected.size)  # ABSENT
+        for column, alternatives in enumerate(choices):
+            for source, characters in alternatives:
+                self._choose(selected + column, width, source, characters)
+        for i in range(count * width):
+            if selected[i].kind == LIST and selected[i].start == selected[i].end:
+                selected[i].kind = ABSENT
+        self.values.swap(self._selected)
+        self.width = width
+
+    def drop(self, records):
+        cdef size_t record, kept = 0
+        for record in range(self.count):
+            if record not in records:
+                move_record(self, record, kept)
+                kept += 1
+        self.truncate(kept)
+
+    def lines(self):
+        cdef Buffer out = Buffer()
+        cdef const Value *given
+        cdef size_t value, count, i
+        with nogil:
+            room(out, self.text.size + self.count * self.width)
+            for value in range(self.count * self.width):
+                given = elements(self, values_of(self, 0) + value, &count)
+                for i in range(count):
+                    append(out, self.text.data + given[i].start, given[i].end - given[i].start)
+                    append(out, <const char *>b"\n", 1)
+        return memoryview(out)
+
+    def give(self, size_t column, Sink sink not None):
+        """Give the sink each value of a column, whole."""
+        cdef Span spans[BATCH]
+        cdef const Value *given
+        cdef size_t record, held = 0, count, i
+        _check_index(column, self.width)
+        with nogil:
+            room(self.text, PADDING)
+            for record in range(self.count):
+                given = elements(self, values_of(self, record) + column, &count)
+                for i in range(count):
+                    spans[held].start, spans[held].end = given[i].start, given[i].end
+                    held += 1
+                    if held == BATCH:
+                        sink.take(self.text.data, spans, held)
+                        held = 0
+            sink.take(self.text.data, spans, held)
+
+    cdef void truncate(self, size_t count) noexcept nogil:
+        self.count = count
+        self.values.size = count * self.width * sizeof(Value)
+        self.positions.size = count * sizeof(uint32_t)
+
+    cdef int _choose(self, Value *to, size_t to_width, size_t column, characters) except -1:
+        """Fill in a new column, where it is absent, from one of the batch's."""
+        cdef const Value *source = values_of(self, 0) + column
+        cdef size_t width = self.width, _
+        cdef Py_ssize_t start = 0, stop = PY_SSIZE_T_MAX
+        cdef bint slices = characters is not None
+        _check_index(column, width)
+        if slices:
+            start, stop = characters[0] or 0, stop if characters[1] is None else characters[1]
+        for _ in range(self.count):
+            if to.kind == ABSENT:
+                to[0] = source[0]
+                if slices:
+                    self._slice(to, start, stop)
+            to, source = to + to_width, source + width
+        return 0
+
+    cdef Value _from_python(self, value) except *:
+        cdef size_t start = self.text.size
+        cdef Kind kind = NUMBER if isinstance(value, self._number) else TEXT
+        cdef Value item
+        if value is None:
+            return Value(ABSENT, 0, 0)
+        if isinstance(value, list):
+            start = item_count(self)
+            for element in value:
+                item = self._from_python(element)
+                append(self.items, &item, sizeof(Value))
+            return Value(LIST, start, item_count(self))
+        if isinstance(value, dict):
+            kind, value, self._has_objects = OBJECT, next(iter(value)), True
+        append(self.text, <const char *>value, len(value))
+        return text_from(self, start, kind)
+
+    cdef object _to_python(self, Value value):
+        cdef const Value *items = <const Value *>self.items.data
+        cdef size_t i
+        if value.kind == ABSENT:
+            return None
+        if value.kind == LIST:
+            return [self._to_python(items[i]) for i in range(value.start, value.end)]
+        text = self.text.data[value.start : value.end]
+        if value.kind == OBJECT:
+            return {text: None}
+        return self._number(text) if value.kind == NUMBER else text
+
+    cdef int _slice(self, Value *value, Py_ssize_t start, Py_ssize_t stop) except -1 nogil:
+        """Keep some characters of a value. A list gets new items: other columns may share it."""
+        cdef size_t first = item_count(self), size = value.end - value.start, i
+        cdef const uint8_t *text
+        cdef Value item
+        if value.kind == LIST:
+            for i in range(value.start, value.end):
+                item = (<const Value *>self.items.data)[i]
+                self._slice(&item, start, stop)
+                append(self.items, &item, sizeof(Value))
+            value.start, value.end = first, item_count(self)
+        elif value.kind == TEXT or value.kind == NUMBER:
+            text = self.text.data + value.start
+            value.kind = TEXT
+            value.end = value.start + _offset(text, size, stop)
+            value.start = min(value.start + _offset(text, size, start), value.end)
+        return 0
+
+
+cdef int _check_index(size_t index, size_t count) except -1:
+    if index >= count:
+        raise IndexError(index)
+    return 0
+
+
+cdef size_t _offset(const uint8_t *text, size_t size, Py_ssize_t index) noexcept nogil:
+    """Return where a character starts. As in a Python slice, any index is in range."""
+    cdef size_t at = 0
+    if index >= <Py_ssize_t>size:
+        return size
+    if index < 0:
+        index += _length(text, size)
+    while index > 0 and at < size:
+        at += _character_size(text + at, size - at)
+        index -= 1
+    return at
+
+
+cdef size_t _length(const uint8_t *text, size_t size) noexcept nogil:
+    cdef size_t at = 0, characters = 0
+    while at < size:
+        at += _character_size(text + at, size - at)
+        characters += 1
+    return characters
+
+
+cdef inline size_t _character_size(const uint8_t *text, size_t left) noexcept nogil:
+    """A stray byte is a character by itself."""
+    if text[0] < 0xC2:
+        return 1
+    cdef size_t size = 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0)
+    return size if size <= left and is_utf8(text, size) else 1

@@ -1,0 +1,1 @@
+"""Finders of regular expressions, and their uses."""

@@ -1,0 +1,1 @@
+"""The keys, figures and rows of summaries."""

@@ -1,0 +1,143 @@
+"""Totals to the rows of a summary, whose bytes are in the summary's order.
+
+`fastwc.counting.summary_rows` describes them. Each has the count 1, so the heap, the ranges and the
+sort of any other count put them in order.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy
+
+from fastwc._ext.buffers cimport Buffer, append, append_number, room
+from fastwc._ext.summary.cells cimport append_cell, size_of_cells
+from fastwc._ext.records.decimals cimport DIGITS, Decimal
+from fastwc._ext.summary.figures cimport SUM_BYTES, WORD, Sum
+from fastwc._ext.rows cimport (
+    Columns, Row, RowsView, RowWriter, ranks_before, row_at, swap_bytes, write_row,
+)
+from fastwc._ext.cut.sink cimport PADDING
+from fastwc._ext.count.table cimport Table
+
+cdef Decimal SUM_LIMIT = 10 ** <object>DIGITS
+cdef uint64_t SIGN = 1ULL << 63
+
+
+@cython.final
+cdef class RowMaker:
+    cdef size_t _groups, _tokens
+    cdef bint _has_sum, _has_distinct, _is_ranked
+    cdef uint64_t _flip  # all ones if the ranking figure descends
+    cdef int64_t _min_count
+
+    def __cinit__(self, breakdown, int64_t min_count):
+        self._groups, self._tokens, self._min_count = breakdown.groups, breakdown.tokens, min_count
+        self._has_sum, self._has_distinct = bool(breakdown.sum), bool(breakdown.distinct)
+        self._is_ranked = breakdown.sort != "token"
+        self._flip = 0 if breakdown.sort == "rare" else ~0ULL
+
+    def rows(self, totals):
+        """Raises OverflowError if a sum has too many digits."""
+        cdef RowsView view = RowsView(totals)
+        cdef RowWriter writer = RowWriter()
+        cdef size_t i
+        with nogil:
+            for i in range(view.columns.length):
+                self._add(row_at(&view.columns, i), writer)
+        return writer.finish()
+
+    cdef inline int _add(self, Row total, RowWriter writer) except -1 nogil:
+        cdef size_t size = total.size - WORD * self._has_distinct - SUM_BYTES * self._has_sum
+        cdef Decimal sum = _narrowed(total.token + total.size - SUM_BYTES) if self._has_sum else 0
+        cdef int64_t distinct = 0
+        if total.count < self._min_count:
+            return 0
+        if self._has_distinct:
+            memcpy(&distinct, total.token + size, WORD)
+        cdef size_t groups = size_of_cells(total.token, size, self._groups)
+        cdef size_t last = size_of_cells(total.token, size, self._groups + self._tokens - 1)
+
+        append(writer.data, total.token, groups)
+        if self._is_ranked and self._has_sum:
+            self._append_rank(writer.data, <uint64_t>(sum >> 64) ^ SIGN)
+            self._append_rank(writer.data, <uint64_t>sum)
+        elif self._is_ranked:
+            self._append_rank(writer.data, distinct if self._has_distinct else total.count)
+        append(writer.data, total.token + groups, last - groups)
+        append_cell(writer.data, total.token + last, size - last)
+        append_number(writer.data, total.count)
+        if self._has_sum:
+            append(writer.data, &sum, sizeof(Decimal))
+        if self._has_distinct:
+            append_number(writer.data, distinct)
+        append_number(writer.offsets, writer.data.size)
+        return append_number(writer.counts, 1)
+
+    cdef inline int _append_rank(self, Buffer out, uint64_t word) except -1 nogil:
+        return append_number(out, swap_bytes(word ^ self._flip))
+
+
+cdef inline Decimal _narrowed(const uint8_t *figures) except? -1 nogil:
+    cdef Decimal number
+    cdef Sum sum
+    memcpy(&sum, figures, SUM_BYTES)
+    memcpy(&number, figures, sizeof(Decimal))
+    if sum.high != -(number < 0) or not -SUM_LIMIT < number < SUM_LIMIT:
+        raise OverflowError
+    return number
+
+
+@cython.final
+cdef class GroupTop:
+    """Keeps the first k rows of each group."""
+
+    cdef size_t _groups, _k
+    cdef Table _full  # the groups that had k rows; each one's count is the last of those in `_kept`
+    cdef RowsView _kept
+    cdef Buffer _padded
+
+    def __cinit__(self, size_t groups, size_t k, uint64_t seed):
+        self._groups, self._k, self._full, self._padded = groups, k, Table(seed), Buffer()
+
+    def first(self, rows):
+        """Return the first k of each group, from rows that are in order."""
+        cdef RowsView view = RowsView(rows)
+        cdef RowWriter writer = RowWriter()
+        cdef const uint8_t *group = NULL
+        cdef size_t group_size = 0, taken = 0, kept = 0, size, i
+        cdef Row row
+        self._full.clear()
+        for i in range(view.columns.length):
+            row = row_at(&view.columns, i)
+            size = size_of_cells(row.token, row.size, self._groups)
+            if not group or size != group_size or memcmp(row.token, group, size):
+                group, group_size, taken = row.token, size, 0
+            taken += 1
+            if taken == self._k:
+                self._entry(group, size, True)[0] = kept
+            if taken <= self._k:
+                write_row(writer, row, view.columns.readable)
+                kept += 1
+        first = writer.finish()
+        self._kept = RowsView(first)
+        return first
+
+    def contenders(self, rows):
+        """Return the rows that no k of those from the last call of `first` come before."""
+        if not self._full.length:
+            return rows
+        cdef RowsView view = RowsView(rows)
+        cdef RowWriter writer = RowWriter()
+        cdef const Columns *kept = &self._kept.columns
+        cdef int64_t *last
+        cdef size_t i
+        cdef Row row
+        for i in range(view.columns.length):
+            row = row_at(&view.columns, i)
+            last = self._entry(row.token, size_of_cells(row.token, row.size, self._groups), False)
+            if not last or ranks_before(row, row_at(kept, last[0])):
+                write_row(writer, row, view.columns.readable)
+        return writer.finish()
+
+    cdef inline int64_t *_entry(self, const uint8_t *group, size_t size, bint create) except? NULL:
+        memcpy(room(self._padded, size + PADDING), group, size)
+        return self._full.count_of(self._padded.data, size, create)

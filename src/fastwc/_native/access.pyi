@@ -1,7 +1,0 @@
-from collections.abc import Sequence
-
-from fastwc._native.parser import Parser
-from fastwc._native.scan import Kernel
-
-class AccessParser(Parser):
-    def __init__(self, kernel: Kernel, wanted: Sequence[int]) -> None: ...

@@ -1,9 +1,0 @@
-from collections.abc import Callable
-
-from fastwc._native.batch import Batch
-
-class Comparison:
-    def __init__(
-        self, operator: str, operand: bytes, in_python: Callable[[bytes, bool], bool]
-    ) -> None: ...
-    def keep(self, batch: Batch, column: int) -> None: ...

@@ -1,6 +1,0 @@
-from typing_extensions import Buffer
-
-from fastwc._native.scan import Kernel
-
-def has_odd_run(kernel: Kernel, block: Buffer) -> bool: ...
-def has_open_quote(kernel: Kernel, block: Buffer) -> bool: ...

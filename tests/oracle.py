@@ -101,20 +101,29 @@ def _texts(value):
     return [] if value is None else [value if isinstance(value, str) else json.dumps(value)]
 
 
-def line_tokens(line, replace=(), lower=False, stop_words=(), min_length=0, **cut):
+def line_tokens(line, replace=(), lower=False, fold=False, stop_words=(), min_length=0, **cut):
     """Return a line's tokens in order, with None for each one that is dropped."""
-    stopped = {_normalised(word.strip(), cut.get("tokens")) for word in stop_words} - {""}
-    stopped = {word.lower() for word in stopped} if lower else stopped
+    stopped = {_normalised(word.strip(), cut.get("tokens")) for word in stop_words}
+    case = folded if fold else str.lower if lower else str
+    stopped = {case(word) for word in stopped} - {""}
     found = []
     for original in cut_line(line, **cut):
         token = original
         for pattern, text in replace:
             token = re.sub(pattern, text, token)
         token = to_text(to_bytes(token))  # A token is its bytes.
-        token = token.lower() if lower else token
+        token = case(token)
         dropped = (original and not token) or token in stopped or len(token) < min_length
         found.append(None if dropped else token)
     return found
+
+
+def folded(token):
+    """NFKC_Casefold. tests/tokens/test_folding.py holds this to Unicode's own table."""
+    for _ in range(3):
+        token = regex.sub(r"\p{Default_Ignorable_Code_Point}", "", token)
+        token = "".join(unicodedata.normalize("NFKC", c.casefold()) for c in token)
+    return to_text(to_bytes(unicodedata.normalize("NFC", token)))
 
 
 def cut_line(

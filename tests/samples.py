@@ -126,7 +126,7 @@ def options(random):
         "grep": random.sample(searches, random.randint(1, 2)),
         "exclude_lines": random.sample(searches, random.randint(1, 2)),
         "replace": random.sample(rewrites, random.randint(1, 2)),
-        "lower": True,
+        random.choice(["lower", "fold"]): True,
         "stop_words": [*random.sample(WORDS, 12), " e ", "é", ""],
         "min_length": random.randint(1, 5),
         "ngram": random.randint(2, 4),

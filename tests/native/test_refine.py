@@ -3,7 +3,6 @@
 from collections import Counter
 from itertools import product, takewhile
 from random import Random
-from types import SimpleNamespace
 
 import oracle
 import pytest
@@ -16,6 +15,7 @@ from fastwc._ext.cut.dropping import Dropper, DropRule
 from fastwc._ext.cut.lexicon import Lexicon
 from fastwc._ext.cut.ngrams import Joiner
 from fastwc._ext.cut.refine import Refiner
+from fastwc.tokens.rule import make_rule
 from fastwc.tokens.steps import batch_segmenter
 
 RULES = [
@@ -28,8 +28,7 @@ RULES = [
 
 
 def refiner_for(options, in_python=None):
-    rule = {"replace": (), "lower": False, "stop_words": (), "min_length": 0, **options}
-    rule = SimpleNamespace(cut=rule.pop("tokens", "space"), **rule)
+    rule = make_rule(**options)
     segment = batch_segmenter(rule.cut)
     return Refiner(rule, in_python or (lambda span: oracle.line_tokens(span, **options)), segment)
 

@@ -15,6 +15,9 @@ T = TypeVar("T")
 
 VERSION = 2  # the newest that this release reads
 
+# The rule's members in version 2, each with the value at which it is left out.
+_ADDED: dict[str, Any] = {"selector": "", "fold": False}
+
 
 class UnknownStepError(ValueError):
     """The rule has a member that this release does not know, so its tokens could not be made."""
@@ -22,7 +25,7 @@ class UnknownStepError(ValueError):
 
 def version_of(provenance: Provenance) -> int:
     """Return the oldest version that can hold these counts, so that older releases read them."""
-    return 2 if provenance.rule.selector else 1
+    return 2 if _added_members(provenance.rule) else 1
 
 
 def to_json(provenance: Provenance) -> dict[str, Any]:
@@ -55,8 +58,13 @@ def from_json(header: dict[str, Any]) -> Provenance:
     )
 
 
+def _added_members(rule: Rule) -> dict[str, Any]:
+    """Return the members of version 2 that a rule uses."""
+    values = {name: getattr(rule, name) for name in _ADDED}
+    return {name: value for name, value in values.items() if value != _ADDED[name]}
+
+
 def _rule_to_json(rule: Rule) -> dict[str, Any]:
-    added = {"selector": rule.selector} if rule.selector else {}
     return {
         "cut": rule.cut,
         "field": rule.field,
@@ -69,12 +77,12 @@ def _rule_to_json(rule: Rule) -> dict[str, Any]:
         "stop_words": sorted(rule.stop_words),
         "min_length": rule.min_length,
         "ngram": rule.ngram,
-        **added,
+        **_added_members(rule),
     }
 
 
 def _rule_from_json(data: dict[str, Any]) -> Rule:
-    if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), "selector"}):
+    if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), *_ADDED}):
         raise UnknownStepError(", ".join(unknown))
     if data["cut"] not in (*KINDS, "field", "pattern"):
         raise ValueError(f"its rule has the cut {data['cut']!r}")
@@ -92,7 +100,7 @@ def _rule_from_json(data: dict[str, Any]) -> Rule:
         stop_words=frozenset(_typed(word, str) for word in data["stop_words"]),
         min_length=_number(data["min_length"]),
         ngram=data["ngram"],
-        selector=_typed(data.get("selector", ""), str),
+        **{name: _typed(data.get(name, unused), type(unused)) for name, unused in _ADDED.items()},
     )
 
 

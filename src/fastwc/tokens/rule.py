@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.errors import UsageError, whole_number
@@ -24,6 +24,7 @@ class RuleOptions(TypedDict, total=False):
     group: int | str | Sequence[int | str] | None
     replace: tuple[Regex, str] | Sequence[tuple[Regex, str]] | Mapping[str, str] | None
     lower: bool
+    fold: bool
     stop_words: str | os.PathLike[str] | Iterable[str] | None
     min_length: int | None
     ngram: int | None
@@ -44,6 +45,7 @@ class Rule(NamedTuple):
     min_length: int = 0
     ngram: int = 1
     selector: str = ""  # in the place of `field`, where --field has a name or a slice
+    fold: bool = False  # in the place of `lower`
 
     @property
     def field_selector(self) -> Selector:
@@ -60,9 +62,23 @@ class Rule(NamedTuple):
         return self.cut == "field" or bool(self.replace)
 
     @property
+    def folds_case(self) -> bool:
+        """For ASCII, `lower` and `fold` are the same step."""
+        return self.lower or self.fold
+
+    @property
+    def folder(self) -> Callable[[str], str] | None:
+        """The function of the step that folds, if there is one."""
+        if not self.fold:
+            return str.lower if self.lower else None
+        from fastwc.tokens.folding import fold
+
+        return fold
+
+    @property
     def rewrites(self) -> bool:
         """Whether a span of the text can become other tokens than itself."""
-        return self.cut in ("words", "graphemes") or bool(self.replace) or self.lower
+        return self.cut in ("words", "graphemes") or bool(self.replace) or self.folds_case
 
     @property
     def refines(self) -> bool:
@@ -88,6 +104,7 @@ def make_rule(
     group: Any = None,
     replace: Any = None,
     lower: Any = False,
+    fold: Any = False,
     stop_words: Any = None,
     min_length: Any = None,
     ngram: Any = None,
@@ -99,7 +116,7 @@ def make_rule(
         raise UsageError(f"--{chosen[0]} and --{chosen[1]} conflict: choose one way to cut")
     if tokens not in (None, *KINDS):
         raise UsageError(f"tokens must be one of {', '.join(KINDS)}, not {tokens!r}")
-    for name, switch in (("quoted", quoted), ("lower", lower)):
+    for name, switch in (("quoted", quoted), ("lower", lower), ("fold", fold)):
         if switch not in (None, False, True):
             raise UsageError(f"{name} must be True or False, not {switch!r}")
     if field is None and (delimiter is not None or quoted):
@@ -113,7 +130,8 @@ def make_rule(
         quoted=bool(quoted),
         pattern="" if pattern is None else patterns.check("pattern", pattern),
         replace=() if replace is None else patterns.parse_replacements(replace),
-        lower=bool(lower),
+        lower=bool(lower) and not fold,
+        fold=bool(fold),
         min_length=0 if min_length is None else whole_number("min_length", min_length, 0),
         ngram=1 if ngram is None else whole_number("ngram", ngram),
     )
@@ -127,7 +145,7 @@ def make_rule(
     if group is not None:
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
-        rule = rule._replace(stop_words=stop_lists.load(stop_words, rule.cut, rule.lower))
+        rule = rule._replace(stop_words=stop_lists.load(stop_words, rule.cut, rule.folder))
     return rule
 
 

@@ -35,19 +35,19 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
     """
     segment = _segmenter(rule.cut) if rule.cut in ("words", "graphemes") else None
     substitutions = [partial(re.compile(pattern).sub, text) for pattern, text in rule.replace]
-    lower, stop_words, min_length = rule.lower, rule.stop_words, rule.min_length
+    fold, stop_words, min_length = rule.folder, rule.stop_words, rule.min_length
 
     def finish(token: str) -> str | None:
+        was_empty = not token
         if substitutions:
-            was_empty = not token
             for substitute in substitutions:
                 token = substitute(token)
-            if not token and not was_empty:
-                return None
             if not token.isascii():  # Invalid bytes that are now adjacent may form valid UTF-8.
                 token = decode(encode(token))
-        if lower:
-            token = token.lower()
+        if fold:
+            token = fold(token)
+        if not token and not was_empty:
+            return None
         return None if len(token) < min_length or token in stop_words else token
 
     if segment is None:

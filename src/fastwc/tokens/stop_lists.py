@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from fastwc.errors import InputError, UsageError, unreadable
@@ -13,7 +13,7 @@ from fastwc.tokens.text import decode, encode, normalise
 _ENGLISH = os.path.join(os.path.dirname(__file__), "english.txt")
 
 
-def load(stop_words: Any, cut: str, lower: bool) -> frozenset[str]:
+def load(stop_words: Any, cut: str, fold: Callable[[str], str] | None) -> frozenset[str]:
     """Take `"english"`, the path of a file with one entry a line, or a collection."""
     if isinstance(stop_words, str | os.PathLike):
         entries = _read(_ENGLISH if stop_words == "english" else os.fspath(stop_words))
@@ -25,7 +25,7 @@ def load(stop_words: Any, cut: str, lower: bool) -> frozenset[str]:
         words = [normalise(decode(encode(entry)).strip(), cut) for entry in entries]
     except UnicodeError as error:
         raise UsageError(f"stop_words must be text: {error}") from error
-    return frozenset(word.lower() if lower else word for word in words if word)
+    return frozenset(map(fold, words) if fold else words) - {""}
 
 
 def _read(path: str) -> list[str]:

@@ -12,7 +12,7 @@ cdef extern from *:
 
 
 cdef class Refiner:
-    cdef object _refine_span, _segment
+    cdef object _refine_span, _segment, _fold
     cdef DropRule _drop_rule
     cdef bint _replaces, _lower, _words
 
@@ -21,5 +21,6 @@ cdef class Refiner:
     cdef bint _is_ascii_graphemes(self, Row span) noexcept
     cdef int _add_each_byte(self, Row span, Buffer out) except -1
     cdef bytes _transformed(self, bytes lines)
+    cdef int _add_folded(self, const uint8_t *token, size_t size, bint was_empty, Buffer out) except -1
     cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil
     cdef int _call_python(self, Row span, Buffer out) except -1

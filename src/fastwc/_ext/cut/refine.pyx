@@ -23,8 +23,9 @@ cdef class Refiner:
         `segment`, if the rule has words or graphemes, takes valid UTF-8. It gives that normalised,
         and its segments in turn.
         """
-        self._refine_span, self._segment = refine_span, segment
-        self._replaces, self._lower, self._words = bool(rule.replace), rule.lower, rule.cut == "words"
+        self._refine_span, self._segment, self._fold = refine_span, segment, rule.folder
+        self._replaces, self._words = bool(rule.replace), rule.cut == "words"
+        self._lower = rule.folds_case
         self._drop_rule = DropRule(rule.stop_words, rule.min_length)
 
     def refine_rows(self, rows):
@@ -70,10 +71,10 @@ cdef class Refiner:
             if self._is_plain(spans[i]):
                 line_end = <const uint8_t *>memchr(at, b"\n", end - at)
                 if self._segment is None:
-                    self._add_token(at, line_end - at, out)
+                    self._add_folded(at, line_end - at, spans[i].size == 0, out)
                 while self._segment is not None and at < line_end:
                     token_end = <const uint8_t *>memchr(at, b"\t", line_end - at)
-                    self._add_token(at, token_end - at, out)
+                    self._add_folded(at, token_end - at, False, out)
                     at = token_end + 1
                 at = line_end + 1
             elif self._is_ascii_graphemes(spans[i]):
@@ -129,7 +130,11 @@ cdef class Refiner:
             lines = bytes(cut)
         if not self._lower:
             return lines
-        return lines.decode("utf-8", "surrogateescape").lower().encode("utf-8", "surrogateescape")
+        return self._fold(lines.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")
+
+    cdef int _add_folded(self, const uint8_t *token, size_t size, bint was_empty, Buffer out) except -1:
+        """A token that folding has emptied is dropped."""
+        return self._add_token(token, size, out) if size or was_empty else _append_size(out, DROPPED)
 
     cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil:
         cdef uint8_t *padded = room(out, 4 + size + OVERRUN) + 4

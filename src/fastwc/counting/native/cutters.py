@@ -63,7 +63,7 @@ def refining_at_once(query: Query, sink: Sink, seed: int, memory: int) -> tuple[
 
 def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
     """Return the cutter, and the first of the sinks. They are put together from the last."""
-    rule, cut, lower = query.span_rule, _cutter(query), query.rule.lower
+    rule, cut, lower = query.span_rule, _cutter(query), query.rule.folds_case
     if query.sets_all_aside:
         sink, lower = aside, False
     elif rule.min_length:
@@ -88,7 +88,7 @@ def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cut
 
     lexicon = Lexicon(_refiner(rule), joiner, seed, memory)
     if rule.cut in ("space", "words") and not rule.replace:
-        return _ascii_cutter(query, rule.lower, lexicon), sink
+        return _ascii_cutter(query, rule.folds_case, lexicon), sink
     return _cutter(query), lexicon
 
 

@@ -1,17 +1,23 @@
-"""Builds the modules of `fastwc._ext`. Everything else is in pyproject.toml."""
+"""Builds the modules of `fastwc._ext` and the man page. Everything else is in pyproject.toml."""
 
 import os
+import shlex
+import subprocess
 import sys
 from importlib import metadata
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Command, Extension, setup
+from setuptools.command.build_ext import build_ext
 
 EXT = Path("src/fastwc/_ext")
 MODULES = sorted(EXT.rglob("*.pyx"))
+MAN_PAGE = Path("share/man/man1/fastwc.1")
 # No -march flag: the CPU's kernel is chosen at run time.
 FLAGS = ["-O2", "-g0", "-std=gnu11", "-D_GNU_SOURCE=", "-Wno-sign-compare"]
+FLAGS += shlex.split(os.environ.get("CFLAGS", ""))  # again, so that they have the last word
+DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "cdivision": True}
 
 
 def extension(pyx: Path) -> Extension:
@@ -45,24 +51,55 @@ def with_pcre2(module: Extension) -> list[Extension]:
 
 
 def extensions() -> list[Extension]:
-    modules = {pyx.stem: extension(pyx) for pyx in MODULES}
-    pcre2 = modules.pop("pcre2")
-    return [*modules.values(), *with_pcre2(pcre2)]
+    pcre2 = EXT / "regex/pcre2.pyx"
+    return [*(extension(pyx) for pyx in MODULES if pyx != pcre2), *with_pcre2(extension(pcre2))]
+
+
+class TranslateAndBuild(build_ext):
+    """Runs Cython only for a build: an sdist or the metadata alone do not wait for it."""
+
+    def run(self) -> None:
+        translated = cythonize(
+            self.extensions,
+            include_path=["src"],
+            build_dir="build/cython",
+            cache="CYTHON_CACHE_DIR" in os.environ,
+            nthreads=os.cpu_count(),
+            compiler_directives=DIRECTIVES,
+        )
+        for module, in_c in zip(self.extensions, translated, strict=True):
+            module.sources = in_c.sources
+        super().run()
+
+
+class InstallManPage(Command):
+    """Has the package that was just built describe its own options."""
+
+    def initialize_options(self) -> None:
+        self.install_dir = None
+
+    def finalize_options(self) -> None:
+        self.set_undefined_options("install", ("install_data", "install_dir"))
+
+    def run(self) -> None:
+        built = self.get_finalized_command("build_ext")
+        folder = "src" if built.inplace else built.build_lib
+        command = [sys.executable, "-B", "-S", "-m", "fastwc.cli.manual"]
+        page = Path(self.install_dir, MAN_PAGE)
+        page.parent.mkdir(parents=True, exist_ok=True)
+        page.write_bytes(subprocess.check_output(command, cwd=folder))
+
+    def get_outputs(self) -> list[str]:
+        return [str(Path(self.install_dir, MAN_PAGE))]
+
+    def get_inputs(self) -> list[str]:
+        return []
 
 
 if __name__ == "__main__":  # Cython's processes may import this file.
     setup(
-        ext_modules=cythonize(
-            extensions(),
-            include_path=["src"],
-            build_dir="build/cython",
-            nthreads=os.cpu_count(),
-            compiler_directives={
-                "language_level": 3,
-                "auto_pickle": False,
-                "binding": False,
-                "cdivision": True,
-            },
-        ),
+        ext_modules=extensions(),
+        cmdclass={"build_ext": TranslateAndBuild, "install_data": InstallManPage},
+        data_files=[(str(MAN_PAGE.parent), [])],  # Without any, `install_data` would not run.
         options={"build_ext": {"parallel": os.cpu_count()}},
     )

@@ -42,6 +42,7 @@ _HOMES = {
     "Summary": "results.summary",
     "bench": "benchmarking.bench",
     "flow": "flow",
+    "load": "api",
     "mapreduce": "flow.classic",
 }
 
@@ -52,7 +53,7 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'fastwc' has no attribute '{name}'")
         from importlib import import_module
 
-        module = import_module(f"fastwc.{_HOMES.get(name, 'api')}")
+        module = import_module(f"fastwc.{_HOMES.get(name, 'described')}")
         return module if name == "flow" else getattr(module, name)
 
 

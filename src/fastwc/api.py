@@ -12,7 +12,7 @@ from fastwc.counting.corpus import Texts
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.inputs.sources import Source
-from fastwc.options import Options, SummaryOptions, listing_options, parse, parse_for_str
+from fastwc.options import Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
 
@@ -28,7 +28,6 @@ def top(
 def top(
     inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
-@listing_options
 def top(
     inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Any
 ) -> Ranking | Summary:
@@ -56,7 +55,6 @@ def count(inputs: Inputs, *, k: int | None = None, **options: Unpack[Options]) -
 def count(
     inputs: Inputs, *, k: int | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
-@listing_options
 def count(inputs: Inputs, *, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
@@ -71,7 +69,6 @@ def count_texts(
 def count_texts(
     texts: Iterable[Any], *, k: int | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
-@listing_options
 def count_texts(texts: Iterable[Any], *, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count the tokens of any iterable of `str`, a pandas or Polars Series, or an Arrow array.
 

@@ -1,7 +1,7 @@
 """The keyword options of a count, checked and sorted into what is asked and how it runs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from fastwc.counting.backend import choose_kernel
 from fastwc.counting.query import Query
@@ -14,8 +14,6 @@ from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
     from fastwc.counting.breakdown import Breakdown
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class Options(SelectOptions, RuleOptions, RunOptions, total=False):
@@ -106,21 +104,6 @@ def parse_for_str(options: Mapping[str, Any], may_summarise: bool = False) -> Re
         raise UsageError("encoding applies to files, not to text that is already str")
     selection = query.selection._replace(encoding="utf-8")
     return request._replace(query=query._replace(selection=selection))
-
-
-def listing_options(function: F) -> F:
-    """Add the names of the options to a docstring, for `help` and a notebook's `?`."""
-    groups = {
-        "Which text": SelectOptions.__annotations__,
-        "What a token is": RuleOptions.__annotations__,
-        "Which tokens": ["min_count"],
-        "For a Summary": BreakdownOptions.__annotations__,
-        "How it runs": ["kernel", *RunOptions.__annotations__],
-    }
-    lines = ["Options, as on the command line (see `fastwc count --help`):"]
-    lines += [f"    {title}: {', '.join(names)}" for title, names in groups.items()]
-    function.__doc__ = "\n    ".join([(function.__doc__ or "").rstrip() + "\n", *lines])
-    return function
 
 
 def _among(options: Mapping[str, Any], group: type) -> dict[str, Any]:

@@ -182,7 +182,7 @@ def test_a_closed_pipe_ends_quietly(run, write):
 
 def test_help_lists_every_command(run):
     listed = re.findall(r"^  (\w+)  +[A-Z]", run("--help").output().decode(), re.MULTILINE)
-    assert listed == ["top", "count", "stats", "merge", "compare", "bench", "generate"]
+    assert listed == list(parser.COMMANDS)
     assert run("top10", "--help").output().startswith(b"usage: fastwc top")
 
 

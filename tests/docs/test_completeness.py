@@ -47,7 +47,7 @@ def test_every_keyword_is_an_option_of_the_same_name():
 
 def test_every_choice_and_column_is_documented():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = extras["optional-dependencies"].keys() - {"test", "lint", "bench"}
+    extras = extras["optional-dependencies"].keys() - {"test", "lint", "fuzz", "bench"}
     names = [*KERNELS, *formats.TEXT_FORMATS, *formats.SAVED_FORMATS, *formats._EXTENSIONS, *extras]
     names += [*bench.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
     assert undocumented([*names, *SORTS, *RECORD_FORMATS, *access.COLUMNS]) == []

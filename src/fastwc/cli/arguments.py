@@ -1,16 +1,18 @@
 """What follows the name of a command. Only the parser of that command is built."""
 
 import re
-from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
+from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from fastwc.cli import flags
+from fastwc.cli import catalog, flags
 from fastwc.cli.commands import COMMANDS
 from fastwc.errors import UsageError, check_names
 
 _INPUTS_HELP = "files, folders, globs, URLs or saved counts; - or nothing for standard input"
+_MOST_USED = ("k", "tokens", "lower", "stop_words", "field", "grep", "output")
+OWN_GROUPS = ("positional arguments", "options")  # argparse's headings for what is in no group
 
 
 def _counting(parser: ArgumentParser, k_help: str | None) -> None:
@@ -63,6 +65,10 @@ def _generate(parser: ArgumentParser) -> None:
     )
 
 
+def _completions(parser: ArgumentParser) -> None:
+    parser.add_argument("shell", metavar="SHELL", help="bash, zsh or fish")
+
+
 # For each command: its usage, and what adds its arguments.
 _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "top": ("[INPUT ...]", _top),
@@ -72,10 +78,25 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "compare": ("A B", _compare),
     "bench": ("[FILE]", _bench),
     "generate": ("FILE", _generate),
+    "completions": ("SHELL", _completions),
 }
 
 
 class _Parser(ArgumentParser):
+    def format_help(self) -> str:
+        """Open a long help with the options that most people need."""
+        formatter = self._get_formatter()
+        formatter.add_usage(self.usage, [], [])
+        formatter.add_text(self.description)
+        groups = [(group.title, group._group_actions) for group in self._action_groups]
+        if len(most_used := _most_used(self)) > 3:
+            groups.insert(0, ("most used options", most_used))
+        for title, actions in groups:
+            formatter.start_section(title)
+            formatter.add_arguments(actions)
+            formatter.end_section()
+        return formatter.format_help()
+
     def error(self, message: str) -> NoReturn:
         if message.startswith("argument --replace: expected"):  # `=` gives only one value.
             message += "; write a dash at the start of either as \\055"
@@ -96,19 +117,48 @@ def parse(name: str, words: Sequence[str]) -> dict[str, Any]:
 
 
 def build(name: str) -> ArgumentParser:
-    usage, add_arguments = _ARGUMENTS[name]
-    summary, _, examples = (COMMANDS[name].__doc__ or "").partition("\n\n")
+    summary, examples = summary_and_examples(name)
     parser = _Parser(
-        usage=f"fastwc {name} {usage} [OPTION ...]",
-        description=summary,
-        epilog="\n  ".join(["examples:", *map(str.strip, examples.strip().splitlines())]),
+        usage=usage_of(name),
+        description="\n  ".join([f"{summary}\n\nexamples:", *examples]),
         formatter_class=partial(RawDescriptionHelpFormatter, width=79),
         argument_default=SUPPRESS,
         allow_abbrev=False,  # An abbreviation that works today could be ambiguous tomorrow.
     )
-    add_arguments(parser)
+    _ARGUMENTS[name][1](parser)
     return parser
 
 
 def flags_of(name: str) -> list[str]:
     return [flag for action in build(name)._actions for flag in action.option_strings]
+
+
+def usage_of(name: str) -> str:
+    return f"fastwc {name} {_ARGUMENTS[name][0]} [OPTION ...]"
+
+
+def summary_and_examples(name: str) -> tuple[str, list[str]]:
+    summary, _, examples = (COMMANDS[name].__doc__ or "").partition("\n\n")
+    return summary.strip(), [line.strip() for line in examples.strip().splitlines()]
+
+
+def all_commands() -> dict[str, catalog.Command]:
+    return {
+        name: catalog.Command(summary_and_examples(name)[0], catalog.options_of(build(name)))
+        for name in COMMANDS
+    }
+
+
+def most_used_help() -> str:
+    """Return the part of the general help that lists options."""
+    parser = build("top")
+    formatter = parser._get_formatter()
+    formatter.start_section("most used options")
+    formatter.add_arguments(_most_used(parser))
+    formatter.end_section()
+    return formatter.format_help()
+
+
+def _most_used(parser: ArgumentParser) -> list[Action]:
+    actions = {action.dest: action for action in parser._actions}
+    return [actions[keyword] for keyword in _MOST_USED if keyword in actions]

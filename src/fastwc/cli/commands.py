@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, Any
 from fastwc import combining
 from fastwc.cli.output import Output
 from fastwc.combining import SortedSources
-from fastwc.errors import FastwcWarning, UsageError
+from fastwc.errors import FastwcWarning, UsageError, check_names
 from fastwc.inputs.names import resolve
 from fastwc.inputs.sources import STDIN, Source
 from fastwc.options import Request, parse
 from fastwc.results.counts import Counts
 
 if TYPE_CHECKING:
+    from fastwc.cli.completions import Commands
     from fastwc.results.summary import Summary
 
 
 def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
-    """The most frequent tokens. Say how many as top10, top25 or top -k 25.
+    """The most frequent tokens. Say how many as top25 or top -k 25.
 
     fastwc top10 big.txt
     fastwc top20 books/ --tokens words --lower --stop-words english
@@ -109,7 +110,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
 
 
 def bench(file: str | None = None, **options: Any) -> None:
-    """Time the native path against pure Python, and check that they agree.
+    """Time the native path against pure Python; both must agree.
 
     fastwc bench
     fastwc bench big.txt --tokens words --format csv
@@ -132,8 +133,22 @@ def generate(file: str, **options: Any) -> None:
     generate(file, **options)
 
 
+def completions(shell: str, commands: Commands) -> None:
+    """A script that makes the Tab key complete commands and options.
+
+    fastwc completions bash > fastwc.bash
+    fastwc completions zsh > _fastwc
+    fastwc completions fish > fastwc.fish
+    """
+    from fastwc.cli.completions import SHELLS
+
+    check_names([shell], SHELLS, "shell")
+    print(SHELLS[shell](commands), end="")
+
+
 COMMANDS: dict[str, Callable[..., None]] = {
-    command.__name__: command for command in (top, count, stats, merge, compare, bench, generate)
+    command.__name__: command
+    for command in (top, count, stats, merge, compare, bench, generate, completions)
 }
 
 

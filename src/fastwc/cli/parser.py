@@ -17,15 +17,16 @@ usage: fastwc COMMAND [INPUT ...] [OPTION ...]
 
 Fast, exact word counts for large text files.
 
-commands:
-{commands}
-
 examples:
   fastwc top10 big.txt
   fastwc top10 access.log* --grep '" 404 ' --field 1
   fastwc count corpus/ --tokens words --lower --min-count 5 -o vocab.parquet
 
-See fastwc COMMAND --help for the options, and fastwc --version for the kernel."""
+{options}
+commands:
+{commands}
+
+See fastwc COMMAND --help for all options, and fastwc --version for the kernel."""
 
 
 def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
@@ -52,6 +53,8 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
         from fastwc.cli import arguments as command_arguments
 
         given = command_arguments.parse(name, rest)
+        if name == "completions":
+            given["commands"] = command_arguments.all_commands()
     if options and given.get("k", options["k"]) != options["k"]:
         raise UsageError(f"{arguments[0]} and -k {given['k']} conflict")
     if takes_inputs and not given.get("inputs"):
@@ -70,5 +73,10 @@ def _version() -> str:
 
 
 def _general_help() -> str:
-    summaries = {name: (c.__doc__ or "").partition("\n")[0] for name, c in COMMANDS.items()}
-    return _HELP.format(commands="\n".join(f"  {n:10}{text}" for n, text in summaries.items()))
+    from textwrap import fill
+
+    from fastwc.cli import arguments
+
+    lines = (f"  {name:13}{arguments.summary_and_examples(name)[0]}" for name in COMMANDS)
+    commands = (fill(line, 80, subsequent_indent=" " * 15) for line in lines)
+    return _HELP.format(commands="\n".join(commands), options=arguments.most_used_help())

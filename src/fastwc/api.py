@@ -50,12 +50,10 @@ def top(
 
 
 @overload
-def count(inputs: Inputs, *, k: int | None = None, **options: Unpack[Options]) -> Counts: ...
+def count(inputs: Inputs, k: int | None = None, **options: Unpack[Options]) -> Counts: ...
 @overload
-def count(
-    inputs: Inputs, *, k: int | None = None, **options: Unpack[SummaryOptions]
-) -> Summary: ...
-def count(inputs: Inputs, *, k: int | None = None, **options: Any) -> Counts | Summary:
+def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions]) -> Summary: ...
+def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
     return combining.result_of(combining.sort_sources(resolve(inputs), request.query), request)
@@ -63,13 +61,13 @@ def count(inputs: Inputs, *, k: int | None = None, **options: Any) -> Counts | S
 
 @overload
 def count_texts(
-    texts: Iterable[Any], *, k: int | None = None, **options: Unpack[Options]
+    texts: Iterable[Any], k: int | None = None, **options: Unpack[Options]
 ) -> Counts: ...
 @overload
 def count_texts(
-    texts: Iterable[Any], *, k: int | None = None, **options: Unpack[SummaryOptions]
+    texts: Iterable[Any], k: int | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
-def count_texts(texts: Iterable[Any], *, k: int | None = None, **options: Any) -> Counts | Summary:
+def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> Counts | Summary:
     """Count the tokens of any iterable of `str`, a pandas or Polars Series, or an Arrow array.
 
     >>> count_texts(["elm oak", None, "elm"]).most_common()

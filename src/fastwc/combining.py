@@ -1,6 +1,5 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
-import warnings
 from collections.abc import Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,11 +8,12 @@ from fastwc.counting import pipeline
 from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
-from fastwc.errors import FastwcWarning, InputError, UsageError
+from fastwc.errors import InputError, UsageError, warn
 from fastwc.inputs.names import as_file
 from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
+from fastwc.option_names import flag_of
 from fastwc.options import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
@@ -132,7 +132,8 @@ def _check_options(sources: SortedSources, request: Request) -> None:
     if (breakdown := request.query.breakdown) and (options := breakdown.record_options):
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
     if request.names_rule and (different := request.query.rule.differences(rule)):
-        raise UsageError(f"{name}: was counted with another token rule: {', '.join(different)}")
+        flags = ", ".join(map(flag_of, different))
+        raise UsageError(f"{name}: was counted with another token rule: {flags}")
     if not sources.texts and request.query.selection != Selection():
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
 
@@ -140,5 +141,5 @@ def _check_options(sources: SortedSources, request: Request) -> None:
 def _filtered(file: "SavedFile", query: Query) -> Counts:
     """One saved file is in rank order already, and needs no count."""
     if (held := file.provenance.k) and query.k and query.k > held:
-        warnings.warn(f"{file.source.name}: holds only the top {held}", FastwcWarning, stacklevel=2)
+        warn(f"{file.source.name}: holds only the top {held}")
     return Counts(file.ranked(), file.provenance).filter(query.min_count, query.k)

@@ -1,18 +1,35 @@
-"""What can go wrong. Every message is one line that names the file or option, and the cause."""
+"""What can go wrong. Every message is one line that names the file or option, and the cause.
+
+A message names options by their flags. Its `str` has Python's keywords in their place.
+"""
 
 from __future__ import annotations
 
 import errno
 import importlib
+import sys
+import warnings
 from collections.abc import Collection, Iterable
-from types import ModuleType
+from types import FrameType, ModuleType, TracebackType
 from typing import TypeGuard
 
+NO_WORKING_FOLDER = "the working folder has been deleted"
 STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's function
 
 
 class FastwcError(Exception):
     """The base of every error that fastwc raises."""
+
+    def __str__(self) -> str:
+        return _for_python(super().__str__())
+
+    def _render_traceback_(self) -> list[str]:
+        """For IPython: the user's frames and the message, without ours or those of a cause."""
+        from copy import copy
+
+        formatter = sys.modules["IPython"].get_ipython().InteractiveTB
+        frames = _above_ours(self.__traceback__)
+        return list(formatter.structured_traceback(type(self), copy(self), frames))
 
 
 class UsageError(FastwcError, ValueError):
@@ -25,6 +42,9 @@ class InputError(FastwcError):
 
 class MissingInputError(InputError, FileNotFoundError):
     """An input does not exist."""
+
+    def __str__(self) -> str:
+        return as_written(self)  # The name may well be a flag, given by mistake.
 
 
 class OutputError(FastwcError, OSError):
@@ -45,6 +65,27 @@ class MissingExtraError(FastwcError, ImportError):
 
 class FastwcWarning(UserWarning):
     """The answer is exact, but may not be the one that was meant."""
+
+    def __str__(self) -> str:
+        return _for_python(super().__str__())
+
+
+def warn(message: str) -> None:
+    """Give a `FastwcWarning`, at the line that called fastwc."""
+    frame: FrameType | None = sys._getframe()
+    level = outermost = 1
+    while frame:
+        level += 1
+        outermost = level if _is_ours(frame) else outermost
+        frame = frame.f_back
+    warnings.warn(FastwcWarning(message), stacklevel=outermost)
+
+
+def as_written(problem: BaseException | str) -> str:
+    """Return the message of an error or a warning, with its flags."""
+    if isinstance(problem, FastwcError | FastwcWarning):
+        return BaseException.__str__(problem)
+    return str(problem)
 
 
 def unreadable(name: str, error: OSError) -> InputError:
@@ -84,11 +125,32 @@ def whole_number(option: str, value: object, least: int = 1) -> int:
 
 
 def check_names(given: Iterable[str], known: Collection[str], what: str = "option") -> None:
-    """Refuse a name that is not known, and suggest the one that was probably meant."""
+    """Refuse a name that is not known, and suggest the one that was meant if that is clear."""
     for name in given:
         if name not in known:
-            from difflib import get_close_matches
+            from fastwc.option_names import meant, meant_option
 
-            close = get_close_matches(name, known, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"choose from {', '.join(known)}"
-            raise UsageError(f"unknown {what} '{name}'; {hint}")
+            message = f"unknown {what} '{name}'"
+            if close := (meant_option if what == "option" else meant)(name, known):
+                message += f"; did you mean {close}?"
+            elif what != "option":  # Those are too many for one line.
+                message += f"; choose from {', '.join(known)}"
+            raise UsageError(message)
+
+
+def _for_python(message: str) -> str:
+    from fastwc.option_names import for_python
+
+    return for_python(message)
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("fastwc.")
+
+
+def _above_ours(entry: TracebackType | None) -> TracebackType | None:
+    if entry is None or _is_ours(entry.tb_frame):
+        return None
+    return TracebackType(
+        _above_ours(entry.tb_next), entry.tb_frame, entry.tb_lasti, entry.tb_lineno
+    )

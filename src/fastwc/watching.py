@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import math
 import sys
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from numbers import Real
 from typing import Any, TypeVar
 
-from fastwc.errors import FastwcWarning, InputError, UsageError, is_full_disk
+from fastwc.errors import InputError, UsageError, as_written, is_full_disk, warn
 from fastwc.inputs.following import snapshots
 from fastwc.inputs.sources import Source
 from fastwc.runtime.scratch import Scratch
@@ -42,10 +41,10 @@ def results(
                     yield count(source)
                 except InputError as error:
                     # The text may stop inside a record, or before the first that has some column.
-                    if is_last or str(error) == complaint:
+                    if is_last or as_written(error) == complaint:
                         raise
-                    complaint = str(error)
-                    warnings.warn(f"so far, {complaint}", FastwcWarning, stacklevel=2)
+                    complaint = as_written(error)
+                    warn(f"so far, {complaint}")
         except OSError as error:
             if is_full_disk(error):
                 raise scratch.refusal(error) from error

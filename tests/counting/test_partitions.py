@@ -113,12 +113,12 @@ def test_colliding_hashes_stay_exact(count_small, write, monkeypatch, route, opt
 
 
 def test_too_little_memory_is_said_and_the_count_goes_on(write):
-    with pytest.warns(fastwc.FastwcWarning, match=r"--memory is less than .* using \d+ MB"):
+    with pytest.warns(fastwc.FastwcWarning, match=r"memory= is less than .* using \d+ MB"):
         assert fastwc.count(write("elm elm"), memory="1MB") == {"elm": 2}
 
 
 def test_the_python_kernel_says_that_it_cannot_spill(write):
-    with pytest.warns(fastwc.FastwcWarning, match="--memory does not apply"):
+    with pytest.warns(fastwc.FastwcWarning, match="memory= does not apply"):
         assert fastwc.count(write("elm elm"), memory="1GB", kernel="python") == {"elm": 2}
 
 

@@ -49,7 +49,7 @@ def test_html_has_figures_bars_and_totals():
     assert re.findall(r";width:(\d+)px", counts.top(2)._repr_html_()) == ["140", "35"]
     assert note(counts.top(2)) == "Together 93.8% of 2,000 tokens"
     assert note(counts) == "2,000 tokens · 3 distinct · 2 lines · 8,002 bytes"
-    assert "2 kept by --min-count 200" in note(counts.filter(200))
+    assert "2 kept by min_count=200" in note(counts.filter(200))
 
 
 def test_tokens_stay_text():

@@ -2,6 +2,7 @@
 
 import os
 import stat
+import time
 from signal import SIGHUP, SIGINT, SIGKILL, SIGSTOP, SIGTERM
 
 import pytest
@@ -45,6 +46,18 @@ def test_a_second_ctrl_c_does_not_cut_the_cleaning_short(fastwc, source, quarter
     run = fastwc("count", source, *quarters, "--workers", 1, wires=wires)
     assert (run.status, run.stdout, run.stderr) == (130, b"", "")
     assert os.listdir(temp) == []
+
+
+@pytest.mark.parametrize("second", [SIGINT, SIGTERM], ids=lambda number: number.name)
+def test_signals_all_through_the_ending_give_no_traceback(start, source, quarters, temp, second):
+    run = start("count", source, *quarters, "--workers", 1, wires=[TASK_COMMITS.does(HANG, 2)])
+    until(lambda: run.passes(TASK_COMMITS.does(HANG, 2)) == 2)
+    run.process.send_signal(SIGINT)
+    for _ in range(100):
+        time.sleep(0.0005)
+        run.process.send_signal(second)
+    assert run.wait().status in (130, 128 + second, -second)
+    assert (run.stdout, run.stderr, os.listdir(temp)) == (b"", "", [])
 
 
 def test_ctrl_c_while_writing_keeps_the_old_output(fastwc, source, temp):

@@ -42,7 +42,7 @@ def test_a_byte_that_the_codec_lacks_stays_a_stray(write):
 
 
 def test_data_that_the_codec_cannot_read_is_an_error(write):
-    with pytest.raises(fastwc.FastwcError, match=r"odd.txt: not valid utf-16.*--encoding"):
+    with pytest.raises(fastwc.FastwcError, match=r"odd.txt: not valid utf-16.*encoding="):
         fastwc.count(write("elm".encode("utf-16") + b"a", "odd.txt"), encoding="utf-16")
 
 
@@ -50,7 +50,7 @@ def test_data_that_the_codec_cannot_read_is_an_error(write):
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_text_that_is_plainly_not_utf8_gets_one_warning(write, encoding, pack):
     data = "elm café elm".encode(encoding)
-    with pytest.warns(fastwc.FastwcWarning, match=r"saved.txt: .*--encoding") as warned:
+    with pytest.warns(fastwc.FastwcWarning, match=r"saved.txt: .*encoding=") as warned:
         counts = fastwc.count([write("oak"), write(pack(data), "saved.txt")])
     assert len(warned) == 1
     assert set(counts) == {"oak", *data.decode("utf-8", "surrogateescape").split()}
@@ -59,7 +59,7 @@ def test_text_that_is_plainly_not_utf8_gets_one_warning(write, encoding, pack):
 @on_routes("inline", "pool-reducers")
 @pytest.mark.parametrize("k", [None, 1])
 def test_the_warning_comes_once_from_many_tasks(write, route, k):
-    with pytest.warns(fastwc.FastwcWarning, match="--encoding") as warned:
+    with pytest.warns(fastwc.FastwcWarning, match="encoding=") as warned:
         fastwc.count(write("café café oak\n".encode("cp1252") * 20), k=k, **route)
     assert len(warned) == 1
 

@@ -118,5 +118,5 @@ def test_what_is_not_one_column_of_text_is_refused(texts):
 def test_options_that_need_files_are_refused(tmp_path):
     with pytest.raises(ValueError, match="encoding applies to files"):
         fastwc.count_texts(["elm"], encoding="cp1252")
-    with pytest.raises(ValueError, match="--checkpoint needs files"):
+    with pytest.raises(ValueError, match="checkpoint= needs files"):
         fastwc.count_texts(["elm"], checkpoint=tmp_path / "kept")

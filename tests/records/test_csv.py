@@ -1,7 +1,6 @@
 import csv
 import gzip
 import io
-import re
 
 import pytest
 from routes import both_paths, every_kernel, on_routes
@@ -94,7 +93,7 @@ def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, 
 @both_paths
 def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, kernel):
     path = write('id;tree\n1,5;"elm;\nwych"\n', "a.csv")
-    with pytest.raises(fastwc.errors.UsageError, match="--header or --no-header"):
+    with pytest.raises(fastwc.errors.UsageError, match="header= or header=False"):
         fastwc.count(path, records="csv", field=2)
     assert fastwc.count(path, field=2, header=True, kernel=kernel) == {"elm;\nwych": 1}
     assert fastwc.count(path, field="-1,1", header=False, delimiter=";", kernel=kernel) == {
@@ -111,12 +110,12 @@ def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, ker
         (CLEAN, {"field": "kind"}, "no record has the column 'kind'; the first has id, tree, note"),
         ("a,a\n1,2\n", {"field": "a"}, "several columns are called 'a'"),
         ("Tree,TREE\n1,2\n", {"field": "tree"}, "no record has the column 'tree'"),
-        ("a,b;c\nd,e;f\n", {"field": 1, "header": False}, "',' or ';'; give --delimiter"),
+        ("a,b;c\nd,e;f\n", {"field": 1, "header": False}, "',' or ';'; give delimiter="),
         (CLEAN.encode("utf-16"), {"field": "tree"}, "UTF-16"),
-        ("größe\n1\n".encode("cp1252"), {"field": "größe"}, "--encoding"),
-        (CLEAN, {"field": "tree", "header": False}, "--no-header conflicts"),
-        (CLEAN, {"field": "tree", "grep": "elm"}, "use --where"),
-        (CLEAN, {"where": "id = 1"}, "name its text with --column"),
+        ("größe\n1\n".encode("cp1252"), {"field": "größe"}, "encoding="),
+        (CLEAN, {"field": "tree", "header": False}, "header=False conflicts"),
+        (CLEAN, {"field": "tree", "grep": "elm"}, "use where="),
+        (CLEAN, {"where": "id = 1"}, "name its text with column="),
         (CLEAN, {"field": "tree", "delimiter": "::"}, "one character"),
         ('"a\n1\n', {"field": "a"}, "a quote may not be closed"),
         ("a\n" + "x," * 70_000, {"field": "a"}, "line 2: .* limit of 65,536 cells"),
@@ -155,7 +154,7 @@ def test_a_pipe_is_cut_between_rows(run):
 @pytest.mark.parametrize("row", ['1,"tall\nold",elm', '1,"D:\\wood\\",elm', '1,x,elm,"a\nb"'])
 def test_fields_of_lines_warn_where_they_would_misread_csv(write, kernel, row):
     options = {"field": 3, "delimiter": ",", "quoted": True, "kernel": kernel}
-    with pytest.warns(fastwc.FastwcWarning, match=re.escape("--records csv")):
+    with pytest.warns(fastwc.FastwcWarning, match='records="csv"'):
         fastwc.count(write("1,x,elm\n" * 50_000 + row), **options)
 
 

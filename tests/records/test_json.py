@@ -97,12 +97,12 @@ def test_very_deep_nesting_is_an_error_and_no_crash(write):
 
 
 def test_utf16_records_point_to_the_encoding(write):
-    with pytest.raises(fastwc.FastwcError, match=r"wide.jsonl: .*--encoding"):
+    with pytest.raises(fastwc.FastwcError, match=r"wide.jsonl: .*encoding="):
         fastwc.count(write(GOOD.encode("utf-16"), "wide.jsonl"), column="text")
 
 
 def test_text_in_no_known_format_is_told_how_to_name_one(write):
-    with pytest.raises(fastwc.FastwcError, match=r"a.log: .*--records .*--parse"):
+    with pytest.raises(fastwc.FastwcError, match=r"a.log: .*records= .*parse="):
         fastwc.count(write("id,text\n1,elm\n", "a.log"), column="text")
 
 
@@ -120,7 +120,7 @@ DAMAGED = '{"t":"elm"}\nstarting\n{"t":"elm"}\n{"t":"oa'
 
 @both_paths
 def test_an_invalid_record_names_the_option_that_skips_it(write, kernel):
-    with pytest.raises(fastwc.FastwcError, match=r"a.jsonl: line 2: .*--skip-invalid"):
+    with pytest.raises(fastwc.FastwcError, match=r"a.jsonl: line 2: .*skip_invalid="):
         fastwc.count(write(DAMAGED, "a.jsonl"), field="t", kernel=kernel)
 
 

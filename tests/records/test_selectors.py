@@ -141,7 +141,7 @@ def test_saved_counts_remember_a_named_field(write, tmp_path):
     fastwc.count(path, field="t").save(saved)
     assert b'"version": 2' in saved.read_bytes()
     assert fastwc.count([saved, write("T;x\nelm oak;1\n", "a.csv")]) == {"elm oak": 2}
-    with pytest.raises(UsageError, match=r"another token rule: field$"):
+    with pytest.raises(UsageError, match=r"another token rule: field=$"):
         fastwc.count([saved, path], field="x")
 
 
@@ -169,9 +169,9 @@ def test_a_checkpoint_keeps_what_was_skipped(write, tmp_path, told):
         ({"where": "0 = 1"}, "fields from 1"),
         ({"records": "cvs"}, "did you mean csv"),
         ({"parse": r"(\d+)"}, "no named group"),
-        ({"parse": "(?P<a>.)", "records": "csv"}, "--records and --parse conflict"),
-        ({"records": "logfmt", "header": True}, "--header is only for CSV"),
-        ({"column": "a", "field": "b"}, "--column and --field b conflict"),
+        ({"parse": "(?P<a>.)", "records": "csv"}, "records= and parse= conflict"),
+        ({"records": "logfmt", "header": True}, "header= is only for CSV"),
+        ({"column": "a", "field": "b"}, "column= and field='b' conflict"),
     ],
 )
 def test_wrong_options_are_refused_by_name(write, options, message):
@@ -194,7 +194,7 @@ def test_a_batch_holds_any_selectors_and_a_later_step_may_reject_its_records(wri
     first, second = records.batch.rows()
     assert (first, second) == ([[b"a", b"3"], b"2.0", b"2.0", b"2.0"], [None, b"x", None, b"x"])
     assert [type(value) for value in (*first[0], *first[1:3])] == [bytes, Number, Number, bytes]
-    with pytest.raises(fastwc.FastwcError, match="line 4: not a number; --skip-invalid"):
+    with pytest.raises(fastwc.FastwcError, match="line 4: not a number; skip_invalid="):
         records.reject({1: "not a number"})
 
     context = ReadContext(spec._replace(selection=spec.selection._replace(skip_invalid=True)))

@@ -39,7 +39,7 @@ def test_a_sum_is_exact(run, text, lines, kernel):
 @pytest.mark.parametrize("value", ["250ms", "1,5", "NaN", "--", "1e20", "1e999999999"])
 def test_what_is_no_number_is_invalid(write, value, kernel):
     path = write(f"a 1\nb {value}\na 2\n")
-    with pytest.raises(InputError, match=f"line 2: --sum 2: '{value}' .*--skip-invalid"):
+    with pytest.raises(InputError, match=f"line 2: sum='2': '{value}' .*skip_invalid="):
         fastwc.count(path, field=1, sum=2, kernel=kernel)
     with pytest.warns(fastwc.FastwcWarning, match="1 skipped"):
         assert fastwc.count(path, field=1, sum=2, kernel=kernel, skip_invalid=True) == [("a", 2, 3)]
@@ -48,7 +48,7 @@ def test_what_is_no_number_is_invalid(write, value, kernel):
 @both_paths
 @pytest.mark.parametrize("terms", [[MOST, "1e-18"], [f"-{MOST}"] * 4])
 def test_a_total_past_38_digits_is_refused(terms, kernel):
-    with pytest.raises(InputError, match="a total has over 20 digits"):
+    with pytest.raises(InputError, match="a total of sum= has over 20 digits"):
         fastwc.count_texts([f"a {term}" for term in terms], field=1, sum=2, kernel=kernel)
 
 
@@ -117,7 +117,7 @@ def test_saved_counts_can_be_sorted_but_have_no_groups(write, tmp_path, kernel):
     fastwc.count_texts(["Oak oak ash"], lower=True).save(saved := tmp_path / "a.arrow")
     assert fastwc.count(saved, sort="token", kernel=kernel) == [("ash", 1), ("oak", 2)]
     assert fastwc.top([saved, write("ASH ash")], 1, sort="rare", kernel=kernel) == [("oak", 2)]
-    with pytest.raises(UsageError, match=r"holds counts.* --by-file"):
+    with pytest.raises(UsageError, match=r"holds counts.* by_file="):
         fastwc.count(saved, by_file=True, kernel=kernel)
 
 
@@ -137,7 +137,7 @@ def test_the_default_order_gives_counts():
         ({"sum": ["a", "b"]}, "sum must be a column's name"),
         ({"by": True}, "by must be"),
         ({"by_file": True}, "by_file applies to files"),
-        ({"field": ["a", "b"], "column": "c"}, "--column and several names"),
+        ({"field": ["a", "b"], "column": "c"}, "column= and several names"),
     ],
 )
 def test_wrong_options_are_refused_by_name(options, message):

@@ -110,7 +110,7 @@ def test_files_of_other_writers_count_together_with_json_lines(write, tmp_path):
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (None, "is a Parquet file; name its text with --column"),
+        (None, "is a Parquet file; name its text with column="),
         ("txt", "no record has the column 'txt'; the first has text, user"),
         ("user.nme", "no record has the column 'user.nme'"),
         ("user", "the column holds an object"),
@@ -173,7 +173,7 @@ def test_arrow_files_and_streams_give_each_row_once(tmp_path, route, new_writer,
     path = write_arrow(tmp_path / "data", new_writer, columns, compression=compression)
     route = route | {"chunk_size": 9000} if route else route
     assert fastwc.count(path, field="t", where="n >= 5", **route) == Counter(LINES[5:])
-    with pytest.raises(fastwc.FastwcError, match="is an Arrow file; name its text with --column"):
+    with pytest.raises(fastwc.FastwcError, match="is an Arrow file; name its text with column="):
         fastwc.count(path)
 
 

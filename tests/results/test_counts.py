@@ -154,9 +154,9 @@ def test_every_token_of_many_pieces_is_found():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"k": 5}, r"pruned counts \(-k 5\)"),
-        ({"min_count": 2}, r"pruned counts \(--min-count 2\)"),
-        ({"lower": True, "tokens": "words"}, "rules differ in tokens, lower"),
+        ({"k": 5}, r"pruned counts \(k=5\)"),
+        ({"min_count": 2}, r"pruned counts \(min_count=2\)"),
+        ({"lower": True, "tokens": "words"}, "rules differ in tokens=, lower="),
         ({"stop_words": ["oak"]}, "rules differ in stop_words"),
     ],
 )
@@ -180,3 +180,20 @@ def test_a_rule_is_its_content_and_not_its_spelling(write):
         ["b,elm"], field="2-2", delimiter=",", stop_words={"ash", "oak"}, grep="b"
     )
     assert left + right == {"elm": 2}
+
+
+def test_what_would_lose_the_counts_names_the_way_that_keeps_them():
+    import pandas as pd
+
+    counts = fastwc.count_texts(["elm oak elm"])
+    with pytest.raises(fastwc.FastwcError, match=r"counts\.top"):
+        counts[:5]
+    for data in (counts, {"a": counts}):
+        with pytest.raises(fastwc.FastwcError, match=r"counts\.to_pandas"):
+            pd.DataFrame(data)
+    assert pd.Series(counts).to_dict() == {"elm": 2, "oak": 1}
+
+
+def test_k_may_be_given_by_position(write):
+    assert fastwc.count(write("elm oak elm"), 1) == {"elm": 2}
+    assert fastwc.count_texts(["elm oak elm"], 1) == {"elm": 2}

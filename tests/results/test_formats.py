@@ -127,3 +127,10 @@ def test_a_path_that_cannot_be_written_is_an_error_that_names_it(saved, tmp_path
     with pytest.raises(fastwc.FastwcError, match=f"{name}: cannot be written"):
         saved(["elm"], name)
     assert os.listdir(tmp_path) == ["folder"]
+
+
+@pytest.mark.parametrize("more", [[], ["--kernel=python"], ["--workers=2"], ["--ngram=2"]])
+def test_a_line_end_that_a_replacement_makes_is_escaped(run, tmp_path, more):
+    run("count", "--replace", "x", r"\r\n", "-o", "a.tsv", *more, stdin="axb axb").output()
+    expected = b"1\t" + rb"a\r\nb a\r\nb" if "--ngram=2" in more else b"2\t" + rb"a\r\nb"
+    assert (tmp_path / "a.tsv").read_bytes() == expected + b"\n"

@@ -94,16 +94,16 @@ def test_merge_refuses_text(run, save, write):
 def test_other_rules_and_pruned_counts_are_refused_by_name(save, write):
     plain, lower = save("elm", "plain.arrow"), save("elm", "lower.arrow", lower=True)
     with pytest.raises(
-        fastwc.FastwcError, match=r"plain.arrow and .*lower.arrow .*differ in lower"
+        fastwc.FastwcError, match=r"plain.arrow and .*lower.arrow .*differ in lower="
     ):
         fastwc.count([plain, lower])
-    with pytest.raises(fastwc.FastwcError, match=r"top.arrow: pruned counts \(-k 1\)"):
+    with pytest.raises(fastwc.FastwcError, match=r"top.arrow: pruned counts \(k=1\)"):
         fastwc.count([write("elm"), save("elm", "top.arrow", k=1)])
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"lower": True}, "another token rule: lower"), ({"grep": "elm"}, "no column or lines")],
+    [({"lower": True}, "another token rule: lower="), ({"grep": "elm"}, "no column or lines")],
 )
 def test_options_that_cannot_apply_to_saved_counts_are_refused(save, options, message):
     with pytest.raises(ValueError, match=message):

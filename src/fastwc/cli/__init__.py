@@ -10,41 +10,73 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from fastwc.errors import FastwcError, UsageError
+from fastwc.cli.signals import BY_SIGNAL, Signals
+from fastwc.errors import FastwcError, UsageError, as_written
 from fastwc.runtime import forking
-from fastwc.runtime.report import printable
+from fastwc.runtime.report import say
 
-_FAILED, _WRONG_USAGE, _BY_SIGNAL = 1, 2, 128
+_FAILED, _WRONG_USAGE = 1, 2
 _GC_THRESHOLD = 200_000  # A command makes next to no cycles, so looking for them is lost time.
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status. A failure is one line on standard error."""
-    for ending in (signal.SIGTERM, signal.SIGHUP):
-        if signal.getsignal(ending) == signal.SIG_DFL:  # Under nohup, a hang-up stays ignored.
-            signal.signal(ending, lambda number, _: sys.exit(_BY_SIGNAL + number))
-    warnings.showwarning = lambda message, *_, **__: _say(f"warning: {message}")
-    if arguments is None:  # This process is the command, not some program that calls it.
-        forking.allow()
-        gc.set_threshold(_GC_THRESHOLD)
-        atexit.register(gc.freeze)  # This spares the collection at exit.
+    warnings.showwarning = lambda warning, *_, **__: say(f"warning: {as_written(warning)}")
+    if arguments is not None:  # Some program calls this, and the process is that program's.
+        return _run(arguments)
+    signals = Signals()
+    _fill_closed_descriptors()
+    forking.allow()
+    gc.set_threshold(_GC_THRESHOLD)
+    atexit.register(gc.freeze)  # This spares the collection at exit.
+    try:
+        return _run(sys.argv[1:])
+    finally:
+        signals.begin_ending()
+        _drop_unwritten_messages()
+
+
+def _run(arguments: Sequence[str]) -> int:
+    options: dict[str, object] = {}
     try:
         from fastwc.cli.parser import parse
 
-        command, options = parse(sys.argv[1:] if arguments is None else arguments)
+        command, options = parse(arguments)
         command(**options)
     except KeyboardInterrupt:
-        return _BY_SIGNAL + signal.SIGINT
+        return BY_SIGNAL + signal.SIGINT
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
+    except UsageError as error:
+        from fastwc.option_names import for_command
+
+        say(for_command(as_written(error), options))
+        return _WRONG_USAGE
     except (FastwcError, OSError) as error:
-        _say(str(error))
-        return _WRONG_USAGE if isinstance(error, UsageError) else _FAILED
+        say(as_written(error))
+        return _FAILED
     except MemoryError:
-        _say("out of memory; see --memory")
+        say("out of memory; see --memory")
         return _FAILED
     return 0
 
 
-def _say(message: str) -> None:
-    print(f"fastwc: {printable(message)}", file=sys.stderr)
+def _fill_closed_descriptors() -> None:
+    """Otherwise the next file to be opened would become a standard stream.
+
+    Input and output are opened the wrong way round, so that using them still fails.
+    """
+    for fd, mode in enumerate([os.O_WRONLY, os.O_RDONLY, os.O_WRONLY]):
+        try:
+            os.fstat(fd)
+        except OSError:
+            os.set_inheritable(os.open(os.devnull, mode), True)
+
+
+def _drop_unwritten_messages() -> None:
+    """Python would try them again as it exits, and make its failure the exit status."""
+    try:
+        if sys.stderr:
+            sys.stderr.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 2)

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from fastwc.cli import catalog, flags
 from fastwc.cli.commands import COMMANDS
-from fastwc.errors import UsageError, check_names
+from fastwc.errors import UsageError
 
 _INPUTS_HELP = "files, folders, globs, URLs or saved counts; - or nothing for standard input"
 _MOST_USED = ("k", "tokens", "lower", "stop_words", "field", "grep", "output")
@@ -108,12 +108,20 @@ class _Parser(ArgumentParser):
 def parse(name: str, words: Sequence[str]) -> dict[str, Any]:
     given, unknown = build(name).parse_known_intermixed_args(words)
     for flag in (word.partition("=")[0] for word in unknown if word.startswith("-")):
-        if any(flag in flags_of(other) for other in COMMANDS):
-            raise UsageError(f"{name} has no option {flag}; see fastwc {name} --help")
-        check_names([flag], flags_of(name))
+        _refuse(flag, name)
     if unknown:
         raise UsageError(f"too many arguments: {' '.join(unknown)}")
     return vars(given)
+
+
+def _refuse(flag: str, name: str) -> NoReturn:
+    from fastwc.option_names import meant_option
+
+    if any(flag in flags_of(other) for other in COMMANDS):
+        raise UsageError(f"{name} has no option {flag}; see fastwc {name} --help")
+    meant = meant_option(flag, flags_of(name))
+    hint = f"did you mean {meant}?" if meant else f"see fastwc {name} --help"
+    raise UsageError(f"unknown option '{flag}'; {hint}")
 
 
 def build(name: str) -> ArgumentParser:

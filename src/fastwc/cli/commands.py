@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from fastwc import combining
 from fastwc.cli.output import Output
 from fastwc.combining import SortedSources
-from fastwc.errors import FastwcWarning, UsageError, check_names
+from fastwc.errors import UsageError, check_names, warn
 from fastwc.inputs.names import resolve
 from fastwc.inputs.sources import STDIN, Source
 from fastwc.options import Request, parse
@@ -75,7 +74,7 @@ def stats(inputs: list[str], **options: Any) -> None:
     counts = combining.count(_find(inputs, request, output), request)
     if pruning := counts._provenance.pruning:
         message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
-        warnings.warn(message, FastwcWarning, stacklevel=2)
+        warn(message)
     figures, names = counts.stats().items(), ("name", "value")
     table = terminal.grid(names, [(name, f"{value:,}") for name, value in figures])
     output.write_records(names, figures, "\n".join(table))

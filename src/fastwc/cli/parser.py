@@ -11,6 +11,7 @@ from fastwc import __version__
 from fastwc.cli.commands import COMMANDS
 from fastwc.counting.backend import choose_kernel
 from fastwc.errors import UsageError, check_names
+from fastwc.runtime.report import say
 
 _HELP = """\
 usage: fastwc COMMAND [INPUT ...] [OPTION ...]
@@ -60,7 +61,7 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
     if takes_inputs and not given.get("inputs"):
         given["inputs"] = ["-"]
         if sys.stdin is not None and sys.stdin.isatty():
-            print("fastwc: reading from the keyboard; end with Ctrl-D", file=sys.stderr)
+            say("reading from the keyboard; end with Ctrl-D")
     return COMMANDS[name], options | given
 
 

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import os
-import warnings
 
 from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus
 from fastwc.counting.job import CountJob
 from fastwc.counting.plan import Division, Plan, Workload, make_plan, small_limit
 from fastwc.counting.query import Answer, PriorCounts, Query
-from fastwc.errors import FastwcWarning, UsageError
+from fastwc.errors import UsageError, warn
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
@@ -49,7 +48,7 @@ def run(
     settings: Settings,
 ) -> Answer:
     for warning in filter(None, [plan.warning, *(use.warning for use in plan.patterns)]):
-        warnings.warn(warning, FastwcWarning, stacklevel=2)
+        warn(warning)
     seed = new_seed()
     if settings.checkpoint:
         if workload.stored is None:

@@ -43,9 +43,9 @@ def as_text(number: int) -> str:
 def why_invalid(selector: Selector, text: bytes) -> str:
     shown = decode(text[:_MOST_SHOWN]) + ("..." if len(text) > _MOST_SHOWN else "")
     if decimals.parse(text) is None:
-        return f"--sum {selector.text}: '{shown}' is not a number"
-    return f"--sum {selector.text}: '{shown}' has over {_WHOLE_DIGITS} digits before the point"
+        return f"--sum {selector.text!r}: '{shown}' is not a number"
+    return f"--sum {selector.text!r}: '{shown}' has over {_WHOLE_DIGITS} digits before the point"
 
 
 def overflow() -> InputError:
-    return InputError(f"--sum: a total has over {_WHOLE_DIGITS} digits before the point")
+    return InputError(f"a total of --sum has over {_WHOLE_DIGITS} digits before the point")

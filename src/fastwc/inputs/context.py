@@ -70,7 +70,7 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
     spec = spec._replace(delimiter=selection.delimiter, quoted=selection.quoted)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
-            raise UsageError(f"--column and --field {rule.selector} conflict: choose one")
+            raise UsageError(f"--column and --field {rule.selector!r} conflict: choose one")
         return spec._replace(selectors=(*selection.columns, *beside))
     if rule.delimiter or rule.quoted:
         spec = spec._replace(delimiter=rule.delimiter, quoted=rule.quoted)

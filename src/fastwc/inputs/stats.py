@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import warnings
 from typing import Any
 
-from fastwc.errors import FastwcWarning
+from fastwc.errors import warn
 from fastwc.inputs.records.stats import RecordStats
 
 _MOST_WARNINGS = 10
@@ -39,6 +38,6 @@ class InputStats:
 
     def emit_warnings(self) -> None:
         for message in self.records.warnings() + self.warnings[:_MOST_WARNINGS]:
-            warnings.warn(message, FastwcWarning, stacklevel=2)
+            warn(message)
         if len(self.warnings) > _MOST_WARNINGS:
-            warnings.warn("more files are not UTF-8; see --encoding", FastwcWarning, stacklevel=2)
+            warn("more files are not UTF-8; see --encoding")

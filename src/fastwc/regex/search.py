@@ -1,12 +1,10 @@
 """A matcher at work on block after block, and the screen that spares it lines."""
 
-import warnings
-
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.regex.finder import BacktrackingError, Finder, SearchError
 from fastwc._ext.regex.picker import LinePicker
 from fastwc._ext.regex.subject import Narrower, Subject
-from fastwc.errors import FastwcWarning
+from fastwc.errors import warn
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.matchers import Matcher
 from fastwc.regex.routes import Route
@@ -64,7 +62,7 @@ def warn_if_backtracking(pattern: str, error: SearchError) -> None:
     """Call this before `re` takes over, since it may never return."""
     if isinstance(error, BacktrackingError):
         message = backtracking_warning(pattern, "backtracks heavily on some line")
-        warnings.warn(message, FastwcWarning, stacklevel=1)
+        warn(message)
 
 
 def backtracking_warning(pattern: str, finding: str) -> str:

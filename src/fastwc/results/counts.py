@@ -8,7 +8,7 @@ from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel, read_spec
@@ -52,6 +52,8 @@ class Counts(Mapping[str, int]):
         try:
             key = encode(token)
         except (AttributeError, UnicodeError):
+            if isinstance(token, slice):
+                raise UsageError("counts cannot be sliced; counts.top(k) has the first k") from None
             return 0
         if decode(key) != token:  # Its surrogates together spell a character, as in no token.
             return 0
@@ -151,6 +153,10 @@ class Counts(Mapping[str, int]):
         from fastwc.results import arrow
 
         return arrow.to_pandas(self.to_arrow())
+
+    def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
+        """Without this, `pandas.DataFrame(counts)` would hold the tokens and lose their counts."""
+        raise UsageError("counts are no array; use counts.to_pandas() or counts.to_arrow()")
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._arrow_stream().__arrow_c_stream__(requested_schema)

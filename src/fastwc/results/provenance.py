@@ -1,10 +1,10 @@
 """Where counts came from: the token rule, the input's totals, and any pruning."""
 
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from fastwc.errors import FastwcWarning, MergeError
+from fastwc.errors import MergeError, warn
+from fastwc.option_names import flag_of
 from fastwc.tokens.rule import Rule
 
 
@@ -48,14 +48,14 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
         if different := first.rule.differences(provenance.rule):
             raise MergeError(
                 f"{first_name} and {name} cannot be {verb}: "
-                f"their token rules differ in {', '.join(different)}"
+                f"their token rules differ in {', '.join(map(flag_of, different))}"
             )
     versions = sorted({provenance.unicode_version for _, provenance in named})
     if len(versions) > 1 and (first.rule.rewrites or first.rule.pattern):
         message = (
             f"counts made with Unicode {' and '.join(versions)} may differ in newer characters"
         )
-        warnings.warn(message, FastwcWarning, stacklevel=2)
+        warn(message)
     total = first._replace(
         bytes=sum(provenance.bytes for _, provenance in named),
         lines=sum(provenance.lines for _, provenance in named),

@@ -4,13 +4,12 @@ All state belongs to the thread that iterates `outcomes`. Engines and the feed o
 """
 
 import time
-import warnings
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc.errors import FastwcWarning
+from fastwc.errors import warn
 from fastwc.runtime.deaths import Strikes, describe
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
 from fastwc.runtime.feed import Feed, LiveFeed
@@ -166,7 +165,7 @@ class Coordinator:
             if (text := attempt.warnings.pop(0)) not in self._warned:
                 self._warned.add(text)
                 self._report.clear_bar()
-                warnings.warn(text, FastwcWarning, stacklevel=1)
+                warn(text)
 
     def _save(self) -> None:
         while self._checkpoint and self._unsaved:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 _QUIET_SECONDS = 0.5
@@ -19,6 +20,18 @@ def printable(text: str) -> str:
 
 def _escaped(char: str) -> str:
     return f"\\x{ord(char) - 0xDC00:02x}" if "\udc80" <= char <= "\udcff" else ascii(char)[1:-1]
+
+
+def say(message: str) -> None:
+    """Write a line to standard error."""
+    _write(f"fastwc: {printable(message)}\n")
+
+
+def _write(text: str) -> None:
+    """A message that cannot be written is dropped: the job's result matters more."""
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(text, end="", file=sys.stderr, flush=True)
 
 
 class Report:
@@ -38,7 +51,7 @@ class Report:
             logging.getLogger("fastwc").info(message)
         if self._verbose:
             self.clear_bar()
-            print(f"fastwc: {printable(message)}", file=sys.stderr, flush=True)
+            say(message)
 
     def show_bar(self, stage: str, done: int, total: int | None) -> None:
         """Show how far a stage is. With no total, `done` is taken as bytes of a stream."""
@@ -67,12 +80,12 @@ class _TerminalBar:
         width = max(min(40, columns - len(stage) - 8), 0)
         bar = "" if share is None else f"[{'#' * round(share * width):-<{width}}] "
         line = f"{stage} {bar}{amount}"[:columns]
-        print(f"\r{line:{self._shown}}", end="", file=sys.stderr, flush=True)
+        _write(f"\r{line:{self._shown}}")
         self._shown = len(line)
 
     def clear(self) -> None:
         if self._shown:
-            print(f"\r{'':{self._shown}}\r", end="", file=sys.stderr, flush=True)
+            _write(f"\r{'':{self._shown}}\r")
             self._shown = 0
 
 

@@ -10,7 +10,7 @@ import threading
 import warnings
 from typing import Any, BinaryIO
 
-from fastwc.errors import FastwcWarning
+from fastwc.errors import FastwcWarning, as_written
 from fastwc.runtime.messages import Finished, Heartbeat, Message, Warned, pack_error
 from fastwc.runtime.task import Context
 
@@ -77,11 +77,13 @@ def _forward_warnings(reporter: _Reporter) -> None:
 
     def show(message: Warning | str, category: type[Warning], *where: Any, **more: Any) -> None:
         if issubclass(category, FastwcWarning):
-            reporter.warn(str(message))
+            reporter.warn(as_written(message))
         else:
             show_here(message, category, *where, **more)
 
     warnings.simplefilter("always", FastwcWarning)
+    # The parent has given those about a pattern, when it checked it.
+    warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning, "fastwc")
     warnings.showwarning = show
 
 

@@ -3,14 +3,30 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fastwc.errors import UsageError
+from fastwc.errors import UsageError, warn
 from fastwc.tokens.text import encode
 
 _FLAGS = {"a": re.ASCII, "i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL, "x": re.VERBOSE}
 _LONGEST_LISTED = 1 << 16  # A list of all the matches of a longer line would take much memory.
+_POSIX_CLASSES = {
+    "alnum": r"[^\W_]",
+    "alpha": r"[^\W\d_]",
+    "blank": r"[ \t]",
+    "cntrl": r"[\x00-\x1f\x7f]",
+    "digit": r"\d",
+    "graph": "[!-~]",
+    "lower": "[a-z]",
+    "print": "[ -~]",
+    "punct": r"[!-/:-@\[-`{-~]",
+    "space": r"\s",
+    "upper": "[A-Z]",
+    "word": r"\w",
+    "xdigit": "[0-9A-Fa-f]",
+}
 
 
 def check(option: str, pattern: Any) -> str:
@@ -21,10 +37,21 @@ def check(option: str, pattern: Any) -> str:
     if not isinstance(pattern, str):
         raise UsageError(f"{option} must be a regular expression, not {pattern!r}")
     try:
-        re.compile(pattern)
+        with warnings.catch_warnings(record=True, action="always") as doubts:
+            re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"{option}: bad regular expression '{pattern}': {error}") from error
+    if doubt := _posix_class_in(pattern) or (doubts and str(doubts[0].message).lower()):
+        warn(f"the pattern '{pattern}' may not mean what it seems to: {doubt}")
     return pattern
+
+
+def _posix_class_in(pattern: str) -> str | None:
+    """`re` takes grep's `[[:digit:]]` for a set of some letters, and then a bracket."""
+    for name, ours in _POSIX_CLASSES.items():
+        if f"[:{name}:]" in pattern.replace("\\\\", "").replace("\\[", ""):
+            return f"Python's re has no class [:{name}:]; for [[:{name}:]] write {ours}"
+    return None
 
 
 def check_each(option: str, patterns: Any) -> tuple[str, ...]:

@@ -2,11 +2,10 @@
 
 import operator
 import re
-import warnings
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from fastwc.errors import FastwcWarning, UsageError
+from fastwc.errors import UsageError, warn
 from fastwc.inputs.records.values import Number, Value, elements, text_bytes
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.selectors import Selector
@@ -75,7 +74,7 @@ def parse(text: Any) -> Condition:
     selector, symbol, rest = match.groups()
     if meant := _FOREIGN_OPERATORS.get(symbol + rest[:1]):
         message = f"--where {text!r} compares with {rest.strip()!r}; did you mean {meant}?"
-        warnings.warn(message, FastwcWarning, stacklevel=2)
+        warn(message)
     operand = rest.strip()
     if len(operand) > 1 and operand[0] == operand[-1] and operand[0] in "'\"":
         operand = operand[1:-1]

@@ -11,6 +11,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
+from fastwc.option_names import for_python
 from fastwc.results.display import terminal
 from fastwc.results.provenance import Provenance
 
@@ -34,7 +35,7 @@ def ranking(top: Sequence[tuple[str, int]], tokens: int) -> str:
 def counts(top: Sequence[tuple[str, int]], distinct: int, provenance: Provenance) -> str:
     _, size, lines, tokens, *_ = provenance
     shown_size = _amount(size, "byte") if size < 1e6 else f"{size / 1e6:,.1f} MB"
-    held = f"kept by {provenance.pruning}" if provenance.pruning else "distinct"
+    held = f"kept by {for_python(provenance.pruning)}" if provenance.pruning else "distinct"
     totals = [_amount(tokens, "token"), f"{distinct:,} {held}", _amount(lines, "line"), shown_size]
     return _ranked(top, distinct, tokens, " · ".join(totals))
 

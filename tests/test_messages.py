@@ -1,0 +1,92 @@
+"""Messages speak of options as the reader does, give only right hints, and point at the caller."""
+
+import re
+import warnings
+
+import pytest
+
+import fastwc
+from fastwc.cli.parser import parse
+from fastwc.errors import UsageError, as_written
+
+
+@pytest.mark.parametrize(
+    ("flag", "meant"),
+    [
+        ("-i", "--lower"),
+        ("--vgrep", "--exclude-lines"),
+        ("--stopwords", "--stop-words"),
+        ("--min_count", "--min-count"),
+        ("--feild", "--field"),
+        ("--temp", "--temp-dir"),
+        ("--Lower", "--lower"),
+        ("--min-df", None),
+        ("--max-count", None),
+        ("--max-length", None),
+        ("--no-lower", None),
+        ("--min", None),
+        ("-x", None),
+    ],
+)
+def test_a_hint_for_a_flag_is_right_or_absent(flag, meant):
+    with pytest.raises(UsageError) as caught:
+        parse(["count", flag])
+    hint = f"did you mean {meant}?" if meant else "see fastwc count --help"
+    assert as_written(caught.value) == f"unknown option '{flag}'; {hint}"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"lowercase": True}, "unknown option 'lowercase'; did you mean lower?"),
+        ({"max_length": 3}, "unknown option 'max_length'"),
+        ({"group": 1}, "group= needs pattern="),
+        ({"min_length": -1}, "min_length must be a whole number from 0 up, not -1"),
+        ({"tokens": "a --lower b"}, "graphemes, not 'a --lower b'"),
+    ],
+)
+def test_python_is_told_of_keywords(options, message):
+    with pytest.raises(UsageError) as caught:
+        fastwc.count_texts([], **options)
+    assert str(caught.value).endswith(message)
+
+
+def test_a_file_that_is_named_like_a_flag_keeps_its_name():
+    with pytest.raises(FileNotFoundError, match=r"^--lower: No such file"):
+        fastwc.count(["--lower"])
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pattern": "[[:digit:]]+"},
+        {"grep": "^[^[:digit:]]"},
+        {"replace": ("[:digit:]", "N")},
+    ],
+)
+def test_a_posix_class_gets_one_warning_at_the_callers_line(options):
+    for _ in range(2):  # The second time, `re` has the pattern in its cache.
+        with pytest.warns(fastwc.FastwcWarning, match=r"for \[\[:digit:\]\] write \\d$") as caught:
+            fastwc.count_texts(["a1"], **options)
+        assert [warning.filename for warning in caught] == [__file__]
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"), [("alpha", "aZ"), ("alnum", "aZ7"), ("punct", "_[~"), ("xdigit", "a7")]
+)
+def test_the_class_that_is_suggested_works(name, expected):
+    with pytest.warns(fastwc.FastwcWarning) as caught:
+        fastwc.count_texts([], pattern=f"[[:{name}:]]")
+    suggested = str(caught[0].message).rpartition(" write ")[2]
+    assert "".join(re.findall(suggested, "aZ7_[~ ")) == expected
+
+
+def test_escaped_brackets_get_no_warning():
+    with warnings.catch_warnings(action="error"):
+        assert fastwc.count_texts(["[:digit:]"], pattern=r"\[:digit:]") == {"[:digit:]": 1}
+
+
+def test_the_command_gives_the_warning_once_whatever_the_workers(run):
+    ending = run("count", "--pattern=[[:digit:]]+", "--workers=2", "--chunk-size=2", stdin="1\n2\n")
+    assert ending.err.count("Python's re has no class [:digit:]") == 1
+    assert "nested set" not in ending.err

@@ -33,7 +33,11 @@ def plan(workload, cpus=8, available=32 * GB, engine=None, output=None, **option
         (a_file(1000), {"memory": "1GB"}, "inline", 1),
         (a_file(1000), {"reduces": 3}, "inline", 1),
         (a_file(1000), {"workers": 3}, "pool", 3),
-        (a_file(1000), {"checkpoint": "kept"}, "pool", 8),
+        (a_file(1000), {"checkpoint": "kept"}, "pool", 4),
+        (a_file(13 << 20), {"workers": 64}, "pool", 13),
+        (a_file(13 << 20), {"cpus": 64}, "pool", 13),
+        (a_file(MB), {"workers": 64, "chunk_size": 1000}, "pool", 64),
+        (PIPE, {"workers": 64}, "pool", 64),
         (a_file(GB), {}, "pool", 8),
         (a_file(GB), {"memory": "200MB"}, "pool", 2),
         (a_file(GB, "parquet"), {"memory": "200MB"}, "pool", 1),
@@ -43,6 +47,13 @@ def plan(workload, cpus=8, available=32 * GB, engine=None, output=None, **option
 )
 def test_the_engine_follows_the_input_and_the_options(workload, options, engine, workers):
     assert plan(workload, **options)[1:3] == (engine, workers)
+
+
+def test_no_more_reducers_run_than_the_input_can_use():
+    workloads = [a_file(16), a_file(64 << 20), a_file(GB), PIPE]
+    divisions = [plan(workload, reduces=4096).division for workload in workloads]
+    assert [division.reduces for division in divisions] == [16, 1024, 4096, 4096]
+    assert divisions[0].partitions == 16
 
 
 def test_the_same_question_gives_an_equal_plan():

@@ -1,11 +1,14 @@
 import os
+import shutil
 from functools import partial
 from pathlib import Path
 from signal import SIGSTOP
 
+import pytest
 from faults.waiting import has_ended, is_stopped, until
 from runtime import scripts
 
+from fastwc.runtime import processes, stragglers
 from fastwc.runtime.engine import Attempt
 from fastwc.runtime.stragglers import FROZEN_SECONDS, Pace, Watch
 from fastwc.runtime.task import Task
@@ -55,6 +58,18 @@ def test_a_task_that_holds_the_gil_is_not_taken_for_frozen(new_job, script, told
     with new_job(workers=1) as job:
         assert run(job, busy.task) == ["elm by attempt 0"]
     assert told("backup") == []
+
+
+@pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
+def test_without_proc_a_busy_task_is_still_told_from_a_frozen_one(
+    new_job, script, told, monkeypatch
+):
+    monkeypatch.setattr(processes.Worker, "_status", lambda _: [])
+    monkeypatch.setattr(stragglers, "FROZEN_SECONDS", 1.0)
+    busy, frozen = script("elm", partial(scripts.hold_the_gil, 2)), script("oak", scripts.freeze)
+    with new_job(workers=2) as job:
+        assert run(job, busy.task, frozen.task) == ["elm by attempt 0", "oak by attempt 1"]
+    assert told("backup") == ["work: backup of oak: its worker is frozen"]
 
 
 def watched(seconds, per_second, rivals=0, pulse=object):

@@ -20,6 +20,8 @@ _CALLER_BYTES, _WORKER_BYTES, _ARROW_BYTES = 50 * _MB, 25 * _MB, 55 * _MB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
 # A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
+_LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
+_FEW_WORKERS, _FEW_REDUCES = 4, 16  # So many cost next to nothing, and need no input to justify.
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 MOST_SIEVED = 1 << 13
@@ -160,7 +162,15 @@ def _workers(engine: str, settings: Settings, workload: Workload, machine: Machi
         return 1
     each = _process_bytes(workload) + 2 * _LEAST_TASK_BYTES
     room = (_memory(settings, machine) - _CALLER_BYTES) // each
-    return settings.workers or max(1, min(machine.cpus, room))
+    wanted = settings.workers or max(1, min(machine.cpus, room))
+    return _needed(wanted, workload, settings.chunk_size or _LEAST_CHUNK, _FEW_WORKERS)
+
+
+def _needed(wanted: int, workload: Workload, share: int, few: int) -> int:
+    """Of `wanted` workers or tasks, those that could get a `share` of bytes; but always a few."""
+    if workload.most is None:
+        return wanted
+    return min(wanted, max(_ceil(max(workload.most, workload.weight) + workload.prior, share), few))
 
 
 def _task_memory(
@@ -207,6 +217,7 @@ def _division(
         partitions = max(partitions, _PARTITIONS_OF_A_STREAM)
     partitions = min(max(partitions, 1), _MOST_PARTITIONS)
     reduces = settings.reduces or min(workers * min(rounds, 4), partitions)
+    reduces = _needed(reduces, workload, _LEAST_REDUCED, _FEW_REDUCES)
     sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
     partitions = max(partitions, reduces)
     weighs = _weighs(query, partitions)

@@ -7,12 +7,12 @@ import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
-from fastwc.errors import FastwcError, OutputError
+from fastwc.errors import NO_WORKING_FOLDER, FastwcError, OutputError
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Fail now, rather than after the count, if a file cannot be put there."""
-    folder = os.path.dirname(os.path.realpath(path))
+    folder = os.path.dirname(_real_path(path))
     if os.path.isdir(path) or os.fspath(path).endswith(os.sep):
         cause = errno.EISDIR
     elif not os.path.isdir(folder):
@@ -47,7 +47,7 @@ def drafting(name: str) -> Iterator[str]:
     """Name a file to make. If the block succeeds, that takes the place of `name`."""
     from fastwc.runtime.scratch import PrivateFolder
 
-    target = os.path.realpath(name)
+    target = _real_path(name)
     with blaming(name):
         folder = PrivateFolder(os.path.dirname(target))
     with closing(folder):
@@ -67,3 +67,10 @@ def blaming(name: str) -> Iterator[None]:
         if isinstance(error, FastwcError | BrokenPipeError):
             raise
         raise OutputError(f"{name}: cannot be written: {error.strerror or error}") from error
+
+
+def _real_path(path: str | os.PathLike[str]) -> str:
+    try:
+        return os.path.realpath(path)
+    except FileNotFoundError as error:
+        raise OutputError(f"{os.fspath(path)}: cannot be written: {NO_WORKING_FOLDER}") from error

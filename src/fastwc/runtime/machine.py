@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+_PROC, _CGROUPS = "/proc", "/sys/fs/cgroup"
+
 
 class Machine:
     """What a plan may use. A figure that is not given is read when it is first asked for.
@@ -41,24 +43,34 @@ def cpus() -> int:
 
 def available_memory() -> int:
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
-    meminfo = _words("/proc", "meminfo")
+    meminfo = _words(_PROC, "meminfo")
     if "MemAvailable:" in meminfo:
         limits.append(int(meminfo[meminfo.index("MemAvailable:") + 1]) * 1024)
     for group in _groups("memory"):
-        limit = _words(group, "memory.max") or _words(group, "memory.limit_in_bytes")
-        if limit and limit[0].isdigit():
-            limits.append(int(limit[0]))
-    return min(limits)
+        for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
+            if (limit := _words(group, name)) and limit[0].isdigit():
+                limits.append(int(limit[0]) - _in_use(group))
+    return max(min(limits), 1)
+
+
+def _in_use(group: str) -> int:
+    """The bytes that a control group holds, without the cached files that it would give up."""
+    used = _words(group, "memory.current") or _words(group, "memory.usage_in_bytes") or ["0"]
+    words = _words(group, "memory.stat")
+    figures = dict(zip(words[::2], words[1::2], strict=False))
+    names = ("active_file", "inactive_file")  # In v1, the totals include the groups below.
+    cached = sum(int(figures.get(f"total_{name}", figures.get(name, 0))) for name in names)
+    return max(int(used[0]) - cached, 0)
 
 
 def _groups(controller: str) -> Iterator[str]:
     """Yield the folders of this process's control groups and their ancestors, v1 and v2."""
-    for entry in _words("/proc/self", "cgroup"):
+    for entry in _words(_PROC, "self/cgroup"):
         controllers, _, path = entry.partition(":")[2].partition(":")
         if not controllers or controller in controllers.split(","):
             names = [name for name in path.split("/") if name]
             for depth in range(len(names) + 1):
-                yield os.path.join("/sys/fs/cgroup", controllers, *names[:depth])
+                yield os.path.join(_CGROUPS, controllers, *names[:depth])
 
 
 def _words(folder: str, name: str) -> list[str]:

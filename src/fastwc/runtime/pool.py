@@ -10,12 +10,14 @@ import pickle
 import shutil
 import signal
 import threading
+import time
 
 from fastwc.runtime import processes
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine
 from fastwc.runtime.messages import Failed, Heartbeat, Warned, unpack_error
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome
+from fastwc.runtime.worker import HEARTBEAT_SECONDS
 
 
 class _Exchange:
@@ -26,6 +28,14 @@ class _Exchange:
         self.folder = folder
         self.beats = 0
         self.cancelled = False
+        self._heard = time.monotonic()  # when it last sent a heartbeat, or was looked at
+        self._activity: object = None
+
+    def pulse(self) -> object:
+        """A task that holds the GIL silences the heartbeat, but still uses a CPU."""
+        if time.monotonic() > self._heard + 2 * HEARTBEAT_SECONDS:
+            self._activity, self._heard = self.worker.activity(), time.monotonic()
+        return self.beats, self._activity
 
     def run(self, attempt: Attempt) -> Ending:
         request = (attempt.task.run, attempt.task.needs, self.folder)
@@ -37,7 +47,7 @@ class _Exchange:
                     attempt.warnings.append(message.text)
                 else:
                     attempt.done = message.done
-                    self.beats += 1
+                    self.beats, self._heard = self.beats + 1, time.monotonic()
         except (BrokenPipeError, EOFError, pickle.UnpicklingError):
             return Death(self.worker.close(), began=self.beats > 0)
         if isinstance(message, Failed):
@@ -103,11 +113,8 @@ class PoolEngine(Engine):
                 exchange.worker.kill()
 
     def pulse(self, attempt: Attempt) -> object:
-        # A task that holds the GIL silences the heartbeat, but still uses CPU time.
         exchange = self._busy.get(attempt)
-        if exchange is None:
-            return None
-        return exchange.beats, exchange.worker.cpu_ticks()
+        return exchange and exchange.pulse()
 
     def close(self) -> None:
         for attempt in list(self._busy):

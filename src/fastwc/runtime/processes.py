@@ -40,7 +40,11 @@ class Inheritance(NamedTuple):
 
 
 def current_inheritance() -> Inheritance:
-    return Inheritance(os.getcwd(), [str(entry) for entry in sys.path], dict(os.environ))
+    try:
+        cwd = os.getcwd()
+    except FileNotFoundError:  # It has been deleted, which harms no absolute path.
+        cwd = ""
+    return Inheritance(cwd, [str(entry) for entry in sys.path], dict(os.environ))
 
 
 class Worker:
@@ -71,9 +75,17 @@ class Worker:
         """Whether it was neither killed nor stopped while it waited for a task."""
         return self.process.poll() is None and self._status()[:1] != [b"T"]
 
-    def cpu_ticks(self) -> list[bytes]:
-        """The CPU time used so far."""
-        return self._status()[11:13]
+    def activity(self) -> object:
+        """Return a value that keeps changing while the process uses a CPU."""
+        if status := self._status():
+            return status[11:13]
+        import subprocess
+
+        ask = ["ps", "-o", "state=", "-p", str(self.process.pid)]
+        with suppress(OSError):
+            if subprocess.run(ask, capture_output=True).stdout.strip().startswith(b"R"):
+                return object()
+        return None
 
     def _status(self) -> list[bytes]:
         """The fields of /proc/PID/stat from the state on, or none where there is no /proc."""

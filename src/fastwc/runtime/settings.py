@@ -4,7 +4,7 @@ import os
 import re
 from typing import Any, NamedTuple, TypedDict
 
-from fastwc.errors import UsageError, whole_number
+from fastwc.errors import NO_WORKING_FOLDER, JobError, UsageError, whole_number
 
 CLUSTER_TASK_BYTES = 512 << 20  # a task's default memory on a cluster, whose size is unknown
 _MOST_WORKERS = 1024
@@ -50,7 +50,10 @@ def make_settings(**options: Any) -> Settings:
     for name in given.keys() & {"temp_dir", "checkpoint"}:
         if not isinstance(given[name], str | os.PathLike) or given[name] == "":
             raise UsageError(f"{name} must be the path of a folder, not {given[name]!r}")
-        given[name] = os.path.abspath(os.path.expanduser(given[name]))
+        try:
+            given[name] = os.path.abspath(os.path.expanduser(given[name]))
+        except FileNotFoundError as error:
+            raise JobError(f"{given[name]}: {NO_WORKING_FOLDER}") from error
     return Settings(**given)
 
 

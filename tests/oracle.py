@@ -143,7 +143,7 @@ def cut_line(
 
 def words(span):
     pieces = _segments(_normalised(span, "words"), lambda text: regex.split(r"(?wV1)\b", text))
-    return [piece for piece in pieces if any(unicodedata.category(c)[0] in "LN" for c in piece)]
+    return [piece for piece in pieces if regex.search(r"[\p{L}\p{N}]", piece)]
 
 
 def graphemes(span):

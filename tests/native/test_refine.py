@@ -16,7 +16,7 @@ from fastwc._ext.cut.lexicon import Lexicon
 from fastwc._ext.cut.ngrams import Joiner
 from fastwc._ext.cut.refine import Refiner
 from fastwc.tokens.rule import make_rule
-from fastwc.tokens.steps import batch_segmenter
+from fastwc.tokens.segments import batch_segmenter
 
 RULES = [
     {"tokens": "words"},

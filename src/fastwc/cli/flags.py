@@ -83,7 +83,7 @@ def add_text(parser: ArgumentParser) -> None:
     )
     add("--lower", action="store_true", help="fold each token to lower case")
     add("--fold", action="store_true", help="also fold ß, ligatures, soft hyphens (NFKC_Casefold)")
-    once("--stop-words", metavar="FILE", help="drop the tokens listed in FILE; english is built in")
+    once("--stop-words", metavar="FILE", help="drop the tokens in FILE, or of a language: english")
     add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
     once("--ngram", type=int, metavar="N", help="count N tokens in a row")
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 
+from fastwc.tokens.composing import nfc
 from fastwc.tokens.text import decode, encode
 
 # Default_Ignorable_Code_Point, which `unicodedata` lacks. It includes reserved code points.
@@ -42,5 +43,5 @@ def fold(text: str) -> str:
     """
     if text.isascii():
         return text.lower()
-    folded = unicodedata.normalize("NFC", text.translate(_MAPPING))
+    folded = nfc(text.translate(_MAPPING))
     return decode(encode(folded))  # Stray bytes that are now adjacent may form valid UTF-8.

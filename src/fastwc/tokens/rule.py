@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.errors import UsageError, whole_number
@@ -145,8 +146,22 @@ def make_rule(
     if group is not None:
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
-        rule = rule._replace(stop_words=stop_lists.load(stop_words, rule.cut, rule.folder))
+        words = stop_lists.load(stop_words, rule.cut, rule.folder, _cut_of_entries(rule))
+        rule = rule._replace(stop_words=words)
     return rule
+
+
+def _cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
+    """Return what cuts a stop list's entry as the text is cut, unless a token can be any text."""
+    if rule.replace or rule.group or rule.cut in ("lines", "field"):
+        return None
+    if rule.cut == "pattern":
+        return patterns.matcher(rule.pattern, rule.group)
+    if rule.cut == "space":
+        return str.split
+    from fastwc.tokens import segments
+
+    return lambda entry: chain.from_iterable(map(segments.segmenter(rule.cut), entry.split()))
 
 
 def _with_field(rule: Rule, field: Selector) -> Rule:

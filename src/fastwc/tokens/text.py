@@ -44,7 +44,7 @@ def normalise(token: str, cut: str) -> str:
     """Apply NFC before a cut into words or graphemes. For words, also straighten apostrophes."""
     if token.isascii() or cut not in ("words", "graphemes"):
         return token
-    import unicodedata
+    from fastwc.tokens.composing import nfc
 
-    token = unicodedata.normalize("NFC", token)
+    token = nfc(token)
     return token.replace("’", "'") if cut == "words" else token

@@ -14,12 +14,14 @@ cdef extern from *:
 cdef class Refiner:
     cdef object _refine_span, _segment, _fold
     cdef DropRule _drop_rule
+    cdef Buffer _newer_letters  # the first and the last code point of each range, in order
     cdef bint _replaces, _lower, _words
 
     cdef int refine(self, const Row *spans, size_t count, Buffer out) except -1
     cdef bint _is_plain(self, Row span) noexcept
     cdef bint _is_ascii_graphemes(self, Row span) noexcept
     cdef int _add_each_byte(self, Row span, Buffer out) except -1
+    cdef bint _has_letter_or_number(self, const uint8_t *text, size_t size) noexcept
     cdef bytes _transformed(self, bytes lines)
     cdef int _add_folded(self, const uint8_t *token, size_t size, bint was_empty, Buffer out) except -1
     cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil

@@ -9,5 +9,6 @@ class Refiner:
         rule: Rule,
         refine_span: Callable[[str], list[str | None]],
         segment: Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None,
+        newer_letters: Iterable[tuple[int, int]] = (),
     ) -> None: ...
     def refine_rows(self, rows: Rows) -> Rows: ...

@@ -17,16 +17,20 @@ cdef enum:
 
 
 cdef class Refiner:
-    def __cinit__(self, rule, refine_span, segment):
+    def __cinit__(self, rule, refine_span, segment, newer_letters=()):
         """`refine_span` takes a span as `str`, and gives its tokens, with None for each dropped.
 
         `segment`, if the rule has words or graphemes, takes valid UTF-8. It gives that normalised,
-        and its segments in turn.
+        and its segments in turn. `newer_letters` are the ranges of letters that Python may not know.
         """
         self._refine_span, self._segment, self._fold = refine_span, segment, rule.folder
         self._replaces, self._words = bool(rule.replace), rule.cut == "words"
         self._lower = rule.folds_case
         self._drop_rule = DropRule(rule.stop_words, rule.min_length)
+        self._newer_letters = Buffer()
+        cdef uint32_t edges[2]
+        for edges[0], edges[1] in newer_letters:
+            append(self._newer_letters, edges, sizeof(edges))
 
     def refine_rows(self, rows):
         """Return the tokens of counted spans, with their spans' counts. A token may repeat."""
@@ -111,6 +115,20 @@ cdef class Refiner:
             self._add_token(&byte, 1, out)
         return 0
 
+    cdef bint _has_letter_or_number(self, const uint8_t *text, size_t size) noexcept:
+        """The text is valid UTF-8."""
+        cdef size_t at = 0, length, i
+        cdef uint32_t code
+        while at < size:
+            length = 1 + (text[at] >= 0xC0) + (text[at] >= 0xE0) + (text[at] >= 0xF0)
+            code = text[at] if length == 1 else text[at] & 0x7F >> length
+            for i in range(1, length):
+                code = code << 6 | text[at + i] & 0x3F
+            if Py_UNICODE_ISALNUM(code) or (length > 1 and _is_among(code, self._newer_letters)):
+                return True
+            at += length
+        return False
+
     cdef bytes _transformed(self, bytes lines):
         """Return the lines folded. Words or graphemes each end with a tab, which no span holds."""
         cdef Buffer cut
@@ -123,7 +141,7 @@ cdef class Refiner:
                 size = len(segment)
                 if at[0] == b"\n":
                     append(cut, at, 1)
-                elif not self._words or _has_letter_or_number(at, size):
+                elif not self._words or self._has_letter_or_number(at, size):
                     append(cut, at, size)
                     append(cut, <const char *>b"\t", 1)
                 at += size
@@ -162,16 +180,15 @@ cdef inline int _append_size(Buffer out, uint32_t size) except -1 nogil:
     return append(out, &size, 4)
 
 
-cdef bint _has_letter_or_number(const uint8_t *text, size_t size) noexcept:
-    """The text is valid UTF-8."""
-    cdef size_t at = 0, length, i
-    cdef uint32_t code
-    while at < size:
-        length = 1 + (text[at] >= 0xC0) + (text[at] >= 0xE0) + (text[at] >= 0xF0)
-        code = text[at] if length == 1 else text[at] & 0x7F >> length
-        for i in range(1, length):
-            code = code << 6 | text[at + i] & 0x3F
-        if Py_UNICODE_ISALNUM(code):
+cdef bint _is_among(uint32_t code, Buffer ranges) noexcept:
+    cdef const uint32_t *edges = <const uint32_t *>ranges.data
+    cdef size_t low = 0, high = ranges.size // 8, middle
+    while low < high:
+        middle = (low + high) // 2
+        if code < edges[2 * middle]:
+            high = middle
+        elif code > edges[2 * middle + 1]:
+            low = middle + 1
+        else:
             return True
-        at += length
     return False

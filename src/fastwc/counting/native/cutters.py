@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fastwc._ext.cut.scan import Kernel
@@ -64,6 +65,7 @@ def refining_at_once(query: Query, sink: Sink, seed: int, memory: int) -> tuple[
 def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
     """Return the cutter, and the first of the sinks. They are put together from the last."""
     rule, cut, lower = query.span_rule, _cutter(query), query.rule.folds_case
+    aside = _dividing(rule, aside)
     if query.sets_all_aside:
         sink, lower = aside, False
     elif rule.min_length:
@@ -86,10 +88,20 @@ def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cut
         return _cutter(query), sink
     from fastwc._ext.cut.lexicon import Lexicon
 
-    lexicon = Lexicon(_refiner(rule), joiner, seed, memory)
+    lexicon = _dividing(rule, Lexicon(_refiner(rule), joiner, seed, memory))
     if rule.cut in ("space", "words") and not rule.replace:
         return _ascii_cutter(query, rule.folds_case, lexicon), sink
     return _cutter(query), lexicon
+
+
+def _dividing(rule: Rule, sink: Sink) -> Sink:
+    """Text without spaces can be one span of millions of words or graphemes."""
+    if rule.cut not in ("words", "graphemes"):
+        return sink
+    from fastwc._ext.cut.dividing import Divider
+    from fastwc.tokens import segments
+
+    return Divider(partial(segments.divide, rule.cut), segments.PIECE, sink)
 
 
 def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
@@ -126,9 +138,10 @@ def replacer(query: Query) -> Replacer:
 
 def _refiner(rule: Rule) -> Refiner:
     from fastwc._ext.cut.refine import Refiner
-    from fastwc.tokens import steps
+    from fastwc.tokens import segments, steps
 
-    return Refiner(rule, steps.refiner(rule), steps.batch_segmenter(rule.cut))
+    segment = segments.batch_segmenter(rule.cut)
+    return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS)
 
 
 def _cutter(query: Query) -> Cutter:

@@ -4,6 +4,7 @@ Map tasks give the counter every token that the kernels can finish. Spans that t
 aside, in partitions of their own. Those are refined once each, and added with their counts.
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -22,7 +23,7 @@ from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Outcome, Part
 
 _LEAST_COMPACTED = 16 << 20
-_SPANS_AT_ONCE = 1 << 13  # A span may make dozens of tokens.
+_SPAN_BYTES = 1 << 17  # refined at once; each byte may become a token
 
 OpenCounter = Callable[[Context], AbstractContextManager[Counter]]
 
@@ -162,7 +163,9 @@ def refine(query: Query, spans: Iterable[Rows], counter: Sink) -> None:
     """Give a counter the tokens of some counted spans."""
     steps = cutters.row_steps(query)
     for batch in spans:
-        for rows in batch.slices(_SPANS_AT_ONCE):
+        while batch:
+            length = max(bisect_right(batch.offsets, batch.offsets[0] + _SPAN_BYTES) - 1, 1)
+            rows, batch = batch[:length], batch[length:]
             for step in steps:
                 rows = step(rows)
             counter.add_packed(pack(rows))

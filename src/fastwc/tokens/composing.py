@@ -1,0 +1,37 @@
+"""NFC in linear time.
+
+`unicodedata` orders combining marks by insertion, which takes ten seconds for a run of 80,000. So
+a long run is put in order first, which leaves its NFC as it was.
+"""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+_LONG = 256
+# A mark is not `\w`. The lookbehind keeps the search from starting again inside a short run.
+_MAYBE_MARK = r"[^\0-\x7f\w]"
+_LONG_RUN = re.compile(f"{_MAYBE_MARK}(?<!{_MAYBE_MARK}{{2}}){_MAYBE_MARK}{{{_LONG},}}")
+
+
+def nfc(text: str) -> str:
+    """The same as `unicodedata.normalize("NFC", text)`."""
+    return unicodedata.normalize("NFC", _LONG_RUN.sub(_in_order, text))
+
+
+def _in_order(run: re.Match[str]) -> str:
+    pieces = (run.string[n : min(n + _LONG, run.end())] for n in range(*run.span(), _LONG))
+    text = "".join(unicodedata.normalize("NFD", piece) for piece in pieces)
+    marks = "".join(sorted(filter(unicodedata.combining, set(text))))
+    return re.sub(f"[{marks}]{{{_LONG},}}", _sorted, text) if marks else text
+
+
+def _sorted(run: re.Match[str]) -> str:
+    """Sort marks by class, stably. A pass for each class needs no object for each mark."""
+    marks = run[0]
+    classes = {ord(mark): unicodedata.combining(mark) for mark in set(marks)}
+    return "".join(
+        marks.translate({code: code if its == wanted else None for code, its in classes.items()})
+        for wanted in sorted(set(classes.values()))
+    )

@@ -1,0 +1,93 @@
+"""The cut into words or graphemes: NFC, and then Unicode's boundaries, which StringZilla finds."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sized
+from functools import cache
+
+from fastwc.tokens.text import Bytes, encode, normalise
+
+PIECE = 1 << 12  # A span of more bytes than this is divided before it is refined.
+
+# The letters and numbers of Unicode 18 that Unicode 14, and so Python 3.11, does not have.
+_NEWER = """
+558 58B-58C 88F C5C CDC 1C89-1C8A 208F 209D-209F A7CB-A7CF A7D2 A7D4 A7DA-A7DD A7E2 A7F1 AB6C-AB6D
+105C0-105F3 107BB-107BF 10940-10959 10D40-10D65 10D6F-10D85 10EC2-10EC7 10ED9-10EEE 1123F-11240
+11380-11389 1138B 1138E 11390-113B5 113B7 113D1 113D3 116D0-116E3 11B0A 11BC0-11BE0 11BF0-11BF9
+11DB0-11DDB 11DE0-11DE9 11DF1 11F02 11F04-11F10 11F12-11F33 11F50-11F59 1246F 12475-1247F
+12550-12686 1342F 13441-13446 13460-143FA 16100-1611D 16130-16139 16D40-16D6C 16D70-16D79
+16EA0-16EB8 16EBB-16ED3 16FF2-16FF6 187F8-187FF 18CD6-18CDA 18CFF 18D09-18D20 18D80-18DF2
+18E00-19191 191A0-191D2 1B123-1B128 1B132 1B155 1B168 1CCF0-1CCF9 1D2C0-1D2D3 1D6A6 1DF1F-1DF81
+1DF90-1DF96 1DFCD-1DFFF 1E030-1E06D 1E4D0-1E4EB 1E4F0-1E4F9 1E5D0-1E5ED 1E5F0-1E5FA 1E6C0-1E6DE
+1E6E0-1E6E2 1E6E4-1E6E5 1E6E7-1E6ED 1E6F0-1E6F4 1E6FE-1E6FF 2B739-2B73F 2B81E 2CEA2-2CEAD
+2EBF0-2EE5D 31350-33479 3D000-3FC3F
+"""
+NEWER_LETTERS = [(int(r.split("-")[0], 16), int(r.split("-")[-1], 16)) for r in _NEWER.split()]
+
+# A word's boundary depends on the two segments after it, and later text may change the last one.
+_UNSETTLED = 3
+
+
+@cache
+def segmenter(cut: str) -> Callable[[str], Iterable[str]]:
+    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word."""
+    boundaries = _boundaries(cut)
+    split_at_strays = re.compile("([\udc80-\udcff])").split
+    newer = "".join(f"{first:c}-{last:c}" for first, last in NEWER_LETTERS)
+    has_letter_or_number = re.compile(rf"[^\W_]|[{newer}]").search
+
+    def segment(span: str) -> Iterable[str]:
+        pieces: list[str] = []
+        for position, stretch in enumerate(split_at_strays(normalise(span, cut))):
+            pieces += [stretch] if position % 2 else map(str, boundaries(stretch.encode()))
+        return filter(has_letter_or_number, pieces) if cut == "words" else pieces
+
+    return segment
+
+
+def batch_segmenter(cut: str) -> Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None:
+    """Make the function that normalises lines of UTF-8, and gives their segments."""
+    if cut not in ("words", "graphemes"):
+        return None
+    boundaries = _boundaries(cut)
+
+    def segment(lines: bytes) -> tuple[bytes, Iterable[Sized]]:
+        text = normalise(lines.decode(), cut).encode()
+        return text, boundaries(text)
+
+    return segment
+
+
+def divide(cut: str, span: Bytes, size: int = PIECE) -> Iterator[bytes]:
+    """Yield pieces of about `size` bytes, which have the same tokens as the span, in turn.
+
+    >>> list(divide("words", b"elm,oak,ash,yew", 8))
+    [b'elm', b',oak,ash,yew']
+    """
+    decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+    held, start = "", 0
+    # A token that is longer than a piece is read in steps that double, to keep the time linear.
+    while (end := start + max(size, len(held))) < len(span):
+        text = normalise(held + decode(span[start:end]), cut)
+        held, start = _unsettled(cut, text), end
+        if settled := text[: len(text) - len(held)]:
+            yield encode(settled)
+    yield encode(held + decode(span[start:], True))
+
+
+def _unsettled(cut: str, text: str) -> str:
+    """Return the end of a text, from the last boundary that no further text could move."""
+    if cut == "graphemes" and text.isascii():
+        return text[-1:]
+    if stray := re.match("(?s).*[\udc80-\udcff]", text):
+        return text[stray.end() :]
+    return "".join(map(str, deque(_boundaries(cut)(text.encode()), _UNSETTLED)))
+
+
+def _boundaries(cut: str) -> Callable[[bytes], Iterable[Sized]]:
+    import stringzilla
+
+    return stringzilla.utf8_wordbreaks if cut == "words" else stringzilla.utf8_graphemes  # type: ignore[no-any-return]

@@ -5,7 +5,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting import pipeline
-from fastwc.counting.backend import read_spec
+from fastwc.counting.backend import backend_for, read_spec
 from fastwc.counting.corpus import Files
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError, warn
@@ -15,6 +15,7 @@ from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.option_names import flag_of
 from fastwc.options import Request
+from fastwc.results import narrowing
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
 
@@ -67,7 +68,9 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0)
     if saved:
         _check_options(sources, request)
-        if not texts and len(saved) == 1 and not query.breakdown:
+        narrowed = [file for file in saved if _narrow(file, query)]
+        needs_total = narrowed and not saved[0].provenance.pruning
+        if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
             return _filtered(saved[0], query)
         named = [(file.source.name, file.provenance) for file in saved]
         if texts:
@@ -84,7 +87,10 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
         from fastwc import field_names
 
         query, pipes = field_names.settle_for_files(query, texts)
-    if query.breakdown:
+    # Only the caller's writer warns of tokens that hold the format's separator.
+    if query.breakdown or (
+        query.output and query.output.format.blanks and query.rule.allows_blanks
+    ):
         query = query._replace(output=None)
     elif query.output and query.rule.allows_line_ends:
         path, format = query.output
@@ -102,7 +108,7 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
-        query = query if names_rule else query._replace(rule=rule)
+        query = query if names_rule else query._replace(rule=narrowing.narrowed(rule, query.rule))
     has_text = any(side.texts for side in sides.values())
     counted = []
     for name, side in sides.items():
@@ -131,11 +137,19 @@ def _check_options(sources: SortedSources, request: Request) -> None:
     name, rule = sources.saved[0].source.name, sources.saved[0].provenance.rule
     if (breakdown := request.query.breakdown) and (options := breakdown.record_options):
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
-    if request.names_rule and (different := request.query.rule.differences(rule)):
+    if different := narrowing.unmet(rule, request.query.rule, request.names_rule):
         flags = ", ".join(map(flag_of, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")
     if not sources.texts and request.query.selection != Selection():
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
+
+
+def _narrow(file: "SavedFile", query: Query) -> bool:
+    """Make a file drop what the query drops. Return whether that is more than it has dropped."""
+    rule = narrowing.narrowed(file.provenance.rule, query.rule)
+    if is_narrower := rule != file.provenance.rule:
+        file.narrow(rule, backend_for(query.kernel).dropper(rule))
+    return is_narrower
 
 
 def _filtered(file: "SavedFile", query: Query) -> Counts:

@@ -1,8 +1,12 @@
 """The text formats that have a line for each counted token."""
 
-from collections.abc import Callable
+import codecs
+from bisect import bisect
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, Self
 
+from fastwc.errors import warn
+from fastwc.rows import Rows
 from fastwc.tokens.text import as_text
 
 _FORMULA_STARTS = b"=+-@\t\r"
@@ -22,6 +26,7 @@ class LineFormat(NamedTuple):
     escape: Callable[[bytes], bytes] | None = None
     special: bytes = b""
     special_first: bytes = b""
+    blanks: bytes = b""  # A reader splits a line at each of these, even inside its token.
 
     def line(self, token: bytes, count: int) -> bytes:
         cells = [self.escape(token) if self.escape else token, b"%d" % count]
@@ -29,9 +34,26 @@ class LineFormat(NamedTuple):
             cells.reverse()
         return self.before + self.between.join(cells) + self.after
 
+    def warn_of_blanks(self, batches: Iterable[Rows]) -> Iterator[Rows]:
+        """Pass on some rows, with a warning for the first that no reader could split."""
+        blanks = self.blanks
+        for rows in batches:
+            data = bytes(rows.data[rows.offsets[0] : rows.offsets[-1]]) if blanks else b""
+            if places := [data.index(blank) for blank in blanks if blank in data]:
+                warn_of_blank(rows.token(bisect(rows.offsets, rows.offsets[0] + min(places)) - 1))
+                blanks = b""
+            yield rows
+
     def escaping_line_ends(self) -> Self:
         """The same format for tokens that may hold line ends. Looking for them takes time."""
         return self if self.escape else self._replace(escape=one_line, special=b"\r\n")
+
+
+def warn_of_blank(token: bytes) -> None:
+    warn(
+        f"tokens such as {as_text(token[:40])!r} hold this format's separator, so its readers "
+        "cannot split their rows; --format tsv or csv can hold any token"
+    )
 
 
 def one_line(token: bytes) -> bytes:
@@ -52,18 +74,25 @@ def json_text(token: bytes) -> bytes:
     return json.dumps(as_text(token), ensure_ascii=False)[1:-1].encode()
 
 
+SENTENCE_END = b"</s>"  # word2vec takes the first row for this token, which is its line end.
+
+_VOCAB = LineFormat(b"", b" ", b"\n", blanks=b" \t")
+_CSV = LineFormat(
+    b"",
+    b",",
+    b"\n",
+    heading=b"token,count\n",
+    escape=csv_text,
+    special=_CSV_SPECIAL,
+    special_first=_FORMULA_STARTS + b" ",
+)
 LINE_FORMATS = {
     "tsv": LineFormat(b"", b"\t", b"\n", count_first=True),
-    "vocab": LineFormat(b"", b" ", b"\n"),
-    "csv": LineFormat(
-        b"",
-        b",",
-        b"\n",
-        heading=b"token,count\n",
-        escape=csv_text,
-        special=_CSV_SPECIAL,
-        special_first=_FORMULA_STARTS + b" ",
-    ),
+    "token-tsv": LineFormat(b"", b"\t", b"\n", blanks=b"\t"),
+    "vocab": _VOCAB,
+    "word2vec": _VOCAB,  # after the row of SENTENCE_END
+    "csv": _CSV,
+    "excel": _CSV._replace(heading=codecs.BOM_UTF8 + _CSV.heading),
     "jsonl": LineFormat(
         b'{"token": "', b'", "count": ', b"}\n", escape=json_text, special=b'"\\' + bytes(range(32))
     ),

@@ -38,7 +38,7 @@ class SummaryOptions(Options, BreakdownOptions, total=False):
 class Request(NamedTuple):
     query: Query
     settings: Settings
-    names_rule: bool  # whether the user chose any step of the token rule
+    names_rule: bool  # whether the user chose any step of the token rule that does not just drop
 
 
 def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
@@ -67,7 +67,8 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         query = with_fields(query, fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
         query = query._replace(has_commas=True)
-    names_rule = any(value is not None and value is not False for value in steps.values())
+    given = {name for name, value in steps.items() if value is not None and value is not False}
+    names_rule = bool(given - {"stop_words", "min_length"})
     return Request(query, make_settings(**_among(options, RunOptions)), names_rule)
 
 

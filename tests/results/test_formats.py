@@ -81,7 +81,8 @@ def test_both_paths_write_the_same_bytes(run, write, format):
     tokens = [*samples.vocabulary(Random(1), 200), *map(oracle.to_bytes, [*AWKWARD, " =", " "])]
     path = write(b"".join(b"|%s\n" % token for token in tokens))
     command = ["count", path, "--field=2", "--delimiter=|", "--encoding=utf-8", "--format", format]
-    assert run(*command).output() == run(*command, "--kernel=python").output()
+    native = run(*command)
+    assert native.out and native == run(*command, "--kernel=python")
 
 
 def test_the_table_has_rank_token_count_share_and_a_bar(saved):

@@ -30,7 +30,8 @@ def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) 
     add(
         "--format",
         metavar="NAME",
-        help="table (the default on a terminal), tsv (the default otherwise), csv, jsonl or vocab",
+        help="table (the default on a terminal), tsv (the default otherwise), csv, jsonl, "
+        "excel, vocab, word2vec or token-tsv",
     )
     if plots:
         add("--plot", metavar="FILE", help="also draw the result, as FILE.png or FILE.svg")

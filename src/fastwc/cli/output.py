@@ -66,7 +66,9 @@ class Output:
         """Return the output, if it is nothing but a file of lines, which workers could write."""
         if not self._path or self._plot or self.format not in LINE_FORMATS:
             return None
-        if not atomic.can_replace(self._path):
+        if self.format == "word2vec" or not atomic.can_replace(
+            self._path
+        ):  # Its first row is late.
             return None
         return TextFile(self._path, LINE_FORMATS[self.format])
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Protocol
 
@@ -13,6 +13,7 @@ from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.scanner import Scanner
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
+from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
 
 KERNELS = ("auto", "avx2", "neon", "portable", "python")
@@ -28,6 +29,9 @@ class Backend(Protocol):
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         """Yield the lines of some rows."""
+
+    def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
+        """Make the function that leaves out the rule's stop words and short tokens."""
 
 
 def choose_kernel(name: str | None) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import chain, takewhile
 from operator import itemgetter
@@ -40,6 +40,12 @@ class ReferenceBackend:
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         for rows in batches:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
+
+    def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
+        refine = steps.refiner(Rule(stop_words=rule.stop_words, min_length=rule.min_length))
+        return lambda rows: Rows.from_pairs(
+            [(encode(token), count) for token, count in rows.pairs() if refine(token) != [None]]
+        )
 
 
 def _count(job: CountJob) -> Counter[str]:

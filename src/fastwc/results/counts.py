@@ -17,7 +17,7 @@ from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import UsageError, whole_number
 from fastwc.inputs.selection import Selection
-from fastwc.line_formats import LINE_FORMATS
+from fastwc.line_formats import LINE_FORMATS, SENTENCE_END
 from fastwc.results import formats, header
 from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
@@ -214,7 +214,10 @@ class Counts(Mapping[str, int]):
             backend, lines = backend_for(choose_kernel(kernel)), LINE_FORMATS[format]
             if self._provenance.rule.allows_line_ends:
                 lines = lines.escaping_line_ends()
-            return chain([lines.heading], backend.lines(lines, self._ranked.batches()))
+            heading, batches = lines.heading, lines.warn_of_blanks(self._ranked.batches())
+            if format == "word2vec":
+                heading = lines.line(SENTENCE_END, self._provenance.lines)
+            return chain([heading], backend.lines(lines, batches))
         from fastwc.results.display import terminal
 
         tokens, room = self._provenance.tokens, terminal.columns()

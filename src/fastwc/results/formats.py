@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -9,9 +10,11 @@ from fastwc.errors import UsageError, check_names
 from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line
 from fastwc.tokens.text import encode
 
-TEXT_FORMATS = ("table", "tsv", "csv", "jsonl", "vocab")
+TEXT_FORMATS = ("table", *LINE_FORMATS)
 SAVED_FORMATS = ("arrow", "parquet")
-_EXTENSIONS = {".txt": "tsv"} | {f".{name}": name for name in (*TEXT_FORMATS[1:], *SAVED_FORMATS)}
+_EXTENSIONS = {".txt": "tsv"} | {
+    f".{name}": name for name in ("tsv", "csv", "jsonl", "vocab", *SAVED_FORMATS)
+}
 
 Cell = str | int | float
 
@@ -34,6 +37,9 @@ def record_lines(
     format: str, names: Sequence[str], records: Iterable[Sequence[Cell]]
 ) -> Iterator[bytes]:
     """Yield other results, such as a comparison, in any text format but the table."""
+    if format == "excel":
+        yield codecs.BOM_UTF8
+        format = "csv"
 
     def cell(value: Cell) -> bytes:
         if not isinstance(value, str):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -20,6 +20,7 @@ from fastwc.inputs.sources import Source
 from fastwc.results import arrow, header
 from fastwc.results.provenance import Provenance
 from fastwc.rows import Rows
+from fastwc.tokens.rule import Rule
 
 _KEY, _CRC_KEY = b"fastwc", b"fastwc.crc32"
 _PARQUET_ROWS = 1 << 17
@@ -93,9 +94,21 @@ class SavedFile:
         self.size = size  # of the rows, roughly
         self._expected = members["checksum"]
         self._record_batches, self._mapped = record_batches, mapped
+        self._filters: list[Callable[[Rows], Rows]] = []
+
+    def narrow(self, rule: Rule, keep: Callable[[Rows], Rows]) -> None:
+        """Give only the rows that `keep` leaves, which are those of `rule`. The totals stay."""
+        self.provenance = self.provenance._replace(rule=rule)
+        self._filters.append(keep)
 
     def batches(self) -> Iterator[Rows]:
         """Yield the rows in rank order. Whether they are whole is known only at the end."""
+        batches = self._verified()
+        for keep in self._filters:
+            batches = filter(len, map(keep, batches))
+        return batches
+
+    def _verified(self) -> Iterator[Rows]:
         found, last = 0, list[tuple[bytes, int]]()
         with _blaming(self.source):
             for batch in map(arrow.from_batch, filter(len, self._record_batches)):

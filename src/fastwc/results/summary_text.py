@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
@@ -9,16 +10,17 @@ from fastwc.counting import summary_rows, sums
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.summary_rows import Text
 from fastwc.errors import UsageError
-from fastwc.line_formats import csv_text, json_text, one_line
+from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line, warn_of_blank
 from fastwc.rows import Rows
 from fastwc.tokens.text import Bytes, encode
 
-_SEPARATORS = {"tsv": b"\t", "csv": b",", "vocab": b" "}
-
 
 def check_format(format: str, breakdown: Breakdown) -> None:
-    if format == "vocab" and (options := breakdown.record_options):
-        raise UsageError(f"the format vocab has only a token and a count, so not {options[0]}")
+    options = breakdown.record_options
+    if format in ("vocab", "token-tsv", "word2vec") and options:
+        raise UsageError(f"the format {format} has only a token and a count, so not {options[0]}")
+    if format == "word2vec":
+        raise UsageError("--sort and the format word2vec conflict: word2vec sorts by count")
 
 
 def lines(
@@ -30,6 +32,10 @@ def lines(
 
         yield from (tsv(rows, breakdown) for rows in batches)
         return
+    if format == "excel":
+        yield codecs.BOM_UTF8
+        format = "csv"
+    blanks = LINE_FORMATS[format].blanks
     cell, has_sum = partial(_cell, format), bool(breakdown.sum)
     names = [cell(encode(name)) for name in breakdown.columns]
     if format == "csv":
@@ -37,6 +43,9 @@ def lines(
     for rows in batches:
         for texts, figures in summary_rows.decode(breakdown, rows):
             numbers = [b"%d" % figure for figure in figures]
+            if blanks and (token := texts[0] or b"").translate(None, blanks) != token:
+                warn_of_blank(token)
+                blanks = b""
             if has_sum:
                 numbers[1] = sums.as_text(figures[1]).encode()
             yield _line(format, names, [*map(cell, texts), *numbers])
@@ -45,7 +54,7 @@ def lines(
 def _line(format: str, names: Sequence[bytes], cells: Sequence[bytes]) -> bytes:
     if format == "jsonl":
         return b"{%b}\n" % b", ".join(map(b": ".join, zip(names, cells, strict=True)))
-    return _SEPARATORS[format].join(cells) + b"\n"
+    return LINE_FORMATS[format].between.join(cells) + b"\n"
 
 
 def _cell(format: str, text: Text) -> bytes:

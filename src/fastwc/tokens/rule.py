@@ -63,6 +63,11 @@ class Rule(NamedTuple):
         return self.cut == "field" or bool(self.replace)
 
     @property
+    def allows_blanks(self) -> bool:
+        """Whether a token can hold a space or a tab."""
+        return self.needs_lines or self.ngram > 1 or self.fold or self.allows_line_ends
+
+    @property
     def folds_case(self) -> bool:
         """For ASCII, `lower` and `fold` are the same step."""
         return self.lower or self.fold

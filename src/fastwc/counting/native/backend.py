@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer
 from fastwc.inputs.scanner import NativeScanner
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
+from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
 
 
@@ -32,3 +33,8 @@ class NativeBackend:
         from fastwc._ext.formats.lines import Formatter
 
         return map(Formatter(format).lines, batches)
+
+    def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
+        from fastwc._ext.cut.dropping import DropRule
+
+        return DropRule(rule.stop_words, rule.min_length).kept

@@ -1,0 +1,33 @@
+"""The steps that drop tokens can still be applied to saved counts of single tokens."""
+
+from __future__ import annotations
+
+from fastwc.tokens import stop_lists
+from fastwc.tokens.rule import Rule
+
+
+def narrowed(saved: Rule, asked: Rule) -> Rule:
+    """Return the rule of saved counts once they have lost what `asked` drops.
+
+    N-grams stay as they are: a token of theirs may hold the space that joins them.
+    """
+    if saved.ngram > 1:
+        return saved
+    stop_words = stop_lists.as_tokens(asked.stop_words, saved.cut, saved.folder)
+    return saved._replace(
+        stop_words=saved.stop_words | stop_words, min_length=max(saved.min_length, asked.min_length)
+    )
+
+
+def unmet(saved: Rule, asked: Rule, names_rule: bool) -> list[str]:
+    """Name the options of `asked` that saved counts do not meet, even when they are narrowed.
+
+    Without `names_rule`, the user has chosen at most the steps that drop.
+    """
+    rule = narrowed(saved, asked)
+    if not names_rule:
+        stop_words = asked.stop_words or saved.stop_words
+        asked = rule._replace(stop_words=stop_words, min_length=asked.min_length or rule.min_length)
+    if asked.stop_words and saved.ngram == 1:
+        asked = asked._replace(stop_words=rule.stop_words)
+    return asked.differences(rule)

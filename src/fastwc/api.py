@@ -43,7 +43,7 @@ def top(
         return result.top(k) if isinstance(result, Counts) else result
 
     if every is None:
-        return top_of(*resolve(inputs))
+        return top_of(*resolve(inputs, request.query.selection))
     from fastwc import watching
 
     return watching.show_each(watching.results(resolve(inputs), every, request.settings, top_of))
@@ -56,7 +56,8 @@ def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions
 def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
-    return combining.result_of(combining.sort_sources(resolve(inputs), request.query), request)
+    sources = resolve(inputs, request.query.selection)
+    return combining.result_of(combining.sort_sources(sources, request.query), request)
 
 
 @overload

@@ -140,7 +140,7 @@ def _check_options(sources: SortedSources, request: Request) -> None:
     if different := narrowing.unmet(rule, request.query.rule, request.names_rule):
         flags = ", ".join(map(flag_of, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")
-    if not sources.texts and request.query.selection != Selection():
+    if not sources.texts and request.query.selection.picks_text:
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
 
 

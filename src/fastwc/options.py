@@ -101,6 +101,9 @@ def parse_for_str(options: Mapping[str, Any], may_summarise: bool = False) -> Re
     query = request.query
     if query.selection.by_file:
         raise UsageError("by_file applies to files, not to text that is already str")
+    for name, value in query.selection.files._asdict().items():
+        if value:
+            raise UsageError(f"{name} applies to files, not to text that is already str")
     if query.selection.encoding:
         raise UsageError("encoding applies to files, not to text that is already str")
     selection = query.selection._replace(encoding="utf-8")

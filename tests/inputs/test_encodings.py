@@ -65,13 +65,13 @@ def test_the_warning_comes_once_from_many_tasks(write, route, k):
 
 
 def test_a_folder_of_such_files_does_not_flood_the_terminal(write):
-    with pytest.warns(fastwc.FastwcWarning) as warned:
+    with pytest.warns(fastwc.FastwcWarning, match="input-0.txt and 29 more: is not") as warned:
         fastwc.count([write(b"caf\xe9") for _ in range(30)])
-    assert len(warned) == 11
+    assert len(warned) == 1
 
 
 def test_utf8_with_a_stray_byte_or_a_named_encoding_gets_no_warning(write):
-    assert fastwc.count(write("café café \udcff a\0")).total() == 4
+    assert fastwc.count(write("café café \udcff a")).total() == 4
     assert fastwc.count(write(b"caf\xe9"), encoding="utf-8") == {"caf\udce9": 1}
 
 

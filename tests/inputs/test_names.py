@@ -1,5 +1,6 @@
 """Files, folders, globs and pipes."""
 
+import errno
 import mmap
 import os
 import sys
@@ -92,7 +93,8 @@ def test_a_folder_is_walked_without_hidden_entries_and_linked_folders(write, tmp
     (tmp_path / "in/linked-folder").symlink_to(tmp_path / "out")
     (tmp_path / "in/linked-file").symlink_to(tmp_path / "out/e")
     os.mkfifo(tmp_path / "in/pipe")
-    assert list(fastwc.count(tmp_path / "in")) == ["in/a", "in/deep/er/b", "out/e"]
+    with pytest.warns(fastwc.FastwcWarning, match="in/linked-folder: a linked folder"):
+        assert list(fastwc.count(tmp_path / "in")) == ["in/a", "in/deep/er/b", "out/e"]
     named = [tmp_path / "in/.hidden", tmp_path / "in/linked-folder"]
     assert list(fastwc.count(named)) == ["in/.hidden", "out/d", "out/e"]
 
@@ -116,6 +118,56 @@ def test_a_glob_takes_each_match_once(write, tmp_path):
     assert fastwc.count(tmp_path / "*.log") == {"a.log": 1}
     assert fastwc.count(tmp_path / "**/*.log") == {"a.log": 1, "old/c.log": 1}
     assert fastwc.count(tmp_path / "**") == {"a.log": 1, "b.txt": 1, "old/c.log": 1}
+
+
+@pytest.mark.parametrize("glob", ["**", "**/", "**/*", "**/*.txt", "**/**/*.txt"])
+def test_a_glob_that_descends_gives_what_the_folder_does(write, tmp_path, glob):
+    write("elm", "g/a.txt")
+    write("oak", "g/x/b.txt")
+    for name in ("g/self", "g/x/up"):
+        (tmp_path / name).symlink_to(tmp_path / "g")
+    with pytest.warns(fastwc.FastwcWarning, match="g/self and 1 more: a linked folder") as warned:
+        assert fastwc.count(f"{tmp_path}/g/{glob}") == {"elm": 1, "oak": 1}
+    assert len(warned) == 1
+
+
+def test_a_plain_wildcard_follows_a_linked_folder_as_the_shell_does(write, tmp_path, monkeypatch):
+    write("elm", ".store/a.txt")
+    write("oak", "b.txt")
+    (tmp_path / "link").symlink_to(".store")
+    monkeypatch.chdir(tmp_path)
+    assert fastwc.count("*/*.txt") == fastwc.count("*/") == fastwc.count(".s*/a.txt") == {"elm": 1}
+
+
+@pytest.mark.parametrize("glob", ["", "**/*.txt", "*/*.txt"])
+def test_a_folder_that_cannot_be_listed_is_never_left_out(write, tmp_path, monkeypatch, glob):
+    """Root may list any folder, so the refusal is staged."""
+    write("elm", "open/a.txt")
+    write("oak", "private/a.txt")
+
+    def scandir(path, real=os.scandir):
+        if path.endswith("/private/"):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        return real(path)
+
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.raises(fastwc.FastwcError, match="/private: Permission denied"):
+        fastwc.count(f"{tmp_path}/{glob}")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have shorter paths")
+def test_a_folder_may_be_deeper_than_python_recurses(tmp_path):
+    folders = [f"{tmp_path}{'/d' * depth}" for depth in range(1, 1101)]
+    for folder in folders:
+        os.mkdir(folder)
+    (file := Path(folders[-1], "a.txt")).write_text("elm")
+    try:
+        assert fastwc.count(tmp_path, exclude="*.log") == {"elm": 1}
+        assert fastwc.count(tmp_path / "**/*.txt") == {"elm": 1}
+    finally:  # pytest would remove it by recursion.
+        file.unlink()
+        for folder in reversed(folders):
+            os.rmdir(folder)
 
 
 def test_a_file_of_that_very_name_wins_over_a_glob(write):

@@ -145,7 +145,7 @@ def _generated(path: str) -> str:
 
 
 def _sources(inputs: Inputs, query: Query) -> list[Source]:
-    texts, saved = combining.sort_sources(resolve(inputs), query)
+    texts, saved = combining.sort_sources(resolve(inputs, query.selection), query)
     if saved:
         raise UsageError(f"{saved[0].source.name}: holds counts, and bench needs text")
     for source in texts:

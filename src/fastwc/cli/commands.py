@@ -101,7 +101,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
     request = parse(options)
-    sides = [resolve(a), resolve(b)]
+    sides = [resolve(side, request.query.selection) for side in (a, b)]
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
     comparison = counts_a.compare(counts_b, k, min_count)
@@ -160,7 +160,7 @@ def _write_counts(sources: SortedSources, request: Request, output: Output) -> N
 def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
-    sources = resolve(inputs)
+    sources = resolve(inputs, request.query.selection)
     texts, saved = found = combining.sort_sources(sources, request.query)
     if only_saved and texts:
         raise combining.not_saved(texts[0].name)

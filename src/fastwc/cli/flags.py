@@ -45,6 +45,13 @@ def add_pruning(parser: ArgumentParser, k_help: str) -> None:
 
 
 def add_text(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("which files (GLOB is as in .gitignore)").add_argument
+    each = partial(add, metavar="GLOB", action="append")
+    each("--include", help="read only these files of folders and archives; repeats")
+    each("--exclude", help="leave out these files of folders and archives; repeats")
+    add("--gitignore", action="store_true", help="leave out what a folder's .gitignore files do")
+    add("--skip-binary", action="store_true", help="leave out files with a NUL near their start")
+
     add = parser.add_argument_group("which text").add_argument
     once = partial(add, action=_Once)
     add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastwc.errors import InputError
 from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.opening import open_file
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
@@ -79,8 +80,10 @@ def weight_of(source: Source) -> int:
 
 
 def is_stream(source: Source, selection: Selection) -> bool:
-    transcoded = source.kind == "text" and selection.encoding not in (None, "utf-8")
-    return transcoded or source.kind in ("pipe", "compressed")
+    """Whether its text can be read only from the start."""
+    if source.kind == "text":
+        return selection.encoding not in (None, "utf-8") or source.is_sequential
+    return source.kind in ("pipe", "compressed")
 
 
 def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
@@ -97,7 +100,7 @@ class Splitter:
     """Iterates over the chunks of some sources, in order.
 
     The caller reads a large stream and sends it out in excerpts, unless there are enough such
-    streams for each worker to inflate its own.
+    streams for each worker to inflate its own. The members of a solid archive are as one stream.
     """
 
     def __init__(
@@ -111,14 +114,12 @@ class Splitter:
     ) -> None:
         """`begun` has the pipes whose start has been looked at."""
         self._begun = begun or {}
-        self._sources, self._spec, selection = sources, spec, spec.selection
-        self._chunk_size = chunk_size
+        self._spec, self._chunk_size = spec, chunk_size
         self._excerpt_size = min(chunk_size, excerpt_size)
-        large = [
-            s for s in sources if weight_of(s) > self._excerpt_size and is_stream(s, selection)
-        ]
+        self._runs = _runs(sources)
+        large = [number for number, run in enumerate(self._runs) if self._is_large_stream(run)]
         self._read_by_caller = set(large if len(large) < workers else ())
-        self._read_by_caller.update(source for source in sources if source.kind == "pipe")
+        self._read_by_caller.update(n for n, run in enumerate(self._runs) if run[0].kind == "pipe")
 
     @property
     def may_block(self) -> bool:
@@ -128,21 +129,44 @@ class Splitter:
     def __iter__(self) -> Iterator[Chunk]:
         shared: Chunk = []
         weight = 0
-        for source in self._sources:
-            here = self.may_block and source in self._read_by_caller
-            cost = weight_of(source)
-            is_large = cost - _OPENING > self._chunk_size
-            if here or (is_large and not is_stream(source, self._spec.selection)):
+        for number, run in enumerate(self._runs):
+            here = number in self._read_by_caller
+            cost = sum(map(weight_of, run))
+            if here or (cost - _OPENING > self._chunk_size and self._can_divide(run[0])):
                 if shared:
                     yield shared
                 shared, weight = [], 0
-                yield from self._read_here(source) if here else self._divide(source)
-            elif source.size:
-                shared.append(FileRange(source, 0, source.size))
+                yield from self._read_run(run) if here else self._divide(run[0])
+            elif parts := [FileRange(source, 0, source.size) for source in run if source.size]:
+                shared += parts
                 weight += cost
                 if weight >= self._chunk_size:
                     yield shared
                     shared, weight = [], 0
+        if shared:
+            yield shared
+
+    def _is_large_stream(self, run: list[Source]) -> bool:
+        is_large = sum(map(weight_of, run)) > self._excerpt_size
+        return is_large and all(is_stream(source, self._spec.selection) for source in run)
+
+    def _can_divide(self, source: Source) -> bool:
+        return not (source.is_sequential or is_stream(source, self._spec.selection))
+
+    def _read_run(self, run: list[Source]) -> Iterator[Chunk]:
+        """Small members go to a task as the archive stores them, many at a time."""
+        shared: Chunk = []
+        weight = 0
+        for source in run:
+            is_small = source.member is not None and weight_of(source) <= self._excerpt_size
+            if is_small and source.size:
+                shared.append(FileRange(_with_its_bytes(source), 0, source.size))
+                weight += weight_of(source)
+            if shared and (weight >= self._excerpt_size or not is_small):
+                yield shared
+                shared, weight = [], 0
+            if not is_small:
+                yield from self._read_here(source)
         if shared:
             yield shared
 
@@ -153,7 +177,37 @@ class Splitter:
 
     def _read_here(self, source: Source) -> Iterator[Chunk]:
         stream = self._begun.pop(source, None) or Stream(source, self._spec.selection.encoding)
+        if source.kind == "pipe" and self._spec.selection.files.skip_binary and stream.is_binary():
+            return iter(())
         return excerpts(source.name, stream, self._spec, self._excerpt_size, source.below)
+
+
+def _runs(sources: Sequence[Source]) -> list[list[Source]]:
+    """Each source is a run of its own, but for the members of a solid archive."""
+    runs: list[list[Source]] = []
+    last = None
+    for source in sources:
+        archive = source.member and _solid_archive(source)
+        if archive and archive is last:
+            runs[-1].append(source)
+        else:
+            runs.append([source])
+        last = archive
+    return runs
+
+
+def _solid_archive(source: Source) -> Source | None:
+    """Return the outermost one that a source lies in."""
+    solid = None
+    while source.member and (source := source.member.archive).is_solid:
+        solid = source
+    return solid
+
+
+def _with_its_bytes(source: Source) -> Source:
+    from fastwc.inputs.archives.members import MemberFile
+
+    return MemberFile(source, open_file).held()
 
 
 def excerpts(

@@ -1,10 +1,11 @@
-"""gzip, bzip2, xz and zstd, known by content and never by name."""
+"""gzip, bzip2, xz, zstd and lz4, known by content and never by name."""
 
 from __future__ import annotations
 
 import io
+import math
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from fastwc.errors import FastwcError, InputError
 
@@ -17,33 +18,31 @@ SIGNATURES = {
     "bz2": tuple(b"BZh%d%s" % (n, m) for n in range(1, 10) for m in (b"1AY&SY", b"\x17rE8P\x90")),
     "xz": (b"\xfd7zXZ\x00",),
     "zst": (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % skippable for skippable in range(80, 96))),
+    "lz4": (b"\x04\x22\x4d\x18", b"\x02\x21\x4c\x18"),  # The second is refused: it has no frames.
 }
-_PIECE = 1 << 18
+_PIECE, _SMALL_PIECE = 1 << 18, 512
 
 
 def compression_of(head: bytes) -> str | None:
     return next((kind for kind, starts in SIGNATURES.items() if head.startswith(starts)), None)
 
 
-def inflate(pieces: Iterator[bytes], kind: str, name: str) -> Iterator[bytes]:
-    """Yield all of the content, of every member, or raise an `InputError`."""
+def inflate(
+    pieces: Iterator[bytes], kind: str, name: str, slow_from: float = math.inf
+) -> Iterator[bytes]:
+    """Yield all of the content, of every member, or raise an `InputError`.
+
+    An error takes its whole piece with it, so from about `slow_from` on the pieces are small.
+    """
+    done = 0
+
+    def wanted() -> int:
+        return _PIECE if done + _PIECE <= slow_from else _SMALL_PIECE
+
     try:
-        if kind == "bz2":
-            import bz2
-
-            yield from _members(pieces, bz2.BZ2Decompressor)
-        elif kind == "xz":
-            import lzma
-
-            yield from _members(pieces, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ))
-        else:
-            from xopen import xopen
-
-            # With its default subprocesses, xopen reads a truncated zstd file short, silently.
-            source = io.BufferedReader(_Joined(pieces), _PIECE)
-            with xopen(source, "rb", threads=0, format=kind) as file:
-                while piece := file.read(_PIECE):
-                    yield piece
+        for piece in _by_codec(pieces, kind, wanted):
+            done += len(piece)
+            yield piece
     except (FastwcError, ImportError, MemoryError):
         raise
     except EOFError as error:
@@ -52,16 +51,42 @@ def inflate(pieces: Iterator[bytes], kind: str, name: str) -> Iterator[bytes]:
         raise InputError(f"{name}: the compressed data is damaged: {error}") from error
 
 
-def _members(pieces: Iterator[bytes], new_decompressor: Callable[[], Any]) -> Iterator[bytes]:
+def _by_codec(pieces: Iterator[bytes], kind: str, wanted: Callable[[], int]) -> Iterator[bytes]:
+    if kind == "bz2":
+        import bz2
+
+        yield from _members(pieces, bz2.BZ2Decompressor, wanted)
+    elif kind == "xz":
+        import lzma
+
+        yield from _members(pieces, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ), wanted)
+    elif kind == "lz4":
+        from lz4.frame import LZ4FrameDecompressor
+
+        yield from _members(pieces, LZ4FrameDecompressor, wanted)
+    else:
+        from xopen import xopen
+
+        # With its default subprocesses, xopen reads a truncated zstd file short, silently.
+        source = io.BufferedReader(_Joined(pieces), _PIECE)
+        with xopen(source, "rb", threads=0, format=kind) as file:
+            buffered = cast(io.BufferedIOBase, file)
+            while piece := (buffered.read if wanted() == _PIECE else buffered.read1)(wanted()):
+                yield piece
+
+
+def _members(
+    pieces: Iterator[bytes], new_decompressor: Callable[[], Any], wanted: Callable[[], int]
+) -> Iterator[bytes]:
     """`bz2.open` and `lzma.open` silently drop a later member that is padded or damaged."""
     decompressor = None
     for data in pieces:
         while data := data if decompressor else data.lstrip(b"\0"):
             decompressor = decompressor or new_decompressor()
-            yield decompressor.decompress(data, _PIECE)
+            yield decompressor.decompress(data, wanted())
             while not decompressor.eof and not decompressor.needs_input:
-                yield decompressor.decompress(b"", _PIECE)
-            data = decompressor.unused_data
+                yield decompressor.decompress(b"", wanted())
+            data = decompressor.unused_data or b""
             if decompressor.eof:
                 decompressor = None
     if decompressor:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from fastwc.errors import unreadable
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.inputs.streams import refuse_archive
 
 
 class Snapshot(NamedTuple):
@@ -61,4 +62,5 @@ def _as_source(pipe: Source, path: str, size: int) -> Source:
     with open(path, "rb") as file:
         status, head = os.fstat(file.fileno()), file.read(min(HEAD_BYTES, size))
     identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head))
-    return Source(pipe.name, path, kind_of(pipe.name, head), size, *identity)
+    refuse_archive(pipe.name, head)
+    return Source(pipe.name, path, kind_of(head), size, *identity)

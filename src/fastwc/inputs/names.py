@@ -1,4 +1,4 @@
-"""Names to sources: folders, globs and URLs are expanded."""
+"""Names to sources: folders, globs, URLs and archives are expanded."""
 
 from __future__ import annotations
 
@@ -7,19 +7,33 @@ import os
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from operator import attrgetter
 from typing import Any, TypeAlias
 
-from fastwc.errors import InputError, MissingInputError, UsageError, unreadable
-from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
+from fastwc.inputs import walking
+from fastwc.inputs.files import LocalFile
+from fastwc.inputs.kinds import identify
+from fastwc.inputs.picking import LeftOut, Picker
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.inputs.streams import Stream
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Iterable[Name]"
 
 
-def resolve(inputs: Inputs) -> list[Source]:
+_ALL = Selection()
+
+
+def resolve(inputs: Inputs, selection: Selection = _ALL) -> list[Source]:
     """Find every input, in order. One that is missing or unreadable fails here, before any work."""
-    return [source for name in names_in(inputs) for source in _expand(name)]
+    choice, left_out = selection.files, LeftOut()
+    found = [s for name in names_in(inputs) for s in _expand(name, Picker(choice, left_out))]
+    if choice.skip_binary:
+        found = _without_binaries(found, selection.encoding, left_out)
+    for message in left_out.warnings(is_all=not found):
+        warn(message)
+    return found
 
 
 def as_file(source: Source) -> Source:
@@ -40,7 +54,7 @@ def as_file(source: Source) -> Source:
     except OSError as error:
         raise unreadable(source.name, error) from error
     # A short read is also how a file in /proc or /sys shows that its size is not its content's.
-    if min(len(head), size) < HEAD_BYTES or kind_of(source.name, head) != "text":
+    if min(len(head), size) < HEAD_BYTES or kind_of(head) != "text":
         return source
     os.lseek(0, status.st_size, os.SEEK_SET)
     identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head))
@@ -57,27 +71,48 @@ def names_in(inputs: Any) -> Iterator[str]:
         yield os.fsdecode(name)
 
 
-def _expand(name: str) -> Iterator[Source]:
+def _expand(name: str, picker: Picker) -> Iterator[Source]:
     if name == STDIN:
         yield Source("standard input", STDIN, "pipe")
     elif "://" in name and name.partition("://")[0].isalnum():
         from fastwc.inputs import remote
 
-        yield from remote.resolve(name)
+        for source, path in remote.resolve(name, picker):
+            yield from _unpacked(source, path, picker)
     elif os.path.lexists(name):
-        yield from _at(name)
+        yield from _at(name, picker)
+    elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
+        yield from _at(expanded, picker)
+    elif "\0" not in name and walking.WILDCARD.search(name):
+        yield from _matches(name, picker)
     else:
-        import glob
+        raise _not_found(name)
 
-        expanded = os.path.expanduser(name) if "\0" not in name else ""
-        matches = [expanded] if os.path.lexists(expanded) else glob.glob(expanded, recursive=True)
-        if not matches:
-            raise _not_found(name)
-        # `**` matches folders as well as what they hold: no file is taken twice for that.
-        found: dict[str, Source] = {}
-        for source in (source for match in sorted(matches) for source in _at(match)):
-            found.setdefault(source.path, source)
-        yield from found.values()
+
+def _matches(glob: str, picker: Picker) -> Iterator[Source]:
+    """A glob may match a folder as well as what that holds: no file is taken twice."""
+    pattern = os.path.expanduser(glob)
+    matches, start = walking.matches(pattern, picker), len(walking.fixed_folder(pattern))
+    if not matches and not picker.left_out.by_option:
+        raise _not_found(glob)
+    seen: set[str] = set()
+    for name in matches:
+        if not os.path.isdir(name):
+            if picker.opens(name[start:]):
+                yield from _at(name, picker, name[start:], seen)
+        elif picker.enters(path := os.path.join(name[start:], "")):
+            yield from _at(name, picker, path, seen)
+
+
+def _without_binaries(found: list[Source], encoding: str | None, left_out: LeftOut) -> list[Source]:
+    """A pipe can be read only once, so it is judged when it is counted."""
+    kept = [
+        s
+        for s in found
+        if s.kind not in ("text", "compressed") or not Stream(s, encoding).is_binary()
+    ]
+    left_out.by_option["--skip-binary"] += len(found) - len(kept)
+    return kept
 
 
 def _not_found(name: str) -> InputError:
@@ -95,50 +130,53 @@ def _not_found(name: str) -> InputError:
     return MissingInputError(message.replace("\n", "\\n"))
 
 
-def _at(name: str) -> Iterator[Source]:
+def _at(
+    name: str, picker: Picker, start: str = "", seen: set[str] | None = None
+) -> Iterator[Source]:
+    """`start` is the picker's path for `name`. Names in `seen` are skipped; others are added."""
     try:
-        mode = os.stat(name).st_mode
+        mode = os.stat(name or os.curdir).st_mode
         path = name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
         if stat.S_ISDIR(mode):
-            yield from _walk(name, path)
-        elif not stat.S_ISREG(mode):
-            yield Source(name, path, "pipe")
-        elif path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/"):
-            yield Source(name, path, "pipe")  # Such as /dev/stdin: another file in each process.
+            name, path = os.path.join(name, ""), os.path.join(path, "")
+            found = list(walking.files_below(name, picker, start))
         else:
-            yield _file(name, path)
+            found = [""]
     except OSError as error:
         raise unreadable(name, error) from error
+    if seen is not None:
+        found = [below for below in found if name + below not in seen]
+        seen.update(name + below for below in found)
+    # Such as /dev/stdin, which is another file in each process.
+    is_device = path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+    for below in found:
+        if not below and (is_device or not stat.S_ISREG(mode)):
+            yield Source(name, path, "pipe")
+        else:
+            yield from _unpacked(_file(name + below, path + below, below), start + below, picker)
 
 
-def _walk(name: str, path: str, below: str = "") -> Iterator[Source]:
-    """Yield the files below a folder, without hidden entries and linked folders."""
-    name, path = os.path.join(name, ""), os.path.join(path, "")
-    for entry in sorted(os.scandir(path), key=attrgetter("name")):
-        if entry.name.startswith("."):
-            continue
-        try:
-            if entry.is_file():
-                yield _file(name + entry.name, entry.path, below + entry.name)
-            elif entry.is_dir(follow_symlinks=False):
-                yield from _walk(name + entry.name, entry.path, f"{below}{entry.name}/")
-            elif entry.is_symlink():
-                entry.stat()  # A broken link is a missing file.
-        except InputError:
-            raise
-        except OSError as error:
-            raise unreadable(name + entry.name, error) from error
+def _unpacked(source: Source, path: str, picker: Picker) -> list[Source]:
+    """Return an archive's members, or else the file itself. One that the user named has no path."""
+    if source.kind in ARCHIVES:
+        from fastwc.inputs.archives.listing import members
+
+        return members(source, path, picker)
+    return [source] if not path or picker.includes(path) else []
 
 
 def _file(name: str, path: str, below: str = "") -> Source:
-    fd = os.open(path, os.O_RDONLY)
     try:
-        status = os.fstat(fd)
-        head = os.read(fd, HEAD_BYTES)
-    finally:
-        os.close(fd)
+        fd = os.open(path, os.O_RDONLY)
+        try:
+            status = os.fstat(fd)
+            head = os.read(fd, HEAD_BYTES)
+        finally:
+            os.close(fd)
+    except OSError as error:
+        raise unreadable(name, error) from error
     size = status.st_size
     if len(head) < min(size, HEAD_BYTES) or (head and not size):
         return Source(name, path, "pipe")  # As in /proc and /sys, the size is not the content's.
-    kind, crc = kind_of(name, head), zlib.crc32(head[:size])
-    return Source(name, path, kind, size, status.st_mtime_ns, status.st_ino, crc, below)
+    identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head[:size]))
+    return identify(Source(name, path, "text", size, *identity, below), head, LocalFile)

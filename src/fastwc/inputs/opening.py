@@ -1,4 +1,4 @@
-"""Opens a source where it lies: on a local disk, or behind a URL."""
+"""Opens a source where it lies: on a local disk, behind a URL, or in an archive."""
 
 from __future__ import annotations
 
@@ -7,6 +7,10 @@ from fastwc.inputs.sources import Source
 
 
 def open_file(source: Source) -> File:
+    if source.member:
+        from fastwc.inputs.archives.members import MemberFile
+
+        return MemberFile(source, open_file)
     if source.is_remote:
         from fastwc.inputs.remote import RemoteFile
 

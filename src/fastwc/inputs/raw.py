@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from collections.abc import Iterable, Iterator
 
-from fastwc.inputs import blocks, encodings
+from fastwc.inputs import blocks, doubts
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.files import LocalFile
@@ -43,13 +43,14 @@ def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
 def checked(
     name: str, text: Iterable[Bytes], context: ReadContext, is_head: bool
 ) -> Iterator[Bytes]:
-    """Warn if a source's first block is in another encoding, or if `--quoted` would misread CSV."""
-    spec, stats = context.spec, context.stats
+    """Warn if a source starts as no plain UTF-8 does, or if `--quoted` would misread CSV."""
+    spec, stats, encoding = context.spec, context.stats, context.spec.selection.encoding
     may_be_csv = spec.quoted and spec.delimiter and not spec.reads_records
+    unjudged = doubts.HEAD_BYTES if is_head else 0
     for block in text:
-        if is_head and spec.selection.encoding is None:
-            stats.warn(encodings.doubt(name, block))
-        is_head = False
+        if unjudged > 0:  # A later block may be a few bytes, which say too little of an encoding.
+            stats.doubt(name, doubts.of_head(block[:unjudged], encoding))
+            unjudged, encoding = unjudged - len(block), encoding or "utf-8"
         if may_be_csv and spec.scanner.records.has_open_quote(block):
             stats.records.doubts.setdefault(OPEN_QUOTE, name)
             may_be_csv = False

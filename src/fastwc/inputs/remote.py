@@ -11,18 +11,29 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import NamedTuple
 
 from fastwc.errors import FastwcError, InputError, MissingInputError
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.files import File
-from fastwc.inputs.sources import HEAD_BYTES, Source, kind_of
-from fastwc.inputs.stores import STORES, Entry, RemoteStore, store_at
+from fastwc.inputs.kinds import identify
+from fastwc.inputs.picking import IGNORE_FILE, Picker
+from fastwc.inputs.retries import causes
+from fastwc.inputs.sources import HEAD_BYTES, Source
+from fastwc.inputs.stores import STORES, Children, Entry, RemoteStore, store_at
+from fastwc.inputs.walking import WILDCARD, fixed_folder
 
-_WILDCARD = re.compile(r"[*?[]")
 _REQUESTS_AT_ONCE = 8
 
 
-def resolve(url: str) -> Iterator[Source]:
+class _Found(NamedTuple):
+    entry: Entry
+    below: str  # its path within the folder that the URL names or matches, if there is one
+    path: str  # the same, but from where a glob's wildcards begin
+
+
+def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str]]:
+    """Yield each file, with its path as the picker knows it."""
     origin, path = _split(url)
     if origin.partition(":")[0] not in STORES or origin.endswith("//"):
         raise InputError(
@@ -30,9 +41,10 @@ def resolve(url: str) -> Iterator[Source]:
             "s3://BUCKET; anything else can be piped in"
         )
     with _restating(url):
-        entries = _files(store_at(origin), path)
+        found = _files(store_at(origin), path, picker)
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        yield from threads.map(partial(_source, origin), entries, entries.values())
+        sources = threads.map(partial(_source, origin), found)
+        yield from zip(sources, (file.path for file in found), strict=True)
 
 
 class RemoteFile(File):
@@ -46,10 +58,7 @@ class RemoteFile(File):
         if start >= end:
             return b""
         with _restating(self.source.path):
-            data = store_at(self._origin).read(self._path, start, end)
-        if len(data) != end - start:
-            raise InputError(f"{self.source.name}: sent {len(data)} bytes for {start}-{end}")
-        return data
+            return store_at(self._origin).read(self._path, start, end)
 
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
         """A request is worth far more than fits in the CPU's cache."""
@@ -71,51 +80,72 @@ def _split(url: str) -> tuple[str, str]:
     """Return the origin and the path. In a path, `?`, `#` and `%` are only characters."""
     scheme, _, rest = url.partition("://")
     authority, slash, path = rest.partition("/")
-    return f"{scheme.lower()}://{authority}", (slash + path).rstrip("/")
+    return f"{scheme.lower()}://{authority}", slash + path
 
 
 def _shown(url: str) -> str:
     return re.sub(r"(://[^/:]*):[^/]*@", r"\1:***@", url, count=1)
 
 
-def _files(store: RemoteStore, path: str) -> dict[Entry, str]:
-    """Return each file, with its path within the folder that the URL names, if there is one."""
+def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
+    root = path.rstrip("/") + "/"
+    ignore_files: set[Entry] = set()
+
+    def read_ignore_file(entry: Entry) -> None:
+        if picker.reads_ignore_files and entry.name == IGNORE_FILE and entry not in ignore_files:
+            ignore_files.add(entry)
+            text = store.read(entry.path, 0, entry.size) if entry.size else b""
+            picker.add_ignore_file(entry.path[len(root) : -len(IGNORE_FILE)], text)
+
+    def children(folder: str) -> list[Entry]:
+        if not picker.enters(f"{folder}/"[len(root) :]):
+            return []
+        for entry in (entries := store.children(folder)):
+            read_ignore_file(entry)
+        return entries
+
     try:
-        matches = [store.find(path)]
+        matches = [store.named(path)]
     except FileNotFoundError:
-        if not (wildcard := _WILDCARD.search(path)):
+        if not WILDCARD.search(path):
             raise
-        folder = path[: wildcard.start()].rpartition("/")[0]
-        parts = path.removeprefix(folder).split("/")[1:]
-        if not (matches := sorted(_matches(store, store.find(folder), parts))):
+        root = fixed_folder(path)
+        matches = _matches([store.named(root)], path[len(root) :].rstrip("/").split("/"), children)
+        if not matches and not picker.left_out.by_option:
             raise
     # `**` matches folders as well as what they hold: no file is taken twice for that.
-    files: dict[Entry, str] = {}
+    files: dict[Entry, _Found] = {}
     for match in matches:
-        for entry in store.files_below(match.path) if match.is_folder else [match]:
-            files.setdefault(entry, entry.path[len(match.path) + 1 :])
-    return files
+        entries = store.files_below(match.path, children) if match.is_folder else [match]
+        for entry in sorted(entries, key=lambda entry: entry.path.count("/")):
+            read_ignore_file(entry)  # S3 has listed them all at once.
+        for entry in entries:
+            found = _Found(entry, entry.path[len(match.path) + 1 :], entry.path[len(root) :])
+            if "/." not in f"/{found.below}" and (not found.path or picker.opens(found.path)):
+                files.setdefault(entry, found)
+    return list(files.values())
 
 
-def _matches(store: RemoteStore, entry: Entry, parts: list[str]) -> Iterator[Entry]:
-    """Yield what the parts of a glob lead to from `entry`."""
-    if not parts:
-        yield entry
-    elif entry.is_folder:
-        part, *rest = parts
-        if part == "**":
-            yield from _matches(store, entry, rest)
-        for child in store.children(entry.path):
-            visible = part.startswith(".") or not child.name.startswith(".")
-            if visible and fnmatchcase(child.name, part):
-                yield from _matches(store, child, parts if part == "**" else rest)
+def _matches(found: list[Entry], parts: list[str], children: Children) -> list[Entry]:
+    """Return what the parts of a glob lead to from some entries."""
+    for part in parts:
+        folders = [entry for entry in found if entry.is_folder]
+        found = []
+        for folder in folders:  # For `**` it grows on the way.
+            shown = [c for c in children(folder.path) if part[:1] == "." or c.name[:1] != "."]
+            if part == "**":
+                found.append(folder)
+                folders += [child for child in shown if child.is_folder]
+            else:
+                found += [child for child in shown if fnmatchcase(child.name, part)]
+    return sorted(set(found))
 
 
-def _source(origin: str, entry: Entry, below: str) -> Source:
-    url = origin + entry.path
+def _source(origin: str, found: _Found) -> Source:
+    entry, url = found.entry, origin + found.entry.path
     source = Source(_shown(url), url, "text", entry.size, entry.modified, entry.identity)
     head = RemoteFile(source).read(0, min(HEAD_BYTES, entry.size))
-    return source._replace(kind=kind_of(source.name, head), head=zlib.crc32(head), below=below)
+    return identify(source._replace(head=zlib.crc32(head), below=found.below), head, RemoteFile)
 
 
 @contextmanager
@@ -132,13 +162,11 @@ def _restating(url: str) -> Iterator[None]:
 
 
 def _reason(error: BaseException) -> str:
-    """A network's failure comes wrapped in several others, which say less at greater length."""
-    cause: BaseException | None = error
-    while cause:
+    """The errors around a network's failure say less, at greater length."""
+    for cause in causes(error):
         if isinstance(cause, TimeoutError):
             return "the server does not answer: timed out"
         if isinstance(cause, ConnectionError | socket.gaierror) and cause.errno:
             reason = os.strerror(cause.errno) if cause.errno > 0 else cause.strerror
             return f"the server does not answer: {reason}"
-        cause = cause.__cause__ or cause.__context__
     return str(error).partition("\n")[0] or type(error).__name__

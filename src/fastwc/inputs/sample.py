@@ -20,7 +20,7 @@ _LINES_WIDTH = 8192  # A window must hold several whole lines.
 
 def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -> Iterator[Block]:
     """Yield the selected text of about `size` bytes of some files, from up to so many windows."""
-    if any(source.is_remote or source.kind != "text" for source in sources):
+    if any(not source.is_local_file or source.kind != "text" for source in sources):
         windows = _COSTLY_WINDOWS
     elif spec.cuts.unit == "line":
         windows = min(windows, size // _LINES_WIDTH)

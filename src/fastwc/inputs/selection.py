@@ -1,11 +1,13 @@
-"""Which text of the input is counted: its encoding, its records and their columns, its lines."""
+"""Which text of the input is counted: its files, encoding, records, columns and lines."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.errors import UsageError, check_names
 from fastwc.inputs import encodings
+from fastwc.inputs.picking import FileChoice
 from fastwc.inputs.records import conditions
 from fastwc.inputs.records.conditions import Condition
 from fastwc.tokens import fields, patterns, selectors
@@ -15,7 +17,14 @@ from fastwc.tokens.selectors import Selector
 RECORD_FORMATS = ("csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow")
 
 
-class SelectOptions(TypedDict, total=False):
+class FileOptions(TypedDict, total=False):
+    include: str | Sequence[str] | None
+    exclude: str | Sequence[str] | None
+    gitignore: bool
+    skip_binary: bool
+
+
+class SelectOptions(FileOptions, total=False):
     encoding: str | None
     records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow"] | None
     parse: Regex | None
@@ -48,6 +57,12 @@ class Selection(NamedTuple):
     # What a summary needs to know of each record, besides its text.
     beside: tuple[Selector, ...] = ()
     by_file: bool = False
+    files: FileChoice = FileChoice()
+
+    @property
+    def picks_text(self) -> bool:
+        """Whether any option says more than which files are read."""
+        return self != Selection(files=self.files)
 
     @property
     def names_records(self) -> bool:
@@ -85,6 +100,10 @@ def make_selection(
     column: Any = None,
     grep: Any = None,
     exclude_lines: Any = None,
+    include: Any = None,
+    exclude: Any = None,
+    gitignore: Any = False,
+    skip_binary: Any = False,
 ) -> Selection:
     """Check the options as the user gave them."""
     if records is not None:
@@ -95,7 +114,8 @@ def make_selection(
             raise UsageError("--records and --parse conflict: choose one way to read records")
         if not re.compile(parse).groupindex:
             raise UsageError(f"parse: '{parse}' has no named group, such as (?P<name>...)")
-    for name, switch in (("header", header), ("skip_invalid", skip_invalid)):
+    switches = {"header": header, "skip_invalid": skip_invalid}
+    for name, switch in (switches | {"gitignore": gitignore, "skip_binary": skip_binary}).items():
         if switch not in (None, False, True):
             raise UsageError(f"{name} must be True or False, not {switch!r}")
     if header is not None and (parse or records not in (None, "csv")):
@@ -112,7 +132,21 @@ def make_selection(
         columns=tuple(map(selectors.parse_column, _listed(column))),
         grep=patterns.check_each("grep", grep),
         exclude_lines=patterns.check_each("exclude_lines", exclude_lines),
+        files=FileChoice(
+            _globs("include", include),
+            _globs("exclude", exclude),
+            bool(gitignore),
+            bool(skip_binary),
+        ),
     )
+
+
+def _globs(option: str, given: Any) -> tuple[str, ...]:
+    """A shell completes a name as `./name`, which git would never match; it means `/name`."""
+    globs = [os.fspath(glob) if isinstance(glob, os.PathLike) else glob for glob in _listed(given)]
+    if not all(isinstance(glob, str) and glob.strip() for glob in globs):
+        raise UsageError(f"--{option} needs a pattern such as '*.txt', not {given!r}")
+    return tuple(re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs)
 
 
 def _listed(given: Any) -> list[Any]:

@@ -1,27 +1,39 @@
 """A source is one input as it was when the job began. Its first bytes tell its kind."""
 
 from itertools import chain
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from fastwc.errors import InputError
 from fastwc.inputs.compression import SIGNATURES, compression_of
 
-Kind = Literal["text", "compressed", "parquet", "arrow", "arrow-stream", "pipe"]
+# An archive gives way to its members before any count begins.
+Kind = Literal["text", "compressed", "parquet", "arrow", "arrow-stream", "pipe", "zip", "tar"]
 TABLES = {"parquet": "parquet", "arrow": "arrow", "arrow-stream": "arrow"}  # as --records has them
+ARCHIVES = ("zip", "tar")
 
 STDIN = "-"
 HEAD_BYTES = 512
 
-_ZIP = b"PK\x03\x04"
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")  # a member, an empty archive, a split one
 _TAR, _TAR_AT = (b"ustar\0", b"ustar  \0"), 257
-_KNOWN = (*chain(*SIGNATURES.values()), _ZIP, b"PAR1\x15", b"ARROW1\0\0")
+_KNOWN = (*chain(*SIGNATURES.values()), *_ZIP, b"PAR1\x15", b"ARROW1\0\0")
+
+
+class Member(NamedTuple):
+    """Where a source lies in an archive, after any compression of the archive as a whole."""
+
+    archive: Any  # a Source
+    start: int
+    stored: int  # the bytes that it takes there
+    method: int | None = None  # zip's number for its compression; None in tar
+    crc: int = 0  # in zip
+    held: bytes | None = None  # the stored bytes, if the caller has read them for the task
 
 
 class Source(NamedTuple):
     """Every kind but a pipe can be read again."""
 
     name: str  # as the user knows it
-    path: str  # absolute, or a URL, or STDIN
+    path: str  # absolute, or a URL, or STDIN; for a member, that of its archive
     kind: Kind
     size: int = 0
     modified: int = 0
@@ -29,6 +41,8 @@ class Source(NamedTuple):
     head: int = 0  # CRC-32 of the first HEAD_BYTES
     below: str = ""  # its path within the folder that the user named, if it was found in one
     offset: int = 0  # of its first byte in the file: standard input may have been read in part
+    member: Member | None = None
+    compression: str = ""  # of an archive as a whole
 
     @property
     def table_format(self) -> str | None:
@@ -38,16 +52,31 @@ class Source(NamedTuple):
     def is_remote(self) -> bool:
         return not self.path.startswith("/") and self.path != STDIN
 
+    @property
+    def is_local_file(self) -> bool:
+        return self.member is None and not self.is_remote
 
-def kind_of(name: str, head: bytes) -> Kind:
+    @property
+    def is_sequential(self) -> bool:
+        """Whether an archive gives its bytes only in order: to inflate them, or to check them."""
+        member = self.member
+        return member is not None and (member.method is not None or member.archive.is_solid)
+
+    @property
+    def is_solid(self) -> bool:
+        """For an archive: whether a member can be reached only by way of those before it."""
+        return bool(self.compression) or self.is_sequential
+
+
+def kind_of(head: bytes) -> Kind:
     if head.startswith(_TAR, _TAR_AT):
-        raise InputError(f"{name}: is a tar archive; unpack it, and name the folder")
+        return "tar"
     if _starts_arrow_stream(head):
         return "arrow-stream"
     if not head.startswith(_KNOWN):
         return "text"
     if head.startswith(_ZIP):
-        raise InputError(f"{name}: is a zip archive; unpack it, or pipe it through unzip -p")
+        return "zip"
     if compression_of(head):
         return "compressed"
     return "parquet" if head.startswith(b"PAR1") else "arrow"

@@ -10,11 +10,11 @@ from contextlib import suppress
 from itertools import chain
 
 from fastwc.errors import InputError, unreadable
-from fastwc.inputs import encodings
+from fastwc.inputs import doubts, encodings
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.compression import compression_of, inflate
 from fastwc.inputs.opening import open_file
-from fastwc.inputs.sources import HEAD_BYTES, STDIN, TABLES, Source, kind_of
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, TABLES, Source, kind_of
 
 
 class Stream:
@@ -35,15 +35,23 @@ class Stream:
         head, self._begun = peek(iter(self), size)
         return head[:size]
 
+    def is_binary(self) -> bool:
+        return 0 in self.head(doubts.HEAD_BYTES)
+
     def _pieces(self) -> Iterator[bytes]:
         name = self._source.name
         head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
-        if table := TABLES.get(kind_of(name, head)):
+        refuse_archive(name, head)
+        if table := TABLES.get(kind_of(head)):
             raise InputError(f"{name}: {table.title()} data must be given as a file, not a pipe")
         if compression := compression_of(head):
             head, pieces = peek(inflate(pieces, compression, name), HEAD_BYTES)
-            if kind_of(name, head) != "text":
-                raise InputError(f"{name}: holds an archive or a table, not text; unpack it first")
+            if self._source.kind == "pipe":
+                refuse_archive(name, head)
+            if (kind := kind_of(head)) in ARCHIVES:
+                raise InputError(f"{name}: is named as text, but holds a {kind} archive; rename it")
+            if kind != "text":
+                raise InputError(f"{name}: holds a table or compressed data; unpack it first")
         pieces = self._tallied(pieces)
         if self._encoding not in (None, "utf-8"):
             pieces = encodings.to_utf8(pieces, str(self._encoding), name)
@@ -65,6 +73,12 @@ class Stream:
         for piece in pieces:
             self.inflated += len(piece)
             yield piece
+
+
+def refuse_archive(name: str, head: bytes) -> None:
+    """An archive is read twice: for its list of members, and for their text."""
+    if (kind := kind_of(head)) in ARCHIVES:
+        raise InputError(f"{name}: a {kind} archive must be given as a file, not a pipe")
 
 
 def peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:

@@ -52,7 +52,7 @@ def _writer(file: Any, format: str, schema: Any) -> Any:
 def open_saved(source: Source) -> SavedFile | None:
     """Open an Arrow or Parquet file, if it is saved counts."""
     with _blaming(source):
-        if source.is_remote:
+        if not source.is_local_file:
             data, mapped = open_file(source).stream(), []
         else:
             mapped = [MappedFile(source.path)]

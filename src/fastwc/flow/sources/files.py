@@ -33,7 +33,7 @@ class TextFiles(ItemSource):
     def open(self, request: PartitionRequest) -> StageInput:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
-        found, selection = names.resolve(self._names), self._spec.selection
+        found, selection = names.resolve(self._names, self._spec.selection), self._spec.selection
         chunks.check_readable(found, self._spec)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 

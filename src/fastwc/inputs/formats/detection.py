@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 
 from fastwc.errors import InputError
-from fastwc.inputs import encodings
+from fastwc.inputs import doubts
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.files import File
 from fastwc.inputs.formats import access, header, json, logfmt
@@ -60,8 +60,8 @@ def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
     if not format:
         format = "jsonl" if _has_json_lines(head) else _JSON_SUFFIXES.get(suffix, "")
     if not format:
-        doubt = encodings.doubt("it", head)
-        return _refuse(name, below, doubt.removeprefix("it: ") if doubt else NO_FORMAT)
+        doubt = doubts.of_head(head, selection.encoding)
+        return _refuse(name, below, NO_FORMAT if doubt in (None, doubts.BINARY) else str(doubt))
     if format == "json" and _DATASET_METADATA.search(below):
         return _NO_RECORDS
     if format == "csv":

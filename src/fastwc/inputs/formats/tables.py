@@ -38,7 +38,7 @@ class Table(Protocol):
 
 def open_table(file: File, may_map: bool) -> Table:
     source = file.source
-    is_mapped = may_map and not source.is_remote
+    is_mapped = may_map and source.is_local_file
     data = pa.memory_map(os.fsencode(source.path)) if is_mapped else pa.PythonFile(file.stream())
     if source.kind == "parquet":
         return _Parquet(data, source.size)

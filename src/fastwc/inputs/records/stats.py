@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from fastwc.errors import InputError
+from fastwc.inputs.doubts import some
 
 NO_FORMAT = (
     "has no columns that fastwc knows by itself; name its format with --records "
@@ -79,11 +80,11 @@ class RecordStats:
     def warnings(self) -> list[str]:
         """One line for each kind, however many files it is about."""
         messages = [
-            f"{_some(names)}: no record has the column '{column}'"
+            f"{some(names)}: no record has the column '{column}'"
             for column, names in self._files_lacking().items()
         ]
         if self.left_out:
-            messages.append(f"{_some(self.left_out)}: not records, and left out")
+            messages.append(f"{some(self.left_out)}: not records, and left out")
         if self.first_skipped:
             name, unit, number, reason = self.first_skipped
             first = f"{name}: {unit} {number}: {reason}"
@@ -96,7 +97,3 @@ class RecordStats:
             for column in lacking:
                 files.setdefault(column, []).append(name)
         return files
-
-
-def _some(names: list[str]) -> str:
-    return names[0] if len(names) == 1 else f"{names[0]} and {len(names) - 1:,} more"

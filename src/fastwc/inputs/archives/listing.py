@@ -1,0 +1,103 @@
+"""An archive to a source for each member, as if it were a folder, but in its own order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+
+from fastwc.errors import InputError
+from fastwc.inputs.archives.content import reader_of
+from fastwc.inputs.archives.entries import Entry
+from fastwc.inputs.kinds import identify
+from fastwc.inputs.opening import open_file
+from fastwc.inputs.picking import IGNORE_FILE, Picker
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, Source
+
+DEEPEST = 8  # archives in archives
+_MOST_HOPS = 40  # from link to link
+
+
+def members(archive: Source, path: str, picker: Picker, depth: int = 1) -> list[Source]:
+    """`path` is the archive's own, as the picker knows it."""
+    if depth > DEEPEST:
+        raise InputError(f"{archive.name}: archives are nested more than {DEEPEST} deep")
+    if not picker.enter_archive(path):
+        return []
+    return _Listing(archive, path and f"{path}/", picker, depth).sources()
+
+
+class _Listing:
+    def __init__(self, archive: Source, start: str, picker: Picker, depth: int) -> None:
+        self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
+        self._below = archive.below and f"{archive.below}/"
+
+    def sources(self) -> list[Source]:
+        if self._picker.reads_ignore_files:
+            self._add_ignore_files()
+        # As in unpacking, a later entry replaces one of the same name.
+        entries: dict[str, Entry] = {}
+        found: dict[str, list[Source]] = {}
+        for entry in self._entries():
+            entries[entry.path] = entry
+            is_read = entry.link is None and self._is_wanted(entry.path)
+            found[entry.path] = self._sources_of(entry) if is_read else []
+        for link in self._links(entries):
+            entries[link.path], found[link.path] = link, self._sources_of(link)
+        order = sorted(found, key=lambda path: _place(entries[path]))
+        return list(chain.from_iterable(map(found.__getitem__, order)))
+
+    def _entries(self) -> Iterator[Entry]:
+        read = reader_of(self._archive, open_file)
+        if self._archive.kind == "zip":
+            from fastwc.inputs.archives import zips
+
+            return zips.entries(self._archive, read)
+        from fastwc.inputs.archives import tars
+
+        return tars.entries(self._archive, read)
+
+    def _add_ignore_files(self) -> None:
+        texts = {
+            entry.path.removesuffix(IGNORE_FILE): open_file(self._source(entry)).read(0, entry.size)
+            for entry in self._entries()
+            if entry.path.rpartition("/")[2] == IGNORE_FILE and entry.link is None
+        }
+        for folder in sorted(texts):
+            self._picker.add_ignore_file(self._start + folder, texts[folder])
+
+    def _is_wanted(self, path: str) -> bool:
+        is_hidden = "/." in f"/{path}" and any(p[0] == "." and p != ".." for p in path.split("/"))
+        return not is_hidden and self._picker.opens(self._start + path)
+
+    def _links(self, entries: dict[str, Entry]) -> list[Entry]:
+        """Give each link that is wanted the bytes of its file."""
+        links = []
+        for path, entry in entries.items():
+            if entry.link is None or not self._is_wanted(path):
+                continue
+            for _ in range(_MOST_HOPS):
+                entry = entry if entry.link is None else entries.get(entry.link, entry)
+            if entry.link is None:
+                links.append(entry._replace(path=path))
+            else:
+                self._picker.left_out.archived_links.append(f"{self._archive.name}/{path}")
+        return sorted(links, key=_place)
+
+    def _source(self, entry: Entry) -> Source:
+        name, below = f"{self._archive.name}/{entry.path}", self._below + entry.path
+        if entry.refusal:
+            raise InputError(f"{name}: {entry.refusal}")
+        return Source(
+            name, self._archive.path, "text", entry.size, below=below, member=entry.member
+        )
+
+    def _sources_of(self, entry: Entry) -> list[Source]:
+        source, path = self._source(entry), self._start + entry.path
+        source = identify(source, open_file(source).read(0, min(HEAD_BYTES, entry.size)), open_file)
+        if source.kind in ARCHIVES:
+            return members(source, path, self._picker, self._depth + 1)
+        return [source] if self._picker.includes(path) else []
+
+
+def _place(entry: Entry) -> int:
+    return entry.member.start if entry.member else 0

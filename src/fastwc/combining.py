@@ -74,6 +74,7 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
             return _filtered(saved[0], query)
         named = [(file.source.name, file.provenance) for file in saved]
         if texts:
+            saved[0].check_rule()
             named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0)))
         before = combine(named)
         query = query._replace(rule=before.rule)
@@ -110,6 +111,8 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
         query = query if names_rule else query._replace(rule=narrowing.narrowed(rule, query.rule))
     has_text = any(side.texts for side in sides.values())
+    if saved and has_text:
+        saved[0].check_rule()
     counted = []
     for name, side in sides.items():
         # The selection is for the text. If neither side has any, it stays, and is refused.

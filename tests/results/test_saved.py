@@ -195,6 +195,14 @@ def test_rows_out_of_rank_order_are_refused(path, pairs, batch_rows):
         fastwc.load(saved_format.write(path, HEADER, pairs, batch_rows))
 
 
+@pytest.mark.parametrize("batch_rows", [1, 4])
+@pytest.mark.parametrize("count", [1, 2**62], ids=["small", "wrapping"])
+def test_rows_that_exceed_the_total_in_the_header_are_refused(path, count, batch_rows):
+    saved_format.write(path, HEADER, [(b"%c" % letter, count) for letter in b"abcd"], batch_rows)
+    with pytest.raises(fastwc.FastwcError, match="add up to more than its header says"):
+        fastwc.count([path, path])
+
+
 def test_a_truncated_file_is_refused(path):
     fastwc.count_texts(["elm oak elm"]).save(path)
     data = path.read_bytes()
@@ -245,3 +253,21 @@ def test_files_of_version_2_open_with_their_selector(write, name):
     assert (counts + fastwc.count(more, field="tree[:7]", lower=True))["elm"] == 3
     with pytest.raises(ValueError, match="token rules differ"):
         counts + fastwc.count(more, field="tree", lower=True)
+
+
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"cut": "pattern", "pattern": "("}, "bad regular expression"),
+        ({"cut": "pattern", "pattern": "(e)lm", "group": [2]}, "has no group '2'"),
+        ({"replace": [["e", r"\1"]]}, "bad replacement"),
+        ({"cut": "field", "field": [[0, 2**70]]}, "must list fields from 1"),
+        ({"cut": "lines", "ngram": 2}, "conflict"),
+    ],
+    ids=["pattern", "group", "replace", "field", "ngram"],
+)
+def test_a_rule_that_no_options_give_opens_but_counts_no_text(tmp_path, write, members, cause):
+    path = saved_format.write(tmp_path / "saved.arrow", HEADER | {"rule": RULE | members}, PAIRS)
+    assert fastwc.load(path) == {"elm": 2, "oak": 1}
+    with pytest.raises(fastwc.FastwcError, match=rf"saved\.arrow: its token rule .*{cause}"):
+        fastwc.count([path, write("elm")])

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from fastwc.results.provenance import Provenance
-from fastwc.tokens.rule import KINDS, MOST_NGRAM, Rule
+from fastwc.tokens.rule import KINDS, MOST_NGRAM, Rule, make_rule
 
 T = TypeVar("T")
 
@@ -62,6 +62,21 @@ def _added_members(rule: Rule) -> dict[str, Any]:
     """Return the members of version 2 that a rule uses."""
     values = {name: getattr(rule, name) for name in _ADDED}
     return {name: value for name, value in values.items() if value != _ADDED[name]}
+
+
+def check_rule(rule: Rule) -> None:
+    """Put a rule that was read through the checks of the options, which raise `UsageError`."""
+    field = rule.selector or ",".join(f"{first}-{last}" for first, last in rule.field)
+    make_rule(
+        tokens=rule.cut if rule.cut in KINDS else None,
+        field=field if field or rule.cut == "field" else None,
+        delimiter=rule.delimiter or None,
+        quoted=rule.quoted,
+        pattern=rule.pattern if rule.pattern or rule.cut == "pattern" else None,
+        group=rule.group or None,
+        replace=rule.replace,
+        ngram=rule.ngram,
+    )
 
 
 def _rule_to_json(rule: Rule) -> dict[str, Any]:

@@ -12,9 +12,9 @@ from typing import Any
 import pyarrow as pa
 
 from fastwc._ext.mapped import MappedFile
-from fastwc._ext.rows import checksum, verify
+from fastwc._ext.rows import checksum, total, verify
 from fastwc.counting.ranked import Ranked
-from fastwc.errors import FastwcError, InputError
+from fastwc.errors import FastwcError, InputError, UsageError
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
 from fastwc.results import arrow, header
@@ -96,6 +96,17 @@ class SavedFile:
         self._record_batches, self._mapped = record_batches, mapped
         self._filters: list[Callable[[Rows], Rows]] = []
 
+    def check_rule(self) -> None:
+        """Refuse to count more text by a rule that no options give here.
+
+        The rows can be read all the same: a pattern may be one that only a newer Python takes.
+        """
+        try:
+            header.check_rule(self.provenance.rule)
+        except UsageError as error:
+            message = f"its token rule cannot be applied to more text: {error}"
+            raise InputError(f"{self.source.name}: {message}") from error
+
     def narrow(self, rule: Rule, keep: Callable[[Rows], Rows]) -> None:
         """Give only the rows that `keep` leaves, which are those of `rule`. The totals stay."""
         self.provenance = self.provenance._replace(rule=rule)
@@ -109,11 +120,14 @@ class SavedFile:
         return batches
 
     def _verified(self) -> Iterator[Rows]:
-        found, last = 0, list[tuple[bytes, int]]()
+        found, last, tokens = 0, list[tuple[bytes, int]](), 0
         with _blaming(self.source):
             for batch in map(arrow.from_batch, filter(len, self._record_batches)):
                 if not (verify(batch) and verify(Rows.from_pairs([*last, _row(batch, 0)]))):
                     raise ValueError("its rows are not in rank order")
+                # Only the headers' totals are held to the limit of a sum.
+                if (tokens := tokens + _exact_total(batch)) > self.provenance.tokens:
+                    raise ValueError("its counts add up to more than its header says")
                 last = [_row(batch, len(batch) - 1)]
                 found += checksum(batch)
                 yield batch
@@ -142,6 +156,11 @@ def _blaming(source: Source) -> Iterator[None]:
 
 def _row(batch: Rows, index: int) -> tuple[bytes, int]:
     return batch.token(index), batch.counts[index]
+
+
+def _exact_total(ranked: Rows) -> int:
+    may_wrap = ranked.counts[0] * len(ranked) >> 64
+    return sum(ranked.counts) if may_wrap else total(ranked)
 
 
 def _crc_of(stored: bytes) -> bytes:

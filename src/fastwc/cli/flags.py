@@ -55,6 +55,7 @@ def add_text(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which text").add_argument
     once = partial(add, action=_Once)
     add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")
+    add("--strip-ansi", action="store_true", help="remove a terminal's colours and other escapes")
     once("--records", metavar="FORMAT", help="csv, jsonl, json, logfmt, access, parquet or arrow")
     once("--parse", metavar="RE", help="make a record of each line; named groups are its columns")
     add("--header", action=BooleanOptionalAction, help="whether CSV has one, if no column is named")

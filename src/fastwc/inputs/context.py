@@ -44,7 +44,8 @@ class ReadSpec(NamedTuple):
     @property
     def text_cuts(self) -> Cuts:
         """Where the selected text may be cut."""
-        return cuts_for(self.needs_lines or self.selection.filters_lines)
+        selection = self.selection
+        return cuts_for(self.needs_lines or selection.filters_lines or selection.strip_ansi)
 
     @property
     def cuts(self) -> Cuts:

@@ -17,6 +17,7 @@ PADDING = (
     "has NUL padding, as after a crash or copytruncate, which joins the token beside it; "
     "tr -d '\\0' removes it"
 )
+COLOURS = "has terminal escape sequences, which were counted as text; --strip-ansi removes them"
 
 _WIDE_BYTES = 64
 
@@ -32,6 +33,12 @@ def of_head(block: Bytes, encoding: str | None) -> str | None:
         unpadded = re.sub(rb"\0{16,}", b"", head)
         return BINARY if 0 in unpadded or _is_not_utf8(unpadded) else PADDING
     return NOT_UTF8 if not encoding and _is_not_utf8(head) else None
+
+
+def of_colours(block: Bytes, may_be_json: bool) -> str | None:
+    head = bytes(block)
+    has_any = 0x1B in head and b"\x1b[" in head
+    return COLOURS if has_any or (may_be_json and rb"\u001b[" in head) else None
 
 
 def _is_not_utf8(head: bytes) -> bool:

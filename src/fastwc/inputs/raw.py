@@ -43,14 +43,21 @@ def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
 def checked(
     name: str, text: Iterable[Bytes], context: ReadContext, is_head: bool
 ) -> Iterator[Bytes]:
-    """Warn if a source starts as no plain UTF-8 does, or if `--quoted` would misread CSV."""
+    """Warn if a source starts as no plain UTF-8 does, or if `--quoted` would misread CSV.
+
+    Plain lines lose their escape sequences here, with `--strip-ansi`.
+    """
     spec, stats, encoding = context.spec, context.stats, context.spec.selection.encoding
     may_be_csv = spec.quoted and spec.delimiter and not spec.reads_records
     unjudged = doubts.HEAD_BYTES if is_head else 0
     for block in text:
         if unjudged > 0:  # A later block may be a few bytes, which say too little of an encoding.
             stats.doubt(name, doubts.of_head(block[:unjudged], encoding))
+            if not spec.selection.strip_ansi:
+                stats.doubt(name, doubts.of_colours(block[:unjudged], spec.reads_records))
             unjudged, encoding = unjudged - len(block), encoding or "utf-8"
+        if spec.selection.strip_ansi and not spec.reads_records:  # For those, the format decides.
+            block = spec.scanner.strip_ansi(block)
         if may_be_csv and spec.scanner.records.has_open_quote(block):
             stats.records.doubts.setdefault(OPEN_QUOTE, name)
             may_be_csv = False

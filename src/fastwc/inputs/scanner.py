@@ -26,6 +26,17 @@ class Scanner:
     def count_lines(self, block: Bytes) -> int:
         return count_lines(block)
 
+    def strip_ansi(self, block: Bytes) -> Bytes:
+        """Return whole lines without their escape sequences."""
+        from fastwc.inputs import ansi
+
+        return ansi.strip_lines(block)
+
+    def strip_ansi_values(self, batch: Any) -> None:
+        from fastwc.inputs import ansi
+
+        ansi.strip_values(batch)
+
     def line_filters(self, tests: Sequence[LineTest]) -> list[LineFilter]:
         """Make the functions that a block of whole lines goes through."""
         return [partial(_search_lines, tests)] if tests else []
@@ -61,6 +72,16 @@ class NativeScanner(Scanner):
 
     def count_lines(self, block: Bytes) -> int:
         return self._kernel.count_lines(block)
+
+    def strip_ansi(self, block: Bytes) -> Bytes:
+        from fastwc._ext.formats import ansi
+
+        return ansi.strip_lines(block)
+
+    def strip_ansi_values(self, batch: Any) -> None:
+        from fastwc._ext.formats import ansi
+
+        ansi.strip_values(batch)
 
     def line_filters(self, tests: Sequence[LineTest]) -> list[LineFilter]:
         if not tests:

@@ -26,6 +26,7 @@ class FileOptions(TypedDict, total=False):
 
 class SelectOptions(FileOptions, total=False):
     encoding: str | None
+    strip_ansi: bool
     records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow"] | None
     parse: Regex | None
     header: bool | None
@@ -58,6 +59,7 @@ class Selection(NamedTuple):
     beside: tuple[Selector, ...] = ()
     by_file: bool = False
     files: FileChoice = FileChoice()
+    strip_ansi: bool = False
 
     @property
     def picks_text(self) -> bool:
@@ -104,6 +106,7 @@ def make_selection(
     exclude: Any = None,
     gitignore: Any = False,
     skip_binary: Any = False,
+    strip_ansi: Any = False,
 ) -> Selection:
     """Check the options as the user gave them."""
     if records is not None:
@@ -114,7 +117,7 @@ def make_selection(
             raise UsageError("--records and --parse conflict: choose one way to read records")
         if not re.compile(parse).groupindex:
             raise UsageError(f"parse: '{parse}' has no named group, such as (?P<name>...)")
-    switches = {"header": header, "skip_invalid": skip_invalid}
+    switches = {"header": header, "skip_invalid": skip_invalid, "strip_ansi": strip_ansi}
     for name, switch in (switches | {"gitignore": gitignore, "skip_binary": skip_binary}).items():
         if switch not in (None, False, True):
             raise UsageError(f"{name} must be True or False, not {switch!r}")
@@ -132,6 +135,7 @@ def make_selection(
         columns=tuple(map(selectors.parse_column, _listed(column))),
         grep=patterns.check_each("grep", grep),
         exclude_lines=patterns.check_each("exclude_lines", exclude_lines),
+        strip_ansi=bool(strip_ansi),
         files=FileChoice(
             _globs("include", include),
             _globs("exclude", exclude),

@@ -56,6 +56,8 @@ def without_head(name: str, below: str, spec: ReadSpec) -> Layout | None:
 def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
     """`head` is the first HEAD_BYTES of the text, without a BOM."""
     selection, suffix = spec.selection, _suffix(name)
+    if selection.strip_ansi and selection.records != "csv" and suffix not in ("csv", "tsv"):
+        head = bytes(spec.scanner.strip_ansi(head))
     format = selection.records or _json_format(head) or ("csv" if suffix in ("csv", "tsv") else "")
     if not format:
         format = "jsonl" if _has_json_lines(head) else _JSON_SUFFIXES.get(suffix, "")

@@ -44,6 +44,8 @@ def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
     for lines in opened.fill(batch):
         has_records, lines_read = has_records or len(batch) > 0, lines_read + lines
         lacking = {n for n in lacking if not any(batch.has(c.column) for c in opened.choices[n])}
+        if spec.selection.strip_ansi:
+            spec.scanner.strip_ansi_values(batch)
         batch.select(opened.choices)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)

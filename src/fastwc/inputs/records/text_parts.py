@@ -35,6 +35,8 @@ class TextPart:
         preamble: int,
     ) -> None:
         spec = self._spec = context.spec
+        if spec.selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
+            blocks = map(spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
         self._blocks, self._preamble = blocks, preamble
         self._grammar, binding, field_lists = layouts.bind(part.name, layout, spec)
         self._width, scanner = len(binding.keys), spec.scanner.records

@@ -265,12 +265,14 @@ class Hdfs(Server):
 
 
 class Mongo(Server):
+    options = ()
+
     def start(self):
         need(importlib.util.find_spec("pymongo"), "pymongo")
         program = installed("mongodb") / "bin/mongod"
         [port] = free_ports(1)
         self.uri = f"mongodb://{HOST}:{port}"
-        options = ["--bind_ip", HOST, "--port", port, "--nounixsocket"]
+        options = ["--bind_ip", HOST, "--port", port, "--nounixsocket", *self.options]
         options += ["--dbpath", self.folder, "--wiredTigerCacheSizeGB", 0.25]
         self.wait_until(lambda: accepts(port), self.launch(program, *options))
 

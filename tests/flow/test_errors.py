@@ -133,6 +133,7 @@ def test_every_step_on_pairs_refuses_what_is_no_pair(item):
         (lambda d: d.join([(1, 2)]), "join needs a dataset"),
         (lambda d: d.join(d, "lefr"), "did you mean left"),
         (lambda d: d.repartition(0), "n must be a whole number"),
+        (lambda d: d.sample(10), "fraction must be a number from 0 to 1"),
         (lambda d: d.take(-1), "n must be a whole number"),
         (lambda d: d.collect(worker=2), "did you mean workers"),
         (lambda d: d.iterate(memory="much"), "memory must be a size"),

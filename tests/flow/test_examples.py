@@ -1,15 +1,18 @@
 """The scripts in examples/ and the manual's page, run as a user would run them."""
 
 import doctest
+import math
 import random
 import re
 import statistics
 import subprocess
 import sys
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
+from pyarrow import parquet
 
 ROOT = Path(__file__).parents[2]
 
@@ -32,6 +35,48 @@ def test_inverted_index(tmp_path):
     index = ["an\tm", "and\ta", "elm\tz a", "oak\tz m a", "the\tz"]
     assert run("inverted_index.py", tmp_path / "documents", tmp_path / "index") == index
     assert (tmp_path / "index" / "merged").read_text().splitlines() == index
+
+
+def test_tf_idf(tmp_path, write):
+    write("The elm, the elm\nand the oak\n", "texts/a")
+    write("the oak\n", "texts/b")
+    write("the ash", "texts/c")
+    best = [line.split("/")[-1] for line in run("tf_idf.py", tmp_path / "texts", tmp_path / "out")]
+    assert best == ["a\telm\tand\toak", "b\toak\tthe", "c\tash\tthe"]
+    rows = parquet.read_table(tmp_path / "out").to_pylist()
+    assert {(row["path"][-1], row["word"]): row["score"] for row in rows} == pytest.approx(
+        {("a", "elm"): 2 / 7 * math.log(3), ("a", "and"): math.log(3) / 7}
+        | {("a", "oak"): math.log(1.5) / 7, ("b", "oak"): math.log(1.5) / 2}
+        | {("c", "ash"): math.log(3) / 2, ("a", "the"): 0, ("b", "the"): 0, ("c", "the"): 0}
+    )
+
+
+def test_visits_are_those_that_pandas_finds(tmp_path, write):
+    pandas, chance = pytest.importorskip("pandas"), random.Random(4)
+    day = datetime(2024, 3, 1, tzinfo=UTC)
+    hits = [
+        (
+            f"10.0.0.{chance.randrange(9)}",
+            day + timedelta(minutes=n),
+            f"/{n}",
+            chance.choice([200, 404]),
+        )
+        for n in chance.sample(range(2000), 900)
+    ]
+    line = '{} - - [{:%d/%b/%Y:%H:%M:%S %z}] "GET {} HTTP/1.1" {} 5\n'
+    run("visits.py", write("".join(line.format(*hit) for hit in hits)), tmp_path / "out")
+
+    good = pandas.DataFrame(hits, columns=["client", "time", "path", "status"]).query(
+        "status < 400"
+    )
+    good = good.sort_values(["client", "time"])
+    goes_on = good.groupby("client")["time"].diff() <= timedelta(minutes=30)
+    expected = [
+        (visit.client.iloc[0], visit.path.iloc[0], visit.time.min(), visit.time.max(), len(visit))
+        for _, visit in good.groupby((~goes_on).cumsum())
+    ]
+    rows = parquet.read_table(tmp_path / "out").to_pylist()
+    assert sorted(tuple(row.values()) for row in rows) == sorted(expected)
 
 
 def test_regression_converges_on_the_least_squares_line(tmp_path):

@@ -1,10 +1,14 @@
 """Workers that are killed or frozen in the middle of a flow."""
 
+import importlib
 import os
 import signal
+import subprocess
+import sys
 from operator import add
 
 import pytest
+from pyarrow import parquet
 from servers import DaskCluster
 
 import fastwc
@@ -73,3 +77,35 @@ def test_a_cluster_remakes_the_shuffle_that_a_killed_worker_held(tmp_path):
     with DaskCluster(tmp_path) as cluster:
         assert sorted(dataset.collect(cluster=cluster.address)) == SUMS
         assert sorted(worker.poll() or 0 for worker in cluster.workers) == [-signal.SIGKILL, 0]
+
+
+def test_records_to_parquet_with_a_module_survive_a_killed_worker_of_a_cluster(
+    expendable_cluster, tmp_path, monkeypatch, write
+):
+    write("def keyed(record):\n    return record['n'] % 7, record['n']", "own/sevens.py")
+    monkeypatch.syspath_prepend(tmp_path / "own")
+    sevens = importlib.import_module("sevens")
+    sys.path.remove(str(tmp_path / "own"))
+    records = flow.records(write("".join(f'{{"n": {n}}}\n' for n in range(3000))), partitions=4)
+    strike = once(tmp_path / "killed", signal.SIGKILL, lambda record: record["n"] == 1400)
+    expendable_cluster.restore(2)
+    totals = records.map(strike).map(sevens.keyed).reduce_by_key(add).sort()
+    cluster = expendable_cluster.address
+    totals.save_parquet(tmp_path / "out", ["key", "sum"], modules=[sevens], cluster=cluster)
+    assert [tuple(row.values()) for row in parquet.read_table(tmp_path / "out").to_pylist()] == SUMS
+    assert sorted(each.poll() or 0 for each in expendable_cluster.workers) == [-signal.SIGKILL, 0]
+
+
+def test_a_sample_without_a_seed_is_the_same_for_a_task_that_runs_again():
+    sample = flow.items(range(200), 2).sample(0.5)
+    assert sample.collect(workers=0) == sample.collect(workers=2)
+
+
+def test_what_a_killed_save_leaves_is_swept_by_the_next(tmp_path):
+    script = "import os; from fastwc import flow\n"
+    script += "killer = flow.items([9]).map(lambda n: os.kill(os.getpid(), n))\n"
+    script += "killer.save_text('out', workers=0, temp_dir='.')"
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -9
+    assert [name[:8] for name in os.listdir(tmp_path)] == [".fastwc-"] * 2
+    flow.items(["elm"]).save_text(tmp_path / "out", workers=0)
+    assert os.listdir(tmp_path) == ["out"]

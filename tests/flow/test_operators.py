@@ -175,7 +175,7 @@ def test_a_cache_lasts_only_while_something_needs_it(tmp_path):
 
 
 def test_steps_see_one_item_at_a_time():
-    runs = flow.items("aabccc", 1).map_partitions(groupby).filter(lambda run: run[0] != "b")
+    runs = flow.items([*"aabccc"], 1).map_partitions(groupby).filter(lambda run: run[0] != "b")
     assert runs.map(lambda run: "".join(run[1])).collect(workers=0) == ["aa", "ccc"]
 
 
@@ -258,3 +258,19 @@ def test_a_loop_may_join_hundreds_of_times():
     for _ in range(500):
         totals = totals.join(ones).map_values(sum)
     assert totals.collect(workers=1) == [("elm", 500)]
+
+
+def test_starmap_and_count_by_value(on):
+    powers = flow.items([(2, 2), [4, 1], (2, 3), (4.0, 1)]).starmap(pow)
+    assert sorted(powers.count_by_value().collect(**on)) == [(4, 3), (8, 1)]
+
+
+def test_a_sample_follows_its_seed_and_partitions_alone(on):
+    numbers = flow.items(range(4000), 4)
+    picked = numbers.sample(0.25, seed=7).collect(**on)
+    assert 900 < len(picked) < 1100
+    assert picked == sorted(set(picked))
+    assert len({n % 1000 for n in picked}) > 500  # Each partition has its own luck.
+    assert flow.items([-1]).union(numbers.sample(0.25, seed=7)).collect(workers=0) == [-1, *picked]
+    assert numbers.sample(0.25, seed=8).collect(workers=0) != picked
+    assert [numbers.sample(fraction).count(workers=0) for fraction in (0, 1)] == [0, 4000]

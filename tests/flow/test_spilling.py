@@ -13,6 +13,8 @@ import pytest
 import fastwc
 from fastwc import flow
 
+pytestmark = pytest.mark.filterwarnings("ignore:memory= is less than the processes")
+
 _random = random.Random(7)
 PAIRS = [(f"key {_random.randrange(9000)}", n) for n in range(15000)]
 OTHERS = [(f"key {_random.randrange(6000, 12000)}", -n) for n in range(6000)]

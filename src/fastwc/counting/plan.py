@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting.query import Query
 from fastwc.inputs.chunks import EXCERPT_BYTES
+from fastwc.runtime.budget import ARROW_BYTES, WORKER_BYTES, Budget
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
@@ -15,8 +16,6 @@ else:  # A NamedTuple would compile a quoted name, which slows the start.
 _MB, _MIB = 1_000_000, 1 << 20
 # Up to so much text, a pool would take longer to start than the caller takes to count.
 _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
-# What a process takes before it holds any tokens, and what importing pyarrow adds.
-_CALLER_BYTES, _WORKER_BYTES, _ARROW_BYTES = 50 * _MB, 25 * _MB, 55 * _MB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
 # A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
@@ -157,12 +156,9 @@ def _engine(query: Query, settings: Settings, workload: Workload) -> str:
 
 
 def _workers(engine: str, settings: Settings, workload: Workload, machine: Machine) -> int:
-    """Unless told how many workers to start, start no more than the memory can hold."""
     if engine in ("memory", "inline"):
         return 1
-    each = _process_bytes(workload) + 2 * _LEAST_TASK_BYTES
-    room = (_memory(settings, machine) - _CALLER_BYTES) // each
-    wanted = settings.workers or max(1, min(machine.cpus, room))
+    wanted = _budget(settings, workload, machine).workers()
     return _needed(wanted, workload, settings.chunk_size or _LEAST_CHUNK, _FEW_WORKERS)
 
 
@@ -179,21 +175,14 @@ def _task_memory(
     """Return each task's share, and a warning if `--memory` leaves less than a task needs."""
     if engine == "memory" or (engine == "cluster" and not settings.memory):
         return min(CLUSTER_TASK_BYTES, _MOST_TASK_BYTES), ""
-    share = (_memory(settings, machine) - _CALLER_BYTES) // workers - _process_bytes(workload)
-    if share >= _LEAST_TASK_BYTES or not settings.memory:
-        return min(max(share, _LEAST_TASK_BYTES), _MOST_TASK_BYTES), ""
-    least = _CALLER_BYTES + workers * (_process_bytes(workload) + _LEAST_TASK_BYTES)
-    warning = f"--memory is less than the processes themselves need; using {least // _MB} MB"
-    return _LEAST_TASK_BYTES, warning
+    share, warning = _budget(settings, workload, machine).share(workers)
+    return min(share, _MOST_TASK_BYTES), warning
 
 
-def _process_bytes(workload: Workload) -> int:
+def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
     has_tables = bool(workload.kinds - {"text", "stream"})
-    return _WORKER_BYTES + _ARROW_BYTES if has_tables else _WORKER_BYTES
-
-
-def _memory(settings: Settings, machine: Machine) -> int:
-    return settings.memory or machine.memory // 2
+    worker = WORKER_BYTES + ARROW_BYTES if has_tables else WORKER_BYTES
+    return Budget(settings, machine, _LEAST_TASK_BYTES, worker)
 
 
 def _division(

@@ -5,8 +5,8 @@ fuses the nodes' `Step`s into stages that end at shuffles. A `FlowRun` hands eac
 runtime, as one task for each partition.
 """
 
-from fastwc.flow.constructors import items, mongodb, source, text
+from fastwc.flow.constructors import frame, items, mongodb, records, source, text
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.side_files import side_file
 
-__all__ = ["Dataset", "items", "mongodb", "side_file", "source", "text"]
+__all__ = ["Dataset", "frame", "items", "mongodb", "records", "side_file", "source", "text"]

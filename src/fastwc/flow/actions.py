@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import os
-import shutil
 from collections.abc import Generator, Iterable, Mapping
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
+from fastwc._ext.flow.peritem import fold
 from fastwc.errors import UsageError
 from fastwc.flow import nodes, saving, side_files, sinks
 from fastwc.flow.operators import partitions, sorting
 from fastwc.flow.options import FlowOptions, FlowSettings, make_flow_settings
 from fastwc.flow.run import start
-from fastwc.flow.step import builtin_step, user_step
+from fastwc.flow.step import Step, builtin_step, user_step
+from fastwc.flow.tables.rows import Columns, as_json_lines, as_rows, check_columns
 
 if TYPE_CHECKING:
     from fastwc.results.counts import Counts
@@ -45,12 +45,12 @@ def count(node: nodes.Node, settings: FlowSettings) -> int:
 def reduce(
     node: nodes.Node, function: object, initial: Iterable[Any], settings: FlowSettings
 ) -> Any:
-    step = user_step("reduce", partitions.fold, function)
+    step = user_step("reduce", fold, function)
     with (
         start(nodes.Local((node,), step), settings) as run,
         side_files.provided(settings.side_files),
     ):
-        values = list(partitions.fold(step, chain(initial, run.items())))
+        values = fold(step, chain(initial, run.items()))
     if not values:
         raise UsageError(f"{step}: the dataset is empty; give initial= for that case")
     return values[0]
@@ -72,11 +72,38 @@ def for_each(node: nodes.Node, function: object, settings: FlowSettings) -> None
 def save_text(node: nodes.Node, folder: side_files.FilePath, settings: FlowSettings) -> None:
     sink = partial(sinks.as_lines, builtin_step("save_text"))
     with saving.new_folder(folder) as draft, start(node, settings) as run:
-        for number, outcome in enumerate(run.finish(sink)):
-            path = run.job.engine.fetch(outcome.parts[0])
-            with saving.writing_to(folder):
-                shutil.move(path, os.path.join(draft, saving.part_name(number)))
-            run.job.engine.release(outcome.parts)
+        saving.fill(draft, folder, run.files(sink))
+
+
+def save_jsonl(
+    node: nodes.Node, folder: side_files.FilePath, columns: Any, settings: FlowSettings
+) -> None:
+    step = _making_rows("save_jsonl", check_columns(columns))
+    with saving.new_folder(folder) as draft, start(nodes.Local((node,), step), settings) as run:
+        saving.fill(draft, folder, run.files(partial(as_json_lines, step)), ".jsonl")
+
+
+def save_parquet(
+    node: nodes.Node, folder: side_files.FilePath, columns: Any, settings: FlowSettings
+) -> None:
+    from fastwc.flow.tables import writing
+
+    step = _making_rows("save_parquet", columns := check_columns(columns))
+    rows, settings = nodes.Local((node,), step), settings._replace(uses_arrow=True)
+    with saving.new_folder(folder) as draft, start(rows, settings) as run:
+        saving.fill(draft, folder, writing.write(run, "parquet", columns, step), ".parquet")
+
+
+def to_arrow(node: nodes.Node, name: str, columns: Any, settings: FlowSettings) -> Any:
+    from fastwc.flow.tables import writing
+
+    step = _making_rows(name, columns := check_columns(columns))
+    with start(nodes.Local((node,), step), settings._replace(uses_arrow=True)) as run:
+        return writing.read(writing.write(run, "arrow", columns, step))
+
+
+def _making_rows(name: str, columns: Columns) -> Step:
+    return builtin_step(name, partial(as_rows, columns))
 
 
 def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
@@ -89,7 +116,7 @@ def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
     settings = make_flow_settings(
         {name: options[name] for name in options.keys() & FlowOptions.__annotations__}
     )
-    own = {name: value for name, value in options.items() if name != "files"}
+    own = {name: value for name, value in options.items() if name not in ("files", "modules")}
     if settings.inline:
         own["workers"] = None
     request = parse_for_str(own)  # A wrong option fails now, and not after the flow has run.

@@ -14,11 +14,13 @@ from fastwc.flow.operators import grouping, sorting
 from fastwc.flow.options import make_flow_settings
 from fastwc.flow.run import start
 from fastwc.flow.side_files import FilePath
-from fastwc.flow.sources.files import TextFiles
+from fastwc.flow.sources import specs
+from fastwc.flow.sources.files import Files
 from fastwc.flow.step import Step, builtin_step, user_step
 from fastwc.flow.store import PartitionStore
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs.names import Inputs
+from fastwc.runtime import atomic
 
 K = TypeVar("K")
 V = TypeVar("V")
@@ -45,7 +47,8 @@ def mapreduce(
     """
     settings = make_flow_settings({**options, "reduces": reduces})
     ordering = builtin_step("mapreduce", _sort_by_key, buffers=True)
-    node: nodes.Node = nodes.Read(TextFiles(inputs, whole_number("maps", maps), encoding))
+    spec = specs.for_lines({"encoding": encoding})
+    node: nodes.Node = nodes.Read(Files(inputs, spec, whole_number("maps", maps)))
     node = nodes.Local((node,), user_step("mapper", FlatMap, mapper))
     combining = None if combiner is None else user_step("combiner", _reduce, combiner, buffers=True)
     node = nodes.ByKey((node,), user_step("reducer", _reduce, reducer, buffers=True), combining)
@@ -60,7 +63,8 @@ def mapreduce(
     with saving.new_folder(output) as draft:
         store = compute()
         contents = {saving.part_name(n): iter(file) for n, file in enumerate(store.files)}
-        with saving.writing_to(output):
+        with atomic.blaming(os.fspath(output)):
+            os.mkdir(draft)
             for name, pairs in {**contents, "merged": _merged(store, ordering)}.items():
                 lines.write(os.path.join(draft, name), pairs, ordering)
     return _merged(store, ordering)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import length_hint
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, overload
 
 from fastwc._ext.flow.peritem import FlatMap
-from fastwc.errors import UsageError, whole_number
+from fastwc.errors import UsageError, warn, whole_number
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
-from fastwc.flow.sources.files import TextFiles
+from fastwc.flow.sources import specs
+from fastwc.flow.sources.files import Files
 from fastwc.flow.sources.iterables import ItemCollection, ItemStream
 from fastwc.flow.sources.mongo import MongoCollection
 from fastwc.flow.step import brief, user_step
@@ -18,12 +19,66 @@ from fastwc.inputs.names import Inputs
 
 T = TypeVar("T")
 
+_OF_A_TABLE = "flow.items of a table gives its columns or their names; for its rows use flow.frame"
+_OF_A_STR = "flow.items of a str gives its characters; for the lines of a file use flow.text"
 
+
+@overload
 def text(
-    inputs: Inputs, partitions: int | None = None, encoding: str | None = None
-) -> Dataset[str]:
-    """The lines of files, folders, globs or URLs, compressed or not, without their ends."""
-    return Dataset(nodes.Read(TextFiles(inputs, _checked(partitions), encoding)))
+    inputs: Inputs,
+    partitions: int | None = ...,
+    encoding: str | None = ...,
+    *,
+    with_path: Literal[False] = ...,
+    **options: Any,
+) -> Dataset[str]: ...
+@overload
+def text(
+    inputs: Inputs,
+    partitions: int | None = ...,
+    encoding: str | None = ...,
+    *,
+    with_path: Literal[True],
+    **options: Any,
+) -> Dataset[tuple[str, str]]: ...
+def text(
+    inputs: Inputs,
+    partitions: int | None = None,
+    encoding: str | None = None,
+    *,
+    with_path: bool = False,
+    **options: Any,
+) -> Dataset[Any]:
+    """The lines of files, folders, globs or URLs, without their ends; or `(path, line)`.
+
+    The options are those of `fastwc.count` that pick text, such as `column`, `where` and `grep`.
+    """
+    spec = specs.for_lines({**options, "encoding": encoding})
+    return Dataset(nodes.Read(Files(inputs, spec, _checked(partitions), bool(with_path))))
+
+
+def records(
+    inputs: Inputs,
+    columns: str | int | Iterable[str | int] | None = None,
+    records: str | None = None,
+    where: str | Iterable[str] | None = None,
+    *,
+    partitions: int | None = None,
+    **options: Any,
+) -> Dataset[dict[str, Any]]:
+    """A dict for each record of JSON, CSV, Parquet, Arrow or a log, with the format's own types.
+
+    `where` and `columns` apply before Python sees a record. The other options are those of `text`.
+    """
+    spec = specs.for_dicts(columns, {**options, "records": records, "where": where})
+    return Dataset(nodes.Read(Files(inputs, spec, _checked(partitions))))
+
+
+def frame(table: object, partitions: int | None = None) -> Dataset[dict[str, Any]]:
+    """A dict for each row of a pandas, Polars or Arrow table. A missing value is `None`."""
+    from fastwc.flow.sources.frame import Frame
+
+    return Dataset(nodes.Read(Frame(table, _checked(partitions))))
 
 
 def items(iterable: Iterable[T], partitions: int | None = None) -> Dataset[T]:
@@ -32,8 +87,12 @@ def items(iterable: Iterable[T], partitions: int | None = None) -> Dataset[T]:
     >>> items(range(4)).map(lambda n: n * n).collect()
     [0, 1, 4, 9]
     """
+    is_table = hasattr(type(iterable), "columns") and hasattr(type(iterable), "shape")
     if not isinstance(iterable, Iterable):
-        raise UsageError(f"items needs an iterable, not {brief(iterable)}")
+        hint = "; for a table's rows use flow.frame" if is_table else ""
+        raise UsageError(f"items needs an iterable, not {brief(iterable)}{hint}")
+    if is_table or isinstance(iterable, str):
+        warn(_OF_A_TABLE if is_table else _OF_A_STR)
     if isinstance(iterable, Iterator) or length_hint(iterable, -1) < 0:
         return Dataset(nodes.Read(ItemStream(iterable, _checked(partitions))))
     label = f"items({type(iterable).__name__})"

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Generator, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from operator import is_
+from numbers import Real
+from operator import add, is_
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
 
 from fastwc._ext.flow import peritem
-from fastwc.errors import UsageError, check_names, whole_number
+from fastwc.errors import UsageError, check_names, require, whole_number
 from fastwc.flow import actions, explain, nodes, planner, svg
 from fastwc.flow.operators import grouping, joining, partitions, sorting
 from fastwc.flow.options import FlowOptions, make_flow_settings
@@ -40,6 +42,10 @@ class Dataset(Generic[T]):
         """`fn(item)` for each item."""
         return self._local(user_step("map", peritem.Map, fn))
 
+    def starmap(self: Dataset[Iterable[Any]], fn: Callable[..., U]) -> Dataset[U]:
+        """`fn(*item)` for each item."""
+        return self._local(user_step("starmap", peritem.StarMap, fn))
+
     def flat_map(self, fn: Callable[[T], Iterable[U]]) -> Dataset[U]:
         """Everything that `fn(item)` yields or holds, for each item."""
         return self._local(user_step("flat_map", peritem.FlatMap, fn))
@@ -59,6 +65,19 @@ class Dataset(Generic[T]):
     def key_by(self, fn: Callable[[T], K]) -> Dataset[tuple[K, T]]:
         """`(fn(item), item)` for each item."""
         return self._local(user_step("key_by", peritem.KeyBy, fn))
+
+    def sample(self, fraction: float, seed: int | None = None) -> Dataset[T]:
+        """Each item with the chance `fraction`. One seed picks alike from the same partitions."""
+        if (
+            isinstance(fraction, bool)
+            or not isinstance(fraction, Real)
+            or not 0 <= float(fraction) <= 1
+        ):
+            raise UsageError(f"fraction must be a number from 0 to 1, not {fraction!r}")
+        # Chosen now, so that a task which is run again picks the same items.
+        seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 0)
+        step = builtin_step(f"sample({fraction})", partial(partitions.sample, fraction, seed))
+        return self._local(replace(step, numbered=True), keeps_keys=True)
 
     # By key
 
@@ -105,6 +124,12 @@ class Dataset(Generic[T]):
         step = replace(builtin_step("distinct", grouping.reduce_by_key, buffers=True), function=is_)
         keys = self._local(hidden_step(step, partitions.as_keys))
         return keys._reduced(step)._local(hidden_step(step, partitions.keys_only))
+
+    def count_by_value(self) -> Dataset[tuple[T, int]]:
+        """`(item, count)` for each distinct item. The items must be valid keys."""
+        step = builtin_step("count_by_value", grouping.reduce_by_key, buffers=True)
+        step = replace(step, function=add)
+        return self._local(hidden_step(step, partitions.with_ones))._reduced(step)
 
     def repartition(self, n: int) -> Dataset[T]:
         """The same items, dealt evenly into `n` partitions."""
@@ -172,6 +197,30 @@ class Dataset(Generic[T]):
     def save_text(self, folder: FilePath, **options: Unpack[FlowOptions]) -> None:
         """Write a new folder of `part-00000`...: an item a line, a tuple with tabs in between."""
         actions.save_text(self._node, folder, make_flow_settings(options))
+
+    def save_jsonl(
+        self, folder: FilePath, columns: Iterable[str] | None = None, **options: Unpack[FlowOptions]
+    ) -> None:
+        """Write a new folder of `part-00000.jsonl`..., of items such as `to_arrow` takes."""
+        actions.save_jsonl(self._node, folder, columns, make_flow_settings(options))
+
+    def save_parquet(
+        self, folder: FilePath, columns: Iterable[str] | None = None, **options: Unpack[FlowOptions]
+    ) -> None:
+        """Write a new folder of `part-00000.parquet`..., all with the schema of `to_arrow`."""
+        actions.save_parquet(self._node, folder, columns, make_flow_settings(options))
+
+    def to_arrow(self, columns: Iterable[str] | None = None, **options: Unpack[FlowOptions]) -> Any:
+        """Return a `pyarrow.Table` of dicts, named tuples, dataclasses, or tuples of `columns`."""
+        return actions.to_arrow(self._node, "to_arrow", columns, make_flow_settings(options))
+
+    def to_pandas(
+        self, columns: Iterable[str] | None = None, **options: Unpack[FlowOptions]
+    ) -> Any:
+        """Return what `to_arrow` does, as a `pandas.DataFrame`."""
+        require("pandas", "pandas")
+        table = actions.to_arrow(self._node, "to_pandas", columns, make_flow_settings(options))
+        return table.to_pandas(integer_object_nulls=True)  # As floats, large integers would change.
 
     # The plan
 

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from fastwc.errors import UsageError, check_names, whole_number
-from fastwc.flow import side_files
-from fastwc.runtime import machine
+from fastwc.flow import shipping, side_files
+from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget
+from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, RunOptions, Settings, make_settings
 
-_PROCESS_BYTES = 30 << 20  # an interpreter with fastwc imported
-_SMALLEST_TASK_BYTES = 1 << 18
+_PANDAS_BYTES = 50 * MB  # pyarrow imports it, if it can, to convert Python's objects.
+_LEAST_TASK_BYTES, _LEAST_EVER = 8 * MB, 1 << 18
 # The share of memory that items may fill. The rest covers errors in their estimated sizes, freed
 # memory that Python does not reuse, and frames that are being read or written.
 _USABLE = 0.7
@@ -19,6 +20,7 @@ _USABLE = 0.7
 
 class FlowOptions(RunOptions, total=False):
     files: side_files.FilePath | Iterable[side_files.FilePath] | None
+    modules: shipping.Module | Iterable[shipping.Module] | None
 
 
 class FlowSettings(NamedTuple):
@@ -27,21 +29,32 @@ class FlowSettings(NamedTuple):
     runtime: Settings
     inline: bool  # run in the caller's process, as `workers=0` asks
     side_files: dict[str, str]  # absolute paths, by file name
+    modules: dict[str, list[str]]  # their files or folders, by name
+    uses_arrow: bool = False  # whether the run reads or writes tables
 
-    def task_memory(self, slots: int) -> int:
-        """How many bytes of items one task may hold."""
-        memory = self.runtime.memory
-        if memory is None and self.runtime.cluster is not None:
-            return CLUSTER_TASK_BYTES
-        memory = memory or machine.available_memory() // 2
-        for_items = max(memory - (slots + 1) * _PROCESS_BYTES, memory // 8)
-        return max(int(for_items * _USABLE) // slots, _SMALLEST_TASK_BYTES)
+    @property
+    def budget(self) -> Budget:
+        arrow = ARROW_BYTES + _PANDAS_BYTES if self.uses_arrow else 0
+        least = min(_LEAST_TASK_BYTES, max((self.runtime.memory or 1 << 40) // 16, _LEAST_EVER))
+        worker = 0 if self.inline else WORKER_BYTES + arrow
+        caller = CALLER_BYTES + (arrow if self.inline or not arrow else ARROW_BYTES)
+        return Budget(self.runtime, Machine(), least, worker, caller)
+
+    def task_memory(self, slots: int) -> tuple[int, str]:
+        """How many bytes of items one task may hold, and any warning about that."""
+        if self.runtime.memory is None and self.runtime.cluster is not None:
+            return CLUSTER_TASK_BYTES, ""
+        share, warning = self.budget.share(slots)
+        return int(share * _USABLE), warning
 
 
 def make_flow_settings(options: Mapping[str, Any]) -> FlowSettings:
     check_names(options, FlowOptions.__annotations__)
     run = dict(options)
-    files = side_files.find(run.pop("files", None))
+    files, modules = (
+        side_files.find(run.pop("files", None)),
+        shipping.find(run.pop("modules", None)),
+    )
     if run.get("checkpoint") is not None:
         raise UsageError(
             "checkpoint is for word counts: nothing can tell whether a flow's functions and "
@@ -52,4 +65,4 @@ def make_flow_settings(options: Mapping[str, Any]) -> FlowSettings:
         raise UsageError("workers=0 runs a flow in this process, so it cannot go with cluster")
     if inline:
         del run["workers"]
-    return FlowSettings(make_settings(**run), inline, files)
+    return FlowSettings(make_settings(**run), inline, files, modules)

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from fastwc.flow import nodes, planner, sinks
+from fastwc.errors import warn
+from fastwc.flow import nodes, planner, shipping, sinks, surroundings
 from fastwc.flow.frames import FrameFile
 from fastwc.flow.options import FlowSettings
 from fastwc.flow.pickled_steps import pickle_steps
@@ -17,13 +19,16 @@ from fastwc.flow.planner import Branch, Stage
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
 from fastwc.flow.store import PartitionStore
 from fastwc.flow.tasks import FlowTask, Recipe, read_parts
+from fastwc.inputs.chunks import EXCERPT_BYTES
 from fastwc.inputs.stats import InputStats
 from fastwc.runtime.job import Job
+from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome, Part, Task
 
 _TASKS_PER_SLOT = 4
 _REDUCE_BYTES = 64 << 20  # of input, for each partition after a shuffle
 _MOST_DEFAULT_REDUCES = 256
+_LEAST_SENT_BYTES = 1 << 20
 
 
 @contextmanager
@@ -35,7 +40,10 @@ def start(
     With `streaming`, the last stage's sources do not wait for more items to fill a partition.
     """
     engine = "inline" if settings.inline else "pool"
-    with Job(settings.runtime, engine) as job, ExitStack() as resources:
+    runtime = settings.runtime
+    if runtime.cluster is None:
+        runtime = runtime._replace(workers=settings.budget.workers())
+    with Job(runtime, engine) as job, ExitStack() as resources:
         run = FlowRun(planner.plan(last), job, settings, resources, streaming)
         run.prepare()
         yield run
@@ -60,6 +68,12 @@ class FlowRun:
         self._stages, self._settings, self._resources = stages, settings, resources
         branches = [(stage, branch) for stage in stages for branch in stage.walk()]
         self._pickled_steps = {branch.steps: pickle_steps(branch.steps) for _, branch in branches}
+        self._surroundings = surroundings.of_caller([] if settings.inline else [*settings.modules])
+        self._shipped = [*settings.side_files.values()]
+        if self._surroundings.modules:
+            scratch = resources.enter_context(closing(Scratch(settings.runtime.temp_dir)))
+            shipping.pack(settings.modules, archive := scratch.new_path())
+            self._shipped.append(archive)
         self._inputs: dict[ItemSource | PartitionStore | Stage, StageInput] = {}
         for stage, branch in branches:
             if isinstance(branch.head, ItemSource):
@@ -67,7 +81,11 @@ class FlowRun:
             elif isinstance(branch.head, PartitionStore):
                 self._inputs[branch.head] = _from_store(branch.head)
         self._reduces = settings.runtime.reduces or self._fitting_reduces()
-        self._memory = settings.task_memory(job.engine.slots)
+        if any(each.uses_arrow for each in self._inputs.values()):
+            settings = settings._replace(uses_arrow=True)
+        self._memory, warning = settings.task_memory(job.engine.slots)
+        if warning:
+            warn(warning)
         self._samples: dict[nodes.Node, list[bytes]] = {}
 
     def prepare(self) -> None:
@@ -99,13 +117,25 @@ class FlowRun:
 
     def items(self, *, paced: bool = False, first_alone: bool = False) -> Iterator[Any]:
         """Run the last stage as `finish` does, and return its items."""
+        files = self.files(sinks.keep, paced=paced, first_alone=first_alone)
+        return chain.from_iterable(map(FrameFile, files))
 
-        def partitions() -> Iterator[FrameFile]:
-            for outcome in self.finish(paced=paced, first_alone=first_alone):
-                yield FrameFile(self.job.engine.fetch(outcome.parts[0]))
-                self.job.engine.release(outcome.parts)
+    def files(
+        self, sink: sinks.Sink, *, paced: bool = False, first_alone: bool = False
+    ) -> Iterator[str]:
+        """The same, but yield each partition's file, which is good until the next is asked for."""
+        for outcome in self.finish(sink, paced=paced, first_alone=first_alone):
+            yield self.job.engine.fetch(outcome.parts[0])
+            self.job.engine.release(outcome.parts)
 
-        return chain.from_iterable(partitions())
+    def add_stage(self, outcomes: list[Outcome]) -> None:
+        """Go on after the last stage, whose tasks kept their items, with one that reads those."""
+        last = self._stages[-1]
+        self._collect(last, outcomes)
+        if not outcomes:  # One task still runs, so that there is a file to hold a schema.
+            self._inputs[last] = _from_parts([[]], flat=False)
+        self._stages.append(Stage(last.number + 1, [Branch(last)], "result", last.node))
+        self._pickled_steps[()] = pickle_steps(())
 
     def store(self, outcomes: Iterable[Outcome]) -> PartitionStore:
         store = PartitionStore(self._settings.runtime.temp_dir)
@@ -120,7 +150,10 @@ class FlowRun:
         # Each combining task shuffles its own copy of every common key, so use few such tasks.
         combines = any(step.buffers for step in branch.steps)
         partitions = slots if combines else slots * _TASKS_PER_SLOT
-        request = PartitionRequest(slots, partitions, self._settings.runtime.chunk_size, streaming)
+        # What is sent is held by the caller, by the worker, and once more as items.
+        sent = min(max(self._settings.task_memory(slots)[0] // 8, _LEAST_SENT_BYTES), EXCERPT_BYTES)
+        chunk_size = self._settings.runtime.chunk_size
+        request = PartitionRequest(slots, partitions, chunk_size, sent, streaming)
         self._inputs[source] = source.open(request)
         self._resources.callback(self._inputs[source].close)
 
@@ -169,36 +202,47 @@ class FlowRun:
             live=any(each.live for each in inputs),
             ahead=ahead,
         )
-        tasks, stats, spills = self._tasks(stage, sink), InputStats(), 0
+        origins: deque[Branch] = deque()  # of the tasks whose outcomes are still to come
+        stats: dict[Any, InputStats] = defaultdict(InputStats)
+        tasks, read_in_part, spills = self._tasks(stage, sink, origins), set(), 0
         waves = [islice(tasks, 1), tasks] if first_alone else [tasks]
         for wave in waves:
             with closing(run(wave)) as outcomes:
                 for outcome in outcomes:
-                    stats.add(outcome.value.stats)
+                    source = origins.popleft().head
+                    stats[source].add(outcome.value.stats)
+                    if not outcome.value.has_read_all:
+                        read_in_part.add(source)
                     spills += outcome.value.spills
                     yield outcome
-        stats.emit_warnings()
+        for source, its_stats in stats.items():
+            if source not in read_in_part:
+                its_stats.check_columns()
+            its_stats.emit_warnings()
         if spills:
             self.job.report.tell(f"stage {stage.number}: spills to disk: {spills}")
 
-    def _tasks(self, stage: Stage, sink: sinks.Sink) -> Iterator[Task]:
-        files = self._settings.side_files
-        partitions = chain.from_iterable(map(self._partitions, stage.branches))
-        for number, (label, recipe, needs) in enumerate(partitions):
-            work = FlowTask(recipe, sink, number, self._memory, list(files))
-            yield Task(label, work, [*files.values(), *needs], recipe.size)
+    def _tasks(self, stage: Stage, sink: sinks.Sink, origins: deque[Branch]) -> Iterator[Task]:
+        files = list(self._settings.side_files)
+        partitions = (
+            (branch, each) for branch in stage.branches for each in self._partitions(branch)
+        )
+        for number, (branch, (label, recipe, needs)) in enumerate(partitions):
+            origins.append(branch)
+            work = FlowTask(recipe, sink, number, self._memory, files, self._surroundings)
+            yield Task(label, work, [*self._shipped, *needs], recipe.size)
 
     def _partitions(self, branch: Branch) -> Iterator[_PlannedPartition]:
         steps = self._pickled_steps[branch.steps]
         if not isinstance(branch.head, tuple):
-            for partition in self._inputs[branch.head].partitions:
-                recipe = Recipe(partition.read, steps, partition.size)
+            for number, partition in enumerate(self._inputs[branch.head].partitions):
+                recipe = Recipe(partition.read, steps, partition.size, number)
                 yield _PlannedPartition(partition.label, recipe, list(partition.needs))
             return
         sides = zip(*map(self._partitions, branch.head), strict=True)
         for left, right in sides:
             size = left.recipe.size + right.recipe.size
-            recipe = Recipe((left.recipe, right.recipe), steps, size)
+            recipe = Recipe((left.recipe, right.recipe), steps, size, left.recipe.number)
             yield _PlannedPartition(left.label, recipe, left.needs + right.needs)
 
 

@@ -1,45 +1,39 @@
-"""A folder of output that appears whole or not at all."""
+"""Folders of output: a file for each partition."""
 
 from __future__ import annotations
 
 import os
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 
-from fastwc.errors import OutputError, UsageError
+from fastwc.errors import UsageError
 from fastwc.flow.side_files import FilePath
+from fastwc.runtime import atomic
 
 
 def part_name(number: int) -> str:
     return f"part-{number:05}"
 
 
-@contextmanager
-def new_folder(folder: FilePath) -> Iterator[str]:
-    """Yield a hidden folder to fill, and then rename it to `folder`. No file is overwritten."""
+def new_folder(folder: FilePath) -> AbstractContextManager[str]:
+    """Name a hidden file for the block to make a folder of. That then appears as `folder`."""
     if not isinstance(folder, str | os.PathLike) or folder == "" or "://" in str(folder):
         raise UsageError(f"the output must be the path of a local folder, not {folder!r}")
-    target = os.path.realpath(os.path.expanduser(folder))
-    with writing_to(folder):
-        if os.path.exists(target) and not _can_be_replaced(target):
+    name = os.path.expanduser(folder)
+    with atomic.blaming(name):
+        if os.path.exists(name) and not _can_be_replaced(os.path.realpath(name)):
             raise UsageError(f"{folder}: already exists; remove it, or name a new folder")
-        holder = tempfile.TemporaryDirectory(prefix=".fastwc-", dir=os.path.dirname(target))
-    with holder:
-        draft = os.path.join(holder.name, "draft")
-        os.mkdir(draft)  # `holder` is private to the user; this gets the usual permissions.
-        yield draft
-        with writing_to(folder):
-            os.rename(draft, target)
+    return atomic.drafting(name)
 
 
-@contextmanager
-def writing_to(folder: FilePath) -> Iterator[None]:
-    """Blame the output folder, and not the temporary one, for a full disk or the like."""
-    try:
-        yield
-    except OSError as error:
-        raise OutputError(f"{folder}: cannot be written: {error.strerror}") from error
+def fill(draft: str, folder: FilePath, parts: Iterable[str], suffix: str = "") -> None:
+    """Make the draft of a folder, and move files into it."""
+    with atomic.blaming(os.fspath(folder)):
+        os.mkdir(draft)
+    for number, path in enumerate(parts):  # The flow runs here, and its errors are its own.
+        with atomic.blaming(os.fspath(folder)):
+            shutil.move(path, os.path.join(draft, part_name(number) + suffix))
 
 
 def _can_be_replaced(path: str) -> bool:

@@ -24,6 +24,7 @@ class Step:
     operator: Operator
     function: Any = None  # the user's function, if the step has one
     buffers: bool = False  # it keeps items in memory, so its operator also takes a `Workspace`
+    numbered: bool = False  # its operator also takes the number of the partition
     shown: bool = True  # false for a helper step, which plans leave out
 
     def __str__(self) -> str:

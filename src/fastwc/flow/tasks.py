@@ -5,18 +5,20 @@ from __future__ import annotations
 import gc
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
-from fastwc.flow import side_files
+from fastwc.errors import FastwcError
+from fastwc.flow import side_files, surroundings
 from fastwc.flow.frames import FrameFile, paired
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.pickled_steps import PickledSteps
 from fastwc.flow.pickling import unpickled
 from fastwc.flow.portable_errors import make_portable
 from fastwc.flow.sinks import Sink
+from fastwc.flow.surroundings import Surroundings
 from fastwc.flow.workspace import Workspace
 from fastwc.runtime.task import Context
 
@@ -31,6 +33,7 @@ class Recipe(NamedTuple):
     head: Read | tuple[Recipe, Recipe]
     pickled_steps: PickledSteps
     size: int
+    number: int  # of the partition, among those of its head
 
     @property
     def buffering_steps(self) -> int:
@@ -49,6 +52,8 @@ class Recipe(NamedTuple):
         for step in self.pickled_steps.unpickle():
             if step.buffers:
                 inputs.append(workspace)
+            if step.numbered:
+                inputs.append(self.number)
             inputs = [step.operator(step, *inputs)]
         items: Iterable[Any] = inputs[0]
         return items
@@ -60,6 +65,7 @@ class FlowTaskResult(NamedTuple):
     sink_result: Any  # what its sink returned
     sizes: list[int]  # of its output parts, in bytes
     stats: dict[str, Any]
+    has_read_all: bool
     spills: int
 
 
@@ -67,7 +73,8 @@ class FlowTaskResult(NamedTuple):
 class FlowTask:
     """Computes one partition and writes it to a sink.
 
-    The task's `needs` are the side files, and then the parts that `recipe` reads, left side first.
+    The task's `needs` are the side files, any shipped modules, and then the parts that `recipe`
+    reads, left side first.
     """
 
     recipe: Recipe
@@ -75,21 +82,35 @@ class FlowTask:
     partition: int
     memory: int  # in bytes, shared by the steps that buffer items
     side_files: Sequence[str]  # their names
+    surroundings: Surroundings
 
     def __call__(self, context: Context) -> FlowTaskResult:
         budget = max(self.memory // max(self.recipe.buffering_steps, 1), 1)
         workspace = Workspace(context, self.partition, budget)
         paths = zip(self.side_files, workspace.next_inputs(len(self.side_files)), strict=True)
         named = {name: _under_its_name(path, name, context) for name, path in paths}
-        try:
-            with side_files.provided(named), _fewer_collections(context):
+        with (
+            self._like_the_caller(workspace),
+            side_files.provided(named),
+            _fewer_collections(context),
+        ):
+            try:
                 sink_result = self.sink(self.recipe.items(workspace), workspace)
-        except Exception as error:
-            if context.in_worker:
-                make_portable(error)
-            raise
+            except Exception as error:
+                if context.in_worker:
+                    if isinstance(error, ImportError) and not isinstance(error, FastwcError):
+                        error.add_note("If the module is your own, name it in modules=")
+                    make_portable(error)
+                raise
         sizes = [os.path.getsize(path) for path in workspace.parts]
-        return FlowTaskResult(sink_result, sizes, workspace.stats.to_json(), workspace.spills)
+        stats = workspace.stats.to_json()
+        return FlowTaskResult(sink_result, sizes, stats, workspace.has_read_all, workspace.spills)
+
+    def _like_the_caller(self, workspace: Workspace) -> AbstractContextManager[None]:
+        archive = workspace.next_inputs(1)[0] if self.surroundings.modules else None
+        if not workspace.context.in_worker:
+            return nullcontext()
+        return surroundings.within(self.surroundings, archive, workspace.context.home)
 
 
 def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:

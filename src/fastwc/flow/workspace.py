@@ -15,6 +15,7 @@ class Workspace:
         self.partition = partition
         self.budget = budget  # the bytes of items that each step may hold
         self.stats = InputStats()
+        self.has_read_all = False  # of its input files; a step may stop before their end
         self.spills = 0  # how often a step reached its budget
         self.parts: list[str] = []
         self._inputs = iter(context.inputs)

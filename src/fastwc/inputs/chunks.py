@@ -215,7 +215,7 @@ def excerpts(
 ) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
     step, layout = min(size, blocks.BLOCK), None
-    if spec.selectors:
+    if spec.reads_batches:
         from fastwc.inputs.formats import layouts
 
         layout, text = layouts.cut_stream(name, below, pieces, spec, step)

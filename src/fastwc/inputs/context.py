@@ -24,6 +24,15 @@ class ReadSpec(NamedTuple):
     gives_values: bool = False  # whether the next step takes those batches, and not their text
     delimiter: str = ""  # between the cells of CSV, or the fields of a line
     quoted: bool = False
+    gives_dicts: bool = False  # whether each record becomes a dict; with no selectors, of all of it
+
+    @property
+    def reads_batches(self) -> bool:
+        return bool(self.selectors) or self.gives_dicts
+
+    @property
+    def reads_all_columns(self) -> bool:
+        return self.gives_dicts and not self.selectors
 
     @property
     def all_selectors(self) -> list[Selector]:
@@ -39,7 +48,8 @@ class ReadSpec(NamedTuple):
     @property
     def reads_records(self) -> bool:
         """Whether the input is in some format of records, and not plain lines."""
-        return self.selection.names_records or any(s.name is not None for s in self.selectors)
+        has_names = any(selector.name is not None for selector in self.selectors)
+        return self.selection.names_records or has_names or self.gives_dicts
 
     @property
     def text_cuts(self) -> Cuts:
@@ -50,11 +60,16 @@ class ReadSpec(NamedTuple):
     @property
     def cuts(self) -> Cuts:
         """Where the input may be cut. Some formats of records allow only some of these."""
-        return cuts_for(True) if self.selectors else self.text_cuts
+        return cuts_for(True) if self.reads_batches else self.text_cuts
+
+    def keeps_type(self, number: int) -> bool:
+        """Whether one of `all_selectors` gives a dict its value as it is. A slice is text."""
+        is_given = self.gives_dicts and number < len(self.selectors)
+        return is_given and not self.selectors[number].characters
 
     def refuse_lines(self, name: str, kind: str) -> None:
         """Refuse what needs each record to be a line, for an input whose records are not."""
-        if not self.selectors or _WHOLE_LINE in self.selectors:
+        if not self.gives_dicts and (not self.selectors or _WHOLE_LINE in self.selectors):
             raise UsageError(f"{name}: is {kind}; name its text with --column, or a --field")
         if self.selection.filters_lines and not self.selection.columns:
             raise UsageError(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastwc.inputs import blocks, raw
 from fastwc.inputs.chunks import Excerpt, FileRange
@@ -31,6 +31,14 @@ def read_values(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> I
         for records in _records(part, context):
             context.stats.lines += records.lines
             yield records
+
+
+def read_dicts(
+    part: FileRange | Excerpt, context: ReadContext
+) -> Iterator[Iterable[dict[str, Any]]]:
+    from fastwc.inputs.records import reader
+
+    return reader.read_dicts(part, context)
 
 
 def read_text(

@@ -18,6 +18,7 @@ class Context:
         self.advance = advance  # call it with units of the task's `size` as they get done
         self.in_worker = in_worker  # false in the caller's process, which a crash must not reach
         self._folder = folder
+        self.home = os.path.dirname(folder)  # outlasts the task; the job or the worker removes it
         self.parts = 0  # how many it has made
 
     def new_part(self) -> str:

@@ -5,12 +5,13 @@ builds the error messages, and gives stand-ins for keys whose types are not buil
 """
 
 cimport cython
-from cpython.object cimport Py_EQ, PyObject_RichCompareBool
+from cpython.list cimport PyList_GET_ITEM
+from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from fastwc._ext.buffers cimport Buffer
+from fastwc._ext.buffers cimport Buffer, prefetch
 from fastwc._ext.flow.peritem cimport as_pair
 from fastwc._ext.flow.weights cimport weight_of
 
@@ -20,6 +21,10 @@ cdef extern from "key.h":
     uint64_t fold(uint64_t a, uint64_t b)
     uint64_t load_word(const uint8_t *p)
     uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed)
+
+
+cdef extern from "Python.h":
+    PyObject **items_of "PySequence_Fast_ITEMS"(PyObject *sequence)
 
 
 cdef uint64_t SEED = 0x243F6A8885A308D3
@@ -90,6 +95,10 @@ def distribute(list pairs, list outputs, int level, step):
         output.append(pair[1])
 
 
+cdef enum:
+    AT_ONCE = 32  # How many pairs a join looks up together, so that their cache misses overlap.
+
+cdef size_t AT_ONCE_BYTES = 1 << 17
 cdef size_t SLOT_BYTES = 32  # for each key, when the table has just grown
 
 
@@ -163,16 +172,18 @@ cdef class PairTable:
                 return False
         return True
 
-    def locate(self, list pairs):
-        """Return, for each pair, where in `entries` the value of its key is, or 0."""
-        return [self._find(as_pair(item, self._step)[0]).value_at for item in pairs]
-
     cdef inline Slot *_home(self, uint32_t hash) noexcept:
         return <Slot *>self._slots.data + (hash & self._mask)
 
+    cdef inline uint32_t _hash(self, key) except? 0:
+        return stable_hash(key, self._step) >> 32
+
     cdef inline Slot *_find(self, key) except NULL:
+        return self._find_by(self._hash(key), key)
+
+    cdef inline Slot *_find_by(self, uint32_t hash, key) except NULL:
         """Return the key's slot, or else a free one whose `hash` is already set."""
-        cdef uint32_t hash = stable_hash(key, self._step) >> 32, probe = hash
+        cdef uint32_t probe = hash
         cdef Slot *slot = self._home(probe)
         while slot.value_at:
             if slot.hash == hash and equal(self.entries[slot.value_at - 1], key):
@@ -181,6 +192,13 @@ cdef class PairTable:
             slot = self._home(probe)
         slot.hash = hash
         return slot
+
+    cdef inline uint32_t _likely_place(self, uint32_t hash) noexcept:
+        """Return the index of the first value whose key has this hash, or 0."""
+        cdef uint32_t probe = hash
+        while self._home(probe).value_at and self._home(probe).hash != hash:
+            probe += 1
+        return self._home(probe).value_at
 
     cdef int _add(self, Slot *slot, key, value) except -1:
         self.entries.append(key)
@@ -208,3 +226,77 @@ cdef class PairTable:
                     probe += 1
                 self._home(probe)[0] = slots[i]
         return 0
+
+
+@cython.final
+@cython.boundscheck(False)
+@cython.wraparound(False)
+cdef class Matches:
+    """An iterator of `(key, (left, right))`, for some pairs and a table that `group` has filled.
+
+    With `keeps_unmatched`, a pair whose key is not in the table is joined with None.
+    """
+
+    cdef readonly bytearray matched  # for each index into the table's `entries`
+    cdef PairTable _table
+    cdef object _pairs
+    cdef bint _table_is_left
+    cdef list _no_match, _batch, _others  # `_others` are the values that go with `_pair`.
+    cdef tuple _pair
+    cdef Py_ssize_t _next_pair, _next_other
+    cdef uint32_t _places[AT_ONCE]  # in `entries`, of the values for each pair of the batch
+
+    def __cinit__(self, PairTable table not None, pairs, bint table_is_left, bint keeps_unmatched):
+        self._table, self._pairs, self._table_is_left = table, iter(pairs), table_is_left
+        self._no_match = [None] if keeps_unmatched else []
+        self._batch, self._others = [], []
+        self.matched = bytearray(len(table.entries) + 1)
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        cdef uint32_t place
+        while self._next_other >= len(self._others):
+            if self._next_pair == len(self._batch) and not self._look_up_more():
+                raise StopIteration
+            self._pair, place = self._batch[self._next_pair], self._places[self._next_pair]
+            self._others = self._table.entries[place] if place else self._no_match
+            self._next_pair, self._next_other = self._next_pair + 1, 0
+        other = self._others[self._next_other]
+        self._next_other += 1
+        if self._table_is_left:
+            return self._pair[0], (other, self._pair[1])
+        return self._pair[0], (self._pair[1], other)
+
+    cdef int _look_up_more(self) except -1:
+        """Each loop asks for the memory that the next one needs. Return the size of the batch."""
+        cdef PairTable table = self._table
+        cdef list batch = [], entries = table.entries
+        cdef uint32_t hashes[AT_ONCE]
+        cdef uint32_t *places = self._places
+        cdef size_t weight = 0, count = 0, i
+        for item in self._pairs:
+            batch.append(pair := as_pair(item, table._step))
+            hashes[count] = table._hash(pair[0])
+            prefetch(table._home(hashes[count]))
+            count, weight = count + 1, weight + weight_of(pair)
+            if count == AT_ONCE or weight >= AT_ONCE_BYTES:
+                break
+        for i in range(count):
+            places[i] = table._likely_place(hashes[i])
+            prefetch(items_of(<PyObject *>entries) + places[i])
+        for i in range(count):
+            if places[i]:
+                prefetch(PyList_GET_ITEM(entries, places[i] - 1))
+                prefetch(PyList_GET_ITEM(entries, places[i]))
+        for i in range(count):
+            places[i] = table._find_by(hashes[i], (<tuple>batch[i])[0]).value_at
+            self.matched[places[i]] = True
+            if places[i]:
+                prefetch(items_of(PyList_GET_ITEM(entries, places[i])))
+        for i in range(count):
+            if places[i]:
+                prefetch(items_of(PyList_GET_ITEM(entries, places[i]))[0])
+        self._batch, self._next_pair = batch, 0
+        return count

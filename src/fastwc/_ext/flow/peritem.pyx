@@ -9,6 +9,19 @@ cimport cython
 cdef object END = object()
 
 
+def fold(step, items):
+    """Return a list of the one value that the items fold into, or of none if there are no items."""
+    items, function = iter(items), step.function
+    for value in items:
+        for item in items:
+            try:
+                value = function(value, item)
+            except Exception as error:
+                raise step.blame(error, item)
+        return [value]
+    return []
+
+
 cdef class _Step:
     cdef object step, function, items
 
@@ -28,6 +41,15 @@ cdef class _Step:
 cdef class Map(_Step):
     def __next__(self):
         return self.call(next(self.items))
+
+
+cdef class StarMap(_Step):
+    def __next__(self):
+        item = next(self.items)
+        try:
+            return self.function(*item)
+        except Exception as error:
+            raise self.step.blame(error, item)
 
 
 cdef class KeyBy(_Step):

@@ -7,6 +7,6 @@ class JsonParser(Parser):
     def __init__(
         self,
         kernel: Kernel,
-        nodes: Sequence[tuple[int | None, set[int], dict[bytes, int]]],
+        nodes: Sequence[tuple[int | None, int | None, set[int], dict[bytes, int]]],
         separator: bytes,
     ) -> None: ...

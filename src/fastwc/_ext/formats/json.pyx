@@ -15,12 +15,14 @@ from fastwc._ext.cut.scan cimport Kernel
 
 cdef enum:
     DEEPEST = 64
+    MOST_DIGITS = 640  # Python may be set to refuse an integer of more.
     NO_COLUMN = -1
 
 
 # A place in a record that some column's name leads to, or through.
 cdef struct Node:
     Py_ssize_t column
+    Py_ssize_t verbatim  # the column that takes its value as JSON text
     uint64_t reaches  # a bit for each column at or below it, modulo 64
     size_t first_key, end_key  # the keys that lead on from it
     uint64_t key_sizes  # a bit for the size of each of those, modulo 64
@@ -33,9 +35,10 @@ cdef struct Item:
 
 @cython.final
 cdef class JsonParser(Parser):
-    """`nodes` has `(column, columns reached, {key: node})` for each place, the record's own first.
+    """`nodes` has `(column, verbatim column, columns reached, {key: node})` for each place.
 
-    Records end at `separator` if there is one, and may then hold line ends.
+    The record's own is first. Records end at `separator` if there is one, and may then hold
+    line ends.
     """
 
     cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.
@@ -53,8 +56,9 @@ cdef class JsonParser(Parser):
             self._spans_lines = True
         self._nodes, self._targets, self._items, self._key = Buffer(), Buffer(), Buffer(), Buffer()
         keys = []
-        for column, reached, edges in nodes:
+        for column, verbatim, reached, edges in nodes:
             node.column = NO_COLUMN if column is None else column
+            node.verbatim = NO_COLUMN if verbatim is None else verbatim
             node.reaches, node.key_sizes = _bits(reached), _bits(map(len, edges))
             node.first_key, node.end_key = len(keys), len(keys) + len(edges)
             append(self._nodes, &node, sizeof(Node))
@@ -64,17 +68,20 @@ cdef class JsonParser(Parser):
         self._keys = Names(keys)
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
-        cdef size_t at = self._after_spaces(start)
-        if self._is_end(at):
-            self.end = at
+        cdef const Node *root = <const Node *>self._nodes.data
+        cdef size_t first = self._after_spaces(start), at
+        if self._is_end(first):
+            self.end = first
             return SKIPPED
         self._values, self._items.size, self._has_lists = values, 0, False
-        if self.text.data[at] == b"{":
-            at = self._object(at, <const Node *>self._nodes.data, 0, False)
+        if self.text.data[first] == b"{":
+            at = self._object(first, root, 0, False)
             self.end = self._after_spaces(at)
             if at and self._is_end(self.end):
                 if self._has_lists:
                     self._gather_lists()
+                if root.verbatim != NO_COLUMN:
+                    take_text(self, first, at, values + root.verbatim)
                 return TAKEN
         self.end = self.terminator_after(start)
         return DECLINED
@@ -97,7 +104,7 @@ cdef class JsonParser(Parser):
         cdef const uint8_t *text = self.text.data
         cdef const Node *child = NULL
         cdef uint64_t reached = 0
-        cdef size_t key
+        cdef size_t key, value
         cdef bint escaped
         at = self._after_spaces(at + 1)
         if text[at] == b"}":
@@ -121,13 +128,17 @@ cdef class JsonParser(Parser):
             at = self._after_spaces(at)
             if text[at] != b":":
                 return 0
-            at = self._after_spaces(at + 1)
+            value = at = self._after_spaces(at + 1)
             if text[at] in b"{[":
                 at = self._container(at, child, depth, listed)
             else:
                 at = self._scalar(at, child, listed)
             if not at:
                 return 0
+            if child and child.verbatim != NO_COLUMN:
+                if listed:
+                    return 0
+                take_text(self, value, at, self._values + child.verbatim)
             at = self._after_spaces(at)
             if text[at] != b",":
                 return at + 1 if text[at] == b"}" else 0
@@ -253,7 +264,7 @@ cdef inline size_t _after_digits(const uint8_t *text, size_t start) noexcept nog
     cdef size_t at = start
     while b"0" <= text[at] <= b"9":
         at += 1
-    return at if at > start else 0
+    return at if at - start - 1 < MOST_DIGITS else 0
 
 
 cdef size_t _after_word(const uint8_t *text, size_t at) noexcept nogil:

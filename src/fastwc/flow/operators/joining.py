@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from itertools import chain
+from typing import NamedTuple
 
-from fastwc._ext.flow.combine import PairTable
-from fastwc.flow.frames import Pairs, batches, paired
+from fastwc._ext.flow.combine import Matches, PairTable
+from fastwc.flow.frames import Pairs, paired
 from fastwc.flow.operators.buckets import Buckets, fill
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
@@ -27,9 +28,13 @@ class Side(NamedTuple):
     size: int  # in bytes, of the files that the pairs are read from
 
 
-def join(
+def join(how: str, step: Step, left: Side, right: Side, workspace: Workspace) -> Pairs:
+    return chain.from_iterable(_in_pieces(how, step, left, right, workspace))
+
+
+def _in_pieces(
     how: str, step: Step, left: Side, right: Side, workspace: Workspace, level: int = 0
-) -> Pairs:
+) -> Iterator[Pairs]:
     builds_left = left.size < right.size
     build, probe = (left, right) if builds_left else (right, left)
     table, rest = PairTable(step), iter(build.pairs)
@@ -45,25 +50,20 @@ def join(
     lefts, rights = (first, second) if builds_left else (second, first)
     for files in zip(lefts.files, rights.files, strict=True):
         left, right = (Side(paired(file.drain()), file.size) for file in files)
-        yield from join(how, step, left, right, workspace, level + 1)
+        yield from _in_pieces(how, step, left, right, workspace, level + 1)
 
 
-def _match(table: PairTable, probe: Pairs, builds_left: bool, how: str) -> Iterator[Any]:
+def _match(table: PairTable, probe: Pairs, builds_left: bool, how: str) -> Iterator[Pairs]:
     keeps_left, keeps_right = KEEPS_UNMATCHED[how]
-    keeps_build = keeps_left if builds_left else keeps_right
-    keeps_probe = keeps_right if builds_left else keeps_left
+    matches = Matches(table, probe, builds_left, keeps_right if builds_left else keeps_left)
+    yield matches
+    if keeps_left if builds_left else keeps_right:
+        yield _unmatched(table, matches.matched, builds_left)
+
+
+def _unmatched(table: PairTable, matched: bytearray, is_left: bool) -> Pairs:
     entries = table.entries
-    matched = bytearray(len(entries) + 1)
-    no_match = [None] if keeps_probe else []
-    for batch, _ in batches(probe):
-        for at, (key, value) in zip(table.locate(batch), batch, strict=True):
-            matched[at] = True
-            for other in entries[at] if at else no_match:
-                yield key, ((other, value) if builds_left else (value, other))
-    if not keeps_build:
-        return
     for at in range(1, len(entries), 2):
-        if matched[at]:
-            continue
-        for other in entries[at]:
-            yield entries[at - 1], ((other, None) if builds_left else (None, other))
+        if not matched[at]:
+            for value in entries[at]:
+                yield entries[at - 1], ((value, None) if is_left else (None, value))

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice, repeat
 from operator import itemgetter
+from random import Random
 from typing import Any
 
 from fastwc._ext.flow.peritem import Map
@@ -17,18 +18,6 @@ def map_partitions(step: Step, items: Iterable[Any]) -> Iterator[Any]:
         yield from step.function(iter(items))
     except Exception as error:
         raise step.blame(error)  # noqa: B904 - `blame` returns `error`, or sets the cause
-
-
-def fold(step: Step, items: Iterable[Any]) -> Iterator[Any]:
-    """Yield one value, unless there are no items."""
-    items, function = iter(items), step.function
-    for value in items:
-        for item in items:
-            try:
-                value = function(value, item)
-            except Exception as error:
-                raise step.blame(error, item)  # noqa: B904
-        yield value
 
 
 def count(step: Step, items: Iterable[Any]) -> list[int]:
@@ -43,6 +32,17 @@ def first(number: int, step: Step, items: Iterable[Any]) -> Iterator[Any]:
 def for_each(step: Step, items: Iterable[Any]) -> Iterable[Any]:
     deque(Map(step, items), maxlen=0)  # Exhausts the iterator, and keeps nothing.
     return ()
+
+
+def sample(
+    fraction: float, seed: int, step: Step, items: Iterable[Any], partition: int
+) -> Iterator[Any]:
+    chance = Random(f"{seed} {partition}").random
+    return (item for item in items if chance() < fraction)
+
+
+def with_ones(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, int]]:
+    return zip(items, repeat(1))
 
 
 def as_rows(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:

@@ -16,6 +16,7 @@ class PartitionRequest(NamedTuple):
     slots: int  # how many tasks run at once
     partitions: int  # unless the user or the source's size asks for another number
     chunk_size: int | None
+    sent_bytes: int  # about the most data that the caller should send with one task
     streaming: bool  # the caller waits for each item, so do not wait to fill a partition
 
 
@@ -36,6 +37,7 @@ class StageInput(NamedTuple):
     stored: int = 0  # roughly the bytes of data, or 0 if unknown
     live: bool = False  # iterating over `partitions` may block
     close: Callable[[], None] = lambda: None
+    uses_arrow: bool = False  # its tasks import pyarrow
 
 
 class ItemSource(ABC):

@@ -1,39 +1,44 @@
-"""The lines of text files, read as a word count reads them."""
+"""The lines or the records of files, read as a count reads them."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
+from itertools import chain, repeat
+from typing import Any
 
 from fastwc.errors import UsageError
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs import chunks, names, reader
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.scanner import Scanner
-from fastwc.inputs.selection import make_selection
+from fastwc.inputs.records import folders
 from fastwc.tokens.text import split_lines
 
 _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
 _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text it holds.
 
 
-class TextFiles(ItemSource):
-    def __init__(self, inputs: names.Inputs, partitions: int | None, encoding: str | None) -> None:
+class Files(ItemSource):
+    """Its items are dicts if the spec gives those, and else lines."""
+
+    def __init__(
+        self, inputs: names.Inputs, spec: ReadSpec, partitions: int | None, with_path: bool = False
+    ) -> None:
         self._names = list(names.names_in(inputs))
-        self._partitions = partitions
-        self._spec = ReadSpec(make_selection(encoding), needs_lines=True, scanner=Scanner())
+        self._spec, self._partitions, self._with_path = spec, partitions, with_path
         self._has_read_pipe = False
         first = _without_password(self._names[0]) if self._names else ""
         more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""
-        self.label = f"text({first}{more})"
+        self.label = f"{'records' if spec.gives_dicts else 'text'}({first}{more})"
 
     def open(self, request: PartitionRequest) -> StageInput:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
         found, selection = names.resolve(self._names, self._spec.selection), self._spec.selection
+        if self._spec.reads_records:
+            found = folders.data_files(found)
         chunks.check_readable(found, self._spec)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
@@ -46,15 +51,19 @@ class TextFiles(ItemSource):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
         exact_size = None if self._partitions else request.chunk_size
 
-        splitter = chunks.Splitter(found, self._spec, exact_size or chunk_size, request.slots)
+        sizes = exact_size or chunk_size, request.slots, request.sent_bytes
+        splitter = chunks.Splitter(found, self._spec, *sizes)
         divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
-        total = None if self._has_read_pipe else stored
         return StageInput(
-            map(self._make_partition, divided), total, weight, live=splitter.may_block
+            map(self._make_partition, divided),
+            None if self._has_read_pipe else stored,
+            weight,
+            live=splitter.may_block,
+            uses_arrow=any(source.table_format for source in found),
         )
 
     def _make_partition(self, chunk: chunks.Chunk) -> InputPartition:
-        read = partial(_read, self._spec, chunk)
+        read = partial(_read, self._spec, self._with_path, chunk)
         return InputPartition(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
 
 
@@ -63,11 +72,24 @@ def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
         yield [part for number in group for part in divided[number]]
 
 
-def _read(spec: ReadSpec, chunk: chunks.Chunk, workspace: Workspace) -> Iterator[str]:
+def _read(
+    spec: ReadSpec, with_path: bool, chunk: chunks.Chunk, workspace: Workspace
+) -> Iterator[Any]:
     context = ReadContext(spec, advance=workspace.context.advance)
     context.stats = workspace.stats
-    blocks = reader.read_text(chunk, context, counts_lines=False)
-    return chain.from_iterable(map(split_lines, blocks))
+
+    def groups() -> Iterator[Iterable[Any]]:
+        for part in chunk:
+            found: Iterable[Iterable[Any]]
+            if spec.gives_dicts:
+                found = reader.read_dicts(part, context)
+            else:
+                found = map(split_lines, reader.read_text([part], context, counts_lines=False))
+            for items in found:
+                yield zip(repeat(part.name), items) if with_path else items
+        workspace.has_read_all = True
+
+    return chain.from_iterable(groups())
 
 
 def _without_password(name: str) -> str:

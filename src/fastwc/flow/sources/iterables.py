@@ -27,7 +27,9 @@ class ItemCollection(ItemSource):
 
     def open(self, request: PartitionRequest) -> StageInput:
         size = len(self._items)
-        fitting = max(min(request.partitions, size), -(-size // _COLLECTION_ITEMS), 1)
+        weight = 0 if isinstance(self._items, range) else weights.weigh(self._items)
+        needed = max(-(-size // _COLLECTION_ITEMS), -(-weight // request.sent_bytes))
+        fitting = max(min(max(request.partitions, needed), size), 1)
         return StageInput(self._make_partitions(spread(size, self._partitions or fitting)), size)
 
     def _make_partitions(self, spans: list[range]) -> Iterator[InputPartition]:

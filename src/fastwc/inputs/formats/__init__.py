@@ -3,6 +3,7 @@
 Text
     detection    a file's name and first bytes to its `Layout`
     layouts      a layout to its grammar, and a stream to blocks of whole records
+    dicts        a layout's records as Python dicts
     grammar      what the grammars share: `json`, `csv`, `logfmt`, `access` and `pattern`
     header       the header and the delimiter of CSV
     quotes       where CSV may be cut
@@ -12,6 +13,7 @@ Tables
     tables       Parquet and Arrow files to Arrow batches
     nesting      a dotted name to an array
     arrays       an array's values as text; `times` for dates and times
+    rows         the same as Python objects
 
 `objects` is for texts that a Python program holds.
 """

@@ -67,7 +67,8 @@ def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
     if format == "json" and _DATASET_METADATA.search(below):
         return _NO_RECORDS
     if format == "csv":
-        choices = spec.delimiter, selection.header, suffix == "tsv"
+        has_header = selection.header is not False if spec.reads_all_columns else selection.header
+        choices = spec.delimiter, has_header, suffix == "tsv"
         return header.layout_of(name, head, spec.all_selectors, *choices)
     names_in = logfmt.names_in if format == "logfmt" else json.names_in
     records = _documents(head, spec) if format == "json" else _lines(head)

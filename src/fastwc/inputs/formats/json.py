@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.formats.framing import SEPARATOR, UNCLOSED
 from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.binding import Verbatim
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Number, Row, Value, text_bytes
 from fastwc.tokens.text import Bytes, decode
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
     from fastwc._ext.formats.parser import Parser
 
 DEEPEST = 256
+ABSENT: Any = object()
+LONG_INTEGER = "an integer has more digits than Python converts"
 
 _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
 _SPACES = re.compile(rb"[ \t\r\n]*")
@@ -36,7 +39,9 @@ _decode = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constan
 
 
 class JsonGrammar(Grammar):
-    def __init__(self, names: Sequence[str], is_framed: bool) -> None:
+    """The value of a `Verbatim` name is JSON text."""
+
+    def __init__(self, names: Sequence[str | Verbatim], is_framed: bool) -> None:
         self._names, self._is_framed = names, is_framed
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
@@ -46,7 +51,16 @@ class JsonGrammar(Grammar):
 
     def rows(self, text: bytes) -> list[Row]:
         records = _records(text, self._is_framed)
-        return [[value_at(record, name) for name in self._names] for record in records]
+        typed = records
+        if any(isinstance(name, Verbatim) for name in self._names):
+            typed = _records(text, self._is_framed, json.loads)
+        return [
+            [
+                _verbatim(own, name.name) if isinstance(name, Verbatim) else value_at(record, name)
+                for name in self._names
+            ]
+            for record, own in zip(records, typed, strict=True)
+        ]
 
     def first_byte(self, block: Bytes, start: int) -> int:
         spaces = _SPACES.match(block, start)
@@ -76,6 +90,25 @@ def value_at(node: Any, name: str) -> Value:
     return None
 
 
+def member_at(node: Any, name: str, default: Any = None) -> Any:
+    """The same as `value_at`, but the value is left as it is, and lists keep their shape.
+
+    >>> member_at({"a": [{"b": 1}, {}, {"b": [2]}]}, "a.b")
+    [1, None, [2]]
+    """
+    if isinstance(node, list):
+        found = [member_at(element, name, ABSENT) for element in node]
+        if any(value is not ABSENT for value in found):
+            return [None if value is ABSENT else value for value in found]
+    elif isinstance(node, dict):
+        for key, rest in splits(name):
+            if key in node:
+                value = member_at(node[key], rest, ABSENT) if rest else node[key]
+                if value is not ABSENT:
+                    return value
+    return default
+
+
 def splits(name: str) -> Iterator[tuple[str, str]]:
     """Yield each way to read a name as a key and the rest of the path, longest key first."""
     yield name, ""
@@ -97,7 +130,14 @@ def is_valid(text: bytes) -> bool:
     return True
 
 
-def _records(text: bytes, is_framed: bool) -> list[Any]:
+def _verbatim(record: Any, name: str) -> bytes | None:
+    if not name and not isinstance(record, dict):
+        raise InvalidRecord("the record is not a JSON object")
+    value = member_at(record, name, ABSENT) if name else record
+    return None if value is ABSENT else json.dumps(value).encode()
+
+
+def _records(text: bytes, is_framed: bool, parse: Callable[[str], Any] = _decode) -> list[Any]:
     document = decode(text).lstrip("\r\n").removeprefix("\ufeff")
     if not document or document.isspace():
         return []
@@ -106,9 +146,11 @@ def _records(text: bytes, is_framed: bool) -> list[Any]:
     if text.count(b"[") + text.count(b"{") > DEEPEST and _depth(text) > DEEPEST:
         raise InvalidRecord(f"nested too deeply: the limit is {DEEPEST} levels")
     try:
-        return _flattened(_decode(document))
+        return _flattened(parse(document))
     except json.JSONDecodeError as error:
         raise InvalidRecord(_explain(error, is_framed)) from error
+    except ValueError as error:
+        raise InvalidRecord(LONG_INTEGER) from error
 
 
 def _depth(text: bytes) -> int:
@@ -156,14 +198,19 @@ def _names(node: Any, name: str) -> Iterator[str]:
         yield name
 
 
-def _nodes(names: Sequence[str]) -> list[tuple[int | None, set[int], dict[bytes, int]]]:
+def _nodes(
+    names: Sequence[str | Verbatim],
+) -> list[tuple[int | None, int | None, set[int], dict[bytes, int]]]:
     """Lay out the ways into a record, for the native parser.
 
     A node is what has been read of some name. None stands for the record itself.
     """
     reached: dict[str | None, set[int]] = {None: set()}
     edges: dict[str | None, dict[bytes, str]] = {}
+    verbatim = {n.name or None: at for at, n in enumerate(names) if isinstance(n, Verbatim)}
     for column, name in enumerate(names):
+        if isinstance(name, Verbatim) and not (name := name.name):
+            continue
         prefixes = sorted((key for key, _ in splits(name)), key=len)
         for number, prefix in enumerate(prefixes):
             reached.setdefault(prefix, set()).add(column)
@@ -174,6 +221,7 @@ def _nodes(names: Sequence[str]) -> list[tuple[int | None, set[int], dict[bytes,
     return [
         (
             names.index(node) if node in names else None,
+            verbatim.get(node),
             columns,
             {key: numbers[child] for key, child in edges.get(node, {}).items()},
         )

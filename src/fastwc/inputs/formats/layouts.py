@@ -14,7 +14,7 @@ from fastwc.inputs.formats.json import JsonGrammar
 from fastwc.inputs.formats.logfmt import LogfmtGrammar
 from fastwc.inputs.formats.pattern import PatternGrammar
 from fastwc.inputs.formats.quotes import RowCuts
-from fastwc.inputs.records.binding import Binding, known_spelling, spellings
+from fastwc.inputs.records.binding import Binding, Verbatim, known_spelling, spellings
 from fastwc.inputs.streams import peek
 from fastwc.tokens.selectors import Ranges, Selector, Slice
 from fastwc.tokens.text import Bytes, encode
@@ -55,15 +55,23 @@ def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
         header, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
         return BoundGrammar(CsvGrammar(layout.delimiter, header, cells.keys, joint), cells, [])
 
-    binding = Binding([_names_or_fields(selector, layout) for selector in selectors])
-    names = [key for key in binding.keys if isinstance(key, str)]
-    field_lists = [key for key in binding.keys if not isinstance(key, str)]
+    is_json = layout.format in ("json", "jsonl")
+    binding = Binding[Any](
+        [
+            (_verbatim if is_json and spec.keeps_type(number) else _names_or_fields)(
+                selector, layout
+            )
+            for number, selector in enumerate(selectors)
+        ]
+    )
+    names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
+    field_lists = binding.keys[len(names) :]
     if field_lists and layout.format == "json":
         raise UsageError(f"{name}: is a JSON document, so name a column, not a field number")
     return BoundGrammar(_grammar(layout, names, spec), binding, field_lists)
 
 
-def _grammar(layout: Layout, names: list[str], spec: ReadSpec) -> Grammar:
+def _grammar(layout: Layout, names: list[Any], spec: ReadSpec) -> Grammar:
     if layout.format in ("json", "jsonl"):
         return JsonGrammar(names, is_framed=layout.format == "json")
     if layout.format == "logfmt":
@@ -75,7 +83,12 @@ def _grammar(layout: Layout, names: list[str], spec: ReadSpec) -> Grammar:
     )
 
 
-def _names_or_fields(selector: Selector, layout: Layout) -> list[tuple[str | Ranges, Slice | None]]:
+def _verbatim(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:
+    names = [name for name, _ in spellings(selector, layout.columns)]
+    return [(Verbatim(name), None) for name in names or [""]]
+
+
+def _names_or_fields(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:
     if selector.name is None:
         return [(selector.fields, selector.characters)]
     spell = known_spelling if layout.has_all_columns else spellings

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row, text_bytes
-from fastwc.tokens.text import decode
+from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
     from fastwc._ext.cut.scan import Kernel
@@ -37,6 +37,10 @@ class LogfmtGrammar(Grammar):
 
 def names_in(text: bytes) -> list[str]:
     return [decode(key) for key in _pairs(text)]
+
+
+def as_dict(line: str) -> dict[str, str]:
+    return {decode(key): decode(value) for key, value in _pairs(encode(line)).items()}
 
 
 def _pairs(line: bytes) -> dict[bytes, bytes]:

@@ -62,7 +62,7 @@ def follow(rows: Any, path: Path) -> tuple[Any, Any]:
         elif pa.types.is_map(kind):
             array, path = _look_up(array, path[0]), path[1:]
         else:
-            array, path = array.flatten()[_member(kind, path[0])], path[1:]
+            array, path = array.flatten()[member(kind, path[0])], path[1:]
 
 
 def _is_list(kind: Any) -> bool:
@@ -79,7 +79,8 @@ def _element_type(kind: Any) -> Any:
     return kind
 
 
-def _member(struct: Any, name: str) -> int:
+def member(struct: Any, name: str) -> int:
+    """Return the number of a field of a struct or a schema."""
     numbers = struct.get_all_field_indices(name)
     if len(numbers) != 1:
         raise pa.ArrowInvalid(f"{len(numbers)} columns are called '{name}'")
@@ -90,8 +91,8 @@ def _leaves(kind: Any, path: Path) -> Iterator[Path]:
     """A map is read whole, so each of its leaves has the path of the map."""
     kind = _element_type(kind)
     if pa.types.is_struct(kind):
-        for member in kind:
-            yield from _leaves(member.type, (*path, member.name))
+        for field in kind:
+            yield from _leaves(field.type, (*path, field.name))
     elif pa.types.is_map(kind):
         yield from (path for side in (kind.key_type, kind.item_type) for _ in _leaves(side, ()))
     else:

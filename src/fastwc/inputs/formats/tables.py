@@ -103,9 +103,7 @@ class _Arrow:
         fields = [number for number, name in enumerate(self.schema.names) if name in names]
         for batch, stored in self._batches(self._open(fields or [0]), start, end):
             batch.validate(full=True)  # The file's offsets are used as they are.
-            step = _rows_that_fit(batch.num_rows, _decoded_bytes(batch))
-            for row in range(0, batch.num_rows, step):
-                rows = batch.slice(row, step)
+            for rows in bounded(batch):
                 yield TableRows(rows, stored * rows.num_rows // batch.num_rows)
 
     def rows_before(self, start: int) -> int:
@@ -128,6 +126,12 @@ class _Arrow:
             for batch in reader:
                 yield batch, self._data.tell() - position
                 position = self._data.tell()
+
+
+def bounded(batch: Any) -> Iterator[Any]:
+    """Cut a batch into slices that are small once they are decoded."""
+    step = _rows_that_fit(batch.num_rows, _decoded_bytes(batch))
+    return (batch.slice(row, step) for row in range(0, batch.num_rows, step))
 
 
 def _without_columns(count: int) -> Iterator[Any]:

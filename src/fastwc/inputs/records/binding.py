@@ -1,12 +1,18 @@
 """Selectors to the columns that one file has."""
 
 from collections.abc import Collection, Hashable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from fastwc.inputs.records.batch import Choice
 from fastwc.tokens.selectors import Selector, Slice
 
 Key = TypeVar("Key", bound=Hashable)
+
+
+class Verbatim(NamedTuple):
+    """A key whose value is to keep its format's own type. No name stands for the whole record."""
+
+    name: str
 
 
 class Binding(Generic[Key]):
@@ -17,7 +23,9 @@ class Binding(Generic[Key]):
 
     def __init__(self, places: Sequence[Sequence[tuple[Key, Slice | None]]]) -> None:
         keys = dict.fromkeys(key for alternatives in places for key, _ in alternatives)
-        self.keys = sorted(keys, key=lambda key: not isinstance(key, str))  # Names come first.
+        self.keys = sorted(
+            keys, key=lambda key: not isinstance(key, str | Verbatim)
+        )  # Names first.
         self.choices = [
             [Choice(self.keys.index(key), characters) for key, characters in alternatives]
             for alternatives in places

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from fastwc._ext.cut.scan import Kernel
@@ -45,6 +45,13 @@ class NativeRecordScanner(RecordScanner):
         from fastwc.inputs.formats.arrays import is_wide
 
         fill_column(batch, column, texts, is_wide(texts), owners, are_numbers)
+
+    def dicts(
+        self, batch: OwnBatch, keys: Sequence[str] | None, are_json: Sequence[bool]
+    ) -> Iterator[dict[str, Any]]:
+        from fastwc._ext.records.dicts import Dicts
+
+        return Dicts(batch, keys, are_json)
 
     def framer(self) -> Framer:
         return Framer(self._kernel, SEPARATOR)

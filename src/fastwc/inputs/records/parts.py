@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterable, Iterator
+from typing import Any, Protocol
 
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.rejections import Rejections
 
 
 class RecordPart(Protocol):
+    spec: ReadSpec  # the job's; if that reads all columns, with a selector for each
     columns: list[str]  # to show when one is not found
     choices: list[list[Choice]]  # for each selector, the columns of the batch that may hold it
     declared: set[int] | None  # the selectors that its header or schema has, if it has either
@@ -17,3 +19,6 @@ class RecordPart(Protocol):
 
     def fill(self, batch: Batch) -> Iterator[int]:
         """Fill the batch again and again. Each time, yield how many lines or rows that took."""
+
+    def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
+        """Give the records that are left of the last filling, if the spec `gives_dicts`."""

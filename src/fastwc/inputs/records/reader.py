@@ -1,7 +1,7 @@
 """A part of a chunk to batches of records: parsed, selected and filtered."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext
@@ -32,9 +32,23 @@ class Records(NamedTuple):
 
 
 def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
-    spec, stats = context.spec, context.stats.records
-    if (opened := _open(part, context)) is None:
-        return
+    if opened := _open(part, context):
+        yield from _batches(part, opened, context)
+
+
+def read_dicts(
+    part: FileRange | Excerpt, context: ReadContext
+) -> Iterator[Iterable[dict[str, Any]]]:
+    """Yield each batch as dicts, which must be taken before the next batch is."""
+    if opened := _open(part, context):
+        for records in _batches(part, opened, context):
+            yield opened.dicts(records.batch)
+
+
+def _batches(
+    part: FileRange | Excerpt, opened: RecordPart, context: ReadContext
+) -> Iterator[Records]:
+    spec, stats = opened.spec, context.stats.records
     scanner, selectors = spec.scanner.records, spec.all_selectors
     batch, filters = scanner.new_batch(), [scanner.filter(c) for c in spec.selection.where]
     wanted = [[Choice(column)] for column in range(len(spec.selectors))]

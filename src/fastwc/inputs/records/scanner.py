@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeAlias
 
 from fastwc.inputs.formats import quotes
@@ -10,7 +11,7 @@ from fastwc.inputs.formats.framing import Framer, PythonFramer
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.batch import Batch, PythonBatch
 from fastwc.inputs.records.conditions import Condition
-from fastwc.inputs.records.values import Number, elements
+from fastwc.inputs.records.values import Number, Value, elements
 from fastwc.tokens import fields
 from fastwc.tokens.selectors import Ranges
 from fastwc.tokens.text import Bytes, decode, encode
@@ -79,6 +80,14 @@ class RecordScanner:
                 row[column] = elements(row[column])
                 row[column].append(value)
 
+    def dicts(
+        self, batch: OwnBatch, keys: Sequence[str] | None, are_json: Sequence[bool]
+    ) -> Iterator[dict[str, Any]]:
+        """Yield each record as a dict. With no `keys`, the one column holds the whole of it."""
+        for row in batch.rows():
+            values = [*map(_as_python, row, are_json)]
+            yield values[0] if keys is None else dict(zip(keys, values, strict=True))
+
     def framer(self) -> Framer:
         return PythonFramer()
 
@@ -87,3 +96,9 @@ class RecordScanner:
 
     def has_open_quote(self, block: Bytes) -> bool:
         return quotes.has_open_quote(block)
+
+
+def _as_python(value: Value, is_json: bool) -> Any:
+    if isinstance(value, bytes):
+        return json.loads(decode(value)) if is_json else decode(value)
+    return None if value is None else [*map(decode, value)]

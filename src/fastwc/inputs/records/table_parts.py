@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import add
@@ -16,13 +16,16 @@ from fastwc.errors import InputError, UsageError
 from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.context import ReadContext
 from fastwc.inputs.formats import arrays, nesting, tables
+from fastwc.inputs.formats.json import member_at
 from fastwc.inputs.formats.nesting import Path
+from fastwc.inputs.formats.rows import as_dicts, python_values, taken
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import Binding, spellings
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import text_bytes
 from fastwc.tokens.selectors import Selector, Slice
+from fastwc.tokens.text import decode
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -35,13 +38,25 @@ class TablePart:
             self._schema = table.schema
         self._folders = {k: v for k, v in self._folders.items() if k not in self._schema.names}
         self.columns = [*nesting.names_in(self._schema), *self._folders]
-        places = [self._places(selector) for selector in context.spec.all_selectors]
-        binding = Binding(places)
+        spec = context.spec
+        if spec.reads_all_columns:
+            names = [*self._schema.names, *self._folders]
+            spec = spec._replace(selectors=tuple(Selector(name, name) for name in names))
+        self.spec, self._rows = spec, None
+        places = [self._places(selector) for selector in spec.all_selectors]
+        # Values that keep their type never enter the batch, which holds text.
+        self._typed = {
+            number: alternatives[0][0] if alternatives else ()
+            for number, alternatives in enumerate(places)
+            if spec.keeps_type(number)
+        }
+        binding = Binding([[] if n in self._typed else found for n, found in enumerate(places)])
         self._paths, self.choices = binding.keys, binding.choices
         self.declared: set[int] | None = {
             number
             for number, alternatives in enumerate(places)
             if any(".".join(path) in self.columns for path, _ in alternatives)
+            or self._typed.get(number)
         }
         skips = context.spec.selection.skip_invalid
         self.rejections = Rejections(part.name, "row", skips, self._rows_before)
@@ -49,7 +64,8 @@ class TablePart:
     def fill(self, batch: Batch) -> Iterator[int]:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
-        stored = [path for path in self._paths if path[0] not in self._folders]
+        paths = [*self._paths, *filter(None, self._typed.values())]
+        stored = [path for path in paths if path[0] not in self._folders]
         with self._opened() as table:
             for rows, stored_bytes in table.read(part.start, part.end, stored):
                 self.rejections.begin_batch(partial(add, done + 1))
@@ -57,9 +73,38 @@ class TablePart:
                 batch.add_empty(rows.num_rows)
                 for column, path in enumerate(self._paths):
                     self._fill_column(batch, column, rows, path)
+                self._rows = rows
                 yield rows.num_rows
                 done += rows.num_rows
                 context.advance(stored_bytes)
+
+    def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
+        rows: Any = self._rows
+        if not len(batch):
+            return ()
+        keys = [selector.text for selector in self.spec.selectors]
+        texts = []
+        if len(self._typed) < len(keys):
+            texts = list(self.spec.scanner.records.dicts(batch, keys, [False] * len(keys)))
+        try:
+            if len(batch) < rows.num_rows and rows.num_columns:
+                rows = taken(rows, [*map(batch.position, range(len(batch)))])
+            columns = [
+                self._values(rows, self._typed[number], len(batch))
+                if number in self._typed
+                else [record[key] for record in texts]
+                for number, key in enumerate(keys)
+            ]
+        except pa.ArrowException as error:
+            raise InputError(f"{self._part.name}: {error}") from error
+        return as_dicts(keys, columns, len(batch))
+
+    def _values(self, rows: Any, path: Path, count: int) -> list[Any]:
+        if not path or path[0] in self._folders:
+            text = self._folders[path[0]] if path else None
+            return [None if text is None else decode(text)] * count
+        values = python_values(rows.column(nesting.member(rows.schema, path[0])), path[0])
+        return [member_at(value, ".".join(path[1:])) for value in values] if path[1:] else values
 
     def _rows_before(self) -> int:
         with self._opened() as table:

@@ -6,11 +6,12 @@ import codecs
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from typing import Any
 
 from fastwc.inputs import raw
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext
-from fastwc.inputs.formats import detection, layouts
+from fastwc.inputs.formats import detection, dicts, layouts
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
@@ -34,10 +35,13 @@ class TextPart:
         blocks: Iterable[Bytes],
         preamble: int,
     ) -> None:
-        spec = self._spec = context.spec
+        spec = context.spec
+        if spec.reads_all_columns:
+            every = dicts.all_columns(part.name, layout, spec.selection.header)
+            spec = spec._replace(selectors=every)
         if spec.selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
             blocks = map(spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
-        self._blocks, self._preamble = blocks, preamble
+        self.spec, self._layout, self._blocks, self._preamble = spec, layout, blocks, preamble
         self._grammar, binding, field_lists = layouts.bind(part.name, layout, spec)
         self._width, scanner = len(binding.keys), spec.scanner.records
         self._parse = scanner.parser(self._grammar)
@@ -61,7 +65,7 @@ class TextPart:
         self.rejections = Rejections(part.name, "line", spec.selection.skip_invalid, before)
 
     def fill(self, batch: Batch) -> Iterator[int]:
-        count_lines, lines_before, preamble = self._spec.scanner.count_lines, 0, self._preamble
+        count_lines, lines_before, preamble = self.spec.scanner.count_lines, 0, self._preamble
         for block in self._blocks:
             kept = block[preamble:] if preamble else block
             preamble = max(preamble - len(block), 0)
@@ -75,6 +79,9 @@ class TextPart:
             lines = count_lines(block)
             yield lines
             lines_before += lines
+
+    def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
+        return dicts.of_batch(batch, self._layout, self.spec)
 
     def _add_by_grammar(self, block: Bytes, batch: Batch, start: int, end: int) -> None:
         try:
@@ -92,7 +99,7 @@ class TextPart:
             line = bytes(kept[position:]).splitlines()[0]
             return lines_before + bytes(block).splitlines().index(line) + 1
         start = len(block) - len(kept) + self._grammar.first_byte(kept, position)
-        return lines_before + self._spec.scanner.count_lines(block[:start]) + 1
+        return lines_before + self.spec.scanner.count_lines(block[:start]) + 1
 
 
 def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | None:

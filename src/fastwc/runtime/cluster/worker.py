@@ -73,6 +73,7 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
                 Path(path).write_bytes(content)
             apart = not worker.address.startswith("inproc:")
             context = Context(inputs, os.path.join(folder, "out"), advance, in_worker=apart)
+            context.home = worker.local_directory
             value = pickle.loads(pickled)(context)
             parts = [Path(path).read_bytes() for path in context.commit()]
         sys.stdout.flush()

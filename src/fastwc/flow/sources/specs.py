@@ -1,0 +1,41 @@
+"""The options of `text` and `records`. They are those of a count, and the same code checks them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from fastwc.counting.backend import read_spec
+from fastwc.errors import UsageError, check_names
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.selection import SelectOptions
+from fastwc.options import parse
+from fastwc.tokens.selectors import parse_column
+
+_SPLITTING = ("delimiter", "quoted")
+_NAMES = (*SelectOptions.__annotations__, *_SPLITTING, "kernel")
+
+
+def for_lines(options: Mapping[str, Any]) -> ReadSpec:
+    check_names(options, _NAMES)
+    return read_spec(parse({**options, "tokens": "lines"}).query)
+
+
+def for_dicts(columns: Any, options: Mapping[str, Any]) -> ReadSpec:
+    check_names(options, ["columns", *(name for name in _NAMES if name != "column")])
+    is_listed = isinstance(columns, Iterable) and not isinstance(columns, str)
+    names = [] if columns is None else list(columns) if is_listed else [columns]
+    if columns is not None and not (
+        names and all(isinstance(n, str | int) and n != "" for n in names)
+    ):
+        raise UsageError(f"columns must be one name or more, not {columns!r}")
+    picking = {name: value for name, value in options.items() if name not in _SPLITTING}
+    spec = for_lines(picking)
+    selection = spec.selection.split_by(options.get("delimiter"), options.get("quoted"))
+    return spec._replace(
+        selection=selection,
+        selectors=tuple(map(parse_column, dict.fromkeys(map(str, names)))),
+        delimiter=selection.delimiter,
+        quoted=selection.quoted,
+        gives_dicts=True,
+    )

@@ -1,0 +1,35 @@
+"""How `memory` is shared among a job's processes."""
+
+from typing import NamedTuple
+
+from fastwc.runtime.machine import Machine
+from fastwc.runtime.settings import Settings
+
+MB = 1_000_000
+# What a process takes before it holds any data, and what importing pyarrow adds.
+CALLER_BYTES, WORKER_BYTES, ARROW_BYTES = 50 * MB, 25 * MB, 55 * MB
+
+
+class Budget(NamedTuple):
+    settings: Settings
+    machine: Machine
+    least: int  # the bytes that a task needs for its data
+    worker: int = WORKER_BYTES
+    caller: int = CALLER_BYTES
+
+    def workers(self) -> int:
+        """Unless told how many workers to start, start no more than the memory can hold."""
+        room = self._for_workers // (self.worker + 2 * self.least)
+        return self.settings.workers or max(1, min(self.machine.cpus, room))
+
+    def share(self, workers: int) -> tuple[int, str]:
+        """Return each task's share, and a warning if `--memory` leaves less than a task needs."""
+        share = self._for_workers // workers - self.worker
+        if share >= self.least or not self.settings.memory:
+            return max(share, self.least), ""
+        needed = (self.caller + workers * (self.worker + self.least)) // MB
+        return self.least, f"--memory is less than the processes themselves need; using {needed} MB"
+
+    @property
+    def _for_workers(self) -> int:
+        return (self.settings.memory or self.machine.memory // 2) - self.caller

@@ -74,7 +74,7 @@ def test_the_signatures_shown_are_the_real_ones():
 
 
 @pytest.mark.parametrize(
-    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda p: p.name
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda p: p.name
 )
 def test_links_lead_somewhere(page):
     text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))

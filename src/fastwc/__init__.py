@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fastwc.benchmarking.bench import bench
     from fastwc.errors import FastwcError, FastwcWarning
     from fastwc.flow.classic import mapreduce
+    from fastwc.matrices import matrix, matrix_texts
     from fastwc.results.counts import Counts
     from fastwc.results.ranking import Ranking
     from fastwc.results.summary import Summary
@@ -30,6 +31,8 @@ __all__ = [
     "flow",
     "load",
     "mapreduce",
+    "matrix",
+    "matrix_texts",
     "top",
 ]
 
@@ -43,18 +46,19 @@ _HOMES = {
     "bench": "benchmarking.bench",
     "flow": "flow",
     "load": "api",
+    "sklearn": "sklearn",
     "mapreduce": "flow.classic",
 }
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in (*__all__, "sklearn"):  # That one needs an extra, so `import *` spares it.
             raise AttributeError(f"module 'fastwc' has no attribute '{name}'")
         from importlib import import_module
 
         module = import_module(f"fastwc.{_HOMES.get(name, 'described')}")
-        return module if name == "flow" else getattr(module, name)
+        return module if name in ("flow", "sklearn") else getattr(module, name)
 
 
 def __dir__() -> list[str]:

@@ -6,9 +6,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc import combining
-from fastwc.counting import pipeline
-from fastwc.counting.backend import read_spec
-from fastwc.counting.corpus import Texts
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.inputs.sources import Source
@@ -74,16 +71,8 @@ def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> C
     >>> count_texts(["elm oak", None, "elm"]).most_common()
     [('elm', 2), ('oak', 1)]
     """
-    from fastwc.inputs.formats.objects import pieces_of
-
-    query, settings, _ = parse_for_str({**options, "k": k}, may_summarise=True)
-    pieces, held = pieces_of(texts, read_spec(query).scanner)
-    if query.has_commas:
-        from fastwc import field_names
-
-        query, pieces = field_names.settle_for_texts(query, pieces)
-    answer = pipeline.count(query, settings, Texts(pieces, held, read_spec(query)))
-    return combining.as_result(query, answer)
+    request = parse_for_str({**options, "k": k}, may_summarise=True)
+    return combining.as_result(*combining.count_texts(texts, request))
 
 
 def load(path: Name) -> Counts:

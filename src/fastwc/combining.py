@@ -1,12 +1,12 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, read_spec
-from fastwc.counting.corpus import Files
+from fastwc.counting.corpus import Files, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError, warn
 from fastwc.inputs.names import as_file
@@ -18,6 +18,7 @@ from fastwc.options import Request
 from fastwc.results import narrowing
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
+from fastwc.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from fastwc.results.saved import SavedFile
@@ -65,24 +66,25 @@ def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
 def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
-    prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0)
+    prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0, documents=0)
     if saved:
         _check_options(sources, request)
         narrowed = [file for file in saved if _narrow(file, query)]
-        needs_total = narrowed and not saved[0].provenance.pruning
+        needs_total = (narrowed and not saved[0].provenance.pruning) or query.only
         if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
             return _filtered(saved[0], query)
         named = [(file.source.name, file.provenance) for file in saved]
         if texts:
             saved[0].check_rule()
-            named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0)))
+            named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0, documents=0)))
         before = combine(named)
-        query = query._replace(rule=before.rule)
+        query = query._replace(rule=narrowing.for_text(before.rule, query.rule))
+        if not texts and before.documents is not None:  # Their number is then to be kept.
+            query = query._replace(rule=query.rule._replace(document=query.rule.document or "file"))
         texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
         batches = chain.from_iterable(file.batches() for file in saved)
         prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
-    if settings.cluster is None and not settings.checkpoint:  # Neither could open it again.
-        texts = [*map(as_file, texts)]
+    texts = _as_files(texts, settings)
     pipes = None
     if query.has_commas and not saved:
         from fastwc import field_names
@@ -100,7 +102,35 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     answer.stats.bytes += before.bytes
     answer.stats.lines += before.lines
     answer.stats.emit_warnings()
-    return None if answer.is_written else as_result(query, answer, "" if texts else before.unicode)
+    before = before._replace(unicode="") if texts else before
+    return None if answer.is_written else as_result(query, answer, before)
+
+
+def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
+    answer = pipeline.count(query, settings, Files(_as_files(texts, settings), read_spec(query)))
+    answer.stats.emit_warnings()
+    return answer
+
+
+def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
+    """Count texts that a program holds. Also return the query, which they may have to settle."""
+    from fastwc.inputs.formats import objects
+
+    query, spec = request.query, read_spec(request.query)
+    if spec.gives_passages and not spec.selectors:
+        corpus: Texts = SeparateTexts(*objects.batches_of(texts), spec)
+        return query, pipeline.count(query, request.settings, corpus)
+    pieces, held = objects.pieces_of(texts, spec.scanner)
+    if query.has_commas:
+        from fastwc import field_names
+
+        query, pieces = field_names.settle_for_texts(query, pieces)
+    return query, pipeline.count(query, request.settings, Texts(pieces, held, read_spec(query)))
+
+
+def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
+    """Neither a cluster nor a checkpoint could open standard input again."""
+    return [*map(as_file, texts)] if settings.cluster is None and not settings.checkpoint else texts
 
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
@@ -109,7 +139,8 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
-        query = query if names_rule else query._replace(rule=narrowing.narrowed(rule, query.rule))
+        rule = query.rule if names_rule else narrowing.narrowed(rule, query.rule)
+        query = query._replace(rule=narrowing.for_text(rule, query.rule))
     has_text = any(side.texts for side in sides.values())
     if saved and has_text:
         saved[0].check_rule()
@@ -123,17 +154,33 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     return counted
 
 
-def as_result(query: Query, answer: Answer, unicode: str = "") -> "Counts | Summary":
+def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> "Counts | Summary":
     if not query.breakdown:
-        return as_counts(query, answer, unicode)
+        return as_counts(query, answer, before)
     from fastwc.results.summary import Summary
 
     return Summary(answer.ranked, query.breakdown)
 
 
-def as_counts(query: Query, answer: Answer, unicode: str = "") -> Counts:
-    totals = (answer.stats.bytes, answer.stats.lines, answer.tokens)
-    return Counts(answer.ranked, Provenance(query.rule, *totals, query.k, query.min_count, unicode))
+def as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
+    """`before` is the provenance of any saved counts that were added."""
+    rule, ledger, documents = query.rule, answer.documents, None
+    if ledger:
+        rule = rule._replace(document=rule.document or ledger.kind)
+        earlier = before.documents if before else 0
+        documents = None if earlier is None else earlier + ledger.count
+    provenance = Provenance(
+        rule.defining._replace(transform=str(rule.transform)),
+        answer.stats.bytes,
+        answer.stats.lines,
+        answer.tokens,
+        query.k,
+        query.min_count,
+        before.unicode if before else "",
+        documents,
+        only=bool(query.only),
+    )
+    return Counts(answer.ranked, provenance)
 
 
 def _check_options(sources: SortedSources, request: Request) -> None:

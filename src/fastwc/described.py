@@ -4,16 +4,18 @@ This is what `help(fastwc.count)` and a notebook's `fastwc.count?` show.
 """
 
 from argparse import ArgumentParser, HelpFormatter
+from collections.abc import Callable, Container, Iterable
 from functools import partial
 
 from fastwc.api import count, count_texts, top
 from fastwc.cli import catalog, flags
-from fastwc.options import SummaryOptions
+from fastwc.matrices import matrix, matrix_texts
+from fastwc.options import Options, SummaryOptions
 
-__all__ = ["count", "count_texts", "top"]
+__all__ = ["count", "count_texts", "matrix", "matrix_texts", "top"]
 
 
-def _options() -> list[str]:
+def _options(known: Container[str]) -> list[str]:
     formatter = partial(HelpFormatter, width=79)  # Asking the terminal would import `shutil`.
     parser = ArgumentParser("fastwc", add_help=False, formatter_class=formatter)
     flags.add_pruning(parser, "keep only the first N")
@@ -22,11 +24,11 @@ def _options() -> list[str]:
     flags.add_running(parser)
     lines = []
     for title, options in catalog.groups_of(parser).items():
-        lines += ["", f"{title[0].upper()}{title[1:]}:"]
+        if options := [option for option in options if option.keyword in known]:
+            lines += ["", f"{title[0].upper()}{title[1:]}:"]
         for option in options:
-            if option.keyword == "k" or option.keyword in SummaryOptions.__annotations__:
-                meaning = option.meaning.removesuffix("; repeats")
-                lines.append(f"    {option.keyword}={_value(option)}: {meaning}")
+            meaning = option.meaning.removesuffix("; repeats")
+            lines.append(f"    {option.keyword}={_value(option)}: {meaning}")
     return lines
 
 
@@ -37,7 +39,12 @@ def _value(option: catalog.Option) -> str:
     return f"[{value}, ...]" if option.repeats else value
 
 
-_OPTIONS = _options()
-for _function in (count, count_texts, top):
-    _lines = map(str.strip, (_function.__doc__ or "").strip().splitlines())
-    _function.__doc__ = "\n".join([*_lines, *_OPTIONS])
+def _describe(functions: Iterable[Callable[..., object]], known: Container[str]) -> None:
+    options = _options(known)
+    for function in functions:
+        lines = map(str.strip, (function.__doc__ or "").strip().splitlines())
+        function.__doc__ = "\n".join([*lines, *options])
+
+
+_describe([count, count_texts, top], ["k", *SummaryOptions.__annotations__])
+_describe([matrix, matrix_texts], Options.__annotations__.keys() - {"doc_freq"})

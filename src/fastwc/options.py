@@ -1,6 +1,7 @@
 """The keyword options of a count, checked and sorted into what is asked and how it runs."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from fastwc.counting.backend import choose_kernel
@@ -21,6 +22,7 @@ class Options(SelectOptions, RuleOptions, RunOptions, total=False):
 
     kernel: Literal["auto", "avx2", "neon", "portable", "python"] | None
     min_count: int | None
+    only: str | os.PathLike[str] | Iterable[str] | None
 
 
 class BreakdownOptions(TypedDict, total=False):
@@ -38,7 +40,7 @@ class SummaryOptions(Options, BreakdownOptions, total=False):
 class Request(NamedTuple):
     query: Query
     settings: Settings
-    names_rule: bool  # whether the user chose any step of the token rule that does not just drop
+    names_rule: bool  # whether the user chose any step of the rule that saved counts must have
 
 
 def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
@@ -63,12 +65,16 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),
         breakdown=breakdown,
     )
+    if (only := options.get("only")) is not None:
+        from fastwc import listing
+
+        query = query._replace(only=listing.parse(only))
     if fields:
         query = with_fields(query, fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
         query = query._replace(has_commas=True)
     given = {name for name, value in steps.items() if value is not None and value is not False}
-    names_rule = bool(given - {"stop_words", "min_length"})
+    names_rule = bool(given - {"stop_words", "min_length", "transform", "document"})
     return Request(query, make_settings(**_among(options, RunOptions)), names_rule)
 
 

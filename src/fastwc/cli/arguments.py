@@ -42,7 +42,7 @@ def _merge(parser: ArgumentParser) -> None:
 def _compare(parser: ArgumentParser) -> None:
     parser.add_argument("a", metavar="A", help="a file, folder, glob, URL or saved counts")
     parser.add_argument("b", metavar="B", help="what to hold it against")
-    flags.add_pruning(parser, "how many tokens (default: 20)")
+    flags.add_pruning(parser, "how many tokens (default: 20)", lists=False)
     flags.add_output(parser, counts=False)
     flags.add_text(parser)
     flags.add_running(parser)

@@ -9,13 +9,15 @@ from fastwc.counting.backend import KERNELS
 from fastwc.counting.breakdown import SORTS
 from fastwc.inputs.selection import RECORD_FORMATS
 from fastwc.results.formats import TEXT_FORMATS
-from fastwc.tokens.rule import KINDS
+from fastwc.tokens.rule import DOCUMENTS, KINDS, SCOPES
 
 Commands = Mapping[str, Command]
 
 _CHOICES: dict[str, Sequence[str]] = {
+    "document": [*DOCUMENTS],
     "format": [*TEXT_FORMATS],
     "kernel": [*KERNELS],
+    "ngram_within": [*SCOPES],
     "records": [*RECORD_FORMATS],
     "sort": [*SORTS],
     "tokens": [*KINDS],

@@ -37,11 +37,14 @@ def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) 
         add("--plot", metavar="FILE", help="also draw the result, as FILE.png or FILE.svg")
 
 
-def add_pruning(parser: ArgumentParser, k_help: str) -> None:
+def add_pruning(parser: ArgumentParser, k_help: str, lists: bool = True) -> None:
     parser.add_argument("-k", type=int, metavar="N", help=k_help)
     parser.add_argument(
         "--min-count", type=int, metavar="N", help="leave out tokens counted fewer than N times"
     )
+    if lists:
+        only_help = "count only the tokens in FILE: one a line, or saved counts"
+        parser.add_argument("--only", action=_Once, metavar="FILE", help=only_help)
 
 
 def add_text(parser: ArgumentParser) -> None:
@@ -92,9 +95,24 @@ def add_text(parser: ArgumentParser) -> None:
     )
     add("--lower", action="store_true", help="fold each token to lower case")
     add("--fold", action="store_true", help="also fold ß, ligatures, soft hyphens (NFKC_Casefold)")
+    once("--transform", metavar="MODULE:NAME", help="your function of each distinct token")
     once("--stop-words", metavar="FILE", help="drop the tokens in FILE, or of a language: english")
     add("--min-length", type=int, metavar="N", help="drop tokens of fewer than N characters")
-    once("--ngram", type=int, metavar="N", help="count N tokens in a row")
+    once("--ngram", metavar="N[-M]", help="count N tokens in a row, or each length from N to M")
+    once(
+        "--ngram-within",
+        metavar="SCOPE",
+        help="what an n-gram may not leave: line (the default), clause, paragraph or document",
+    )
+
+    add = parser.add_argument_group("documents").add_argument
+    once = partial(add, action=_Once)
+    once(
+        "--document",
+        metavar="KIND",
+        help="line, paragraph, record or file (default: a record, if there are any; else a file)",
+    )
+    add("--doc-freq", action="store_true", help="count the documents that hold each token")
 
 
 def add_summary(parser: ArgumentParser) -> None:

@@ -8,6 +8,7 @@ from typing import Protocol
 
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer, Query
+from fastwc.counting.shortlist import Entries
 from fastwc.errors import UsageError, check_names
 from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.scanner import Scanner
@@ -26,6 +27,9 @@ class Backend(Protocol):
 
     def count(self, job: CountJob) -> Answer:
         """Run the stages of the job's plan."""
+
+    def shortlist(self, entries: Entries, seed: int) -> object:
+        """Make the content of a `Shortlist`."""
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         """Yield the lines of some rows."""
@@ -59,4 +63,6 @@ def backend_for(kernel: str) -> Backend:
 
 
 def read_spec(query: Query) -> ReadSpec:
-    return make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
+    spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
+    has_stops = query.rule.has_stops or query.wants_matrix
+    return spec._replace(gives_passages=has_stops and not query.selection.keeps_records_apart)

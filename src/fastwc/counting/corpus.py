@@ -40,6 +40,15 @@ class Corpus(ABC):
     def __init__(self, spec: ReadSpec) -> None:
         self.spec = spec
 
+    def kinds_of_documents(self) -> Sequence[str]:
+        """Return those that this input has, and first the default; or "" if it has no default."""
+        spec = self.spec
+        # Records of lines are picked before their text is seen, and then no blank line is left.
+        of_text = (
+            ["line"] if spec.selectors and not spec.selection.columns else ["line", "paragraph"]
+        )
+        return ["record", *of_text] if spec.reads_records else ["", *of_text]
+
     @abstractmethod
     def survey(self, limit: int) -> Workload:
         """Describe the work. Up to `limit` bytes of a stream are read ahead, and not lost."""
@@ -57,6 +66,9 @@ class Files(Corpus):
         chunks.check_readable(sources, spec)
         self.sources, self._pipes = sources, pipes
         self._begun: Iterator[Chunk] | None = None
+
+    def kinds_of_documents(self) -> Sequence[str]:
+        return [*(kind or "file" for kind in super().kinds_of_documents()), "file"]
 
     def survey(self, limit: int) -> Workload:
         sources, selection = self.sources, self.spec.selection
@@ -111,11 +123,31 @@ class Texts(Corpus):
         return chunks.excerpts("the texts", self._pieces, self.spec, size)
 
 
+class SeparateTexts(Texts):
+    """The same, in batches of texts that are each to be taken as a record."""
+
+    def __init__(self, batches: Iterable[list[bytes]], held: int | None, spec: ReadSpec) -> None:
+        super().__init__((), held, spec)
+        self._batches = batches
+
+    def kinds_of_documents(self) -> Sequence[str]:
+        return ["record", "line", "paragraph"]
+
+    def _excerpts(self, size: int) -> Iterator[Chunk]:
+        from fastwc.inputs import passages
+
+        return passages.excerpts("the texts", self._batches, self.spec, size)
+
+
 class FlowText(Corpus):
     def __init__(self, parts: Sequence[tuple[Part, int]], spec: ReadSpec) -> None:
         """The parts hold lines, and come with their sizes."""
         super().__init__(spec)
         self._parts = parts
+
+    def kinds_of_documents(self) -> Sequence[str]:
+        """A paragraph would depend on the partitions."""
+        return [kind for kind in super().kinds_of_documents() if kind != "paragraph"]
 
     def survey(self, limit: int) -> Workload:
         size = sum(size for _, size in self._parts)

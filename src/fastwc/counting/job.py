@@ -1,11 +1,13 @@
 """A count in progress: what both back ends need in order to run tasks over the text."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
+from fastwc.counting.documents import Edges, Ledger, slab_of
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.seams import Ends, Seams
@@ -17,6 +19,7 @@ from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
+from fastwc.tokens.text import encode
 
 
 class Mapped(NamedTuple):
@@ -24,6 +27,7 @@ class Mapped(NamedTuple):
 
     value: Any
     ends: Ends | None = None
+    edges: Edges | None = None
 
 
 MapFunction = Callable[[Iterable[Block], Context], Mapped]
@@ -42,7 +46,7 @@ class CountJob:
     ) -> None:
         self.runtime, self.query, self.plan, self.seed = runtime, query, plan, seed
         self.corpus, self._prior, self._stored = corpus, prior, stored
-        self.stats, self._seams = InputStats(), Seams(query.rule.ngram)
+        self._begin_pass()
 
     def map(
         self,
@@ -56,15 +60,18 @@ class CountJob:
         Whenever `is_due()`, the running tasks finish and `pause()` is called, which may run other
         stages.
         """
-        self.stats, self._seams = InputStats(), Seams(self.query.rule.ngram)
+        self._begin_pass()
         inputs = self.corpus.divide(self.plan.division)
         waves = _Waves(in_shared_memory(inputs) if self.plan.engine == "pool" else inputs, is_due)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())
             run = partial(self.runtime.run, total=self._stored, live=self.corpus.may_block)
-            for (stats, value, ends), parts in run(stage, tasks, done=waves.done):
+            for (stats, value, ends, edges), parts in run(stage, tasks, done=waves.done):
                 self.stats.add(stats)
-                self._seams.join(ends and Ends(*ends))
+                if ends and (ngrams := self._seams.join(Ends(*ends))):
+                    self._add_seam(ngrams)
+                if edges:
+                    self.documents.add(Edges(*edges))
                 yield Outcome(value, parts)
             if waves.are_over:
                 self.stats.check_columns()
@@ -73,11 +80,29 @@ class CountJob:
 
     def final_tokens(self) -> Iterator[Rows]:
         """After a pass: the tokens that no map task saw, and that no rule is to change."""
-        return filter(len, chain(self._prior.batches, [self._seams.rows()]))
+        return filter(len, chain(self._prior.batches, [as_rows(self._ngrams_of_seams)]))
+
+    def _begin_pass(self) -> None:
+        self.stats, self.documents = InputStats(), Ledger(self.query.rule.document)
+        self._seams, self._ngrams_of_seams = Seams(self.query.rule.ngram_lengths), Counter[str]()
+        self.seams_of_documents = defaultdict[int, Counter[str]](Counter)  # for `--doc-freq`
+
+    def _add_seam(self, ngrams: Counter[str]) -> None:
+        """They belong to the document that the chunk before has left unfinished."""
+        if self.query.rule.doc_freq:
+            self.seams_of_documents[self.documents.count].update(ngrams)
+        else:
+            self._ngrams_of_seams.update(ngrams)
+        if self.query.wants_matrix:
+            self.documents.slabs.append(slab_of([ngrams]))
 
     def _task(self, function: MapFunction, text: MapInput) -> Task:
         run = partial(_read_and_map, self.corpus.spec, function, text.chunk)
         return Task(text.label, run, text.needs, text.size)
+
+
+def as_rows(counts: Mapping[str, int]) -> Rows:
+    return Rows.from_pairs([(encode(token), count) for token, count in counts.items()])
 
 
 class _Waves:
@@ -104,8 +129,8 @@ class _Waves:
 
 def _read_and_map(
     spec: ReadSpec, function: MapFunction, chunk: Iterable[FileRange | Excerpt], context: Context
-) -> tuple[dict[str, Any], Any, Ends | None]:
+) -> tuple[dict[str, Any], Any, Ends | None, Edges | None]:
     reading = ReadContext(spec, context.in_worker, context.advance)
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))
     mapped = function(reader.read(chain(chunk, *written), reading), context)
-    return reading.stats.to_json(), mapped.value, mapped.ends
+    return reading.stats.to_json(), *mapped

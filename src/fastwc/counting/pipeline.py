@@ -7,8 +7,17 @@ import os
 from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus
 from fastwc.counting.job import CountJob
-from fastwc.counting.plan import Division, Plan, Workload, make_plan, small_limit
+from fastwc.counting.plan import (
+    Division,
+    Plan,
+    Workload,
+    make_plan,
+    must_stay_in_caller,
+    small_limit,
+)
 from fastwc.counting.query import Answer, PriorCounts, Query
+from fastwc.counting.settling import settled
+from fastwc.counting.shortlist import Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
@@ -20,6 +29,7 @@ _NO_PRIOR = PriorCounts()
 def count(
     query: Query, settings: Settings, corpus: Corpus, prior: PriorCounts = _NO_PRIOR
 ) -> Answer:
+    query = settled(query, corpus)
     if settings.cluster is not None:  # Only a running cluster can tell its size.
         with Job(settings) as job:
             return count_in(job, query, settings, corpus, prior)
@@ -33,6 +43,12 @@ def count_in(
     job: Job, query: Query, settings: Settings, corpus: Corpus, prior: PriorCounts = _NO_PRIOR
 ) -> Answer:
     """Count on the engine of a job that is open already."""
+    query = settled(query, corpus)
+    if must_stay_in_caller(query):
+        raise UsageError(
+            f"transform {query.rule.transform} cannot be pickled, so it cannot go to the workers; "
+            "define it as a function in a module that they can import"
+        )
     workload = corpus.survey(-1)._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine(job.engine.slots, engine=job.engine.name))
     return run(job, query, plan, workload, corpus, prior, settings)
@@ -49,17 +65,23 @@ def run(
 ) -> Answer:
     for warning in filter(None, [plan.warning, *(use.warning for use in plan.patterns)]):
         warn(warning)
-    seed = new_seed()
+    seed, backend = new_seed(), backend_for(query.kernel)
+    if query.only and query.only.entries:
+        only = Shortlist(None, backend.shortlist(query.only.entries(query.rule), seed))
+        if plan.engine == "pool":
+            only.share(job.new_path())
+        query = query._replace(only=only)
     if settings.checkpoint:
         if workload.stored is None:
             raise UsageError("--checkpoint needs files: a pipe or an iterable cannot be read again")
         chosen = {"seed": seed, "division": plan.division}
-        settled = job.settle(_identity(query, corpus, prior), chosen)
-        seed, plan = settled["seed"], plan._replace(division=Division(*settled["division"]))
+        kept = job.settle(_identity(query, corpus, prior), chosen)
+        seed, plan = kept["seed"], plan._replace(division=Division(*kept["division"]))
     for line in plan.describe():
         job.report.tell(line)
     counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored)
-    return backend_for(query.kernel).count(counting)
+    answer = backend.count(counting)
+    return answer._replace(documents=counting.documents) if query.rule.document else answer
 
 
 def new_seed() -> int:
@@ -74,13 +96,16 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
     from fastwc.runtime.checkpoint import installed_code
 
     sources = [*corpus.sources, *prior.sources]
+    names_files = query.selection.by_file or query.wants_matrix
     identity: dict[str, object] = {
         "code": installed_code(),
         "unicode": unidata_version,
         "backend": type(backend_for(query.kernel)).__name__,
         "rule": query.rule.to_json(),
         "selection": query.selection,
-        "pruning": [query.k, query.min_count],
-        "inputs": sources if query.selection.by_file else [s._replace(name="") for s in sources],
+        "transform": query.rule.transform and getattr(query.rule.transform, "digest", str)(),
+        "pruning": [query.k, query.min_count, query.only and query.only.digest()],
+        "matrix": query.wants_matrix,
+        "inputs": sources if names_files else [s._replace(name="") for s in sources],
     }
     return identity | {"summary": query.breakdown} if query.breakdown else identity

@@ -61,6 +61,7 @@ class Plan(NamedTuple):
     order: str  # how a full count is ranked: "heap" or "ranges"
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
+    caller_transforms: bool = False  # whether `--transform` runs there, and the rest in workers
     warning: str = ""
     patterns: tuple[PatternUse, ...] = ()
 
@@ -78,6 +79,7 @@ class Plan(NamedTuple):
             f"{self.task_memory / _MB:.0f} MB for each task",
             f"plan: {first}: partitions {division.partitions}, reducers {division.reduces}, "
             f"ranked by {last}",
+            *(["plan: the transform runs in this process"] if self.caller_transforms else []),
             *(use.describe() for use in self.patterns),
         ]
 
@@ -112,9 +114,15 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         order=order,
         workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
         compacts=not settings.checkpoint,
+        caller_transforms=query.transforms_later and query.has_local_transform,
         warning=warning,
         patterns=_patterns(query),
     )
+
+
+def must_stay_in_caller(query: Query) -> bool:
+    """Whether map tasks need a function that cannot be sent to a worker."""
+    return query.has_local_transform and not query.transforms_later
 
 
 def _is_native(query: Query) -> bool:
@@ -136,9 +144,9 @@ def _patterns(query: Query) -> tuple[PatternUse, ...]:
 def _small(query: Query) -> int:
     """The most text that the caller counts by itself: less, if Python sees each line or token."""
     all_native = _is_native(query) and all(use.is_native for use in _patterns(query))
-    return (
-        _SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON
-    ) // query.rule.ngram
+    return (_SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON) // sum(
+        query.rule.ngram_lengths
+    )
 
 
 def _names_engine(settings: Settings) -> bool:
@@ -148,6 +156,9 @@ def _names_engine(settings: Settings) -> bool:
 def _engine(query: Query, settings: Settings, workload: Workload) -> str:
     if settings.cluster is not None:
         return "cluster"
+    if must_stay_in_caller(query):
+        is_small = (workload.most or 0) <= small_limit(query, settings, workload.prior)
+        return "memory" if is_small and workload.most is not None else "inline"
     if _names_engine(settings) or workload.most is None:
         return "pool"
     if workload.most <= small_limit(query, settings, workload.prior):
@@ -217,7 +228,7 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
     text = max(division.chunk_size, division.excerpt_size)
     if workload.most is not None:
         text = min(text, max(workload.weight, workload.most))
-    return text * query.rule.ngram + workload.prior
+    return text * sum(query.rule.ngram_lengths) + workload.prior
 
 
 def _weighs(query: Query, partitions: int) -> bool:
@@ -238,6 +249,12 @@ def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
         return "the python kernel has none"
     if query.breakdown:
         return "a summary is wanted"
+    if query.rule.has_documents:
+        return "a sample shows no whole documents"
+    if query.rule.transform:
+        return "a transform needs each distinct token"
+    if query.only:
+        return "only listed tokens are counted"
     if not query.k:
         return "every token is wanted"
     if query.k > MOST_SIEVED:

@@ -4,7 +4,9 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fastwc.counting.breakdown import Breakdown
+from fastwc.counting.documents import Ledger
 from fastwc.counting.ranked import Ranked
+from fastwc.counting.shortlist import Shortlist
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
@@ -29,6 +31,12 @@ class Query(NamedTuple):
     output: TextFile | None = None
     breakdown: Breakdown | None = None  # if the answer is to be a summary
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
+    only: Shortlist | None = None
+    wants_matrix: bool = False  # whether the answer is to have the counts of each document too
+
+    @property
+    def has_documents(self) -> bool:
+        return self.rule.has_documents or self.wants_matrix
 
     @property
     def has_groups(self) -> bool:
@@ -41,8 +49,19 @@ class Query(NamedTuple):
 
     @property
     def may_refine_later(self) -> bool:
-        """A span cannot wait if its tokens must stay beside their neighbours, or their record."""
-        return self.rule.ngram == 1 and not self.selection.keeps_records_apart
+        """A span cannot wait if its tokens must stay beside their neighbours, or their source."""
+        in_order = self.rule.ngram > 1 or self.has_documents
+        return not in_order and not self.selection.keeps_records_apart
+
+    @property
+    def transforms_later(self) -> bool:
+        """Whether `--transform` waits until the tokens are added up."""
+        return bool(self.rule.transform) and self.may_refine_later
+
+    @property
+    def has_local_transform(self) -> bool:
+        """Whether there is a function that cannot be sent to a worker."""
+        return getattr(self.rule.transform, "pickled", b"") is None
 
     @property
     def record_line_tests(self) -> list[LineTest]:
@@ -65,8 +84,9 @@ class Query(NamedTuple):
 
     @property
     def span_rule(self) -> Rule:
-        """The rule as far as it still applies to the spans that a counter is given."""
-        return self.rule._replace(replace=()) if self.replaces_first else self.rule
+        """The rule as far as it still applies to the spans that are cut, up to any transform."""
+        rule = self.rule.before_transform
+        return rule._replace(replace=()) if self.replaces_first else rule
 
     @property
     def sets_aside(self) -> bool:
@@ -82,7 +102,8 @@ class Query(NamedTuple):
     @property
     def late_stop_words(self) -> frozenset[str]:
         """The stop words that the native path counts like any token, and drops afterwards."""
-        return self.rule.stop_words if self.may_refine_later else frozenset()
+        is_late = self.may_refine_later and not self.only  # What is not listed is never counted.
+        return self.span_rule.stop_words if is_late else frozenset()
 
 
 class PriorCounts(NamedTuple):
@@ -98,3 +119,4 @@ class Answer(NamedTuple):
     tokens: int  # including those that `k` and `min_count` left out; a summary does not tell
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
+    documents: Ledger | None = None

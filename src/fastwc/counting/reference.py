@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import heapq
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
-from itertools import chain, takewhile
+from functools import partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.seams import Ends
+from fastwc.counting.shortlist import Entries
 from fastwc.inputs.records.values import elements
 from fastwc.inputs.scanner import Scanner
 from fastwc.line_formats import LineFormat
@@ -30,12 +31,24 @@ class ReferenceBackend:
     def count(self, job: CountJob) -> Answer:
         if not (breakdown := job.query.breakdown):
             counter = _count(job)
-            return Answer(_ranked(job.query, counter), counter.total(), job.stats)
+            return Answer(
+                _ranked(job.query, _listed(job.query, counter)), counter.total(), job.stats
+            )
         from fastwc.counting import reference_summary
 
         if job.query.selection.keeps_records_apart:
             return Answer(reference_summary.of_records(job, breakdown), 0, job.stats)
-        return Answer(reference_summary.of_counts(job.query, breakdown, _count(job)), 0, job.stats)
+        counter = _listed(job.query, _count(job))
+        return Answer(reference_summary.of_counts(job.query, breakdown, counter), 0, job.stats)
+
+    def shortlist(self, entries: Entries, seed: int) -> frozenset[str]:
+        tokens = set[str]()
+        for entry in entries:
+            if isinstance(entry, Rows):
+                tokens.update(token for token, _ in entry.pairs())
+            else:
+                tokens.update(filter(None, map(str.strip, decode(entry).split("\n"))))
+        return frozenset(tokens)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         for rows in batches:
@@ -49,15 +62,53 @@ class ReferenceBackend:
 
 
 def _count(job: CountJob) -> Counter[str]:
-    counter = Counter[str]()
-    count_chunk = _count_values if job.corpus.spec.gives_values else _count_text
-    for outcome in job.map("map", partial(count_chunk, job.query.rule)):
-        counter.update(outcome.value)  # into an empty counter, this is a plain copy
-    if job.query.rule.refines and job.query.rule.ngram == 1:
-        counter = _refined(job.query.rule, counter)
+    query, counter = job.query, Counter[str]()
+    if query.may_refine_later:
+        count_chunk = _count_values if job.corpus.spec.gives_values else _count_spans
+        for outcome in job.map("map", partial(count_chunk, query.rule)):
+            counter.update(outcome.value)  # into an empty counter, this is a plain copy
+        if query.rule.refines:
+            counter = _refined(query.rule, counter)
+    else:
+        counter = _count_documents(job)
     for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
         counter[token] += count
     return counter
+
+
+def _count_documents(job: CountJob) -> Counter[str]:
+    query, counter, held = job.query, Counter[str](), defaultdict[int, set[str]](set)
+    keeps_apart = query.rule.doc_freq or query.wants_matrix
+    for documents, _ in job.map("map", partial(_count_in_order, query.rule, keeps_apart)):
+        for number, counts in enumerate(documents):
+            if query.rule.doc_freq:
+                held[job.documents.number_of(number)].update(counts)
+            else:
+                counter.update(counts)
+        if query.wants_matrix:
+            job.documents.add_slabs([slab_of(documents)])
+    for number, ngrams in job.seams_of_documents.items():
+        held[number].update(ngrams)
+    counter.update(chain.from_iterable(held.values()))
+    return counter
+
+
+def _count_in_order(
+    rule: Rule, keeps_documents_apart: bool, blocks: Iterable[Any], context: Context
+) -> Mapped:
+    from fastwc.counting.reference_text import TextCounter
+    from fastwc.inputs.passages import Passage
+
+    counter = TextCounter(rule, keeps_documents_apart)
+    for block in blocks:
+        counter.read(block if isinstance(block, Passage) else Passage(block))
+    return Mapped(counter.counts, counter.ends() if rule.ngram > 1 else None, counter.edges())
+
+
+def _listed(query: Query, counter: Counter[str]) -> Counter[str]:
+    if not query.only:
+        return counter
+    return Counter({token: n for token, n in counter.items() if token in query.only.content})
 
 
 def _count_values(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:
@@ -65,10 +116,7 @@ def _count_values(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped
     return Mapped(Counter(decode(text) for value in values for text in elements(value)))
 
 
-def _count_text(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:
-    """Count spans, or n-grams of tokens."""
-    if rule.ngram > 1:
-        return Mapped(*_count_ngrams(rule, blocks))
+def _count_spans(rule: Rule, blocks: Iterable[Any], context: Context) -> Mapped:
     counter, cut = Counter[str](), steps.cutter(rule)
     for block in blocks:
         if rule.needs_lines:
@@ -94,35 +142,3 @@ def _ranked(query: Query, counter: Counter[str]) -> Ranked:
     pairs = sorted((encode(token), count) for token, count in counter.items() if count >= least)
     pairs.sort(key=itemgetter(1), reverse=True)
     return Ranked([Rows.from_pairs(pairs[: query.k])])
-
-
-def _count_ngrams(rule: Rule, blocks: Iterable[Bytes]) -> tuple[Counter[str], Ends]:
-    windows, overlap, broken = Counter[tuple[Any, ...]](), rule.ngram - 1, False
-    first: list[str | None] = []
-    last: list[str | None] = []
-    for tokens in _tokens_and_breaks(rule, blocks):
-        first += tokens[: overlap - len(first)]
-        broken = broken or None in tokens
-        tokens = last + tokens
-        windows.update(zip(*(tokens[n:] for n in range(rule.ngram)), strict=False))
-        last = tokens[-overlap:]
-    counter = Counter[str]()
-    for window, count in windows.items():
-        if None not in window:
-            counter[" ".join(window)] += count
-    return counter, Ends(_up_to_break(first), _up_to_break(reversed(last))[::-1], broken)
-
-
-def _tokens_and_breaks(rule: Rule, blocks: Iterable[Bytes]) -> Iterator[list[str | None]]:
-    """Yield each block's tokens, with None for a line end or a dropped token."""
-    cut, refine = steps.cutter(rule), cache(steps.refiner(rule))
-    for block in filter(None, blocks):
-        tokens: list[str | None] = []
-        for line in split_lines(block):
-            tokens += chain.from_iterable(map(refine, cut(line))) if rule.refines else cut(line)
-            tokens.append(None)
-        yield tokens if block[-1] in b"\r\n" else tokens[:-1]
-
-
-def _up_to_break(tokens: Iterable[Any]) -> list[str]:
-    return list(takewhile(lambda token: token is not None, tokens))

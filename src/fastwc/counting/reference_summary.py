@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from itertools import chain, groupby, islice, product
 from typing import Any
@@ -13,13 +13,15 @@ from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.query import Query
 from fastwc.counting.ranked import Ranked
+from fastwc.counting.reference_text import TextCounter
 from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.passages import Passage
 from fastwc.inputs.records.reader import Records
 from fastwc.inputs.records.values import Row, Value, elements
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens import steps
-from fastwc.tokens.text import decode, encode, split_lines
+from fastwc.tokens.text import decode, encode
 
 Key = tuple[str | None, ...]  # the groups, and then the tokens
 
@@ -91,23 +93,25 @@ def _reject_unsummable(records: Records, column: int, why: Callable[[bytes], str
 
 def _tokenizer(query: Query, spec: ReadSpec, columns: list[int]) -> Callable[[Row], list[Any]]:
     """Make the function that gives a record's tokens, as a list for each column of the result."""
-    cut, refine, n = steps.cutter(query.rule), cache(steps.refiner(query.rule)), query.rule.ngram
-    filters = spec.scanner.line_filters(query.record_line_tests)
+    rule, filters = query.rule, spec.scanner.line_filters(query.record_line_tests)
+    refine, counter = cache(steps.refiner(rule)), TextCounter(rule, rule.doc_freq)
 
-    def joined(spans: Iterable[str]) -> Iterator[str]:
-        tokens: list[Any] = [*chain.from_iterable(map(refine, spans))]
-        windows = zip(*(tokens[start:] for start in range(n)), strict=False)
-        return (" ".join(window) for window in windows if None not in window)
+    def listed(tokens: Iterable[str | None]) -> list[str]:
+        only = query.only.content if query.only else None
+        return [token for token in tokens if token is not None and (only is None or token in only)]
 
     def of_values(row: Row) -> list[Any]:
-        return [joined(_texts(row[column])) for column in columns]
+        return [listed(chain.from_iterable(map(refine, _texts(row[column])))) for column in columns]
 
     def of_text(row: Row) -> list[Any]:
         texts = chain.from_iterable(map(elements, row[: spec.text_columns]))
         text: Any = b"".join(line + b"\n" for line in texts)
         for keep_lines in filters:
             text = keep_lines(text)
-        return [chain.from_iterable(joined(cut(line)) for line in split_lines(text))]
+        counter.counts = [Counter()]
+        counter.read(Passage(text, [len(text)]))
+        found = (counts if rule.doc_freq else counts.elements() for counts in counter.counts)
+        return [listed(chain.from_iterable(found))]
 
     return of_values if spec.gives_values else of_text
 

@@ -1,14 +1,11 @@
-"""The n-grams that no map task sees, because a long line was cut between their tokens."""
+"""The n-grams that no map task sees, because a chunk ended between their tokens."""
 
 from collections import Counter
 from typing import NamedTuple
 
-from fastwc.rows import Rows
-from fastwc.tokens.text import encode
-
 
 class Ends(NamedTuple):
-    """The edges of a chunk. A *break* is a line end or a dropped token."""
+    """The edges of a chunk. A *break* is a dropped token, or a place that n-grams do not cross."""
 
     head: list[str]  # the tokens before the first break, at most n - 1
     tail: list[str]  # those after the last
@@ -16,17 +13,18 @@ class Ends(NamedTuple):
 
 
 class Seams:
-    def __init__(self, n: int) -> None:
-        self._ngrams = Counter[str]()
-        self._n = n
+    def __init__(self, lengths: range) -> None:
+        self._lengths = lengths
         self._carried: list[str] = []
 
-    def join(self, ends: Ends | None) -> None:
-        """Take the ends of the next chunk."""
-        if ends:
-            window, n = self._carried + ends.head, self._n
-            self._ngrams.update(" ".join(window[i : i + n]) for i in range(len(window) - n + 1))
-            self._carried = ends.tail if ends.has_break else (self._carried + ends.tail)[1 - n :]
-
-    def rows(self) -> Rows:
-        return Rows.from_pairs([(encode(ngram), count) for ngram, count in self._ngrams.items()])
+    def join(self, ends: Ends) -> Counter[str]:
+        """Take the ends of the next chunk, and return the n-grams that lead into it."""
+        seam, window = len(self._carried), self._carried + ends.head
+        ngrams = Counter(
+            " ".join(window[start : start + n])
+            for n in self._lengths
+            for start in range(max(seam - n + 1, 0), min(seam, len(window) - n + 1))
+        )
+        overlap = self._lengths[-1] - 1
+        self._carried = ends.tail if ends.has_break else (self._carried + ends.tail)[-overlap:]
+        return ngrams

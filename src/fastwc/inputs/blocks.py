@@ -11,6 +11,7 @@ from fastwc.tokens.cuts import LIMIT, LONGEST_SEPARATOR, Cuts
 from fastwc.tokens.text import Bytes
 
 BLOCK = 1 << 18  # Each step finds the block still in the L2 cache.
+LARGEST_TEXT = 8 * BLOCK  # More text than this in one batch of records is cut into blocks again.
 _RELEASE = 8 << 20  # Mapped pages are let go in steps of this size, to keep the process small.
 
 

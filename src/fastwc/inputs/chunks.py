@@ -33,6 +33,10 @@ class FileRange(NamedTuple):
     def name(self) -> str:
         return self.source.name
 
+    @property
+    def is_last(self) -> bool:
+        return self.end == self.source.size
+
     def __reduce__(self) -> tuple[Any, ...]:
         """A chunk may hold thousands, and flat ones pickle faster."""
         return _range, (self.start, self.end, *self.source)
@@ -52,6 +56,8 @@ class Excerpt(NamedTuple):
     stored: int  # bytes of the source that this stands for
     inflated: int
     layout: Layout | None = None  # of the stream's records
+    is_last: bool = False  # of its source
+    record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
 
 
 Chunk = list[FileRange | Excerpt]
@@ -137,7 +143,7 @@ class Splitter:
                     yield shared
                 shared, weight = [], 0
                 yield from self._read_run(run) if here else self._divide(run[0])
-            elif parts := [FileRange(source, 0, source.size) for source in run if source.size]:
+            elif parts := [FileRange(s, 0, s.size) for s in run if self._is_read(s)]:
                 shared += parts
                 weight += cost
                 if weight >= self._chunk_size:
@@ -145,6 +151,10 @@ class Splitter:
                     shared, weight = [], 0
         if shared:
             yield shared
+
+    def _is_read(self, source: Source) -> bool:
+        """An empty file has no text, but it may be a document."""
+        return bool(source.size) or self._spec.gives_passages
 
     def _is_large_stream(self, run: list[Source]) -> bool:
         is_large = sum(map(weight_of, run)) > self._excerpt_size
@@ -159,7 +169,7 @@ class Splitter:
         weight = 0
         for source in run:
             is_small = source.member is not None and weight_of(source) <= self._excerpt_size
-            if is_small and source.size:
+            if is_small and self._is_read(source):
                 shared.append(FileRange(_with_its_bytes(source), 0, source.size))
                 weight += weight_of(source)
             if shared and (weight >= self._excerpt_size or not is_small):
@@ -224,17 +234,17 @@ def excerpts(
     held: list[bytes] = []
     start = end = lines = stored = inflated = 0
 
-    def chunk() -> Chunk:
+    def chunk(is_last: bool = False) -> Chunk:
         nonlocal held, start, lines, stored, inflated
         read = (pieces.stored, pieces.inflated) if isinstance(pieces, Stream) else (end, end)
         excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated, layout)
         lines += sum(map(spec.scanner.count_lines, held)) if layout else 0
         held, start, (stored, inflated) = [], end, read
-        return [excerpt]
+        return [excerpt._replace(is_last=is_last)]
 
     for block in text:
         if end - start >= size:
             yield chunk()
         held.append(bytes(block))
         end += len(block)
-    yield chunk()
+    yield chunk(is_last=True)

@@ -25,6 +25,7 @@ class ReadSpec(NamedTuple):
     delimiter: str = ""  # between the cells of CSV, or the fields of a line
     quoted: bool = False
     gives_dicts: bool = False  # whether each record becomes a dict; with no selectors, of all of it
+    gives_passages: bool = False  # whether the next step must know where records and files end
 
     @property
     def reads_batches(self) -> bool:

@@ -11,16 +11,19 @@ from fastwc.inputs.context import ReadContext
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
+    from fastwc.inputs.passages import Passage
     from fastwc.inputs.records.reader import Records
 
-Block: TypeAlias = "Bytes | Records"
-
-_LARGEST_TEXT = 8 * blocks.BLOCK  # More than this in one batch is cut into blocks again.
+Block: TypeAlias = "Bytes | Records | Passage"
 
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
-    """Yield records if the spec `gives_values` or its selection keeps them apart, and else text."""
+    """Yield passages or records, if the spec gives those or keeps them apart, and else text."""
     spec = context.spec
+    if spec.gives_passages:
+        from fastwc.inputs import passages
+
+        return passages.read(parts, context)
     if spec.gives_values or spec.selection.beside:
         return read_values(parts, context)
     return _text_by_file(parts, context) if spec.selection.by_file else read_text(parts, context)
@@ -79,7 +82,7 @@ def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) ->
 def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
     for records in _records(part, context):
         text = records.batch.lines()
-        if len(text) <= _LARGEST_TEXT:
+        if len(text) <= blocks.LARGEST_TEXT:
             yield text
         else:
             pieces = blocks.sliced([text], blocks.BLOCK)

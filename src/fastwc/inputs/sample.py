@@ -67,6 +67,8 @@ def _first_blocks(part: FileRange, size: int, spec: ReadSpec) -> Iterator[Block]
     """Read about `size` bytes from the start of a part."""
     for block in reader.read([part], ReadContext(spec)):
         yield block
-        size -= len(block) if isinstance(block, Bytes) else _VALUE_BYTES * block.lines
+        size -= (
+            len(block) if isinstance(block, Bytes) else _VALUE_BYTES * getattr(block, "lines", 1)
+        )
         if size <= 0:
             return

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.cut.sink import Sink
@@ -11,7 +12,10 @@ from fastwc.regex import routes
 from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.search import Screen, Search, warn_if_backtracking
 from fastwc.tokens import patterns
-from fastwc.tokens.text import Bytes, encode, split_lines
+from fastwc.tokens.text import Bytes, decode, encode, split_lines
+
+if TYPE_CHECKING:
+    from fastwc._ext.documents.stops import Crossing
 
 _TOKENS_AT_ONCE = 1 << 12
 _LONGEST_PIECE = 1 << 19
@@ -32,13 +36,29 @@ class PatternCutter:
     def cut(self, block: Bytes, sink: Sink) -> None:
         """Give the sink the token of each match in a block of whole lines."""
         block = self._screen(block)
-        if self._search:
-            for piece in self._pieces(block):
-                self._cut_natively(self._search, piece, sink)
-        else:
-            self._cut_by_re(block, sink, skip=0)
+        for piece in self._pieces(block):
+            if (given := self._cut_natively(piece, sink)) is not None:
+                self._cut_by_re(piece, sink, skip=given)
         if self._marks_lines:
             sink.take_tokens([None])
+
+    def cut_in_place(self, block: Bytes, crossing: "Crossing") -> None:
+        """The same for a sink that is to know where each token stands, or at least its line."""
+        start = crossing.offset
+        for piece in self._pieces(block):
+            crossing.offset = start
+            if (given := self._cut_natively(piece, crossing)) is not None:
+                self._place_by_re(piece, crossing, skip=given)
+            start += len(piece)
+
+    def _place_by_re(self, block: Bytes, crossing: "Crossing", skip: int) -> None:
+        for line in bytes(block).splitlines(keepends=True):
+            matches = self._matches_in(decode(line).rstrip("\r\n"))
+            tokens: Iterator[bytes | None] = map(encode, matches)
+            while batch := list(islice(tokens, _TOKENS_AT_ONCE)):
+                crossing.take_tokens(batch[skip:])
+                skip = max(skip - len(batch), 0)
+            crossing.offset += len(line)
 
     def _pieces(self, block: Bytes) -> Iterator[Bytes]:
         """Split a long line between runs, so that no copy of it is large."""
@@ -48,13 +68,17 @@ class PatternCutter:
             start = gap.start()
         yield view[start:]
 
-    def _cut_natively(self, search: Search, block: Bytes, sink: Sink) -> None:
+    def _cut_natively(self, block: Bytes, sink: Sink) -> int | None:
+        """If `re` has to finish the block, return how many tokens the sink has had."""
+        if not self._search:
+            return 0
         cutter = MatchCutter([self._route.span_of(group) for group in self._groups])
         try:
-            cutter.cut(*search.prepare(block), sink)
+            cutter.cut(*self._search.prepare(block), sink)
         except SearchError as error:
             warn_if_backtracking(self._pattern, error)
-            self._cut_by_re(block, sink, skip=cutter.given)
+            return cutter.given
+        return None
 
     def _cut_by_re(self, block: Bytes, sink: Sink, skip: int) -> None:
         """Leave out the first `skip` tokens, which the sink has already."""

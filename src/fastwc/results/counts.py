@@ -93,11 +93,16 @@ class Counts(Mapping[str, int]):
             "lines": provenance.lines,
             "tokens": provenance.tokens,
         }
+        if provenance.documents is not None:
+            of_input["documents"] = provenance.documents
         return of_input | {"distinct": len(self), "hapaxes": hapaxes}
 
     def top(self, k: int = 10) -> Ranking:
         """Return the `k` most frequent tokens."""
-        return Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.tokens)
+        ranking = Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.whole)
+        if self._provenance.rule.doc_freq:
+            ranking._unit = "document"
+        return ranking
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
         """Return the `n` most frequent tokens, or all, as a list."""
@@ -135,7 +140,8 @@ class Counts(Mapping[str, int]):
             raise UsageError(f"counts can be compared only with Counts, not {type(other).__name__}")
         k, min_count = whole_number("k", k, 0), whole_number("min_count", min_count, 0)
         combine([("A", self._provenance), ("B", other._provenance)], "compared")
-        common, totals = self._ranked.pruned(min_count=min_count), (self.total(), other.total())
+        common = self._ranked.pruned(min_count=min_count)
+        totals = (self._provenance.whole, other._provenance.whole)
         return comparison.compare(common, other._index.counts_of, totals, k)
 
     def to_counter(self) -> Counter[str]:
@@ -190,9 +196,8 @@ class Counts(Mapping[str, int]):
     def __repr__(self) -> str:
         from fastwc.results.display import notebook
 
-        heading = (
-            f"Counts: {len(self):,} distinct tokens, of {self._provenance.tokens:,} in the input"
-        )
+        where = "documents" if self._provenance.rule.doc_freq else "in the input"
+        heading = f"Counts: {len(self):,} distinct tokens, of {self._provenance.whole:,} {where}"
         return f"{heading}\n{notebook.plain(self.top(_SHOWN), len(self))}"
 
     def _repr_html_(self) -> str:
@@ -220,7 +225,7 @@ class Counts(Mapping[str, int]):
             return chain([heading], backend.lines(lines, batches))
         from fastwc.results.display import terminal
 
-        tokens, room = self._provenance.tokens, terminal.columns()
+        tokens, room = self._provenance.whole, terminal.columns()
         table = terminal.ranking(self._pairs(), len(self), tokens, room)
         return (f"{line}\n".encode() for line in table)
 

@@ -9,14 +9,22 @@ from __future__ import annotations
 from typing import Any, TypeVar
 
 from fastwc.results.provenance import Provenance
-from fastwc.tokens.rule import KINDS, MOST_NGRAM, Rule, make_rule
+from fastwc.tokens.rule import DOCUMENTS, KINDS, MOST_NGRAM, SCOPES, Rule, make_rule
 
 T = TypeVar("T")
 
 VERSION = 2  # the newest that this release reads
 
 # The rule's members in version 2, each with the value at which it is left out.
-_ADDED: dict[str, Any] = {"selector": "", "fold": False}
+_ADDED: dict[str, Any] = {
+    "selector": "",
+    "fold": False,
+    "transform": "",
+    "least_ngram": 0,
+    "ngram_within": "line",
+    "document": "",
+    "doc_freq": False,
+}
 
 
 class UnknownStepError(ValueError):
@@ -25,17 +33,22 @@ class UnknownStepError(ValueError):
 
 def version_of(provenance: Provenance) -> int:
     """Return the oldest version that can hold these counts, so that older releases read them."""
-    return 2 if _added_members(provenance.rule) else 1
+    uses_additions = provenance.only or provenance.documents is not None
+    return 2 if uses_additions or _added_members(provenance.rule) else 1
 
 
 def to_json(provenance: Provenance) -> dict[str, Any]:
+    # Within the rule, `only` makes a reader that lacks it refuse the counts, and not add them.
+    only = {"only": True} if provenance.only else {}
+    documents = {} if provenance.documents is None else {"documents": provenance.documents}
     return {
-        "rule": _rule_to_json(provenance.rule),
+        "rule": _rule_to_json(provenance.rule) | only,
         "unicode": provenance.unicode_version,
         "input": {
             "bytes": provenance.bytes,
             "lines": provenance.lines,
             "tokens": provenance.tokens,
+            **documents,
         },
         "pruning": {"k": provenance.k, "min_count": provenance.min_count},
     }
@@ -47,21 +60,26 @@ def from_json(header: dict[str, Any]) -> Provenance:
     Unknown members outside the rule are passed over.
     """
     totals, pruning = header["input"], header["pruning"]
+    rule = _rule_from_json(header["rule"])
     return Provenance(
-        rule=_rule_from_json(header["rule"]),
+        rule=rule,
         bytes=_number(totals["bytes"]),
         lines=_number(totals["lines"]),
         tokens=_number(totals["tokens"]),
         k=None if pruning["k"] is None else _number(pruning["k"]),
         min_count=_number(pruning["min_count"]),
         unicode=_typed(header["unicode"], str),
+        documents=_number(totals["documents"]) if rule.doc_freq or "documents" in totals else None,
+        only=_typed(header["rule"].get("only", False), bool),
     )
 
 
 def _added_members(rule: Rule) -> dict[str, Any]:
     """Return the members of version 2 that a rule uses."""
     values = {name: getattr(rule, name) for name in _ADDED}
-    return {name: value for name, value in values.items() if value != _ADDED[name]}
+    return {
+        name: type(_ADDED[name])(value) for name, value in values.items() if value != _ADDED[name]
+    }
 
 
 def check_rule(rule: Rule) -> None:
@@ -76,6 +94,7 @@ def check_rule(rule: Rule) -> None:
         group=rule.group or None,
         replace=rule.replace,
         ngram=rule.ngram,
+        ngram_within=rule.ngram_within,
     )
 
 
@@ -97,12 +116,17 @@ def _rule_to_json(rule: Rule) -> dict[str, Any]:
 
 
 def _rule_from_json(data: dict[str, Any]) -> Rule:
-    if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), *_ADDED}):
+    if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), *_ADDED, "only"}):
         raise UnknownStepError(", ".join(unknown))
     if data["cut"] not in (*KINDS, "field", "pattern"):
         raise ValueError(f"its rule has the cut {data['cut']!r}")
     if not 1 <= _number(data["ngram"]) <= MOST_NGRAM:
         raise ValueError(f"its rule has an ngram of {data['ngram']}")
+    if not 0 <= _number(data.get("least_ngram", 0)) < data["ngram"]:
+        raise ValueError(f"its rule has a least_ngram of {data['least_ngram']}")
+    for name, known in (("ngram_within", SCOPES), ("document", DOCUMENTS)):
+        if name in data and data[name] not in known:
+            raise ValueError(f"its rule has the {name} {data[name]!r}")
     return Rule(
         cut=data["cut"],
         field=tuple((_typed(first, int), _typed(last, int)) for first, last in data["field"]),

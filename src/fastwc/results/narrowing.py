@@ -19,15 +19,25 @@ def narrowed(saved: Rule, asked: Rule) -> Rule:
     )
 
 
+def for_text(saved: Rule, asked: Rule) -> Rule:
+    """Return the rule for text beside saved counts. Only the user can give a function."""
+    document, transform = saved.document or asked.document, asked.transform or saved.transform
+    return saved._replace(document=document, transform=transform)
+
+
 def unmet(saved: Rule, asked: Rule, names_rule: bool) -> list[str]:
     """Name the options of `asked` that saved counts do not meet, even when they are narrowed.
 
-    Without `names_rule`, the user has chosen at most the steps that drop.
+    Without `names_rule`, the user has chosen at most the steps that drop, the transform and the
+    kind of document.
     """
-    rule = narrowed(saved, asked)
+    rule, given = narrowed(saved, asked), asked
     if not names_rule:
         stop_words = asked.stop_words or saved.stop_words
         asked = rule._replace(stop_words=stop_words, min_length=asked.min_length or rule.min_length)
+    # Either may be left out, and is then that of the saved counts.
+    document = saved.document and (given.document or saved.document)
+    asked = asked._replace(document=document, transform=given.transform or saved.transform)
     if asked.stop_words and saved.ngram == 1:
         asked = asked._replace(stop_words=rule.stop_words)
     return asked.differences(rule)

@@ -16,6 +16,13 @@ class Provenance(NamedTuple):
     k: int | None = None
     min_count: int = 1
     unicode: str = ""  # the version of its data; empty for that of this Python
+    documents: int | None = None  # if they were counted
+    only: bool = False  # whether just the tokens of a list were kept
+
+    @property
+    def whole(self) -> int:
+        """What shares are taken of."""
+        return (self.documents or 0) if self.rule.doc_freq else self.tokens
 
     @property
     def pruning(self) -> str:
@@ -23,6 +30,8 @@ class Provenance(NamedTuple):
         options = [] if self.k is None else [f"-k {self.k}"]
         if self.min_count > 1:
             options.append(f"--min-count {self.min_count}")
+        if self.only:
+            options.append("--only")
         return " ".join(options)
 
     @property
@@ -56,7 +65,9 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
             f"counts made with Unicode {' and '.join(versions)} may differ in newer characters"
         )
         warn(message)
+    documents = [p.documents for _, p in named if p.documents is not None]
     total = first._replace(
+        documents=sum(documents) if len(documents) == len(named) else None,
         bytes=sum(provenance.bytes for _, provenance in named),
         lines=sum(provenance.lines for _, provenance in named),
         tokens=sum(provenance.tokens for _, provenance in named),

@@ -12,8 +12,11 @@ if TYPE_CHECKING:
 class Ranking(list[tuple[str, int]]):
     """A list of `(token, count)`, most frequent first, that shows as a table.
 
-    `tokens` is the number of tokens in the input, which the table's shares are taken of.
+    `tokens` is the number of tokens in the input, which the table's shares are taken of. With
+    `doc_freq` it is the number of documents.
     """
+
+    _unit = "token"
 
     def __init__(self, pairs: Iterable[tuple[str, int]] = (), tokens: int | None = None) -> None:
         super().__init__(pairs)
@@ -24,7 +27,9 @@ class Ranking(list[tuple[str, int]]):
         from fastwc.results.display import plots
 
         bars = [plots.Bar(token, count, f"{count:,}") for token, count in self[: plots.MOST_BARS]]
-        return plots.bars(ax, bars, f"Top {len(bars)} (tokens counted: {self.tokens:,})", "count")
+        return plots.bars(
+            ax, bars, f"Top {len(bars)} ({self._unit}s counted: {self.tokens:,})", "count"
+        )
 
     def __repr__(self) -> str:
         from fastwc.results.display import terminal
@@ -39,4 +44,4 @@ class Ranking(list[tuple[str, int]]):
     def _repr_html_(self) -> str:
         from fastwc.results.display import notebook
 
-        return notebook.ranking(self, self.tokens)
+        return notebook.ranking(self, self.tokens, self._unit)

@@ -66,6 +66,11 @@ class Job:
         if self._scratch and is_full_disk(error):
             raise self._scratch.refusal(error) from error
 
+    def new_path(self) -> str:
+        """Name a temporary file of the job's. Local workers can read it."""
+        assert self._scratch, "the memory engine has no files"
+        return self._scratch.new_path()
+
     def settle(self, identity: object, plan: dict[str, Any]) -> dict[str, Any]:
         """Fix the choices that tasks depend on: `plan`, or those of the run being resumed.
 

@@ -11,6 +11,8 @@ from fastwc.tokens import fields, patterns, selectors, stop_lists
 from fastwc.tokens.selectors import Selector
 
 KINDS = ("space", "words", "lines", "graphemes")
+DOCUMENTS = ("line", "paragraph", "record", "file")
+SCOPES = ("line", "clause", "paragraph", "document")  # of n-grams
 MOST_NGRAM = 64
 
 Regex = str | re.Pattern[str]
@@ -26,9 +28,13 @@ class RuleOptions(TypedDict, total=False):
     replace: tuple[Regex, str] | Sequence[tuple[Regex, str]] | Mapping[str, str] | None
     lower: bool
     fold: bool
+    transform: str | Callable[[str], str | Sequence[str] | None] | None
     stop_words: str | os.PathLike[str] | Iterable[str] | None
     min_length: int | None
-    ngram: int | None
+    ngram: int | tuple[int, int] | str | None
+    ngram_within: Literal["line", "clause", "paragraph", "document"] | None
+    document: Literal["line", "paragraph", "record", "file"] | None
+    doc_freq: bool
 
 
 class Rule(NamedTuple):
@@ -47,6 +53,11 @@ class Rule(NamedTuple):
     ngram: int = 1
     selector: str = ""  # in the place of `field`, where --field has a name or a slice
     fold: bool = False  # in the place of `lower`
+    transform: str = ""  # a function's name; a `Transform`, if the function is there too
+    least_ngram: int = 0  # if there is a range of lengths, of which `ngram` is the greatest
+    ngram_within: str = "line"
+    document: str = ""  # one of DOCUMENTS; until the input is known, empty for the default
+    doc_freq: bool = False
 
     @property
     def field_selector(self) -> Selector:
@@ -54,18 +65,58 @@ class Rule(NamedTuple):
 
     @property
     def needs_lines(self) -> bool:
-        """Whether tokens can be found only in whole lines."""
-        return self.cut in ("lines", "field", "pattern")
+        """Whether tokens, or the ends of documents and of n-grams, show only in whole lines."""
+        of_lines = self.cut in ("lines", "field", "pattern") or self.document == "line"
+        return of_lines or self.has_paragraphs
+
+    @property
+    def has_paragraphs(self) -> bool:
+        return self.document == "paragraph" or self.ngram_within in ("clause", "paragraph")
+
+    @property
+    def has_documents(self) -> bool:
+        return bool(self.document) or self.doc_freq or self.ngram_within == "document"
+
+    @property
+    def has_stops(self) -> bool:
+        """Whether the text has other places than line ends that the steps must know of."""
+        return self.has_documents or self.ngram_within != "line"
+
+    @property
+    def ngram_lengths(self) -> range:
+        return range(self.least_ngram or self.ngram, self.ngram + 1)
+
+    @property
+    def clause_test(self) -> Callable[[str], object] | None:
+        """The function that tells whether the text between two words is a break, if any can be."""
+        if self.ngram_within != "clause":
+            return None
+        from fastwc.tokens.clauses import ends_clause
+
+        return ends_clause
+
+    @property
+    def before_transform(self) -> Self:
+        """The steps up to `--transform`; or all of them, if there is none."""
+        if not self.transform:
+            return self
+        return self._replace(transform="", stop_words=frozenset(), min_length=0)
+
+    @property
+    def defining(self) -> Self:
+        """The rule as counts keep it: without the kind of document, unless they depend on that."""
+        return self if self.doc_freq or self.ngram_within != "line" else self._replace(document="")
 
     @property
     def allows_line_ends(self) -> bool:
         """Whether a token can hold one, as a record's value or a replacement can."""
-        return self.cut == "field" or bool(self.replace)
+        return self.cut == "field" or bool(self.replace or self.transform)
 
     @property
     def allows_blanks(self) -> bool:
         """Whether a token can hold a space or a tab."""
-        return self.needs_lines or self.ngram > 1 or self.fold or self.allows_line_ends
+        of_lines = self.cut in ("lines", "pattern")
+        return of_lines or self.ngram > 1 or self.fold or self.allows_line_ends
 
     @property
     def folds_case(self) -> bool:
@@ -84,7 +135,8 @@ class Rule(NamedTuple):
     @property
     def rewrites(self) -> bool:
         """Whether a span of the text can become other tokens than itself."""
-        return self.cut in ("words", "graphemes") or bool(self.replace) or self.folds_case
+        segments = self.cut in ("words", "graphemes")
+        return segments or bool(self.replace or self.transform) or self.folds_case
 
     @property
     def refines(self) -> bool:
@@ -96,7 +148,7 @@ class Rule(NamedTuple):
 
     def differences(self, other: Self) -> list[str]:
         """Name the options in which two rules differ."""
-        options = {"cut": "tokens", "selector": "field"}
+        options = {"cut": "tokens", "selector": "field", "least_ngram": "ngram"}
         members = [name for name, a, b in zip(self._fields, self, other, strict=True) if a != b]
         return list(dict.fromkeys(options.get(name, name) for name in members))
 
@@ -111,18 +163,29 @@ def make_rule(
     replace: Any = None,
     lower: Any = False,
     fold: Any = False,
+    transform: Any = None,
     stop_words: Any = None,
     min_length: Any = None,
     ngram: Any = None,
+    ngram_within: Any = None,
+    document: Any = None,
+    doc_freq: Any = False,
 ) -> Rule:
     """Check the options as the user gave them."""
     cuts = {"tokens": tokens, "field": field, "pattern": pattern}
     chosen = [name for name, value in cuts.items() if value is not None]
     if len(chosen) > 1:
         raise UsageError(f"--{chosen[0]} and --{chosen[1]} conflict: choose one way to cut")
-    if tokens not in (None, *KINDS):
-        raise UsageError(f"tokens must be one of {', '.join(KINDS)}, not {tokens!r}")
-    for name, switch in (("quoted", quoted), ("lower", lower), ("fold", fold)):
+    kinds = {
+        "tokens": (tokens, KINDS),
+        "ngram_within": (ngram_within, SCOPES),
+        "document": (document, DOCUMENTS),
+    }
+    for name, (kind, known) in kinds.items():
+        if kind not in (None, *known):
+            raise UsageError(f"{name} must be one of {', '.join(known)}, not {kind!r}")
+    switches = {"quoted": quoted, "lower": lower, "fold": fold, "doc_freq": doc_freq}
+    for name, switch in switches.items():
         if switch not in (None, False, True):
             raise UsageError(f"{name} must be True or False, not {switch!r}")
     if field is None and (delimiter is not None or quoted):
@@ -139,13 +202,14 @@ def make_rule(
         lower=bool(lower) and not fold,
         fold=bool(fold),
         min_length=0 if min_length is None else whole_number("min_length", min_length, 0),
-        ngram=1 if ngram is None else whole_number("ngram", ngram),
+        document=document or "",
+        doc_freq=bool(doc_freq),
     )
-    if rule.ngram > MOST_NGRAM:
-        raise UsageError(f"ngram must be at most {MOST_NGRAM}, not {rule.ngram}")
-    if rule.ngram > 1 and rule.cut in ("lines", "field"):
-        cut = "--field" if rule.cut == "field" else "--tokens lines"
-        raise UsageError(f"--ngram and {cut} conflict: {cut} gives one token a line")
+    rule = _with_ngrams(rule, 1 if ngram is None else ngram, ngram_within or "line")
+    if transform is not None:
+        from fastwc.tokens import transforms
+
+        rule = rule._replace(transform=transforms.parse(transform))
     if field is not None:
         rule = _with_field(rule, selectors.parse(field))
     if group is not None:
@@ -158,7 +222,7 @@ def make_rule(
 
 def _cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
     """Return what cuts a stop list's entry as the text is cut, unless a token can be any text."""
-    if rule.replace or rule.group or rule.cut in ("lines", "field"):
+    if rule.replace or rule.transform or rule.group or rule.cut in ("lines", "field"):
         return None
     if rule.cut == "pattern":
         return patterns.matcher(rule.pattern, rule.group)
@@ -167,6 +231,28 @@ def _cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
     from fastwc.tokens import segments
 
     return lambda entry: chain.from_iterable(map(segments.segmenter(rule.cut), entry.split()))
+
+
+def _with_ngrams(rule: Rule, ngram: Any, within: str) -> Rule:
+    """Take a length, a pair of them, or either as text."""
+    lengths = ngram if isinstance(ngram, tuple | list) and len(ngram) == 2 else [ngram]
+    if isinstance(ngram, str) and re.fullmatch("[0-9]{1,18}(-[0-9]{1,18})?", ngram):
+        lengths = [*map(int, ngram.split("-"))]
+    elif isinstance(ngram, str):
+        raise UsageError(f"ngram must be a number or a range such as 1-3, not {ngram!r}")
+    least, most = (whole_number("ngram", length) for length in (lengths[0], lengths[-1]))
+    if least > most:
+        raise UsageError(f"ngram must go from the shortest to the longest, not {least}-{most}")
+    if most > MOST_NGRAM:
+        raise UsageError(f"ngram must be at most {MOST_NGRAM}, not {most}")
+    if most > 1 and rule.cut in ("lines", "field"):
+        cut = "--field" if rule.cut == "field" else "--tokens lines"
+        raise UsageError(f"--ngram and {cut} conflict: {cut} gives one token a line")
+    if within == "clause" and rule.cut != "words":
+        raise UsageError("--ngram-within clause needs --tokens words")
+    if most == 1:  # A single token leaves nothing.
+        return rule
+    return rule._replace(ngram=most, least_ngram=least if least < most else 0, ngram_within=within)
 
 
 def _with_field(rule: Rule, field: Selector) -> Rule:

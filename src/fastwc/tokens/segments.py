@@ -32,8 +32,13 @@ _UNSETTLED = 3
 
 
 @cache
-def segmenter(cut: str) -> Callable[[str], Iterable[str]]:
-    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word."""
+def segmenter(
+    cut: str, ends_clause: Callable[[str], object] | None = None
+) -> Callable[[str], Iterable[str]]:
+    """Cut into words or graphemes. A byte that is not UTF-8 is a grapheme, and never a word.
+
+    Where a clause ends between two words, there is an empty piece.
+    """
     boundaries = _boundaries(cut)
     split_at_strays = re.compile("([\udc80-\udcff])").split
     newer = "".join(f"{first:c}-{last:c}" for first, last in NEWER_LETTERS)
@@ -43,6 +48,9 @@ def segmenter(cut: str) -> Callable[[str], Iterable[str]]:
         pieces: list[str] = []
         for position, stretch in enumerate(split_at_strays(normalise(span, cut))):
             pieces += [stretch] if position % 2 else map(str, boundaries(stretch.encode()))
+        if ends_clause:
+            kept = (piece for piece in pieces if has_letter_or_number(piece) or ends_clause(piece))
+            return [piece if has_letter_or_number(piece) else "" for piece in kept]
         return filter(has_letter_or_number, pieces) if cut == "words" else pieces
 
     return segment

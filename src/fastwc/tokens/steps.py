@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import cache, partial
 
 from fastwc.tokens import fields, patterns, segments
 from fastwc.tokens.rule import Rule
@@ -33,7 +33,10 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
     >>> refiner(Rule("words", lower=True, stop_words=frozenset({"of"})))("Out-of-Date!")
     ['out', None, 'date']
     """
-    segment = segments.segmenter(rule.cut) if rule.cut in ("words", "graphemes") else None
+    if rule.transform:
+        return _transforming(rule)
+    has_segments = rule.cut in ("words", "graphemes")
+    segment = segments.segmenter(rule.cut, rule.clause_test) if has_segments else None
     substitutions = [partial(re.compile(pattern).sub, text) for pattern, text in rule.replace]
     fold, stop_words, min_length = rule.folder, rule.stop_words, rule.min_length
 
@@ -52,4 +55,18 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
 
     if segment is None:
         return lambda span: [finish(span)]
-    return lambda span: list(map(finish, segment(span)))
+    return lambda span: [finish(piece) if piece else None for piece in segment(span)]
+
+
+def _transforming(rule: Rule) -> Callable[[str], list[str | None]]:
+    from fastwc.tokens.transforms import Transform
+
+    assert isinstance(rule.transform, Transform)
+    before, transform = refiner(rule.before_transform), rule.transform.tokens_of
+    drop = refiner(Rule(stop_words=rule.stop_words, min_length=rule.min_length))
+
+    @cache
+    def after(token: str | None) -> list[str | None]:
+        return [None] if token is None else [new and drop(new)[0] for new in transform(token)]
+
+    return lambda span: [new for token in before(span) for new in after(token)]

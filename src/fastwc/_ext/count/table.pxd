@@ -2,7 +2,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from fastwc._ext.buffers cimport Buffer
 from fastwc._ext.rows cimport Row, RowWriter
-from fastwc._ext.cut.sink cimport Sink
+from fastwc._ext.cut.sink cimport Sink, Span
 
 
 cdef struct Slot:
@@ -19,6 +19,9 @@ cdef class Table(Sink):
 
     cdef int add(self, const Row *rows, size_t length, const uint8_t *readable) except -1 nogil
     cdef int add_padded(self, const uint8_t *at, const uint8_t *end) except -1 nogil
+    cdef int find_rows(
+        self, const uint8_t *text, const Span *spans, size_t count, uint32_t *numbers
+    ) except -1 nogil
     cdef int64_t *count_of(self, const uint8_t *token, size_t size, bint create) except? NULL nogil
     cdef size_t size(self) noexcept nogil
     cdef void clear(self) noexcept nogil

@@ -9,7 +9,7 @@ from libc.string cimport memset
 from fastwc._ext.buffers cimport prefetch
 from fastwc._ext.packed cimport append_padded, unpack_row
 from fastwc._ext.rows cimport OVERRUN, write_row
-from fastwc._ext.cut.sink cimport BATCH, Span, hash_token, tokens_equal
+from fastwc._ext.cut.sink cimport BATCH, hash_token, tokens_equal
 
 cdef enum:
     FIRST_BITS = 6
@@ -117,6 +117,26 @@ cdef class Table(Sink):
                 _count_in(self, slot)[0] += rows[i].count
             else:
                 _claim(self, slot, rows[i], tags[i], readable)
+        return 0
+
+    cdef int find_rows(
+        self, const uint8_t *text, const Span *spans, size_t count, uint32_t *numbers
+    ) except -1 nogil:
+        """Write the number of each span's row. One that is new is added with the count 0."""
+        cdef Slot *slot
+        cdef size_t i
+        cdef Row row
+        self._reserve(count)
+        for i in range(count):
+            row.token, row.size = text + spans[i].start, spans[i].end - spans[i].start
+            numbers[i] = hash_token(row.token, row.size, self.seed) >> 32
+            prefetch(<Slot *>self._slots.data + (numbers[i] >> self._shift))
+        for i in range(count):
+            row.token, row.size, row.count = text + spans[i].start, spans[i].end - spans[i].start, 0
+            slot = _find(self, row, numbers[i])
+            if not slot.row:
+                _claim(self, slot, row, numbers[i], text)
+            numbers[i] = slot.row - 1
         return 0
 
     cdef int64_t *count_of(self, const uint8_t *token, size_t size, bint create) except? NULL nogil:

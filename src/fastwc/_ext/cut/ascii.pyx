@@ -12,6 +12,7 @@ from fastwc._ext.buffers cimport Buffer, View, append, room
 from fastwc._ext.rows cimport OVERRUN
 from fastwc._ext.cut.scan cimport EdgeFinder, Kernel, KernelFunctions, Text, cut_text, part_of, text_of
 from fastwc._ext.cut.sink cimport BATCH, Sink, Span
+from fastwc._ext.cut.spaces cimport is_ascii_space
 
 
 cdef extern from "key.h" nogil:
@@ -39,18 +40,20 @@ cdef class AsciiCutter:
         self._copy, self._others = Buffer(), Buffer()
 
     def cut(self, block, Sink sink not None):
-        """If the sink minds lines, it and `aside` are given their shares in the text's order."""
+        """If the sink minds lines or places, it and `aside` are given their shares in the text's order."""
         cdef View view = View(block)
         cdef Text text = text_of(view), piece
         cdef size_t start = 0, end
-        cdef size_t step = PIECE if sink.minds_lines else 8 * PIECE  # The copy stays in the cache.
+        cdef bint in_order = sink.minds_lines or sink.minds_places
+        cdef size_t step = PIECE if in_order else 8 * PIECE  # The copy stays in the cache.
         with nogil:
             while start < text.size:
                 end = _next_blank(text, min(start + step, text.size))
+                sink.move_to(start)
                 piece, start = part_of(text, start, end), end
                 if self._kernel.copy_folded(piece, room(self._copy, piece.size + OVERRUN), self._lower):
                     self._cut_copy(piece.size, sink)
-                elif sink.minds_lines:
+                elif in_order:
                     cut_text(self._kernel, self._kernel.space_edges, piece, self._aside)
                 else:
                     self._set_aside(piece)
@@ -68,7 +71,7 @@ cdef class AsciiCutter:
             while end + 32 <= piece.size and load_word(piece.data + end + 24) & HIGH_BITS:
                 end += 24  # In another script, whole runs of spans are quicker to take than each.
             end = _next_blank(piece, end)
-            while start and not _is_blank(piece.data[start - 1]):
+            while start and not is_ascii_space(piece.data[start - 1]):
                 start -= 1
             append(self._others, piece.data + start, min(end + 1, piece.size) - start)
             memset(self._copy.data + start, b" ", end - start)
@@ -121,12 +124,7 @@ cdef inline Text _padded(Buffer buffer, size_t size) noexcept nogil:
     return text
 
 
-cdef inline bint _is_blank(uint8_t byte) noexcept nogil:
-    """Whether a byte is one of the ten ASCII characters that are white space."""
-    return byte <= 32 and 0x1F0003E00ULL >> byte & 1
-
-
 cdef inline size_t _next_blank(Text text, size_t at) noexcept nogil:
-    while at < text.size and not _is_blank(text.data[at]):
+    while at < text.size and not is_ascii_space(text.data[at]):
         at += 1
     return at

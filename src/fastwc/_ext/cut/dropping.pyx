@@ -7,7 +7,7 @@ from fastwc._ext.buffers cimport Buffer, room
 from fastwc._ext.rows cimport (
     OVERRUN, Row, RowsView, RowWriter, copy_token, count_characters, row_at, write_row,
 )
-from fastwc._ext.cut.sink cimport BATCH, NO_BREAKS, Sink, Span, is_short_ascii
+from fastwc._ext.cut.sink cimport BATCH, Sink, Span, Step, is_short_ascii
 
 
 @cython.final
@@ -47,20 +47,13 @@ cdef inline bint _is_short_in_characters(DropRule rule, const uint8_t *token, si
 
 
 @cython.final
-cdef class Dropper(Sink):
+cdef class Dropper(Step):
     """Passes on the tokens that are not dropped. For n-grams, each that is dropped is a break."""
 
     cdef DropRule _rule
-    cdef Sink _sink
 
     def __cinit__(self, DropRule rule not None, Sink sink not None):
-        self._rule, self._sink, self.minds_lines = rule, sink, sink.minds_lines
-
-    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
-        return self.take_lines(text, spans, NO_BREAKS, count)
-
-    cdef int end_line(self) except -1 nogil:
-        return self._sink.end_line()
+        self._rule, self.sink, self.minds_lines = rule, sink, sink.minds_lines
 
     cdef int take_lines(
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
@@ -78,7 +71,5 @@ cdef class Dropper(Sink):
                 dropped = size < self._rule._min_length
                 dropped |= _is_short_in_characters(self._rule, text + spans[i].start, size)
             kept += not dropped
-        if not self.minds_lines:
-            return self._sink.take(text, passed, kept)
-        self._sink.take_lines(text, passed, passed_breaks, kept)
-        return self._sink.end_line() if dropped else 0
+        self.pass_on(text, passed, passed_breaks, kept)
+        return self.end_line() if dropped else 0

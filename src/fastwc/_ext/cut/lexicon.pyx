@@ -1,4 +1,4 @@
-"""Refines spans in the text's order, as n-grams need it, and remembers what each one became."""
+"""Refines spans in the text's order, as n-grams and documents need it, and remembers what each one became."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
@@ -7,33 +7,26 @@ from libc.string cimport memcpy
 from fastwc._ext.buffers cimport Buffer, room
 from fastwc._ext.cut.refine cimport DROPPED, END, Refiner
 from fastwc._ext.rows cimport Row
-from fastwc._ext.cut.sink cimport BATCH, NO_BREAKS, PADDING, Sink, Span
+from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span, Step
 from fastwc._ext.count.table cimport Table
 
 
 @cython.final
-cdef class Lexicon(Sink):
+cdef class Lexicon(Step):
     cdef Refiner _refiner
-    cdef Sink _sink
     cdef size_t _memory
     cdef Table _known  # In place of a count, each span has 1 + where its tokens are in `_refined`.
     cdef Buffer _refined
 
     def __cinit__(self, Refiner refiner not None, Sink sink not None, uint64_t seed, size_t memory):
         """It forgets all spans whenever they take more than `memory` bytes."""
-        self._refiner, self._sink, self._memory = refiner, sink, min(memory, <size_t>1 << 30)
-        self._known, self._refined, self.minds_lines = Table(seed), Buffer(), True
-
-    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
-        return self.take_lines(text, spans, NO_BREAKS, count)
-
-    cdef int end_line(self) except -1 nogil:
-        return self._sink.end_line()
+        self._refiner, self.sink, self._memory = refiner, sink, min(memory, <size_t>1 << 30)
+        self._known, self._refined, self.minds_lines = Table(seed), Buffer(), sink.minds_lines
 
     cdef int take_lines(
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
     ) except -1 nogil:
-        cdef size_t entries[BATCH]
+        cdef uint32_t entries[BATCH]
         cdef Span tokens[BATCH]
         cdef uint8_t token_breaks[BATCH]
         cdef size_t length = 0, at, i
@@ -56,27 +49,25 @@ cdef class Lexicon(Sink):
                 at += size
                 length += 1
                 if length == BATCH:
-                    self._sink.take_lines(self._refined.data, tokens, token_breaks, length)
+                    self.pass_on(self._refined.data, tokens, token_breaks, length)
                     length = 0
-        self._sink.take_lines(self._refined.data, tokens, token_breaks, length)
-        return self._sink.end_line() if after_break else 0
+        self.pass_on(self._refined.data, tokens, token_breaks, length)
+        return self.end_line() if after_break else 0
 
     cdef int _look_up(
-        self, const uint8_t *text, const Span *spans, size_t count, size_t *entries
+        self, const uint8_t *text, const Span *spans, size_t count, uint32_t *entries
     ) except -1 nogil:
         """Find each span's row in `_known`. Those that are new are refined together."""
         cdef Row new[BATCH]
         cdef size_t found = 0, i
-        cdef int64_t *entry
         if self._known.size() + self._refined.size > self._memory:
             self._known.clear()
             self._refined.size = 0
         cdef size_t first_new = self._known.length
-        for i in range(count):
+        self._known.find_rows(text, spans, count, entries)
+        for i in range(count if self._known.length > first_new else 0):
             new[found].token, new[found].size = text + spans[i].start, spans[i].end - spans[i].start
-            entry = self._known.count_of(new[found].token, new[found].size, True)
-            entries[i] = entry - <int64_t *>self._known.rows.counts.data
-            found = self._known.length - first_new
+            found += entries[i] == first_new + found
         return self._learn(new, found, first_new) if found else 0
 
     cdef int _learn(self, const Row *spans, size_t count, size_t first) except -1 with gil:

@@ -16,7 +16,7 @@ cdef class Joiner(Sink):
     """Counts the n-grams that lie within one chunk. `ends` gives what is needed for the others."""
 
     cdef Sink _counter
-    cdef size_t _n
+    cdef size_t _least, _n
     # The tokens that later n-grams may start with, each followed by a space: at most n - 1, and
     # none from before a break. During a batch its tokens follow them.
     cdef Buffer _text
@@ -25,9 +25,11 @@ cdef class Joiner(Sink):
     cdef bint _has_break
     cdef list _head
 
-    def __cinit__(self, Sink counter not None, size_t n):
-        if not 2 <= n <= MOST:
-            raise ValueError(f"n must be from 2 to {MOST}")
+    def __cinit__(self, Sink counter not None, size_t n, size_t least=0):
+        """With `least`, it counts each length from that to n."""
+        if not 2 <= n <= MOST or least > n:
+            raise ValueError(f"n must be from 2 to {MOST}, and not below the least")
+        self._least = least or n
         self._counter, self._n, self._text, self._head = counter, n, Buffer(), []
         self.minds_lines = True
 
@@ -49,6 +51,7 @@ cdef class Joiner(Sink):
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
     ) except -1 nogil:
         cdef Span grams[BATCH]
+        cdef uint8_t streaks[BATCH]  # the tokens up to each since the last break, at most n
         cdef size_t n = self._n, streak = self._held, at = self._text.size, found = 0
         cdef size_t needed = count + 2 * PADDING, size, last, i
         cdef uint32_t *starts = self._starts + self._held
@@ -72,9 +75,18 @@ cdef class Joiner(Sink):
             starts[i] = at
             at += size + 1
             streak = (streak & (<size_t>breaks[i] - 1)) + 1
+            streaks[i] = min(streak, n)
             grams[found].start, grams[found].end = (starts + i + 1 - min(streak, n))[0], at - 1
             found += streak >= n
         self._counter.take(out, grams, found)
+        starts[count] = at
+        for size in range(self._least, n):
+            found = 0
+            for i in range(count):
+                grams[found].start = (starts + i + 1 - min(<size_t>streaks[i], size))[0]
+                grams[found].end = starts[i + 1] - 1
+                found += streaks[i] >= size
+            self._counter.take(out, grams, found)
         self._keep_last(min(streak, n - 1), self._held + count, at)
         return 0
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport uint8_t, uint32_t
 
-from fastwc._ext.buffers cimport Buffer
+from fastwc._ext.buffers cimport Buffer, append
 from fastwc._ext.cut.dropping cimport DropRule
 from fastwc._ext.rows cimport Row
 
@@ -12,7 +12,7 @@ cdef extern from *:
 
 
 cdef class Refiner:
-    cdef object _refine_span, _segment, _fold
+    cdef object _refine_span, _segment, _fold, _ends_clause
     cdef DropRule _drop_rule
     cdef Buffer _newer_letters  # the first and the last code point of each range, in order
     cdef bint _replaces, _lower, _words
@@ -26,3 +26,7 @@ cdef class Refiner:
     cdef int _add_folded(self, const uint8_t *token, size_t size, bint was_empty, Buffer out) except -1
     cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil
     cdef int _call_python(self, Row span, Buffer out) except -1
+
+
+cdef inline int append_size(Buffer out, uint32_t size) except -1 nogil:
+    return append(out, &size, 4)

@@ -17,7 +17,7 @@ cdef enum:
 
 
 cdef class Refiner:
-    def __cinit__(self, rule, refine_span, segment, newer_letters=()):
+    def __init__(self, rule, refine_span, segment, newer_letters=()):
         """`refine_span` takes a span as `str`, and gives its tokens, with None for each dropped.
 
         `segment`, if the rule has words or graphemes, takes valid UTF-8. It gives that normalised,
@@ -26,6 +26,7 @@ cdef class Refiner:
         self._refine_span, self._segment, self._fold = refine_span, segment, rule.folder
         self._replaces, self._words = bool(rule.replace), rule.cut == "words"
         self._lower = rule.folds_case
+        self._ends_clause = rule.clause_test
         self._drop_rule = DropRule(rule.stop_words, rule.min_length)
         self._newer_letters = Buffer()
         cdef uint32_t edges[2]
@@ -85,7 +86,7 @@ cdef class Refiner:
                 self._add_each_byte(spans[i], out)
             else:
                 self._call_python(spans[i], out)
-            _append_size(out, END)
+            append_size(out, END)
         return 0
 
     cdef bint _is_plain(self, Row span) noexcept:
@@ -144,6 +145,8 @@ cdef class Refiner:
                 elif not self._words or self._has_letter_or_number(at, size):
                     append(cut, at, size)
                     append(cut, <const char *>b"\t", 1)
+                elif self._ends_clause is not None and self._ends_clause(at[:size].decode()):
+                    append(cut, <const char *>b"\t", 1)  # An empty word is dropped, and so a break.
                 at += size
             lines = bytes(cut)
         if not self._lower:
@@ -152,14 +155,14 @@ cdef class Refiner:
 
     cdef int _add_folded(self, const uint8_t *token, size_t size, bint was_empty, Buffer out) except -1:
         """A token that folding has emptied is dropped."""
-        return self._add_token(token, size, out) if size or was_empty else _append_size(out, DROPPED)
+        return self._add_token(token, size, out) if size or was_empty else append_size(out, DROPPED)
 
     cdef int _add_token(self, const uint8_t *token, size_t size, Buffer out) except -1 nogil:
         cdef uint8_t *padded = room(out, 4 + size + OVERRUN) + 4
         memcpy(padded, token, size)
         if self._drop_rule.drops(padded, size):
-            return _append_size(out, DROPPED)
-        _append_size(out, size)
+            return append_size(out, DROPPED)
+        append_size(out, size)
         out.size += size
         return 0
 
@@ -168,16 +171,12 @@ cdef class Refiner:
         text = (<const char *>span.token)[: span.size].decode("utf-8", "surrogateescape")
         for token in self._refine_span(text):
             if token is None:
-                _append_size(out, DROPPED)
+                append_size(out, DROPPED)
             else:
                 data = (<str?>token).encode("utf-8", "surrogateescape")
-                _append_size(out, <size_t>len(data))
+                append_size(out, <size_t>len(data))
                 append(out, <const char *>data, len(data))
         return 0
-
-
-cdef inline int _append_size(Buffer out, uint32_t size) except -1 nogil:
-    return append(out, &size, 4)
 
 
 cdef bint _is_among(uint32_t code, Buffer ranges) noexcept:

@@ -4,7 +4,7 @@ from libc.stdint cimport INT32_MAX
 from libc.string cimport memset
 
 from fastwc._ext.buffers cimport room, unlikely
-from fastwc._ext.cut.sink cimport BATCH, PADDING, Span
+from fastwc._ext.cut.sink cimport BATCH, Span, give_with_breaks
 
 
 cdef extern from "kernels/kernel.h":
@@ -112,13 +112,6 @@ cdef Py_ssize_t _give_lines(
 ) except -1 nogil:
     """Tell the sink which spans have a line end before them. Return the end of the last."""
     cdef uint8_t breaks[BATCH]
-    cdef size_t padded = count, i
     kernel.find_breaks(sink.line_ends.data, last_end, <const uint32_t *>spans, count, breaks)
-    while padded and spans[padded - 1].start + PADDING > text.readable:
-        padded -= 1
-    sink.take_lines(text.data, spans, breaks, padded)
-    for i in range(padded, count):
-        if breaks[i]:
-            sink.end_line()
-        sink.take_unpadded(text.data, text.readable, spans + i, 1)
+    give_with_breaks(sink, text.data, text.readable, spans, breaks, count)
     return spans[count - 1].end if count else last_end

@@ -35,7 +35,7 @@ cdef uint8_t NO_BREAKS[BATCH]
 
 
 cdef class Sink:
-    cdef bint minds_lines
+    cdef bint minds_lines, minds_places
     cdef Buffer line_ends  # for the cutter's use, if the sink minds lines
     cdef Buffer _padded
 
@@ -47,8 +47,17 @@ cdef class Sink:
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
     ) except -1 nogil
     cdef int end_line(self) except -1 nogil
+    cdef void move_to(self, size_t offset) noexcept nogil
     cdef int take_unpadded(
         self, const uint8_t *text, size_t readable, const Span *spans, size_t count
+    ) except -1 nogil
+
+
+cdef class Step(Sink):
+    cdef Sink sink
+
+    cdef int pass_on(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
     ) except -1 nogil
 
 
@@ -60,3 +69,20 @@ cdef class SpanWriter:
     cdef int close(self, size_t start) except -1 nogil
     cdef bint is_full(self) noexcept nogil
     cdef int flush(self, Sink sink) except -1 nogil
+
+
+cdef inline int give_with_breaks(
+    Sink sink, const uint8_t *text, size_t readable, const Span *spans, const uint8_t *breaks, size_t count
+) except -1 nogil:
+    """Like `take_unpadded`, but a sink that minds lines is given the breaks too."""
+    cdef size_t padded = count, i
+    if not sink.minds_lines:
+        return sink.take_unpadded(text, readable, spans, count)
+    while padded and spans[padded - 1].start + PADDING > readable:
+        padded -= 1
+    sink.take_lines(text, spans, breaks, padded)
+    for i in range(padded, count):
+        if breaks[i]:
+            sink.end_line()
+        sink.take_unpadded(text, readable, spans + i, 1)
+    return 0

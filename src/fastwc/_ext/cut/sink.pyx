@@ -33,6 +33,9 @@ cdef class Sink:
         """If the sink `minds_lines`: a line ends after the spans that it has been given so far."""
         return 0
 
+    cdef void move_to(self, size_t offset) noexcept nogil:
+        """If the sink `minds_places`: the next spans are of a text from this offset of the block."""
+
     cdef int take_unpadded(
         self, const uint8_t *text, size_t readable, const Span *spans, size_t count
     ) except -1 nogil:
@@ -85,6 +88,23 @@ cdef class Sink:
             if token is None:
                 self.end_line()
         writer.flush(self)
+
+
+cdef class Step(Sink):
+    """Stands before another sink, and minds lines if that does. It implements `take_lines`."""
+
+    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
+        return self.take_lines(text, spans, NO_BREAKS, count)
+
+    cdef int end_line(self) except -1 nogil:
+        return self.sink.end_line()
+
+    cdef int pass_on(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
+    ) except -1 nogil:
+        if self.minds_lines:
+            return self.sink.take_lines(text, spans, breaks, count)
+        return self.sink.take(text, spans, count)
 
 
 cdef class SpanWriter:

@@ -106,6 +106,19 @@ cdef class Batch:
                     append(out, <const char *>b"\n", 1)
         return memoryview(out)
 
+    def line_ends(self):
+        cdef Buffer ends = Buffer()
+        cdef const Value *given
+        cdef size_t record, column, count, i
+        cdef uint32_t end = 0
+        for record in range(self.count):
+            for column in range(self.width):
+                given = elements(self, values_of(self, record) + column, &count)
+                for i in range(count):
+                    end += given[i].end - given[i].start + 1
+            append(ends, &end, 4)
+        return memoryview(ends).cast("I")
+
     def give(self, size_t column, Sink sink not None):
         """Give the sink each value of a column, whole."""
         cdef Span spans[BATCH]

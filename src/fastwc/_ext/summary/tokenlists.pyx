@@ -88,11 +88,6 @@ cdef class TokenLists(Sink):
             self._add_token(text + spans[i].start, spans[i].end - spans[i].start)
         return 0
 
-    cdef int take_lines(
-        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
-    ) except -1 nogil:
-        return self.take(text, spans, count)
-
     cdef inline int _add_token(self, const uint8_t *text, size_t size) except -1 nogil:
         cdef Value token
         if self._batch.text.size + size > UINT32_MAX:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer
+from fastwc.counting.shortlist import Entries
 from fastwc.inputs.scanner import NativeScanner
 from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
@@ -28,6 +29,17 @@ class NativeBackend:
         from fastwc.counting.native import full_count
 
         return full_count.count(job, shortfall)
+
+    def shortlist(self, entries: Entries, seed: int) -> memoryview:
+        from fastwc._ext.count.shortlist import ListWriter
+
+        writer = ListWriter()
+        for entry in entries:
+            if isinstance(entry, Rows):
+                writer.add_rows(entry)
+            else:
+                writer.add_lines(entry)
+        return writer.finish(seed)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         from fastwc._ext.formats.lines import Formatter

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.cut.sink import Sink
@@ -20,7 +20,18 @@ if TYPE_CHECKING:
     from fastwc._ext.cut.refine import Refiner
     from fastwc.regex import Replacer
 
-Cutter = Callable[[Any, Sink], None]
+Cutter = Callable[[Any, Any], None]  # of a block and a sink
+Wrap = Callable[[Sink], Sink]
+
+
+class Chain(NamedTuple):
+    cut: Cutter
+    first: Sink  # the one to give the cutter
+    tells_places: bool  # whether the spans that it gives are where they stand in the block
+
+
+def _as_it_is(sink: Sink) -> Sink:
+    return sink
 
 
 def feed(
@@ -31,47 +42,74 @@ def feed(
     Stop words are left in, since it is cheaper to drop each once it is counted. N-grams can leave
     nothing for later, and remember how each span was refined, in up to `memory` bytes.
     """
-    if query.rule.ngram == 1:
-        cut, sink = _for_tokens(query, counter, aside)
-        for block in blocks:
-            cut(block, sink)
-        return None
+    if query.may_refine_later:
+        sink, (cut, first) = counter, _for_tokens(query, counter, _dividing(query.span_rule, aside))
+    else:
+        sink = joined(query.rule, counter)
+        cut, first, _ = in_order(query, sink, seed, memory)
+    for block in blocks:
+        cut(block, first)
+    return ends_of(sink)
+
+
+def joined(rule: Rule, sink: Sink) -> Sink:
+    """Return the sink that takes single tokens, and gives `sink` the rule's n-grams of them."""
+    if rule.ngram == 1:
+        return sink
     from fastwc._ext.cut.ngrams import Joiner
 
-    joiner = Joiner(counter, query.rule.ngram)
-    cut, sink = _for_ngrams(query, joiner, seed, memory)
-    for block in blocks:
-        cut(block, sink)
-    head, tail, has_break = joiner.ends()
+    return Joiner(sink, rule.ngram, rule.least_ngram)
+
+
+def ends_of(sink: Sink) -> Ends | None:
+    """Take what `joined` gave."""
+    if not hasattr(sink, "ends"):
+        return None
+    head, tail, has_break = sink.ends()
     return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
 
 
-def refining_at_once(query: Query, sink: Sink, seed: int, memory: int) -> tuple[Cutter, Sink]:
-    """Return the cutter and the first sink of steps that leave nothing for later.
+def in_order(query: Query, sink: Sink, seed: int, memory: int, wrap: Wrap = _as_it_is) -> Chain:
+    """Put together steps that leave nothing for later, so each text's tokens reach `sink` at once.
 
-    So `sink` has all the tokens of a text by the time that the cutter returns.
+    Up to `memory` bytes remember how spans were refined. `wrap` wraps any further sink that the
+    cutter gives spans to.
     """
-    rule = query.span_rule
-    if rule.ngram > 1:
-        from fastwc._ext.cut.ngrams import Joiner
-
-        return _for_ngrams(query, Joiner(sink, rule.ngram), seed, memory)
     from fastwc._ext.cut.lexicon import Lexicon
 
-    kept = _dropper(Rule(stop_words=rule.stop_words), sink) if rule.stop_words else sink
-    return _for_tokens(query, kept, Lexicon(_refiner(rule), sink, seed, memory))
+    rule = query.span_rule
+    if query.rule.transform:
+        from fastwc._ext.cut.transformer import Transformer
+
+        memory //= 2
+        sink = Lexicon(Transformer(query.rule), sink, seed, memory)
+    lexicon = Lexicon(_refiner(rule), sink, seed, memory) if rule.rewrites else Sink()
+    lexicon = _dividing(rule, lexicon)
+    if rule.ngram == 1:
+        cut, first = _for_tokens(query, sink, lexicon, wrap)
+    elif rule.rewrites and (rule.replace or rule.cut not in ("space", "words")):
+        cut, first = _cutter(query), lexicon
+    else:
+        first = _dropping(rule.stop_words, rule.min_length, sink)
+        cut = (
+            _ascii_cutter(query, rule.folds_case, wrap(lexicon))
+            if rule.rewrites
+            else _cutter(query)
+        )
+    return Chain(cut, first, tells_places=rule.cut != "field" and len(rule.group) < 2)
 
 
-def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
+def _for_tokens(
+    query: Query, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is
+) -> tuple[Cutter, Sink]:
     """Return the cutter, and the first of the sinks. They are put together from the last."""
     rule, cut, lower = query.span_rule, _cutter(query), query.rule.folds_case
-    aside = _dividing(rule, aside)
     if query.sets_all_aside:
         sink, lower = aside, False
-    elif rule.min_length:
-        sink = _dropper(Rule(min_length=rule.min_length), sink)
+    else:
+        sink = _dropping(rule.stop_words - query.late_stop_words, rule.min_length, sink)
     if rule.cut == "words" or (rule.cut == "space" and lower):
-        cut = _ascii_cutter(query, lower, aside)
+        cut = _ascii_cutter(query, lower, wrap(aside))
     elif lower:
         from fastwc._ext.cut.ascii import Folder
 
@@ -79,19 +117,6 @@ def _for_tokens(query: Query, sink: Sink, aside: Sink) -> tuple[Cutter, Sink]:
     if query.replaces_first:
         sink = replacer(query).before(sink, gives_values(query.selection, rule))
     return cut, sink
-
-
-def _for_ngrams(query: Query, joiner: Sink, seed: int, memory: int) -> tuple[Cutter, Sink]:
-    rule = query.rule
-    sink = _dropper(rule, joiner) if rule.stop_words or rule.min_length else joiner
-    if not rule.rewrites:
-        return _cutter(query), sink
-    from fastwc._ext.cut.lexicon import Lexicon
-
-    lexicon = _dividing(rule, Lexicon(_refiner(rule), joiner, seed, memory))
-    if rule.cut in ("space", "words") and not rule.replace:
-        return _ascii_cutter(query, rule.folds_case, lexicon), sink
-    return _cutter(query), lexicon
 
 
 def _dividing(rule: Rule, sink: Sink) -> Sink:
@@ -110,10 +135,12 @@ def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
     return AsciiCutter(Kernel(query.kernel), query.rule.cut == "words", lower, aside).cut
 
 
-def _dropper(rule: Rule, sink: Sink) -> Sink:
+def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
+    if not stop_words and not min_length:
+        return sink
     from fastwc._ext.cut.dropping import Dropper, DropRule
 
-    return Dropper(DropRule(rule.stop_words, rule.min_length), sink)
+    return Dropper(DropRule(stop_words, min_length), sink)
 
 
 def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
@@ -158,5 +185,6 @@ def _cutter(query: Query) -> Cutter:
     if rule.cut == "pattern":
         from fastwc import regex
 
-        return regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel).cut
+        cutter = regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel)
+        return cutter.cut_in_place if rule.has_stops else cutter.cut
     return kernel.cut_spaces

@@ -3,6 +3,7 @@
 map      chunks to hash partitions of tokens, and of the spans that are set aside
 compact  those files merged, whenever they have grown with the input and not the vocabulary
 refine   the spans set aside, once each, to partitions of tokens
+transform  the distinct tokens, through the function of `--transform`, to partitions again
 add      saved counts, and the n-grams across the edges of chunks, to partitions
 again    for `--distinct`: distinct keys to partitions of their tokens, without their values
 sample   one partition to splitters, unless a heap will do
@@ -13,7 +14,7 @@ sort     each range to its place in the answer
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from itertools import chain
 
@@ -21,14 +22,15 @@ from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions, passes, ranges
+from fastwc.counting.native.partitioned import OpenCounter, Partitioned, add_rows
 from fastwc.counting.native.partitions import Written
-from fastwc.counting.native.passes import OpenCounter, Partitioned, Shortfall
+from fastwc.counting.native.passes import Shortfall
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
-from fastwc.runtime.task import Context, Outcome, Task
+from fastwc.runtime.task import Outcome
 
 # The figures at the end of a summary's keys: see `_ext/summary/figures.pxd`.
 _SUM_BYTES, _DISTINCT_BYTES = 24, 8
@@ -40,19 +42,35 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     breakdown = job.query.breakdown
     counted = Partitioned(job, _SUM_BYTES if breakdown and breakdown.sum else 0)
     unfiltered = partial(partitions.partitioning, counted.spec)
-    open_counter: OpenCounter = (
-        partial(shortfall.straining, unfiltered) if shortfall else unfiltered
-    )
-    spills = passes.run(job, "map", "refine", open_counter, counted.take, counted)
-    _add(job, "add", open_counter, job.final_tokens(), counted)
+    open_counter: OpenCounter = unfiltered
     if shortfall:
-        _add(job, "add-known", unfiltered, iter([shortfall.known]), counted)
+        open_counter = partial(shortfall.straining, unfiltered)
+    elif job.query.only and not job.query.selection.keeps_records_apart:
+        open_counter = partial(partitions.partitioning_listed, counted.spec)
+    spills = _map(job, open_counter, counted)
+    add_rows(job, "add", open_counter, job.final_tokens(), counted)
+    if shortfall:
+        add_rows(job, "add-known", unfiltered, iter([shortfall.known]), counted)
     if spills := spills + counted.spills:
         job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
     if breakdown and breakdown.distinct:
         counted = _count_again(job, counted)
     answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()
-    return answer._replace(tokens=shortfall.tokens) if shortfall else answer
+    tokens = shortfall.tokens if shortfall else answer.tokens + counted.passed_over
+    return answer._replace(tokens=tokens)
+
+
+def _map(job: CountJob, open_counter: OpenCounter, counted: Partitioned) -> int:
+    """Count the text's final tokens. Return how often other partitions than theirs spilled."""
+    if not job.query.transforms_later:
+        return passes.run(job, "map", "refine", open_counter, counted.take, counted)
+    from fastwc.counting.native import transforming
+
+    tokens = Partitioned(job)
+    open_tokens = partial(partitions.partitioning, tokens.spec)
+    spills = passes.run(job, "map", "refine", open_tokens, tokens.take, tokens)
+    transforming.run(job, tokens, open_counter, counted)
+    return spills + tokens.spills
 
 
 def _count_again(job: CountJob, pairs: Partitioned) -> Partitioned:
@@ -61,39 +79,6 @@ def _count_again(job: CountJob, pairs: Partitioned) -> Partitioned:
     for value, parts in pairs.reduce("again", task):
         counted.take(Written(*value), parts)
     return counted
-
-
-def _add(
-    job: CountJob, stage: str, open_counter: OpenCounter, batches: Iterator[Rows], to: Partitioned
-) -> None:
-    """Partition tokens that the caller has, and that are counted already."""
-    groups = _packed_groups(batches, job.plan.division.excerpt_size)
-    tasks = (
-        Task(f"counted rows, part {n}", partial(_add_packed, open_counter, group))
-        for n, group in enumerate(groups)
-    )
-    if first := next(tasks, None):
-        for value, parts in job.runtime.run(stage, chain([first], tasks)):
-            to.take(Written(*value), parts)
-
-
-def _add_packed(open_counter: OpenCounter, segments: list[bytes], context: Context) -> Written:
-    with open_counter(context) as counter:
-        for packed in segments:
-            counter.sink.add_packed(packed)
-    return counter.written
-
-
-def _packed_groups(batches: Iterator[Rows], size: int) -> Iterator[list[bytes]]:
-    group, held = [], 0
-    for rows in batches:
-        group.append(bytes(pack(rows)))
-        held += len(group[-1])
-        if held >= size:
-            yield group
-            group, held = [], 0
-    if group:
-        yield group
 
 
 def _by_heap(job: CountJob, counted: Partitioned) -> Answer:

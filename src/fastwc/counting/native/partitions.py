@@ -39,8 +39,9 @@ class TaskSpec(NamedTuple):
 
     @property
     def bucket_memory(self) -> int:
-        """A task that sets spans aside fills two sets of partitions."""
-        return min(self.memory // (3 if self.query.sets_aside else 2), self.most_text // 2)
+        """A task that sets spans or documents aside fills two sets of partitions."""
+        has_two = self.query.sets_aside or self.query.rule.doc_freq
+        return min(self.memory // (3 if has_two else 2), self.most_text // 2)
 
 
 class Written(NamedTuple):
@@ -50,6 +51,7 @@ class Written(NamedTuple):
     size: int = 0
     spills: int = 0  # how often a partition was written out before the task's end
     weights: Sequence[int] = ()  # the tokens in each partition, if the plan has a use for that
+    passed_over: int = 0  # the tokens that `--only` kept from the counter
 
 
 class Counter:
@@ -77,6 +79,18 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
         cache.flush()
         partitions.flush()
     counter.written = Written(writer.parts, writer.size, partitions.spills, weights)
+
+
+@contextmanager
+def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[Counter]:
+    """The same for just the tokens of `--only`."""
+    from fastwc._ext.count.shortlist import Listed
+
+    assert spec.query.only
+    with partitioning(spec, context) as counter:
+        counter.sink = listed = Listed(spec.query.only.content, counter.sink)
+        yield counter
+    counter.written = counter.written._replace(passed_over=listed.passed_over)
 
 
 def _cache(

@@ -18,8 +18,9 @@ from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack, total
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import cutters, passes
+from fastwc.counting.native.partitioned import OpenCounter
 from fastwc.counting.native.partitions import Counter, Written
-from fastwc.counting.native.passes import OpenCounter, Shortfall
+from fastwc.counting.native.passes import Shortfall
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
@@ -120,10 +121,13 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
 def _count_sample(job: CountJob) -> Rows:
     size, windows = job.plan.sample
     tokens, aside = Table(job.seed), Table(job.seed)
+    # The n-grams within lines are near enough to those within any other scope.
+    query = job.query._replace(rule=job.query.rule._replace(ngram_within="line"))
+    spec = job.corpus.spec._replace(gives_passages=False)
     try:
-        blocks = sample(job.corpus.sources, job.corpus.spec, size, windows)
+        blocks = sample(job.corpus.sources, spec, size, windows)
         blocks = takewhile(lambda _: tokens.nbytes + aside.nbytes < _SAMPLE_MEMORY, blocks)
-        cutters.feed(job.query, blocks, tokens, aside, job.seed, size)
+        cutters.feed(query, blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.
         return Rows.from_pairs([])
     if len(aside):

@@ -48,22 +48,25 @@ def _tokenizer(
     query: Query, spec: ReadSpec, columns: BatchColumns, seed: int, memory: int
 ) -> Callable[[Batch], None]:
     """Make the function that applies the token rule to a batch, in place."""
-    if spec.gives_values and not query.rule.refines:
+    if spec.gives_values and not (query.rule.refines or query.only):
         return lambda batch: None
     from fastwc._ext.summary.tokenlists import TokenLists
 
     lists = TokenLists()
     replacer = None
     if spec.gives_values and query.replaces_first:
-        replacer, query = cutters.replacer(query), query._replace(rule=query.span_rule)
-    cut, first = cutters.refining_at_once(query, lists, seed, memory)
+        replacer, query = (
+            cutters.replacer(query),
+            query._replace(rule=query.rule._replace(replace=())),
+        )
+    cut, first = _steps(query, lists, seed, memory)
     filters = spec.scanner.line_filters(query.record_line_tests)
 
     def refine_values(batch: Batch) -> None:
         for column in columns.tokens:
             if replacer:
                 lists.replace_values(batch, column, replacer)
-            if query.rule.refines:
+            if query.rule.refines or query.only:
                 lists.refine_values(batch, column, first)
 
     def pick_and_cut(text: Bytes, sink: Sink) -> None:
@@ -75,6 +78,19 @@ def _tokenizer(
         return refine_values
     cut_text = pick_and_cut if filters else cut
     return partial(lists.cut_texts, columns=columns.texts, cut=cut_text, first=first)
+
+
+def _steps(query: Query, sink: Sink, seed: int, memory: int) -> tuple[cutters.Cutter, Sink]:
+    """Return the cutter of a record's text, and the first of the sinks."""
+    if query.only:
+        from fastwc._ext.count.shortlist import Listed
+
+        sink = Listed(query.only.content, sink)
+    if query.rule.has_stops:
+        from fastwc.counting.native.passages import record_cutter
+
+        return record_cutter(query, sink, seed, memory), Sink()
+    return cutters.in_order(query, cutters.joined(query.rule, sink), seed, memory)[:2]
 
 
 def rows(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from fastwc.errors import UsageError
+from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.records.values import text_bytes
 from fastwc.inputs.scanner import Scanner
 from fastwc.tokens.text import decode
@@ -20,16 +21,47 @@ def pieces_of(texts: Any, scanner: Scanner) -> tuple[Iterator[bytes], int | None
 
     Arrow data is read in place.
     """
+    texts = _checked(texts)
+    if (column := _as_arrow(texts)) is not None:
+        return _from_arrow(column, scanner), column.nbytes
+    return from_objects(iter(texts)), _size_of(texts)
+
+
+def batches_of(texts: Any) -> tuple[Iterator[list[bytes]], int | None]:
+    """The same with each text apart. A null is there too, with no bytes at all."""
+    texts = _checked(texts)
+    if (column := _as_arrow(texts)) is not None:
+        starts = range(0, len(column), _AT_ONCE)
+        values = chain.from_iterable(column.slice(at, _AT_ONCE).to_pylist() for at in starts)
+        return _separate(values), column.nbytes
+    return _separate(iter(texts)), _size_of(texts)
+
+
+def _separate(texts: Iterator[Any]) -> Iterator[list[bytes]]:
+    batch, size = [], 0
+    for text in texts:
+        if not isinstance(text, str):
+            text = None if _is_null(text) else _as_str(text)
+        batch.append(line := b"" if text is None else text_bytes(text + "\n"))
+        size += len(line) + 8
+        if size >= BLOCK // 2:
+            yield batch
+            batch, size = [], 0
+    yield batch
+
+
+def _checked(texts: Any) -> Any:
     if isinstance(texts, str | bytes):
         texts = [texts]
     is_table = hasattr(texts, "columns") or getattr(texts, "ndim", 1) > 1
     if is_table or isinstance(texts, Mapping) or not isinstance(texts, Iterable):
         raise UsageError(f"texts must be one column or iterable of str, not {type(texts).__name__}")
-    if (column := _as_arrow(texts)) is not None:
-        return _from_arrow(column, scanner), column.nbytes
+    return texts
+
+
+def _size_of(texts: Any) -> int | None:
     is_array = hasattr(texts, "dtype") and not isinstance(texts, Iterator)
-    size = sum(map(sys.getsizeof, texts)) if is_array or isinstance(texts, list | tuple) else None
-    return from_objects(iter(texts)), size
+    return sum(map(sys.getsizeof, texts)) if is_array or isinstance(texts, list | tuple) else None
 
 
 def _as_arrow(texts: Any) -> Any:

@@ -1,6 +1,8 @@
 """A batch: the same few values of each of some records."""
 
+from array import array
 from collections.abc import Callable, Container, Sequence
+from itertools import accumulate
 from typing import NamedTuple, Protocol
 
 from fastwc.inputs.records.values import Row, Value, elements
@@ -31,6 +33,7 @@ class Batch(Protocol):
     def select(self, choices: Sequence[Sequence[Choice]]) -> None: ...
     def drop(self, records: Container[int]) -> None: ...
     def lines(self) -> Bytes: ...
+    def line_ends(self) -> memoryview: ...
 
 
 class PythonBatch:
@@ -95,6 +98,11 @@ class PythonBatch:
         """Return the text of every value, each ending a line."""
         texts = [text for row in self._rows for value in row for text in elements(value)]
         return b"\n".join([*texts, b""])
+
+    def line_ends(self) -> memoryview:
+        """Return where each record ends in `lines()`, as numbers of 32 bits."""
+        sizes = (sum(len(t) + 1 for value in row for t in elements(value)) for row in self._rows)
+        return memoryview(array("I", accumulate(sizes)))
 
 
 def _choose(row: Row, choices: Sequence[Choice]) -> Value:

@@ -27,7 +27,9 @@ _TOKEN = "white-space:pre-wrap;overflow-wrap:anywhere;color:inherit;background:n
 _BAR = "height:10px;border-radius:2px;background-color:rgba(66,139,214,0.85)"
 
 
-def ranking(top: Sequence[tuple[str, int]], tokens: int) -> str:
+def ranking(top: Sequence[tuple[str, int]], tokens: int, unit: str) -> str:
+    if unit != "token":  # Shares of the documents do not add up.
+        return _ranked(top, len(top), tokens, f"Of {_amount(tokens, unit)}")
     share = sum(count for _, count in top) / (tokens or 1)
     return _ranked(top, len(top), tokens, f"Together {share:.1%} of {_amount(tokens, 'token')}")
 
@@ -37,7 +39,9 @@ def counts(top: Sequence[tuple[str, int]], distinct: int, provenance: Provenance
     shown_size = _amount(size, "byte") if size < 1e6 else f"{size / 1e6:,.1f} MB"
     held = f"kept by {for_python(provenance.pruning)}" if provenance.pruning else "distinct"
     totals = [_amount(tokens, "token"), f"{distinct:,} {held}", _amount(lines, "line"), shown_size]
-    return _ranked(top, distinct, tokens, " · ".join(totals))
+    if provenance.rule.doc_freq:
+        totals[0] = _amount(provenance.whole, "document")
+    return _ranked(top, distinct, provenance.whole, " · ".join(totals))
 
 
 def _ranked(top: Sequence[tuple[str, int]], length: int, tokens: int, note: str) -> str:

@@ -1,0 +1,1 @@
+"""Documents: where they end, their distinct tokens, and their rows of a matrix."""

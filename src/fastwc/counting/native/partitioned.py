@@ -1,0 +1,111 @@
+"""The caller's side of hash partitions: their files, and the tasks that read them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from fastwc._ext.rows import pack
+from fastwc.counting.job import CountJob
+from fastwc.counting.native import partitions
+from fastwc.counting.native.partitions import Counter, TaskSpec, Written
+from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
+from fastwc.rows import Rows
+from fastwc.runtime.task import Context, Outcome, Part, Task
+
+_LEAST_COMPACTED = 16 << 20
+
+OpenCounter = Callable[[Context], AbstractContextManager[Counter]]
+Take = Callable[[Written, Sequence[Part]], None]
+
+
+class Partitioned:
+    """The files that tasks have written so far."""
+
+    def __init__(self, job: CountJob, figure_bytes: int = 0, name: str = "partition") -> None:
+        plan, division = job.plan, job.plan.division
+        files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
+        self.spec = TaskSpec(
+            job.query,
+            job.seed,
+            plan.task_memory,
+            plan.most_text,
+            files,
+            division.weighs,
+            figure_bytes,
+        )
+        self.shuffle = Shuffle(job.runtime, files)
+        self.spills = self.passed_over = 0
+        self.weights = [0] * files.buckets
+        self._job, self._name = job, name
+        self._compact_at = _LEAST_COMPACTED
+
+    def take(self, written: Written, parts: Sequence[Part]) -> None:
+        self.shuffle.add([parts[number] for number in written.parts], written.size)
+        self.spills += written.spills
+        self.passed_over += written.passed_over
+        for number, weight in enumerate(written.weights):
+            self.weights[number] += weight
+
+    def tasks(self, run: Callable[..., Any]) -> list[Task]:
+        """Make the tasks that call `run(partitions, context)` on each reducer's share."""
+        files = self.shuffle.spec
+        shares = map(files.buckets_of, range(files.readers))
+        return [
+            self.shuffle.task(f"{self._name} {n}", partial(run, share), n, len(share))
+            for n, share in enumerate(shares)
+        ]
+
+    def reduce(self, stage: str, run: Callable[..., Any], basis: int = 0) -> list[Outcome]:
+        """Run those tasks, and free the files."""
+        return self.shuffle.consume(stage, self.tasks(run), basis)
+
+    def has_grown(self) -> bool:
+        plan, shuffle = self._job.plan, self.shuffle
+        is_large = shuffle.size >= self._compact_at and shuffle.writers >= 2 * plan.workers
+        return plan.compacts and is_large
+
+    def compact(self) -> None:
+        """Merge the files, if the first partition shows that this will at least halve them."""
+        probe = self.shuffle.task("partition 0", partial(partitions.repetition, self.spec), 0)
+        [(repetition, _)] = self._job.runtime.run("probe", [probe])
+        if repetition >= 2:
+            outcomes = self.reduce("compact", partial(partitions.compact, self.spec))
+            for reader, (value, parts) in enumerate(outcomes):
+                self.shuffle.add(parts, Written(*value).size, reader)
+        self.shuffle.writers = 0
+        self._compact_at = max(3 * self.shuffle.size, _LEAST_COMPACTED)
+
+
+def add_rows(
+    job: CountJob, stage: str, open_counter: OpenCounter, batches: Iterator[Rows], to: Partitioned
+) -> None:
+    """Partition tokens that the caller has, and that are counted already."""
+    groups = _packed_groups(batches, job.plan.division.excerpt_size)
+    tasks = (
+        Task(f"counted rows, part {n}", partial(add_packed, open_counter, group))
+        for n, group in enumerate(groups)
+    )
+    if first := next(tasks, None):
+        for value, parts in job.runtime.run(stage, chain([first], tasks)):
+            to.take(Written(*value), parts)
+
+
+def add_packed(open_counter: OpenCounter, segments: list[bytes], context: Context) -> Written:
+    with open_counter(context) as counter:
+        for packed in segments:
+            counter.sink.add_packed(packed)
+    return counter.written
+
+
+def _packed_groups(batches: Iterator[Rows], size: int) -> Iterator[list[bytes]]:
+    group, held = [], 0
+    for rows in batches:
+        group.append(bytes(pack(rows)))
+        held += len(group[-1])
+        if held >= size:
+            yield group
+            group, held = [], 0
+    if group:
+        yield group

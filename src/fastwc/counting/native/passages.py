@@ -1,0 +1,70 @@
+"""Passages to final tokens, in order, with the ends of documents and the breaks of n-grams."""
+
+from __future__ import annotations
+
+from array import array
+from itertools import pairwise
+
+from fastwc._ext.cut.scan import Kernel
+from fastwc._ext.cut.sink import Sink
+from fastwc._ext.documents.bags import Bag
+from fastwc._ext.documents.stops import Crossing, DocumentSink, Stops
+from fastwc.counting.documents import Edges
+from fastwc.counting.native import cutters
+from fastwc.counting.query import Query
+from fastwc.counting.seams import Ends
+from fastwc.inputs.passages import Passage
+from fastwc.tokens.documents import effects_of
+from fastwc.tokens.text import Bytes
+
+
+class PassageCutter:
+    def __init__(self, query: Query, sink: Sink, seed: int, memory: int) -> None:
+        """A `DocumentSink` is told where documents end. Up to `memory` bytes remember spans."""
+        self._joined = cutters.joined(query.rule, sink)
+        documents = sink if isinstance(sink, DocumentSink) else DocumentSink()
+        self._stops = Stops(Kernel(query.kernel), effects_of(query.rule), self._joined, documents)
+        chain = cutters.in_order(query, self._joined, seed, memory, self._stopping)
+        self._cut, self._first, self._tells_places = chain
+        self._crossing = self._stopping(self._first)
+        self._names_files = query.wants_matrix and query.rule.document == "file"
+        self._files: list[str] = []
+
+    def cut(self, passage: Passage) -> None:
+        text, stops = passage.text, self._stops
+        if not isinstance(text, Bytes):
+            stops.give_values(text.batch, self._first)
+            return
+        stops.begin(text, passage.record_ends)
+        if text and self._tells_places:
+            self._cut(text, self._crossing)
+        elif text:
+            for start, end in pairwise([0, *stops.positions(), len(text)]):
+                self._crossing.offset = start
+                self._cut(memoryview(text)[start:end], self._crossing)
+        stops.finish(passage.file is not None)
+        if passage.file is not None and self._names_files:
+            self._files.append(passage.file)
+
+    def ends(self) -> Ends | None:
+        return cutters.ends_of(self._joined)
+
+    def edges(self) -> Edges:
+        stops = self._stops
+        return Edges(stops.ends, stops.first_is_blank, stops.has_text, self._files)
+
+    def _stopping(self, sink: Sink) -> Crossing:
+        return Crossing(self._stops, sink)
+
+
+def record_cutter(query: Query, sink: Sink, seed: int, memory: int) -> cutters.Cutter:
+    """For a summary: make the function that gives `sink` all the tokens of one record's text."""
+    bag = Bag(sink, None, False, seed, 0) if query.rule.doc_freq else None
+    cutter = PassageCutter(query, bag or sink, seed, memory)
+
+    def cut(text: Bytes, _: Sink) -> None:
+        cutter.cut(Passage(text, array("I", [len(text)])))
+        if bag:
+            bag.flush()
+
+    return cut

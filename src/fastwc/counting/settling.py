@@ -1,0 +1,46 @@
+"""What only the input can decide of a query: the kind of document, and whether it has that."""
+
+from fastwc.counting.corpus import Corpus, Files
+from fastwc.counting.query import Query
+from fastwc.errors import UsageError
+from fastwc.tokens.rule import Rule
+
+
+def settled(query: Query, corpus: Corpus) -> Query:
+    rule = query.rule
+    if isinstance(corpus, Files) and not corpus.sources and not query.wants_matrix:
+        # With no text, there is nothing for the steps to do, and no function for a transform.
+        return query._replace(rule=Rule(document="file" if rule.has_documents else ""))
+    if rule.transform and not hasattr(rule.transform, "function"):
+        raise UsageError(
+            f"the saved counts were made with --transform {rule.transform!r}, which is never "
+            "imported from a file; to count text with them, give it again"
+        )
+    if not (rule.has_stops or query.wants_matrix):
+        return query
+    kinds = corpus.kinds_of_documents()
+    if query.has_documents:
+        rule = rule._replace(document=rule.document or kinds[0])
+        if not rule.document or rule.document not in kinds:
+            known = " or ".join(dict.fromkeys(filter(None, kinds)))
+            raise UsageError(f"--document must be {known} for this input, with these options")
+    if rule.has_paragraphs and "paragraph" not in kinds:
+        raise UsageError(f"--ngram-within {rule.ngram_within} needs text with its blank lines")
+    if rule.has_paragraphs and query.selection.grep:
+        raise UsageError("--grep and paragraphs conflict: it drops the blank lines that end them")
+    if query.selection.keeps_records_apart:
+        _check_summary(query._replace(rule=rule), corpus)
+    return query._replace(rule=rule)
+
+
+def _check_summary(query: Query, corpus: Corpus) -> None:
+    """A summary sees one record's text at a time."""
+    assert query.breakdown
+    rule, option = query.rule, query.breakdown.record_options[0]
+    asked = "--doc-freq" if rule.doc_freq else "--document"
+    asked = "--ngram-within" if rule.ngram_within != "line" else asked
+    if corpus.spec.gives_values or not query.selection.beside:
+        where = "where --field gives the tokens" if corpus.spec.gives_values else "without --by"
+        raise UsageError(f"{asked} and {option} conflict {where}")
+    if rule.document == "file":
+        raise UsageError(f"{option} needs documents that lie within a record; see --document")

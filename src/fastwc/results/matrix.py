@@ -1,0 +1,117 @@
+"""A sparse matrix of documents by tokens: its columns are chosen, and its slabs put together."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastwc._ext.count.lookup import Index
+from fastwc._ext.documents import assembly
+from fastwc._ext.order.rank import rank
+from fastwc._ext.rows import pack
+from fastwc.counting.documents import Ledger, Slab
+from fastwc.counting.pipeline import new_seed
+from fastwc.counting.ranked import Ranked
+from fastwc.errors import InputError, UsageError, require
+from fastwc.rows import Rows
+
+_ENTRY_BYTES, _ROW_BYTES, _COLUMN_BYTES = 12, 12, 100  # A column's are mostly those of its `str`.
+_MOST_32 = (1 << 31) - 1
+
+Numbers = NDArray[np.int32]
+
+
+class Matrix(NamedTuple):
+    """`counts[row, column]` is how often `documents[row]` has `tokens[column]`."""
+
+    counts: Any  # a scipy.sparse.csr_array
+    tokens: list[str]
+    documents: Sequence[str] | Sequence[int]
+
+    def __repr__(self) -> str:
+        rows, columns = self.counts.shape
+        return f"Matrix: {rows:,} documents × {columns:,} tokens, {self.counts.nnz:,} entries"
+
+
+class Limits(NamedTuple):
+    """A `float` is a share of the documents."""
+
+    min_df: int | float
+    max_df: int | float
+    k: int | None
+
+
+def of_counted(ledger: Ledger, counted: Ranked, limits: Limits, memory: int) -> Matrix:
+    """The columns are those of the counted tokens that keep to the limits, in byte order."""
+    total = len(counted)
+    _check_fits(ledger.count, total, 0, memory)
+    index = Index(_with_counts(counted, np.arange(1, total + 1)), new_seed())
+
+    def numbers_of(rows: Rows) -> Numbers:
+        return np.subtract(index.counts_of(rows), 1).astype(np.int32)
+
+    numbers = [numbers_of(slab.tokens) for slab in ledger.slabs]
+    frequencies = _frequencies(ledger.slabs, numbers, total)
+    least, most = (n * ledger.count if isinstance(n, float) else n for n in limits[:2])
+    if least > most and ledger.count:
+        raise UsageError(f"min_df asks for {least:g} documents, and max_df for at most {most:g}")
+    kept = np.flatnonzero((frequencies >= least) & (frequencies <= most))[: limits.k]
+    entries = int(frequencies[kept].sum())
+    _check_fits(ledger.count, len(kept), entries, memory)
+
+    weights = np.ones(total, np.int64)  # Equal counts rank in byte order, and higher ones first.
+    weights[kept] = 2
+    tokens = rank([*map(pack, _with_counts(counted, weights))])[: len(kept)]
+    columns = np.full(total + 1, -1, np.int32)  # The last is for the number -1.
+    columns[numbers_of(tokens)] = np.arange(len(tokens))
+    return _assembled(ledger, [columns[n] for n in numbers], assembly.texts(tokens), entries)
+
+
+def of_vocabulary(ledger: Ledger, vocabulary: Mapping[str, int], memory: int) -> Matrix:
+    """`vocabulary` has the tokens in the order of their columns, each with its number."""
+    columns = [
+        np.array([vocabulary.get(token, -1) for token in assembly.texts(slab.tokens)], np.int32)
+        for slab in ledger.slabs
+    ]
+    entries = int(_frequencies(ledger.slabs, columns, len(vocabulary)).sum())
+    _check_fits(ledger.count, len(vocabulary), entries, memory)
+    return _assembled(ledger, columns, list(vocabulary), entries)
+
+
+def _with_counts(ranked: Ranked, counts: NDArray[np.int64]) -> list[Rows]:
+    edges = np.cumsum([len(piece) for piece in ranked.pieces], dtype=np.int64)
+    shares = zip(np.split(counts, edges), ranked.pieces, strict=False)
+    return [Rows(share, piece.offsets, piece.data) for share, piece in shares]
+
+
+def _frequencies(slabs: list[Slab], numbers: list[Numbers], total: int) -> NDArray[np.int64]:
+    pairs = zip(numbers, (slab.documents for slab in slabs), strict=True)
+    return np.asarray(assembly.frequencies(pairs, total))
+
+
+def _check_fits(rows: int, columns: int, entries: int, memory: int) -> None:
+    size = entries * (_ENTRY_BYTES if entries <= _MOST_32 else 2 * _ENTRY_BYTES)
+    size += rows * _ROW_BYTES + columns * _COLUMN_BYTES
+    if size > memory or columns > _MOST_32:
+        least = f"with {entries:,} entries needs" if entries else "needs more than"
+        raise InputError(
+            f"a matrix of {rows:,} documents by {columns:,} tokens {least} {size / 1e6:,.1f} MB, "
+            f"and there are {memory / 1e6:,.1f} MB; keep fewer tokens with min_df, max_df or k, "
+            "give more memory, or make it in parts with one vocabulary"
+        )
+
+
+def _assembled(ledger: Ledger, columns: list[Numbers], tokens: list[str], entries: int) -> Matrix:
+    data, indices = np.empty(entries, np.int64), np.empty(entries, np.int32)
+    starts = np.empty(ledger.count + 1, np.int64)
+    pairs = zip(columns, (slab.documents for slab in ledger.slabs), strict=True)
+    assembly.fill(pairs, max(len(tokens), 1), data, indices, starts)
+    # SciPy would widen the indices to match, and some of scikit-learn's models refuse wide ones.
+    arrays = data, indices, starts.astype(np.int32) if entries <= _MOST_32 else starts
+    counts = require("scipy.sparse", "matrix").csr_array(arrays, (ledger.count, len(tokens)))
+    counts.has_canonical_format = True
+    names = ledger.files if ledger.kind == "file" else range(ledger.count)
+    return Matrix(counts, tokens, names)

@@ -1,0 +1,86 @@
+"""`matrix_texts` as a scikit-learn transformer. This needs the `sklearn` extra."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastwc import matrices
+from fastwc.errors import UsageError, check_names, require
+from fastwc.options import Options
+
+if not TYPE_CHECKING:
+    require("sklearn", "sklearn")
+
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils.validation import check_is_fitted
+
+__all__ = ["Vectorizer"]
+
+_OF_COLUMNS = ("min_df", "max_df", "k", "vocabulary", "min_count", "only")
+# Each is kept as the attribute of its name, as scikit-learn expects. One name is a method's.
+_ATTRIBUTES = {name: name for name in (*_OF_COLUMNS, *Options.__annotations__)}
+_ATTRIBUTES["transform"] = "_transform"
+
+
+class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
+    """Turns texts into a sparse matrix of counts. It takes the options of `fastwc.matrix_texts`.
+
+    >>> vectorizer = Vectorizer(lower=True).fit(["Elm oak", "elm"])
+    >>> vectorizer.vocabulary_
+    {'elm': 0, 'oak': 1}
+    >>> vectorizer.transform(["OAK ash oak"]).toarray().tolist()
+    [[0, 2]]
+    """
+
+    def __init__(self, **options: Any) -> None:
+        self.set_params(**options)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """Return the options that have been given."""
+        given = vars(self)
+        return {name: given[kept] for name, kept in _ATTRIBUTES.items() if kept in given}
+
+    def set_params(self, **options: Any) -> Self:
+        check_names(options, _ATTRIBUTES)
+        for name, value in options.items():
+            setattr(self, _ATTRIBUTES[name], value)
+        return self
+
+    def fit(self, texts: Iterable[Any], y: object = None) -> Self:
+        """Choose the columns, as `vocabulary_`."""
+        self.fit_transform(texts)
+        return self
+
+    def fit_transform(self, texts: Iterable[Any], y: object = None) -> Any:
+        """Choose the columns and return the matrix, in one pass over the texts."""
+        counts, tokens, _ = matrices.matrix_texts(_checked(texts), **self.get_params())
+        if not tokens:
+            raise UsageError("no token is left for a column; see min_df, max_df and stop_words")
+        self.vocabulary_ = dict(zip(tokens, range(len(tokens)), strict=True))
+        return counts
+
+    def transform(self, texts: Iterable[Any]) -> Any:
+        """Return a `csr_array` with a row for each text. Tokens with no column are left out."""
+        check_is_fitted(self)
+        options = {n: value for n, value in self.get_params().items() if n not in _OF_COLUMNS}
+        return matrices.of_texts(_checked(texts), options, columns=self.vocabulary_).counts
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        """Return the token of each column."""
+        check_is_fitted(self)
+        return np.array(list(self.vocabulary_), dtype=object)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string, tags.input_tags.two_d_array = True, False
+        return tags
+
+
+def _checked(texts: Iterable[Any]) -> Iterable[Any]:
+    if isinstance(texts, str | bytes):
+        raise UsageError("texts must be an iterable of str; put a single text in a list")
+    return texts

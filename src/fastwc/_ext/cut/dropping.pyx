@@ -62,6 +62,8 @@ cdef class Dropper(Step):
         cdef uint8_t passed_breaks[BATCH]
         cdef bint dropped = False
         cdef size_t kept = 0, size, i
+        if not count:
+            return 0
         for i in range(count):
             passed[kept], passed_breaks[kept] = spans[i], breaks[i] | dropped
             size = spans[i].end - spans[i].start

@@ -1,0 +1,144 @@
+import gzip
+import json
+import pickle
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+
+import fastwc
+from fastwc import flow
+from fastwc.errors import InputError, MergeError, UsageError
+from routes import both_paths, on_routes
+
+DATA = Path(__file__).parents[1] / "data"
+RECORDS = '{"t": "elm elm", "tags": ["a", "a", "b"]}\n{"t": null}\n{"t": "elm oak", "tags": "a"}\n'
+
+
+def version_of(counts, path):
+    counts.save(path)
+    return json.loads(pa.ipc.open_file(path).schema.metadata[b"fastwc"])["version"]
+
+
+@both_paths
+def test_a_document_is_a_record_a_text_or_else_a_file(write, kernel):
+    how = {"doc_freq": True, "kernel": kernel}
+    records = fastwc.count(write(RECORDS), column="t", **how)
+    assert (records, records.stats()["documents"]) == ({"elm": 2, "oak": 1}, 3)
+    assert fastwc.count(write(RECORDS), field="tags", **how) == {"a": 2, "b": 1}
+    assert fastwc.count_texts(["elm\nelm", "elm"], **how) == {"elm": 2}
+    files = fastwc.count([write("elm\nelm", "a"), write("", "b"), write("elm", "c")], **how)
+    assert (files, files.stats()["documents"]) == ({"elm": 2}, 3)
+
+
+def test_a_pipe_and_a_compressed_file_are_one_document_each(run, write):
+    packed = write(gzip.compress(b"elm oak\n" * 9), "a.gz")
+    done = run("count", "-", packed, "--doc-freq", "--chunk-size", "20", stdin=b"elm ash\n" * 9)
+    assert done.stdout == b"2\telm\n1\tash\n1\toak\n"
+
+
+def test_shares_are_of_the_documents():
+    top = fastwc.count_texts(["elm elm oak", "elm", "", "ash"], doc_freq=True).top(1)
+    assert top.tokens == 4
+    assert "50.00%" in repr(top) and "Of 4 documents" in top._repr_html_()
+
+
+def test_frequencies_save_and_add_up_but_not_with_plain_counts(write, tmp_path):
+    text, saved = write("elm elm\nelm oak\n"), tmp_path / "saved.arrow"
+    counts = fastwc.count(text, doc_freq=True, document="line")
+    assert version_of(counts, saved) == 2
+    for twice in (fastwc.load(saved) + counts, *map(fastwc.count, ([saved, saved], [saved, text]))):
+        assert (twice, twice.stats()["documents"]) == ({"elm": 4, "oak": 2}, 4)
+    for other in (fastwc.count(text), fastwc.count(text, doc_freq=True)):
+        with pytest.raises(MergeError, match="differ in doc"):
+            counts + other
+
+
+def test_counts_that_know_their_documents_add_to_plain_ones(write, tmp_path):
+    plain, known = (
+        fastwc.count(write("elm\n\nelm")),
+        fastwc.count(write("a\n\nb"), document="paragraph"),
+    )
+    assert (version_of(plain, tmp_path / "a.arrow"), version_of(known, tmp_path / "b.arrow")) == (
+        1,
+        2,
+    )
+    assert fastwc.count([tmp_path / "b.arrow"] * 2).stats()["documents"] == 4
+    assert "documents" not in fastwc.count([tmp_path / "a.arrow", tmp_path / "b.arrow"]).stats()
+    assert "documents" not in (plain + known).stats()
+
+
+@pytest.mark.parametrize("suffix", ["arrow", "parquet", "pickle"])
+def test_released_files_with_documents_open_whole(suffix):
+    path = DATA / f"version-2-documents.{suffix}"
+    counts = pickle.loads(path.read_bytes()) if suffix == "pickle" else fastwc.load(path)
+    assert counts.most_common() == [("ELM", 2), ("ELM OAK", 1), ("OAK", 1)]
+    assert counts.stats()["documents"] == 3
+    options = {"tokens": "words", "fold": True, "ngram": (1, 2), "ngram_within": "clause"}
+    more = fastwc.count_texts(["oak"], doc_freq=True, transform=str.upper, **options)
+    assert counts + more == {"ELM": 2, "OAK": 2, "ELM OAK": 1}
+
+
+@both_paths
+def test_a_list_is_read_as_people_save_it_and_folded_as_the_text_is(write, kernel):
+    listed = write("\ufeff Elm \r\n\r\nCAFE\u0301\xa0\rit’s".encode(), "list.txt")
+    text = write("elm ELM oak café It's")
+    counts = fastwc.count(text, only=listed, tokens="words", lower=True, kernel=kernel)
+    assert counts.most_common() == [("elm", 2), ("café", 1), ("it's", 1)]
+    assert (counts.total(), counts.top().tokens) == (4, 5)
+
+
+@on_routes("direct", "pool")
+def test_saved_counts_can_be_the_list_and_be_filtered_by_one(write, tmp_path, route):
+    text, listed, whole = (
+        write("a b c a b\n" * 9),
+        tmp_path / "list.arrow",
+        tmp_path / "all.parquet",
+    )
+    fastwc.count_texts(["a b x"], ngram=2).save(listed)
+    fastwc.count(text, ngram=2).save(whole)
+    for only in (listed, fastwc.load(listed)):
+        assert fastwc.count(text, ngram=2, only=only, **route) == {"a b": 18}
+    kept = fastwc.count(whole, only=listed, **route)
+    assert (kept, kept.stats()["tokens"]) == ({"a b": 18}, 36)
+    assert version_of(kept, listed) == 2
+    with pytest.raises(MergeError, match="pruned"):
+        fastwc.load(listed) + fastwc.load(whole)
+
+
+def test_long_tokens_that_differ_only_in_the_middle_are_told_apart():
+    tokens = [f"{'a' * 20}{n:04}{'z' * 20}" for n in range(3000)]
+    assert list(fastwc.count_texts(tokens, only=tokens[::3])) == tokens[::3]
+
+
+def test_a_list_in_utf_16_is_refused(write):
+    with pytest.raises(InputError, match="list.txt: .*UTF-8"):
+        fastwc.count_texts(["elm"], only=write("elm\n".encode("utf-16"), "list.txt"))
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"ngram": (3, 1)}, "shortest to the longest"),
+        ({"ngram": "1..3"}, "range such as 1-3"),
+        ({"ngram": "0-2"}, "from 1 up"),
+        ({"ngram": 2, "ngram_within": "clause"}, "needs tokens='words'"),
+        ({"ngram_within": "sentence"}, "one of line, clause"),
+        ({"document": "record"}, "must be file or line or paragraph"),
+        ({"document": "paragraph", "grep": "a"}, "blank lines"),
+        ({"document": "paragraph", "where": "1 = a"}, "must be file or line"),
+        ({"doc_freq": True, "by": 1}, "within a record"),
+        ({"doc_freq": True, "by_file": True}, "conflict"),
+        ({"only": 3}, "collection of str"),
+    ],
+)
+def test_what_cannot_be_done_is_refused_by_name(write, options, cause):
+    with pytest.raises(UsageError, match=cause):
+        fastwc.count(write("a b"), **options)
+
+
+def test_a_flow_has_lines_for_documents():
+    lines = flow.items(["elm elm", "elm"])
+    assert lines.count_tokens(doc_freq=True, document="line", workers=0) == {"elm": 2}
+    with pytest.raises(UsageError, match="must be line"):
+        lines.count_tokens(doc_freq=True, workers=0)

@@ -1,0 +1,99 @@
+import sys
+from collections import Counter
+
+import pytest
+import Stemmer
+
+import fastwc
+from fastwc.errors import UsageError
+from routes import both_paths, on_routes
+
+TEXT = "Running runs the runner\nthe elms Elms RUNS\n" * 5
+
+
+@both_paths
+@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"doc_freq": True}])
+def test_it_gets_each_distinct_token_once_after_folding(kernel, options):
+    seen = Counter()
+
+    def note(token):
+        seen[token] += 1
+        return token
+
+    fastwc.count_texts([TEXT, "ÉLMS élms"], lower=True, transform=note, kernel=kernel, **options)
+    assert seen == dict.fromkeys(["running", "runs", "the", "runner", "elms", "élms"], 1)
+
+
+@both_paths
+def test_stop_words_and_the_minimum_length_see_its_results(kernel):
+    pieces = {"a": ["the", "xy", "", "é", "long"], "b": None, "c": "", "d": [], "the": "kept"}
+    counts = fastwc.count_texts(
+        ["a b c d the a"], transform=pieces.get, stop_words=["the"], min_length=2, kernel=kernel
+    )
+    assert counts.most_common() == [("long", 2), ("xy", 2), ("kept", 1)]
+    assert counts.total() == 5
+
+
+@on_routes("direct", "pool-reducers")
+@pytest.mark.parametrize("options", [{}, {"document": "line", "doc_freq": True}])
+def test_a_function_that_cannot_be_pickled_works_too(write, route, options):
+    stem = Stemmer.Stemmer("english").stemWord
+    counts = fastwc.count(write(TEXT), lower=True, transform=stem, **route, **options)
+    elms, runs = (5, 10) if options else (10, 15)
+    assert counts == {"run": runs, "the": 10, "elm": elms, "runner": 5}
+
+
+@both_paths
+@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"workers": 2}])
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [
+        (
+            lambda token: {"elm": token}[token],
+            r"<lambda> failed on the token 'oak': KeyError: 'oak'",
+        ),
+        (lambda token: token == "elm" and token, r"<lambda> returned False for the token 'oak'"),
+        (lambda token: [token, 3][: 1 + (token == "oak")], r"returned \['oak', 3\] for the token"),
+        (lambda token: token.replace("oak", "\ud800"), r"returned '\\ud800' for the token 'oak'"),
+    ],
+)
+def test_an_error_names_the_function_and_the_token(kernel, options, function, message):
+    with pytest.raises(UsageError, match=message):
+        fastwc.count_texts(["elm oak"], transform=function, kernel=kernel, **options)
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ("stem", "MODULE:NAME"),
+        ("no_such_module:stem", "No module named 'no_such_module'"),
+        ("string:stem", "has no attribute 'stem'"),
+        ("string:digits", "not a function"),
+    ],
+)
+def test_a_name_that_gives_no_function_is_refused(given, message):
+    with pytest.raises(UsageError, match=message):
+        fastwc.count_texts(["elm"], transform=given)
+
+
+def test_the_command_finds_a_module_in_the_users_folder(run, write):
+    write("import Stemmer\nstem = Stemmer.Stemmer('english').stemWord\n", "stems.py")
+    done = run("top1", write(TEXT), "--lower", "--transform", "stems:stem", "--workers", "2")
+    assert done.stdout == b"15\trun\n"
+
+
+def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):
+    write("def first(token):\n    return token[0]\n", "initials.py")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    text, saved = write("Elm elder oak"), tmp_path / "saved.arrow"
+    fastwc.count(text, lower=True, transform="initials:first").save(saved)
+    del sys.modules["initials"]
+
+    assert fastwc.load(saved) + fastwc.count([saved, saved]) == {"e": 6, "o": 3}
+    with pytest.raises(UsageError, match="'initials:first'.* give it again"):
+        fastwc.count([saved, text])
+    assert "initials" not in sys.modules
+    with pytest.raises(UsageError, match="another token rule: transform"):
+        fastwc.count([saved, text], transform=str.upper)
+    assert fastwc.count([saved, text], transform="initials:first") == {"e": 4, "o": 2}
+    del sys.modules["initials"]

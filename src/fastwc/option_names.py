@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection
 
 _QUOTED = r"(?<!\w)'[^']*'|\"[^\"]*\"|`[^`]*`"
-_CHOICE = r"csv|jsonl?|logfmt|access|parquet|arrow|space|words|lines|graphemes"
+_CHOICE = r"csv|jsonl?|logfmt|access|parquet|arrow|space|words|lines|graphemes|clause|paragraph"
 _FLAG = r"(?<![^\s(])(?P<flag>-k|--[a-z][a-z-]*)(?![^\s,;:)])"
 _VALUE = rf"(?: (?:(?P<choice>{_CHOICE})\b|(?P<literal>\d+\b|{_QUOTED})))?"
 

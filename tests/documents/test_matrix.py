@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from routes import both_paths, on_routes
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
@@ -17,7 +18,6 @@ from sklearn.svm import LinearSVC
 import fastwc
 from fastwc.errors import InputError, UsageError
 from fastwc.sklearn import Vectorizer
-from routes import both_paths, on_routes
 
 LIKE_SKLEARN = {"pattern": r"(?u)\b\w\w+\b", "lower": True, "ngram_within": "document"}
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pyarrow as pa
 import pytest
+from routes import both_paths, on_routes
 
 import fastwc
 from fastwc import flow
 from fastwc.errors import InputError, MergeError, UsageError
-from routes import both_paths, on_routes
 
 DATA = Path(__file__).parents[1] / "data"
 RECORDS = '{"t": "elm elm", "tags": ["a", "a", "b"]}\n{"t": null}\n{"t": "elm oak", "tags": "a"}\n'
@@ -34,7 +34,16 @@ def test_a_document_is_a_record_a_text_or_else_a_file(write, kernel):
 def test_a_pipe_and_a_compressed_file_are_one_document_each(run, write):
     packed = write(gzip.compress(b"elm oak\n" * 9), "a.gz")
     done = run("count", "-", packed, "--doc-freq", "--chunk-size", "20", stdin=b"elm ash\n" * 9)
-    assert done.stdout == b"2\telm\n1\tash\n1\toak\n"
+    assert done.output() == b"2\telm\n1\tash\n1\toak\n"
+
+
+@on_routes("direct", "pool")
+def test_texts_stay_apart_when_their_colours_are_stripped(route):
+    texts = ["\x1b[1;31melm\x1b[0m elm", "elm", "oak elm"]
+    assert fastwc.count_texts(texts, doc_freq=True, strip_ansi=True, **route) == {
+        "elm": 3,
+        "oak": 1,
+    }
 
 
 def test_shares_are_of_the_documents():
@@ -112,7 +121,7 @@ def test_long_tokens_that_differ_only_in_the_middle_are_told_apart():
 
 
 def test_a_list_in_utf_16_is_refused(write):
-    with pytest.raises(InputError, match="list.txt: .*UTF-8"):
+    with pytest.raises(InputError, match=r"list\.txt: .*UTF-8"):
         fastwc.count_texts(["elm"], only=write("elm\n".encode("utf-16"), "list.txt"))
 
 
@@ -122,7 +131,7 @@ def test_a_list_in_utf_16_is_refused(write):
         ({"ngram": (3, 1)}, "shortest to the longest"),
         ({"ngram": "1..3"}, "range such as 1-3"),
         ({"ngram": "0-2"}, "from 1 up"),
-        ({"ngram": 2, "ngram_within": "clause"}, "needs tokens='words'"),
+        ({"ngram": 2, "ngram_within": "clause"}, 'ngram_within="clause" needs tokens="words"'),
         ({"ngram_within": "sentence"}, "one of line, clause"),
         ({"document": "record"}, "must be file or line or paragraph"),
         ({"document": "paragraph", "grep": "a"}, "blank lines"),

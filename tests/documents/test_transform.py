@@ -3,10 +3,10 @@ from collections import Counter
 
 import pytest
 import Stemmer
+from routes import both_paths, on_routes
 
 import fastwc
 from fastwc.errors import UsageError
-from routes import both_paths, on_routes
 
 TEXT = "Running runs the runner\nthe elms Elms RUNS\n" * 5
 
@@ -79,7 +79,7 @@ def test_a_name_that_gives_no_function_is_refused(given, message):
 def test_the_command_finds_a_module_in_the_users_folder(run, write):
     write("import Stemmer\nstem = Stemmer.Stemmer('english').stemWord\n", "stems.py")
     done = run("top1", write(TEXT), "--lower", "--transform", "stems:stem", "--workers", "2")
-    assert done.stdout == b"15\trun\n"
+    assert done.output() == b"15\trun\n"
 
 
 def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):
@@ -90,7 +90,7 @@ def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path
     del sys.modules["initials"]
 
     assert fastwc.load(saved) + fastwc.count([saved, saved]) == {"e": 6, "o": 3}
-    with pytest.raises(UsageError, match="'initials:first'.* give it again"):
+    with pytest.raises(UsageError, match=r"'initials:first'.* give it again"):
         fastwc.count([saved, text])
     assert "initials" not in sys.modules
     with pytest.raises(UsageError, match="another token rule: transform"):

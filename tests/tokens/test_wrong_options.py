@@ -31,7 +31,7 @@ import fastwc
         ({"replace": ("a", r"\g<name>")}, "replace: bad replacement"),
         *(({"stop_words": s}, "stop_words must be") for s in (True, [1], b"elm", ["\ud83d"])),
         ({"min_length": -1}, "min_length must be a whole number"),
-        *(({"ngram": n}, "ngram must be a whole number") for n in (0, "2", 2.0, (1, 2), True)),
+        *(({"ngram": n}, "ngram must be a whole number") for n in (0, 2.0, (1, 2, 3), True)),
         ({"ngram": 65}, "ngram must be at most 64"),
         *(({"encoding": e}, "not a text encoding") for e in ("utf-9", "base64", "", 8)),
         ({"column": 1}, "column must be a name"),

@@ -66,11 +66,14 @@ def excerpts(name: str, texts: Iterable[list[bytes]], spec: ReadSpec, size: int)
 
 def _unpicked(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Passage]:
     spec = context.spec
+    if isinstance(part, Excerpt) and part.record_ends:
+        read = raw.blocks_of(part, context)
+        for text, sent in zip(read, map(Passage, part.blocks, part.record_ends), strict=True):
+            is_stripped = len(text) != len(sent.text)  # Then the texts' ends have moved.
+            yield _picked(sent, [spec.scanner.strip_ansi]) if is_stripped else sent
+        return
     if not spec.selectors:
-        if isinstance(part, Excerpt) and part.record_ends:
-            yield from map(Passage, raw.blocks_of(part, context), part.record_ends)
-        else:
-            yield from map(Passage, raw.blocks_of(part, context))
+        yield from map(Passage, raw.blocks_of(part, context))
         return
     from fastwc.inputs.records import reader
 

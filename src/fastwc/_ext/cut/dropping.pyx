@@ -62,8 +62,7 @@ cdef class Dropper(Step):
         cdef uint8_t passed_breaks[BATCH]
         cdef bint dropped = False
         cdef size_t kept = 0, size, i
-        if not count:
-            return 0
+        passed[0].start = passed_breaks[0] = 0  # GCC cannot see that an empty batch is not read.
         for i in range(count):
             passed[kept], passed_breaks[kept] = spans[i], breaks[i] | dropped
             size = spans[i].end - spans[i].start

@@ -1,7 +1,5 @@
 """The native side of the token rule: blocks of text to spans, and spans to tokens."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -157,13 +155,13 @@ def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
     return steps
 
 
-def replacer(query: Query) -> Replacer:
+def replacer(query: Query) -> "Replacer":
     from fastwc import regex
 
     return regex.Replacer(query.rule.replace, Kernel(query.kernel))
 
 
-def _refiner(rule: Rule) -> Refiner:
+def _refiner(rule: Rule) -> "Refiner":
     from fastwc._ext.cut.refine import Refiner
     from fastwc.tokens import segments, steps
 

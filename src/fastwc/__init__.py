@@ -10,7 +10,7 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False  # Importing `typing` would slow every worker's start.
 if TYPE_CHECKING:
     from fastwc import flow
-    from fastwc.api import count, count_texts, load, top
+    from fastwc.api import count, count_texts, load, phrases, top
     from fastwc.benchmarking.bench import bench
     from fastwc.errors import FastwcError, FastwcWarning
     from fastwc.flow.classic import mapreduce
@@ -33,6 +33,7 @@ __all__ = [
     "mapreduce",
     "matrix",
     "matrix_texts",
+    "phrases",
     "top",
 ]
 

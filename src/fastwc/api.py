@@ -9,7 +9,7 @@ from fastwc import combining
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.inputs.sources import Source
-from fastwc.options import Options, SummaryOptions, parse, parse_for_str
+from fastwc.options import CountOptions, Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
 
@@ -73,6 +73,19 @@ def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> C
     """
     request = parse_for_str({**options, "k": k}, may_summarise=True)
     return combining.as_result(*combining.count_texts(texts, request))
+
+
+def phrases(
+    inputs: Inputs, k: int | None = 20, min_count: int = 5, **options: Unpack[CountOptions]
+) -> Summary:
+    """Return the adjacent pairs of tokens that are furthest above chance: token, count and g2.
+
+    It takes the options of `count` that pick text, make tokens and say how to run.
+    """
+    from fastwc import collocating
+
+    request = collocating.parse_options({**options, "k": k, "min_count": min_count})
+    return collocating.summary_of(combining.sort_sources(resolve(inputs), request.query), request)
 
 
 def load(path: Name) -> Counts:

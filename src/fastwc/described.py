@@ -7,12 +7,12 @@ from argparse import ArgumentParser, HelpFormatter
 from collections.abc import Callable, Container, Iterable
 from functools import partial
 
-from fastwc.api import count, count_texts, top
+from fastwc.api import count, count_texts, phrases, top
 from fastwc.cli import catalog, flags
 from fastwc.matrices import matrix, matrix_texts
 from fastwc.options import Options, SummaryOptions
 
-__all__ = ["count", "count_texts", "matrix", "matrix_texts", "top"]
+__all__ = ["count", "count_texts", "matrix", "matrix_texts", "phrases", "top"]
 
 
 def _options(known: Container[str]) -> list[str]:

@@ -17,10 +17,13 @@ if TYPE_CHECKING:
     from fastwc.counting.breakdown import Breakdown
 
 
-class Options(SelectOptions, RuleOptions, RunOptions, total=False):
+class CountOptions(SelectOptions, RuleOptions, RunOptions, total=False):
     """Each has the meaning of the command's option of that name; see docs/reference.md."""
 
     kernel: Literal["auto", "avx2", "neon", "portable", "python"] | None
+
+
+class Options(CountOptions, total=False):
     min_count: int | None
     only: str | os.PathLike[str] | Iterable[str] | None
 
@@ -73,9 +76,13 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         query = with_fields(query, fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
         query = query._replace(has_commas=True)
+    return Request(query, make_settings(**_among(options, RunOptions)), names_rule(steps))
+
+
+def names_rule(options: Mapping[str, Any]) -> bool:
+    steps = _among(options, RuleOptions)
     given = {name for name, value in steps.items() if value is not None and value is not False}
-    names_rule = bool(given - {"stop_words", "min_length", "transform", "document"})
-    return Request(query, make_settings(**_among(options, RunOptions)), names_rule)
+    return bool(given - {"stop_words", "min_length", "transform", "document"})
 
 
 def with_fields(query: Query, fields: Sequence[Selector]) -> Query:

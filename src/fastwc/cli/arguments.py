@@ -48,6 +48,14 @@ def _compare(parser: ArgumentParser) -> None:
     flags.add_running(parser)
 
 
+def _phrases(parser: ArgumentParser) -> None:
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
+    flags.add_pruning(parser, "how many pairs (default: 20, of those counted at least 5 times)")
+    flags.add_output(parser, counts=False)
+    flags.add_text(parser)
+    flags.add_running(parser)
+
+
 def _bench(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="default: generated text")
     parser.add_argument("-k", type=int, metavar="N", help="time the top N (default: 10)")
@@ -76,6 +84,7 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "stats": ("[INPUT ...]", partial(_counting, k_help=None)),
     "merge": ("SAVED ... -o FILE", _merge),
     "compare": ("A B", _compare),
+    "phrases": ("[INPUT ...]", _phrases),
     "bench": ("[FILE]", _bench),
     "generate": ("FILE", _generate),
     "completions": ("SHELL", _completions),

@@ -108,6 +108,23 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     output.write_records(COLUMNS, comparison, comparison)
 
 
+def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) -> None:
+    """The pairs of tokens that occur together more than by chance.
+
+    fastwc phrases books/ --tokens words --lower --stop-words english
+    fastwc phrases pairs.arrow -k 1000 --min-count 20 -o phrases.csv
+    """
+    from fastwc import collocating
+    from fastwc.counting.pairs import SCORED
+
+    output = Output(options)
+    request = collocating.parse_options(options | {"k": k, "min_count": min_count})
+    output.check_holds(SCORED)
+    sources = _find(inputs, request, output)
+    output.spare(file.source for file in sources.saved)
+    output.write_counts(collocating.summary_of(sources, request))
+
+
 def bench(file: str | None = None, **options: Any) -> None:
     """Time the native path against pure Python; both must agree.
 
@@ -147,7 +164,7 @@ def completions(shell: str, commands: Commands) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     command.__name__: command
-    for command in (top, count, stats, merge, compare, bench, generate, completions)
+    for command in (top, count, stats, merge, compare, phrases, bench, generate, completions)
 }
 
 

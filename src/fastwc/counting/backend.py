@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer, Query
@@ -16,6 +16,9 @@ from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
+
+if TYPE_CHECKING:
+    from fastwc.counting.pairs import Margins
 
 KERNELS = ("auto", "avx2", "neon", "portable", "python")
 
@@ -33,6 +36,9 @@ class Backend(Protocol):
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         """Yield the lines of some rows."""
+
+    def margins(self, joint: bytes, total: int, seed: int) -> Margins:
+        """Make what scores some of `total` pairs of tokens."""
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         """Make the function that leaves out the rule's stop words and short tokens."""

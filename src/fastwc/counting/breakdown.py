@@ -30,6 +30,7 @@ class Breakdown(NamedTuple):
     sum: Selector | None = None
     distinct: Selector | None = None
     sort: str = "count"
+    g2: bool = False  # for `phrases`, which makes its own rows
 
     @property
     def beside(self) -> tuple[Selector, ...]:
@@ -55,7 +56,7 @@ class Breakdown(NamedTuple):
 
     @property
     def figures(self) -> list[str]:
-        asked = {"count": True, "sum": self.sum, "distinct": self.distinct}
+        asked = {"count": True, "sum": self.sum, "distinct": self.distinct, "g2": self.g2}
         return [name for name, is_asked in asked.items() if is_asked]
 
     @property
@@ -64,7 +65,7 @@ class Breakdown(NamedTuple):
 
     @property
     def ranking_figure(self) -> str:
-        return "sum" if self.sum else "distinct" if self.distinct else "count"
+        return "sum" if self.sum else self.figures[-1]
 
     @property
     def rank_bytes(self) -> int:
@@ -92,6 +93,7 @@ class Breakdown(NamedTuple):
             "--sum": self.sum,
             "--distinct": self.distinct,
             "several names in --field": self.fields,
+            "phrases": self.g2,
         }
         return [name for name, value in options.items() if value]
 
@@ -104,13 +106,15 @@ class Breakdown(NamedTuple):
             "sum": self.sum and self.sum.text,
             "distinct": self.distinct and self.distinct.text,
             "sort": self.sort,
+            **({"g2": True} if self.g2 else {}),
         }
 
     @staticmethod
     def from_written(written: dict[str, Any]) -> "Breakdown":
         options = dict(written)
         fields = tuple(map(selectors.parse, options.pop("fields")))
-        return make_breakdown(**options)._replace(fields=fields)
+        g2 = options.pop("g2", False)
+        return make_breakdown(**options)._replace(fields=fields, g2=g2)
 
 
 def make_breakdown(

@@ -33,6 +33,14 @@ class Ranked:
                     if hasattr(file.obj, "release_pages"):
                         file.obj.release_pages()
 
+    def after(self, count: int) -> Ranked:
+        """Leave out the first rows."""
+        kept = []
+        for piece in self.pieces:
+            kept.append(piece[count:])
+            count = max(count - len(piece), 0)
+        return Ranked(kept, self._files)
+
     def pruned(self, k: int | None = None, min_count: int = 1) -> Ranked:
         """Keep the first `k` of the rows that have at least `min_count`."""
         kept, left = [], len(self) if k is None else k

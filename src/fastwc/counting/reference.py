@@ -12,6 +12,7 @@ from typing import Any
 
 from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
+from fastwc.counting.pairs import PythonMargins
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.shortlist import Entries
@@ -53,6 +54,9 @@ class ReferenceBackend:
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         for rows in batches:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
+
+    def margins(self, joint: bytes, total: int, seed: int) -> PythonMargins:
+        return PythonMargins(joint, total)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         refine = steps.refiner(Rule(stop_words=rule.stop_words, min_length=rule.min_length))

@@ -3,14 +3,18 @@
 groups    a cell for each
 rank      the ranking figure, big-endian, and inverted if it descends; absent for `--sort token`
 tokens    a cell for each
-figures   the count, and any sum and number of distinct values, little-endian
+figures   the count, and any sum, number of distinct values and G², little-endian
 
 A *cell* is the byte 2 for null. Otherwise it is 1, the value with the bytes 0 and 1 written as
 1 1 and 1 2, and then 0. `_ext/summary` makes and reads the same rows.
+
+G² is the bits of a double, which sort as its value does, since it is never negative. Any bytes
+after the figures only break ties.
 """
 
 from __future__ import annotations
 
+import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -48,6 +52,14 @@ def decode(breakdown: Breakdown, rows: Rows) -> Iterator[tuple[list[Text], list[
             start, end = end, end + size
             figures.append(int.from_bytes(row[start:end], "little", signed=True))
         yield texts, figures
+
+
+def float_as_figure(number: float) -> int:
+    return int.from_bytes(struct.pack(">d", number))
+
+
+def figure_as_float(figure: int) -> float:
+    return float(struct.unpack(">d", figure.to_bytes(8))[0])
 
 
 def first_of_groups(pieces: Iterable[Rows], groups: int, k: int) -> Iterator[Rows]:

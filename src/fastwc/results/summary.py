@@ -26,7 +26,7 @@ Row = tuple[Any, ...]
 
 
 class Summary(Sequence[Row]):
-    """A tuple for each row: its groups, its token, its count, and any `sum` and `distinct`.
+    """A tuple for each row: its groups, its token, its count, and any `sum`, `distinct` or `g2`.
 
     >>> import fastwc
     >>> sizes = fastwc.count_texts(["elm 0.1", "oak 2", "elm 0.2"], field=1, sum=2)
@@ -137,7 +137,11 @@ class Summary(Sequence[Row]):
     def _tuples(self, rows: Rows) -> Iterator[Row]:
         has_sum = bool(self._breakdown.sum)
         for texts, (count, *others) in summary_rows.decode(self._breakdown, rows):
-            figures = [Decimal(sums.as_text(others[0])), *others[1:]] if has_sum else others
+            figures: list[Any] = others
+            if has_sum:
+                figures[0] = Decimal(sums.as_text(others[0]))
+            elif self._breakdown.g2:
+                figures[0] = summary_rows.figure_as_float(others[0])
             yield (*(None if text is None else decode(text) for text in texts), count, *figures)
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:

@@ -15,12 +15,12 @@ from fastwc.results import arrow
 from fastwc.rows import Rows
 from fastwc.tokens.text import as_text, encode
 
-_SUM = pa.decimal128(sums.DIGITS, sums.PLACES)
+_TYPES = {"sum": pa.decimal128(sums.DIGITS, sums.PLACES), "g2": pa.float64()}
 
 
 def stream(breakdown: Breakdown, batches: Iterable[Rows]) -> Any:
     types = [pa.large_string()] * (breakdown.groups + breakdown.tokens)
-    types += [_SUM if name == "sum" else pa.int64() for name in breakdown.figures]
+    types += [_TYPES.get(name, pa.int64()) for name in breakdown.figures]
     names = [as_text(encode(name)) for name in breakdown.columns]
     schema = pa.schema(zip(names, types, strict=True))
     converted = (_to_batch(breakdown, schema, rows) for rows in batches)

@@ -27,7 +27,7 @@ def lines(
     format: str, breakdown: Breakdown, batches: Iterable[Rows], kernel: str
 ) -> Iterator[Bytes]:
     check_format(format, breakdown)
-    if format == "tsv" and kernel != "python":
+    if format == "tsv" and kernel != "python" and not breakdown.g2:
         from fastwc._ext.summary.summarycolumns import tsv
 
         yield from (tsv(rows, breakdown) for rows in batches)
@@ -48,6 +48,8 @@ def lines(
                 blanks = b""
             if has_sum:
                 numbers[1] = sums.as_text(figures[1]).encode()
+            elif breakdown.g2:
+                numbers[1] = b"%r" % summary_rows.figure_as_float(figures[1])
             yield _line(format, names, [*map(cell, texts), *numbers])
 
 

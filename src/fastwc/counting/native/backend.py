@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer
@@ -12,6 +13,9 @@ from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
+
+if TYPE_CHECKING:
+    from fastwc.counting.pairs import Margins
 
 
 class NativeBackend:
@@ -45,6 +49,11 @@ class NativeBackend:
         from fastwc._ext.formats.lines import Formatter
 
         return map(Formatter(format).lines, batches)
+
+    def margins(self, joint: bytes, total: int, seed: int) -> Margins:
+        from fastwc._ext.summary.margins import Margins
+
+        return Margins(joint, total, seed)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         from fastwc._ext.cut.dropping import DropRule

@@ -50,7 +50,9 @@ def brief(
     return lines(names, texts, short, bar_column)
 
 
-def figure(number: int | Decimal) -> str:
+def figure(number: int | float | Decimal) -> str:
+    if isinstance(number, float):
+        return f"{number:,.1f}"
     return f"{number:,f}" if isinstance(number, Decimal) else f"{number:,}"
 
 

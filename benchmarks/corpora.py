@@ -181,6 +181,24 @@ def _unpack(work: Path, *packages: str) -> Path:
     return work / "root"
 
 
+def _dictionary_once(need: Need) -> str:
+    with open(need("dict.txt"), "rb") as file:
+        return file.read(need("dict.txt").stat().st_size // 10).decode()
+
+
+def _documents(out: Path, need: Need) -> None:
+    paragraphs = enumerate(filter(str.strip, _dictionary_once(need).split("\n\n")))
+    records = ({"id": n, "letter": text.strip()[0].upper(), "text": text} for n, text in paragraphs)
+    _write(out, (f"{json.dumps(record)}\n".encode() for record in records))
+
+
+def _thirteen_grams(out: Path, need: Need) -> None:
+    words = _dictionary_once(need).split()
+    _write(
+        out, (f"{' '.join(words[n : n + 13])}\n".lower().encode() for n in range(0, 5 * 10**6, 5))
+    )
+
+
 def _valid(data: bytes) -> bytes:
     """Drop what is not UTF-8, which some peers refuse."""
     return data.decode(errors="ignore").encode()
@@ -203,6 +221,9 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "prose.txt.gz": _gzip,
     "prose.jsonl": _json_lines,
     "prose.parquet": _parquet,
+    "docs.jsonl": _documents,
+    "docs-10.jsonl": partial(_tenfold, "docs.jsonl"),
+    "13-grams.txt": _thirteen_grams,
     "access.log": _access_log,
     "distinct-5m.txt": partial(_distinct, 5),
     "distinct-50m.txt": partial(_distinct, 50),

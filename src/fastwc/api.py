@@ -12,6 +12,7 @@ from fastwc.inputs.sources import Source
 from fastwc.options import CountOptions, Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
+from fastwc.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from fastwc.results.summary import Summary
@@ -89,8 +90,8 @@ def phrases(
 
 
 def load(path: Name) -> Counts:
-    """Open saved counts. An Arrow file is memory-mapped."""
+    """Open saved counts. A large Arrow file is memory-mapped."""
     texts, saved = combining.sort_sources(resolve([path]))
     if texts or len(saved) != 1:
         raise combining.not_saved(texts[0].name if texts and not saved else str(path))
-    return Counts(saved[0].ranked(), saved[0].provenance)
+    return Counts(saved[0].ranked(Settings()), saved[0].provenance)

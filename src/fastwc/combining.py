@@ -72,7 +72,7 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
         narrowed = [file for file in saved if _narrow(file, query)]
         needs_total = (narrowed and not saved[0].provenance.pruning) or query.only
         if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
-            return _filtered(saved[0], query)
+            return _filtered(saved[0], query, settings)
         named = [(file.source.name, file.provenance) for file in saved]
         if texts:
             saved[0].check_rule()
@@ -82,7 +82,7 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
         if not texts and before.documents is not None:  # Their number is then to be kept.
             query = query._replace(rule=query.rule._replace(document=query.rule.document or "file"))
         texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
-        batches = chain.from_iterable(file.batches() for file in saved)
+        batches = chain.from_iterable(file.batches(settings) for file in saved)
         prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
     texts = _as_files(texts, settings)
     pipes = None
@@ -202,8 +202,9 @@ def _narrow(file: "SavedFile", query: Query) -> bool:
     return is_narrower
 
 
-def _filtered(file: "SavedFile", query: Query) -> Counts:
+def _filtered(file: "SavedFile", query: Query, settings: Settings) -> Counts:
     """One saved file is in rank order already, and needs no count."""
     if (held := file.provenance.k) and query.k and query.k > held:
         warn(f"{file.source.name}: holds only the top {held}")
-    return Counts(file.ranked(), file.provenance).filter(query.min_count, query.k)
+    pruning = query.k, query.min_count
+    return Counts(file.ranked(settings, *pruning), file.provenance.pruned(*pruning))

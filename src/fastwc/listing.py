@@ -15,6 +15,7 @@ from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
 from fastwc.results.counts import Counts
 from fastwc.rows import Rows
+from fastwc.runtime.settings import Settings
 from fastwc.tokens.cuts import cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode, normalise
@@ -22,18 +23,18 @@ from fastwc.tokens.text import decode, encode, normalise
 _AT_ONCE = 1 << 12
 
 
-def parse(only: Any) -> Shortlist:
+def parse(only: Any, settings: Settings) -> Shortlist:
     if isinstance(only, Counts):
         return Shortlist(lambda _: only._ranked.batches())
     if isinstance(only, str | os.PathLike):
-        return Shortlist(partial(_of_files, resolve([only])))
+        return Shortlist(partial(_of_files, resolve([only]), settings))
     tokens = list(only) if isinstance(only, Iterable) else [only]
     if not all(isinstance(token, str) for token in tokens):
         raise UsageError("only must be a path, Counts or a collection of str")
     return Shortlist(partial(_of_collection, tokens))
 
 
-def _of_files(sources: list[Source], rule: Rule) -> Entries:
+def _of_files(sources: list[Source], settings: Settings, rule: Rule) -> Entries:
     for source in sources:
         if not source.table_format:
             yield from _of_text(source, rule)
@@ -42,7 +43,7 @@ def _of_files(sources: list[Source], rule: Rule) -> Entries:
 
         if source.kind == "arrow-stream" or not (saved := open_saved(source)):
             raise InputError(f"{source.name}: is a table, and neither a list nor saved counts")
-        yield from saved.batches()
+        yield from saved.batches(settings)
 
 
 def _of_text(source: Source, rule: Rule) -> Iterator[bytes]:

@@ -68,15 +68,16 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),
         breakdown=breakdown,
     )
+    settings = make_settings(**_among(options, RunOptions))
     if (only := options.get("only")) is not None:
         from fastwc import listing
 
-        query = query._replace(only=listing.parse(only))
+        query = query._replace(only=listing.parse(only, settings))
     if fields:
         query = with_fields(query, fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
         query = query._replace(has_commas=True)
-    return Request(query, make_settings(**_among(options, RunOptions)), names_rule(steps))
+    return Request(query, settings, names_rule(steps))
 
 
 def names_rule(options: Mapping[str, Any]) -> bool:

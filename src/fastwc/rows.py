@@ -67,6 +67,9 @@ class Rows:
             offsets = memoryview(array("q", [offset - start for offset in offsets]))
         return self.counts, offsets, self.data[start:end]
 
+    def copy(self) -> Rows:
+        return Rows(*map(bytes, self.buffers()))
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Rows, tuple(map(bytes, self.buffers()))
 

@@ -116,15 +116,6 @@ def test_other_libraries_open_saved_counts(path):
     assert is_arrow or duckdb.read_parquet(str(path)).fetchall() == expected
 
 
-@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs /proc")
-def test_an_arrow_file_is_mapped_and_may_be_saved_over(tmp_path):
-    fastwc.count_texts(["elm oak elm"]).save(path := tmp_path / "saved.arrow")
-    counts = fastwc.load(path)
-    assert bytes(path) in Path("/proc/self/maps").read_bytes()
-    (counts + counts).save(path)
-    assert (counts["elm"], fastwc.load(path)["elm"]) == (2, 4)
-
-
 def test_saved_counts_are_known_by_metadata_and_not_by_name(path):
     fastwc.count_texts(["elm"]).save(path)
     assert fastwc.count(path.rename(path.with_suffix(".txt"))) == {"elm": 1}

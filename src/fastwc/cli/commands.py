@@ -104,7 +104,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     sides = [resolve(side, request.query.selection) for side in (a, b)]
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
-    comparison = counts_a.compare(counts_b, k, min_count)
+    comparison = counts_a._compare(counts_b, k, min_count, request.settings)
     output.write_records(COLUMNS, comparison, comparison)
 
 

@@ -69,8 +69,10 @@ def from_batch(batch: Any) -> Rows:
     if exact.null_count == len(exact):
         return shown
     batch.validate(full=True)
-    strays = [(i, token) for i, token in enumerate(exact.to_pylist()) if token is not None]
-    return _with_tokens(shown, [i for i, _ in strays], [token for _, token in strays])
+    is_stray = np.unpackbits(np.frombuffer(exact.buffers()[0] or b"", np.uint8), bitorder="little")
+    marked = np.flatnonzero(is_stray[exact.offset :][: len(exact)]).tolist()
+    strays = marked if exact.null_count else range(len(exact))
+    return _with_tokens(shown, strays, [exact[row].as_py() for row in strays])
 
 
 def _with_tokens(batch: Rows, indices: Sequence[int], tokens: Sequence[bytes]) -> Rows:

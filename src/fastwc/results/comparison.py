@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import heapq
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from math import log2
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwc.counting.ranked import Ranked
 from fastwc.results.display import notebook, terminal
 from fastwc.rows import Rows
 from fastwc.tokens.text import decode
@@ -78,16 +77,19 @@ def _cells(difference: Difference) -> list[str]:
 
 
 def compare(
-    a: Ranked, counts_in_b: Callable[[Rows], memoryview], totals: tuple[int, int], k: int
+    joined: Iterable[tuple[Rows, memoryview]], totals: tuple[int, int], k: int
 ) -> Comparison:
     """Of the tokens with a greater share in A, return the first `k`.
 
-    They are ordered by G², descending; ties keep the order that they have in A.
+    `joined` has A in ranked batches, each with its counts in B. The result is ordered by G²,
+    descending; ties keep the order that they have in A.
     """
     total_a, total_b = totals
-    pieces = a.batches()
-    slices = chain.from_iterable(piece.slices(_SLICE_ROWS) for piece in pieces)
-    leaders = (_leaders(batch, counts_in_b(batch), totals, k) for batch in slices)
+    leaders = (
+        _leaders(rows[at : at + _SLICE_ROWS], in_b[at : at + _SLICE_ROWS], totals, k)
+        for rows, in_b in joined
+        for at in range(0, len(rows), _SLICE_ROWS)
+    )
     differences = (
         Difference(
             decode(token),

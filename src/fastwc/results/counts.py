@@ -23,6 +23,7 @@ from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
+from fastwc.runtime.budget import caller_share
 from fastwc.runtime.settings import Settings
 from fastwc.tokens.text import Bytes, decode, encode
 
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from fastwc.results.comparison import Comparison
 
 _SHOWN = 10
+_INDEX_ROW_BYTES = 22  # at most
 
 
 class Counts(Mapping[str, int]):
@@ -57,7 +59,7 @@ class Counts(Mapping[str, int]):
             return 0
         if decode(key) != token:  # Its surrogates together spell a character, as in no token.
             return 0
-        return self._index.counts_of(Rows.from_pairs([(key, 0)]))[0]
+        return self._counts_of(Rows.from_pairs([(key, 0)]))[0]
 
     def __contains__(self, token: Any) -> bool:
         return self[token] > 0
@@ -122,7 +124,7 @@ class Counts(Mapping[str, int]):
         provenance = combine(
             [("the left counts", self._provenance), ("the right counts", other._provenance)]
         )
-        size = sum(piece.nbytes for piece in self._ranked.pieces + other._ranked.pieces)
+        size = self._ranked.nbytes + other._ranked.nbytes
         both = PriorCounts(chain(self._ranked.batches(), other._ranked.batches()), size)
         query = Query(provenance.rule, Selection(), choose_kernel("auto"))
         answer = pipeline.count(query, Settings(), Files([], read_spec(query)), both)
@@ -134,6 +136,9 @@ class Counts(Mapping[str, int]):
 
     def compare(self, other: Counts, k: int = 20, min_count: int = 1) -> Comparison:
         """Return the `k` tokens most typical of these counts against `other`."""
+        return self._compare(other, k, min_count, Settings())
+
+    def _compare(self, other: Counts, k: int, min_count: int, settings: Settings) -> Comparison:
         from fastwc.results import comparison
 
         if not isinstance(other, Counts):
@@ -142,7 +147,14 @@ class Counts(Mapping[str, int]):
         combine([("A", self._provenance), ("B", other._provenance)], "compared")
         common = self._ranked.pruned(min_count=min_count)
         totals = (self._provenance.whole, other._provenance.whole)
-        return comparison.compare(common, other._index.counts_of, totals, k)
+        memory, b = caller_share(settings), other._ranked
+        if b.nbytes + _INDEX_ROW_BYTES * len(b) <= memory:
+            joined = ((rows, other._counts_of(rows)) for rows in common.batches())
+            return comparison.compare(joined, totals, k)
+        from fastwc.counting.native import joining
+
+        in_parts = joining.joined(common, b, memory, settings.temp_dir, pipeline.new_seed())
+        return comparison.compare(in_parts, totals, k)
 
     def to_counter(self) -> Counter[str]:
         return Counter(dict(self._pairs()))
@@ -210,6 +222,10 @@ class Counts(Mapping[str, int]):
         from fastwc._ext.count.lookup import Index
 
         return Index(self._ranked.pieces, pipeline.new_seed())
+
+    def _counts_of(self, rows: Rows) -> memoryview:
+        self._ranked.check()
+        return self._index.counts_of(rows)
 
     def _pairs(self, limit: int | None = None) -> Iterator[tuple[str, int]]:
         return chain.from_iterable(map(Rows.pairs, self._ranked.pruned(limit).batches()))

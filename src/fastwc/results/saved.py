@@ -5,25 +5,28 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import pyarrow as pa
 
-from fastwc._ext.mapped import MappedFile
-from fastwc._ext.rows import checksum, total, verify
+from fastwc._ext.rows import checksum, verify
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import FastwcError, InputError, UsageError
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
-from fastwc.results import arrow, header
+from fastwc.results import arrow, header, saved_rows, soundness
 from fastwc.results.provenance import Provenance
 from fastwc.rows import Rows
+from fastwc.runtime.budget import caller_share
+from fastwc.runtime.settings import Settings
 from fastwc.tokens.rule import Rule
 
 _KEY, _CRC_KEY = b"fastwc", b"fastwc.crc32"
-_PARQUET_ROWS = 1 << 17
+_PARQUET_BYTES = 2 << 20  # of a batch
+_MOST_UNMAPPED = 32 << 20
 
 
 def write(path: str, format: str, ranked: Ranked, provenance: Provenance) -> None:
@@ -51,37 +54,22 @@ def _writer(file: Any, format: str, schema: Any) -> Any:
 
 def open_saved(source: Source) -> SavedFile | None:
     """Open an Arrow or Parquet file, if it is saved counts."""
-    with _blaming(source):
-        if not source.is_local_file:
-            data, mapped = open_file(source).stream(), []
-        else:
-            mapped = [MappedFile(source.path)]
-            data = pa.py_buffer(mapped[0])
+    with _reading(source) as data:
         if source.kind == "arrow":
-            reader = pa.ipc.open_file(data)
-            schema, size = reader.schema, source.size
-            batches = map(reader.get_batch, range(reader.num_record_batches))
+            schema, size = pa.ipc.open_file(data).schema, source.size
         else:
             from pyarrow import parquet
 
             reader = parquet.ParquetFile(data)
-            schema, size = reader.schema_arrow, source.size + 32 * reader.metadata.num_rows
-            batches = reader.iter_batches(_PARQUET_ROWS, use_threads=False)
+            schema, size = reader.schema_arrow, sum(size for _, size in _row_groups(reader))
         metadata = schema.metadata or {}
-        return SavedFile(source, metadata, batches, size, mapped) if _KEY in metadata else None
+        return SavedFile(source, metadata, size) if _KEY in metadata else None
 
 
 class SavedFile:
-    """Its rows can be read once."""
+    """It is open only while its rows are being read."""
 
-    def __init__(
-        self,
-        source: Source,
-        metadata: dict[bytes, bytes],
-        record_batches: Iterable[Any],
-        size: int,
-        mapped: list[MappedFile],
-    ) -> None:
+    def __init__(self, source: Source, metadata: dict[bytes, bytes], size: int) -> None:
         members = json.loads(metadata[_KEY])
         if members["version"] > header.VERSION:
             raise InputError(
@@ -93,7 +81,6 @@ class SavedFile:
         self.source, self.provenance = source, header.from_json(members)
         self.size = size  # of the rows, roughly
         self._expected = members["checksum"]
-        self._record_batches, self._mapped = record_batches, mapped
         self._filters: list[Callable[[Rows], Rows]] = []
 
     def check_rule(self) -> None:
@@ -112,39 +99,89 @@ class SavedFile:
         self.provenance = self.provenance._replace(rule=rule)
         self._filters.append(keep)
 
-    def batches(self) -> Iterator[Rows]:
+    def batches(self, settings: Settings) -> Iterator[Rows]:
         """Yield the rows in rank order. Whether they are whole is known only at the end."""
-        batches = self._verified()
+        batches = self._verified(settings)
         for keep in self._filters:
             batches = filter(len, map(keep, batches))
         return batches
 
-    def _verified(self) -> Iterator[Rows]:
-        found, last, tokens = 0, list[tuple[bytes, int]](), 0
-        with _blaming(self.source):
-            for batch in map(arrow.from_batch, filter(len, self._record_batches)):
-                if not (verify(batch) and verify(Rows.from_pairs([*last, _row(batch, 0)]))):
-                    raise ValueError("its rows are not in rank order")
-                # Only the headers' totals are held to the limit of a sum.
-                if (tokens := tokens + _exact_total(batch)) > self.provenance.tokens:
-                    raise ValueError("its counts add up to more than its header says")
-                last = [_row(batch, len(batch) - 1)]
+    def _verified(self, settings: Settings) -> Iterator[Rows]:
+        found, checks = 0, soundness.RowChecks(self.provenance)
+        most_hashes = min(self.size // 12 + 1, caller_share(settings) // 8)
+        with (
+            _reading(self.source) as data,
+            soundness.Repeats(most_hashes, settings.temp_dir) as repeats,
+        ):
+            for batch in self._rows_in(data):
+                checks.add(batch)
+                repeats.add(batch)
                 found += checksum(batch)
                 yield batch
-                for mapped in self._mapped:
-                    mapped.release_pages()
             if _as_hex(found) != self._expected:
                 raise ValueError("its checksum does not match")
+            checks.finish()
+            repeats.finish(lambda: filter(verify, self._rows_in(data)))
 
-    def ranked(self) -> Ranked:
-        return Ranked(self.batches(), [memoryview(mapped) for mapped in self._mapped])
+    def ranked(self, settings: Settings, k: int | None = None, min_count: int = 1) -> Ranked:
+        """Keep a small file's rows in memory. Map a large one, or else a copy of its rows."""
+        batches, source = self.batches(settings), self.source
+        is_large_arrow = source.kind == "arrow" and source.size > _MOST_UNMAPPED
+        if is_large_arrow and source.is_local_file and not self._filters:
+            deque(batches, maxlen=0)
+            return self._mapped().pruned(k, min_count)
+        kept = saved_rows.first_rows(batches, k, min_count)
+        if self.size <= caller_share(settings):
+            return Ranked(kept)
+        return saved_rows.on_disk(kept, settings.temp_dir)
+
+    def _mapped(self) -> Ranked:
+        with _reading(self.source):
+            guard = saved_rows.Unchanged(self.source)
+            mapped, pieces = guard.map(), []
+            for piece in self._rows_in(pa.py_buffer(mapped)):
+                pieces.append(piece)
+                mapped.release_pages()
+                guard()
+        return Ranked(pieces, [memoryview(mapped)], guard)
+
+    def _rows_in(self, data: Any) -> Iterator[Rows]:
+        if self.source.kind == "arrow":
+            reader = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(use_threads=False))
+            batches = map(reader.get_batch, range(reader.num_record_batches))
+            return map(arrow.from_batch, filter(len, batches))
+        return map(arrow.from_batch, filter(len, _parquet_batches(data)))
+
+
+def _parquet_batches(data: Any) -> Iterator[Any]:
+    from pyarrow import parquet
+
+    reader = parquet.ParquetFile(data, buffer_size=_PARQUET_BYTES, pre_buffer=False)
+    for number, (rows, size) in enumerate(_row_groups(reader)):
+        step = max(rows * _PARQUET_BYTES // (size or 1), 1)
+        yield from reader.iter_batches(step, [number], use_threads=False)
+
+
+def _row_groups(reader: Any) -> Iterator[tuple[int, int]]:
+    """Yield the rows of each group, and about the bytes that they take when decoded."""
+    for group in map(reader.metadata.row_group, range(reader.num_row_groups)):
+        yield group.num_rows, group.total_byte_size + 24 * group.num_rows
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[Any]:
+    """Open a file for pyarrow to read. Were it mapped, cutting it short would end this process."""
+    with open_file(source) as file, _blaming(source):
+        file.check()
+        with pa.OSFile(os.fsencode(source.path)) if source.is_local_file else file.stream() as data:
+            yield data
 
 
 @contextmanager
 def _blaming(source: Source) -> Iterator[None]:
     try:
         yield
-    except FastwcError:
+    except (FastwcError, MemoryError):
         raise
     except header.UnknownStepError as error:
         message = f"saved by a newer fastwc, with a token rule that this one lacks: {error}"
@@ -152,15 +189,6 @@ def _blaming(source: Source) -> Iterator[None]:
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
         kind, cause = source.kind.title(), " ".join(str(error).split())
         raise InputError(f"{source.name}: damaged or edited {kind} file: {cause}") from error
-
-
-def _row(batch: Rows, index: int) -> tuple[bytes, int]:
-    return batch.token(index), batch.counts[index]
-
-
-def _exact_total(ranked: Rows) -> int:
-    may_wrap = ranked.counts[0] * len(ranked) >> 64
-    return sum(ranked.counts) if may_wrap else total(ranked)
 
 
 def _crc_of(stored: bytes) -> bytes:

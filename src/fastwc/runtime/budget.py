@@ -8,6 +8,7 @@ from fastwc.runtime.settings import Settings
 MB = 1_000_000
 # What a process takes before it holds any data, and what importing pyarrow adds.
 CALLER_BYTES, WORKER_BYTES, ARROW_BYTES = 50 * MB, 25 * MB, 55 * MB
+_LEAST_SHARE = 16 * MB
 
 
 class Budget(NamedTuple):
@@ -32,4 +33,14 @@ class Budget(NamedTuple):
 
     @property
     def _for_workers(self) -> int:
-        return (self.settings.memory or self.machine.memory // 2) - self.caller
+        return _total(self.settings, self.machine) - self.caller
+
+
+def caller_share(settings: Settings) -> int:
+    """The bytes that the caller may fill with the rows of saved counts, or with an index."""
+    spare = _total(settings, Machine()) - CALLER_BYTES - ARROW_BYTES
+    return max(spare // 4, _LEAST_SHARE)
+
+
+def _total(settings: Settings, machine: Machine) -> int:
+    return settings.memory or machine.memory // 2

@@ -16,9 +16,11 @@ import itertools
 import os
 import re
 import stat
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from typing import IO
 
-from fastwc.errors import JobError
+from fastwc.errors import JobError, is_full_disk
 
 _OURS = re.compile(r"\.fastwc-[0-9a-f]{16}")
 
@@ -81,6 +83,19 @@ class Scratch(PrivateFolder):
         """Restate the error of a write to this folder."""
         cause = error.strerror
         return JobError(f"{self.parent}: cannot hold temporary files: {cause}; see --temp-dir")
+
+
+@contextmanager
+def temporary_file(temp_dir: str | None) -> Iterator[IO[bytes]]:
+    """Open a file for work that the caller does outside a job. A full disk is named."""
+    with closing(Scratch(temp_dir)) as scratch:
+        try:
+            with open(scratch.new_path(), "w+b") as file:
+                yield file
+        except OSError as error:
+            if is_full_disk(error):
+                raise scratch.refusal(error) from error
+            raise
 
 
 def _sweep(parent: str) -> None:

@@ -81,3 +81,16 @@ cdef class Index:
                 return row.count
             at = (at + 1) & self._mask
         return 0
+
+
+def hash_rows(rows, uint64_t seed):
+    """Return a 64-bit hash of each token."""
+    cdef RowsView held = RowsView(rows)
+    cdef Buffer hashes = Buffer()
+    cdef Row row
+    cdef size_t i
+    with nogil:
+        for i in range(held.columns.length):
+            row = row_at(&held.columns, i)
+            append_number(hashes, hash_unpadded(row.token, row.size, seed))
+    return memoryview(hashes)

@@ -11,36 +11,39 @@ from fastwc.counting import phrases
 from fastwc.counting.pairs import SCORED
 from fastwc.errors import InputError, MergeError, UsageError
 from fastwc.option_names import flag_of
-from fastwc.options import Request, names_rule, parse
+from fastwc.options import BreakdownOptions, Request, names_rule, parse
 from fastwc.results.summary import Summary
 from fastwc.tokens.text import as_text, encode
 
-_NOT_ALL_PAIRS = ("ngram", "field", "only", "doc_freq")
+_EVERY_PAIR = "phrases needs the count of every pair of tokens"
 
 
 def parse_options(options: Mapping[str, Any]) -> Request:
-    for name in _NOT_ALL_PAIRS:
-        if options.get(name) not in (None, False) and (name, options[name]) != ("ngram", 2):
-            raise UsageError(f"phrases takes no {flag_of(name)}: it needs every pair of tokens")
+    for name in ("field", "only", "doc_freq", *BreakdownOptions.__annotations__):
+        if options.get(name) is not None and options[name] is not False:
+            raise UsageError(f"{flag_of(name)} is refused: {_EVERY_PAIR}")
     if options.get("tokens") == "lines":
-        raise UsageError("phrases takes no --tokens lines: that gives one token a line")
+        raise UsageError(f"--tokens lines is refused: {_EVERY_PAIR}")
+    if options.get("ngram") not in (None, 2, "2", (2, 2)):
+        raise UsageError(f"--ngram can only be 2: {_EVERY_PAIR}")
     return parse({**options, "ngram": 2})._replace(names_rule=names_rule(options))
 
 
 def summary_of(sources: SortedSources, request: Request) -> Summary:
     for file in sources.saved:
         name, saved = file.source.name, file.provenance
-        if saved.rule.ngram != 2:
-            raise UsageError(f"{name}: phrases need counts that were saved with --ngram 2")
-        if saved.pruning:
-            raise MergeError(
-                f"{name}: phrases need every pair, not pruned counts ({saved.pruning})"
+        if [*saved.rule.ngram_lengths] != [2] or saved.rule.doc_freq:
+            raise UsageError(
+                f"{name}: phrases needs counts that were saved with --ngram 2, and no --doc-freq"
             )
-    query, rule = request.query, request.query.rule
-    whole = query._replace(rule=rule, k=None, min_count=1)
+        if saved.pruning:
+            raise MergeError(f"{name}: holds pruned counts ({saved.pruning}); {_EVERY_PAIR}")
+    # A token may hold a space, so a line end is the clearer joint. Saved pairs have the space.
+    query, joint = request.query, " " if sources.saved else "\n"
+    whole = query._replace(rule=query.rule._replace(joint=joint), k=None, min_count=1)
     pairs = combining.count(sources, request._replace(query=whole))
     try:
-        ranked = phrases.best(pairs._ranked, pairs.total(), encode(" "), query, request.settings)
+        ranked = phrases.best(pairs._ranked, pairs.total(), encode(joint), query, request.settings)
     except LookupError as error:
         raise InputError(_why_unclear(error.args[0], sources)) from error
     return Summary(ranked, SCORED)

@@ -101,6 +101,8 @@ def test_saved_pairs_alone_and_beside_text(write, tmp_path, run):
     ("options", "error", "message"),
     [
         ({}, UsageError, "saved with"),
+        ({"ngram": (1, 2)}, UsageError, "saved with"),
+        ({"ngram": 2, "doc_freq": True}, UsageError, "no doc_freq"),
         ({"ngram": 2, "k": 1}, MergeError, "pruned"),
         ({"ngram": 2, "pattern": "[^,]+"}, InputError, "first token of 'a b c'"),
     ],
@@ -111,10 +113,30 @@ def test_saved_counts_that_have_no_table(tmp_path, kernel, options, error, messa
         fastwc.phrases(tmp_path / "a.arrow", kernel=kernel)
 
 
-@pytest.mark.parametrize("option", [{"ngram": 3}, {"field": 1}, {"tokens": "lines"}, {"by": 1}])
-def test_options_that_give_no_pairs_are_refused_by_name(write, option):
-    with pytest.raises(UsageError, match=next(iter(option))):
-        fastwc.phrases(write(TEXT), **option)
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("ngram", 3),
+        ("ngram", "1-2"),
+        ("field", 1),
+        ("tokens", "lines"),
+        ("by", 1),
+        ("only", []),
+        ("doc_freq", True),
+    ],
+)
+def test_options_that_give_no_table_of_pairs_are_refused_by_name(write, name, value):
+    with pytest.raises(UsageError, match=f"^{name}=.* every pair"):
+        fastwc.phrases(write(TEXT), **{name: value})
+
+
+@both_paths
+def test_pairs_follow_the_transform_and_may_cross_lines(write, kernel):
+    wrapped, joined = write("Red\noaks grow\n\n" * 5), b"red oak gro\n" * 5
+    options = {"ngram_within": "paragraph", "transform": lambda token: token.lower()[:3]}
+    assert list(fastwc.phrases(wrapped, kernel=kernel, **options)) == expected(joined)
+    with pytest.raises(InputError, match="line end"):
+        fastwc.phrases(wrapped, kernel=kernel, transform=lambda token: f"{token}\n")
 
 
 def test_it_pickles_saves_and_shows(write, tmp_path, run):

@@ -50,7 +50,8 @@ def _compare(parser: ArgumentParser) -> None:
 
 def _phrases(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
-    flags.add_pruning(parser, "how many pairs (default: 20, of those counted at least 5 times)")
+    k_help = "how many pairs (default: 20, of those counted at least 5 times)"
+    flags.add_pruning(parser, k_help, lists=False)
     flags.add_output(parser, counts=False)
     flags.add_text(parser)
     flags.add_running(parser)

@@ -83,8 +83,9 @@ class CountJob:
         return filter(len, chain(self._prior.batches, [as_rows(self._ngrams_of_seams)]))
 
     def _begin_pass(self) -> None:
-        self.stats, self.documents = InputStats(), Ledger(self.query.rule.document)
-        self._seams, self._ngrams_of_seams = Seams(self.query.rule.ngram_lengths), Counter[str]()
+        rule = self.query.rule
+        self.stats, self.documents = InputStats(), Ledger(rule.document)
+        self._seams, self._ngrams_of_seams = Seams(rule.ngram_lengths, rule.joint), Counter[str]()
         self.seams_of_documents = defaultdict[int, Counter[str]](Counter)  # for `--doc-freq`
 
     def _add_seam(self, ngrams: Counter[str]) -> None:

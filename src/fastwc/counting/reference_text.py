@@ -87,10 +87,11 @@ class TextCounter:
     def _count(self) -> None:
         """Count the n-grams that end in the tokens since the last call."""
         overlap, tokens = self._rule.ngram - 1, self._tail + self._tokens
+        join = self._rule.joint.join
         for n in self._rule.ngram_lengths:
             start = max(len(self._tail) - n + 1, 0)
             windows: Any = zip(*(tokens[start + i :] for i in range(n)), strict=False)
-            self.counts[-1].update(" ".join(window) for window in windows if None not in window)
+            self.counts[-1].update(join(window) for window in windows if None not in window)
         self._head += self._tokens[: overlap - len(self._head)]
         self._has_break |= None in self._tokens
         self._tail, self._tokens = tokens[-overlap:] if overlap else [], []

@@ -13,15 +13,15 @@ class Ends(NamedTuple):
 
 
 class Seams:
-    def __init__(self, lengths: range) -> None:
-        self._lengths = lengths
+    def __init__(self, lengths: range, joint: str) -> None:
+        self._lengths, self._joint = lengths, joint
         self._carried: list[str] = []
 
     def join(self, ends: Ends) -> Counter[str]:
         """Take the ends of the next chunk, and return the n-grams that lead into it."""
         seam, window = len(self._carried), self._carried + ends.head
         ngrams = Counter(
-            " ".join(window[start : start + n])
+            self._joint.join(window[start : start + n])
             for n in self._lengths
             for start in range(max(seam - n + 1, 0), min(seam, len(window) - n + 1))
         )

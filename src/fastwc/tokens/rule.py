@@ -58,6 +58,7 @@ class Rule(NamedTuple):
     ngram_within: str = "line"
     document: str = ""  # one of DOCUMENTS; until the input is known, empty for the default
     doc_freq: bool = False
+    joint: str = " "  # of an n-gram's tokens; only `phrases` has another, and never saves it
 
     @property
     def field_selector(self) -> Selector:
@@ -215,13 +216,13 @@ def make_rule(
     if group is not None:
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
-        words = stop_lists.load(stop_words, rule.cut, rule.folder, _cut_of_entries(rule))
+        words = stop_lists.load(stop_words, rule.cut, rule.folder, cut_of_entries(rule))
         rule = rule._replace(stop_words=words)
     return rule
 
 
-def _cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
-    """Return what cuts a stop list's entry as the text is cut, unless a token can be any text."""
+def cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
+    """Return what cuts a list's entry as the text is cut, unless a token can be any text."""
     if rule.replace or rule.transform or rule.group or rule.cut in ("lines", "field"):
         return None
     if rule.cut == "pattern":

@@ -17,7 +17,8 @@ cdef class Joiner(Sink):
 
     cdef Sink _counter
     cdef size_t _least, _n
-    # The tokens that later n-grams may start with, each followed by a space: at most n - 1, and
+    cdef uint8_t _joint
+    # The tokens that later n-grams may start with, each followed by the joint: at most n - 1, and
     # none from before a break. During a batch its tokens follow them.
     cdef Buffer _text
     cdef size_t _held
@@ -25,11 +26,11 @@ cdef class Joiner(Sink):
     cdef bint _has_break
     cdef list _head
 
-    def __cinit__(self, Sink counter not None, size_t n, size_t least=0):
-        """With `least`, it counts each length from that to n."""
+    def __cinit__(self, Sink counter not None, size_t n, size_t least=0, str joint=" "):
+        """With `least`, it counts each length from that to n. `joint` is one ASCII character."""
         if not 2 <= n <= MOST or least > n:
             raise ValueError(f"n must be from 2 to {MOST}, and not below the least")
-        self._least = least or n
+        self._least, self._joint = least or n, ord(joint)
         self._counter, self._n, self._text, self._head = counter, n, Buffer(), []
         self.minds_lines = True
 
@@ -56,6 +57,7 @@ cdef class Joiner(Sink):
         cdef size_t needed = count + 2 * PADDING, size, last, i
         cdef uint32_t *starts = self._starts + self._held
         cdef const uint8_t *token
+        cdef uint8_t joint = self._joint
         if not self._has_break:
             self._extend_head(text, spans, breaks, count)
         for i in range(count):
@@ -71,7 +73,7 @@ cdef class Joiner(Sink):
             memcpy(out + at + last, token + last, PADDING)
             if unlikely(size > 2 * PADDING):
                 memcpy(out + at, token, size)
-            out[at + size] = b" "
+            out[at + size] = joint
             starts[i] = at
             at += size + 1
             streak = (streak & (<size_t>breaks[i] - 1)) + 1

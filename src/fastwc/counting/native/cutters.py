@@ -56,7 +56,7 @@ def joined(rule: Rule, sink: Sink) -> Sink:
         return sink
     from fastwc._ext.cut.ngrams import Joiner
 
-    return Joiner(sink, rule.ngram, rule.least_ngram)
+    return Joiner(sink, rule.ngram, rule.least_ngram, rule.joint)
 
 
 def ends_of(sink: Sink) -> Ends | None:

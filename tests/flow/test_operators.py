@@ -274,3 +274,16 @@ def test_a_sample_follows_its_seed_and_partitions_alone(on):
     assert flow.items([-1]).union(numbers.sample(0.25, seed=7)).collect(workers=0) == [-1, *picked]
     assert numbers.sample(0.25, seed=8).collect(workers=0) != picked
     assert [numbers.sample(fraction).count(workers=0) for fraction in (0, 1)] == [0, 4000]
+
+
+def test_values_of_every_kind_come_through_a_shuffle_as_they_were():
+    values = [None, True, 0, -1, 2**31 - 1, 2**31, -(2**31) - 1, 2**63 - 1, 2**63, -(2**63) - 1]
+    values += [-0.0, float("nan"), "", "é", "ель", "\udcff", "a" * 255, "a" * 256]
+    values += [b"x", [1], [], ()]
+    values += [(1, ("a", [2], (((((3.5,),),),),)), True), (0,) * 255, (0,) * 256, {"a": None}]
+    pairs = flow.items([(n % 3, value) for n, value in enumerate(values)], 1)
+    groups = pairs.group_by_key().sort(lambda pair: pair[0]).collect(workers=0, reduces=2)
+    assert repr(groups) == repr([(n, values[n::3]) for n in range(3)])
+    joined = flow.items([(n, n) for n in range(40)] * 40, 1).join(flow.items([*enumerate(values)]))
+    found = {key: value for key, (_, value) in joined.collect(workers=0)}
+    assert repr([found[n] for n in range(len(values))]) == repr(values)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
 from fastwc._ext.flow import weights
+from fastwc._ext.flow.packing import Unpacker
 from fastwc.flow.pickling import Unpickler, pickled
 
 Batch = list[Any]
@@ -28,9 +29,14 @@ def batches(items: Iterable[Any]) -> Iterator[tuple[Batch, int]]:
 
 
 def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-    """Make pairs from key, value, key, value... That flat form is quicker to pickle."""
+    """Make pairs from key, value, key, value..., as a table holds them."""
     entries = iter(entries)
     return zip(entries, entries, strict=False)
+
+
+def unpacked(packs: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+    """Return the pairs of a file that was divided by key, whose items are packs of them."""
+    return chain.from_iterable(starmap(Unpacker, packs))
 
 
 class FrameFile:

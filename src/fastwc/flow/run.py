@@ -133,7 +133,7 @@ class FlowRun:
         last = self._stages[-1]
         self._collect(last, outcomes)
         if not outcomes:  # One task still runs, so that there is a file to hold a schema.
-            self._inputs[last] = _from_parts([[]], flat=False)
+            self._inputs[last] = _from_parts([[]], packed=False)
         self._stages.append(Stage(last.number + 1, [Branch(last)], "result", last.node))
         self._pickled_steps[()] = pickle_steps(())
 
@@ -186,7 +186,7 @@ class FlowRun:
             rows = [[row[n] for row in rows] for n in range(stage.count or self._reduces)]
         if stage.exit == "sample":
             self._samples[stage.node] = [outcome.value.sink_result for outcome in outcomes]
-        self._inputs[stage] = _from_parts(rows, flat=stage.exit == "by key")
+        self._inputs[stage] = _from_parts(rows, packed=stage.exit == "by key")
         return [part for outcome in outcomes for part in outcome.parts]
 
     def _outcomes(
@@ -251,12 +251,12 @@ def _from_store(store: PartitionStore) -> StageInput:
 
 
 def _from_parts(
-    parts_by_partition: list[list[tuple[Part, int]]], flat: bool, classes: Iterable[type] = ()
+    parts_by_partition: list[list[tuple[Part, int]]], packed: bool, classes: Iterable[type] = ()
 ) -> StageInput:
     partitions, current = [], pickled(classes)
     for number, parts in enumerate(parts_by_partition):
         needs = [part for part, size in parts if size]
-        read = partial(read_parts, len(needs), flat, current)
+        read = partial(read_parts, len(needs), packed, current)
         partitions.append(
             InputPartition(f"partition {number}", read, 1 + sum(s for _, s in parts), needs)
         )

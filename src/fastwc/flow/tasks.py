@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from fastwc.errors import FastwcError
 from fastwc.flow import side_files, surroundings
-from fastwc.flow.frames import FrameFile, paired
+from fastwc.flow.frames import FrameFile, unpacked
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.pickled_steps import PickledSteps
 from fastwc.flow.pickling import unpickled
@@ -113,11 +113,11 @@ class FlowTask:
         return surroundings.within(self.surroundings, archive, workspace.context.home)
 
 
-def read_parts(count: int, flat: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:
+def read_parts(count: int, packed: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:
     files, current = map(FrameFile, workspace.next_inputs(count)), unpickled(classes)
     frames = chain.from_iterable(file.frames(workspace.context.advance, current) for file in files)
     items = chain.from_iterable(frames)
-    return paired(items) if flat else items
+    return unpacked(items) if packed else items
 
 
 def _under_its_name(path: str, name: str, context: Context) -> str:

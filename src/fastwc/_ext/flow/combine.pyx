@@ -1,75 +1,23 @@
-"""A hash table and a hash partitioner for (key, value) pairs of Python objects.
+"""A hash table of (key, value) pairs of Python objects, and the join that looks pairs up in it.
 
-Both use one hash, which is equal for equal keys in every process. `step` is the flow's `Step`: it
-builds the error messages, and gives stand-ins for keys whose types are not built in.
+`step` is the flow's `Step`, which builds the error messages.
 """
 
 cimport cython
 from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
 from cpython.unicode cimport PyUnicode_DATA, PyUnicode_GET_LENGTH, PyUnicode_KIND
-from libc.stdint cimport uint8_t, uint32_t, uint64_t
-from libc.string cimport memcmp, memcpy
+from libc.stdint cimport uint32_t
+from libc.string cimport memcmp
 
 from fastwc._ext.buffers cimport Buffer, prefetch
+from fastwc._ext.flow.hashing cimport stable_hash
 from fastwc._ext.flow.peritem cimport as_pair
 from fastwc._ext.flow.weights cimport weight_of
 
 
-cdef extern from "key.h":
-    const uint64_t GOLDEN
-    uint64_t fold(uint64_t a, uint64_t b)
-    uint64_t load_word(const uint8_t *p)
-    uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed)
-
-
 cdef extern from "Python.h":
     PyObject **items_of "PySequence_Fast_ITEMS"(PyObject *sequence)
-
-
-cdef uint64_t SEED = 0x243F6A8885A308D3
-
-
-cdef inline uint64_t mix(uint64_t value) noexcept:
-    return fold(value ^ SEED, GOLDEN) * GOLDEN
-
-
-cdef inline uint64_t hash_bytes(const uint8_t *data, size_t size) noexcept:
-    """Short keys have no padding to read into, so loads from both ends overlap instead."""
-    cdef uint32_t head, tail
-    if size >= 16:
-        return hash_long(data, size, SEED)
-    if size >= 8:
-        return mix(mix(load_word(data) + size) ^ load_word(data + size - 8))
-    if size >= 4:
-        memcpy(&head, data, 4)
-        memcpy(&tail, data + size - 4, 4)
-        return mix((<uint64_t>head << 32 | tail) + size * GOLDEN)
-    if size == 0:
-        return mix(0)
-    return mix(size << 24 | data[0] << 16 | data[size // 2] << 8 | data[size - 1])
-
-
-cdef uint64_t stable_hash(key, step) except? 0:
-    cdef uint64_t state = 0
-    kind = type(key)
-    if kind is str:  # A string has one representation: the narrowest that holds it.
-        return hash_bytes(
-            <const uint8_t *>PyUnicode_DATA(key), PyUnicode_GET_LENGTH(key) * PyUnicode_KIND(key)
-        )
-    if kind is int or kind is bool or (kind is float and key == key):
-        return mix(hash(key))  # Python defines the hash of numbers: equal across their types.
-    if kind is tuple:
-        for member in <tuple>key:
-            state = mix(state + stable_hash(member, step))
-        return state
-    if kind is frozenset:
-        for member in key:
-            state += mix(stable_hash(member, step))
-        return state
-    if kind is bytes:
-        return hash_bytes(<bytes>key, len(<bytes>key))
-    return SEED if key is None else stable_hash(step.stand_in(key), step)
 
 
 cdef inline bint equal(a, b) except -1:
@@ -81,25 +29,17 @@ cdef inline bint equal(a, b) except -1:
     return memcmp(PyUnicode_DATA(a), PyUnicode_DATA(b), length * kind) == 0
 
 
-def distribute(list pairs, list outputs, int level, step):
-    """Append each key and its value to one of the lists in `outputs`, chosen by the key.
-
-    `level` salts the hash, so keys that share a list at one level are spread at the next.
-    """
-    cdef uint64_t count = len(outputs)
-    cdef list output
-    for item in pairs:
-        pair = as_pair(item, step)
-        output = outputs[(mix(stable_hash(pair[0], step) + level) >> 32) * count >> 32]
-        output.append(pair[0])
-        output.append(pair[1])
-
-
 cdef enum:
     AT_ONCE = 32  # How many pairs a join looks up together, so that their cache misses overlap.
 
 cdef size_t AT_ONCE_BYTES = 1 << 17
+cdef size_t LIST_BYTES = 96
 cdef size_t SLOT_BYTES = 32  # for each key, when the table has just grown
+
+
+@cython.final
+cdef class Several(list):
+    """The values of a key that has more than one, in a table that `index` has filled."""
 
 
 cdef struct Slot:
@@ -113,7 +53,7 @@ cdef struct Slot:
 cdef class PairTable:
     """A mapping that is filled from an iterator of pairs, until its weight passes a limit.
 
-    `combine` and `group` return whether the pairs ran out first.
+    `combine`, `group` and `index` return whether the pairs ran out first.
     """
 
     cdef readonly size_t weight  # estimated bytes; too high after folding, until `reweigh`
@@ -168,6 +108,24 @@ cdef class PairTable:
                 self.weight += weight_of(pair[1])
             else:
                 self._add(slot, pair[0], [pair[1]])
+            if self.weight > limit:
+                return False
+        return True
+
+    def index(self, pairs, size_t limit):
+        """The same for a join, where most keys have one value. That is held with no list."""
+        cdef Slot *slot
+        for item in pairs:
+            pair = as_pair(item, self._step)
+            slot = self._find(pair[0])
+            if slot.value_at:
+                if type(self.entries[slot.value_at]) is not Several:
+                    self.entries[slot.value_at] = Several([self.entries[slot.value_at]])
+                    self.weight += LIST_BYTES
+                (<list>self.entries[slot.value_at]).append(pair[1])
+                self.weight += weight_of(pair[1])
+            else:
+                self._add(slot, pair[0], pair[1])
             if self.weight > limit:
                 return False
         return True
@@ -232,7 +190,7 @@ cdef class PairTable:
 @cython.boundscheck(False)
 @cython.wraparound(False)
 cdef class Matches:
-    """An iterator of `(key, (left, right))`, for some pairs and a table that `group` has filled.
+    """An iterator of `(key, (left, right))`, for some pairs and a table that `index` has filled.
 
     With `keeps_unmatched`, a pair whose key is not in the table is joined with None.
     """
@@ -240,16 +198,14 @@ cdef class Matches:
     cdef readonly bytearray matched  # for each index into the table's `entries`
     cdef PairTable _table
     cdef object _pairs
-    cdef bint _table_is_left
-    cdef list _no_match, _batch, _others  # `_others` are the values that go with `_pair`.
-    cdef tuple _pair
-    cdef Py_ssize_t _next_pair, _next_other
+    cdef bint _table_is_left, _keeps_unmatched
+    cdef list _batch
+    cdef Py_ssize_t _next_pair, _next_value
     cdef uint32_t _places[AT_ONCE]  # in `entries`, of the values for each pair of the batch
 
     def __cinit__(self, PairTable table not None, pairs, bint table_is_left, bint keeps_unmatched):
-        self._table, self._pairs, self._table_is_left = table, iter(pairs), table_is_left
-        self._no_match = [None] if keeps_unmatched else []
-        self._batch, self._others = [], []
+        self._table, self._pairs, self._batch = table, iter(pairs), []
+        self._table_is_left, self._keeps_unmatched = table_is_left, keeps_unmatched
         self.matched = bytearray(len(table.entries) + 1)
 
     def __iter__(self):
@@ -257,17 +213,22 @@ cdef class Matches:
 
     def __next__(self):
         cdef uint32_t place
-        while self._next_other >= len(self._others):
+        while True:
             if self._next_pair == len(self._batch) and not self._look_up_more():
                 raise StopIteration
-            self._pair, place = self._batch[self._next_pair], self._places[self._next_pair]
-            self._others = self._table.entries[place] if place else self._no_match
-            self._next_pair, self._next_other = self._next_pair + 1, 0
-        other = self._others[self._next_other]
-        self._next_other += 1
-        if self._table_is_left:
-            return self._pair[0], (other, self._pair[1])
-        return self._pair[0], (self._pair[1], other)
+            place = self._places[self._next_pair]
+            if place or self._keeps_unmatched:
+                break
+            self._next_pair += 1
+        cdef tuple pair = self._batch[self._next_pair]
+        value = self._table.entries[place] if place else None
+        if type(value) is Several:
+            several = <list>value
+            value = several[self._next_value]
+            self._next_value = (self._next_value + 1) % len(several)
+        if self._next_value == 0:
+            self._next_pair += 1
+        return pair[0], ((value, pair[1]) if self._table_is_left else (pair[1], value))
 
     cdef int _look_up_more(self) except -1:
         """Each loop asks for the memory that the next one needs. Return the size of the batch."""
@@ -293,10 +254,5 @@ cdef class Matches:
         for i in range(count):
             places[i] = table._find_by(hashes[i], (<tuple>batch[i])[0]).value_at
             self.matched[places[i]] = True
-            if places[i]:
-                prefetch(items_of(PyList_GET_ITEM(entries, places[i])))
-        for i in range(count):
-            if places[i]:
-                prefetch(items_of(PyList_GET_ITEM(entries, places[i]))[0])
         self._batch, self._next_pair = batch, 0
         return count

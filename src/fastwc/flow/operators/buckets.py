@@ -6,15 +6,16 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fastwc._ext.flow.combine import PairTable, distribute
-from fastwc.flow.frames import Batch, FrameFile, Pairs, scatter
+from fastwc._ext.flow.combine import PairTable
+from fastwc._ext.flow.packing import Packer
+from fastwc.flow.frames import BATCH_BYTES, Batch, FrameFile, Pairs
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 
 _BUCKETS = 32
 _DEEPEST = 6  # Keys still together at this level have equal hashes, so spilling cannot help.
 
-# `PairTable.group`, or `PairTable.combine` with its function.
+# `PairTable.group` or `index`, or `PairTable.combine` with its function.
 Add = Callable[[PairTable, Iterator[Any], int], bool]
 
 
@@ -34,13 +35,13 @@ def fill(table: PairTable, add: Add, pairs: Iterator[Any], budget: int, level: i
 def scatter_by_key(
     pairs: Pairs, files: list[FrameFile], level: int, step: Step, workspace: Workspace
 ) -> None:
-    """Write pairs in their flat form. A shuffle is level 0, and each spill is one deeper."""
-    scatter(
-        pairs,
-        files,
-        lambda batch, outputs: distribute(batch, outputs, level, step),
-        workspace.budget,
-    )
+    """Write pairs in their packed form. A shuffle is level 0, and each spill is one deeper."""
+    packer, pairs, is_over = Packer(len(files), level, step), iter(pairs), False
+    while not is_over:
+        is_over = packer.fill(pairs, min(workspace.budget, 2 * BATCH_BYTES * len(files)))
+        for number, file in enumerate(files):
+            if pack := packer.take(number):
+                file.append([pack])
 
 
 class Buckets:

@@ -8,7 +8,7 @@ from operator import iadd
 from typing import Any
 
 from fastwc._ext.flow.combine import PairTable
-from fastwc.flow.frames import Pairs, paired
+from fastwc.flow.frames import Pairs, paired, unpacked
 from fastwc.flow.operators.buckets import Add, Buckets, tables
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.step import Step
@@ -58,4 +58,4 @@ def _by_key(
     if buckets is None:
         return
     for file in buckets.files:
-        yield from _by_key(paired(file.drain()), merge, merge, step, workspace, level + 1)
+        yield from _by_key(unpacked(file.drain()), merge, merge, step, workspace, level + 1)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fastwc._ext.flow.combine import Matches, PairTable
-from fastwc.flow.frames import Pairs, paired
+from fastwc._ext.flow.combine import Matches, PairTable, Several
+from fastwc.flow.frames import Pairs, paired, unpacked
 from fastwc.flow.operators.buckets import Buckets, fill
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
@@ -38,18 +38,18 @@ def _in_pieces(
     builds_left = left.size < right.size
     build, probe = (left, right) if builds_left else (right, left)
     table, rest = PairTable(step), iter(build.pairs)
-    if fill(table, PairTable.group, rest, workspace.budget, level):
+    if fill(table, PairTable.index, rest, workspace.budget, level):
         yield from _match(table, probe.pairs, builds_left, how)
         return
 
     first, second = (Buckets(step, workspace, level + 1) for _ in range(2))
-    first.add((key, value) for key, values in paired(table.entries) for value in values)
+    first.add((key, value) for key, held in paired(table.entries) for value in _values(held))
     del table
     first.add(rest)
     second.add(probe.pairs)
     lefts, rights = (first, second) if builds_left else (second, first)
     for files in zip(lefts.files, rights.files, strict=True):
-        left, right = (Side(paired(file.drain()), file.size) for file in files)
+        left, right = (Side(unpacked(file.drain()), file.size) for file in files)
         yield from _in_pieces(how, step, left, right, workspace, level + 1)
 
 
@@ -61,9 +61,13 @@ def _match(table: PairTable, probe: Pairs, builds_left: bool, how: str) -> Itera
         yield _unmatched(table, matches.matched, builds_left)
 
 
+def _values(held: Any) -> list[Any]:
+    return held if type(held) is Several else [held]
+
+
 def _unmatched(table: PairTable, matched: bytearray, is_left: bool) -> Pairs:
     entries = table.entries
     for at in range(1, len(entries), 2):
         if not matched[at]:
-            for value in entries[at]:
+            for value in _values(entries[at]):
                 yield entries[at - 1], ((value, None) if is_left else (None, value))

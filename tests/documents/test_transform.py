@@ -82,6 +82,17 @@ def test_the_command_finds_a_module_in_the_users_folder(run, write):
     assert done.output() == b"15\trun\n"
 
 
+def test_a_scripts_cached_function_reaches_the_workers(run, write):
+    script = """
+import functools, sys, fastwc
+@functools.cache
+def first(token):
+    return token[0]
+print(fastwc.count(sys.argv[1], transform=first, workers=2).most_common(1))
+"""
+    assert run("-c", script, write(TEXT), command=[sys.executable]).output() == b"[('R', 10)]\n"
+
+
 def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):
     write("def first(token):\n    return token[0]\n", "initials.py")
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])

@@ -9,7 +9,7 @@ from typing import Any
 
 from fastwc._ext.flow import weights
 from fastwc._ext.flow.packing import Unpacker
-from fastwc.flow.pickling import Unpickler, pickled
+from fastwc.pickling import Unpickler, pickled
 
 Batch = list[Any]
 Pairs = Iterable[tuple[Any, Any]]

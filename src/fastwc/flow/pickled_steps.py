@@ -8,8 +8,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fastwc.errors import STEP_NOTE, UsageError
-from fastwc.flow.pickling import FunctionPickler, Unpickler
 from fastwc.flow.step import Step
+from fastwc.pickling import FunctionPickler, Unpickler
 
 
 class PickledSteps(NamedTuple):

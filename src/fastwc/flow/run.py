@@ -14,13 +14,13 @@ from fastwc.flow import nodes, planner, shipping, sinks, surroundings
 from fastwc.flow.frames import FrameFile
 from fastwc.flow.options import FlowSettings
 from fastwc.flow.pickled_steps import pickle_steps
-from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.planner import Branch, Stage
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
 from fastwc.flow.store import PartitionStore
 from fastwc.flow.tasks import FlowTask, Recipe, read_parts
 from fastwc.inputs.chunks import EXCERPT_BYTES
 from fastwc.inputs.stats import InputStats
+from fastwc.pickling import pickled, unpickled
 from fastwc.runtime.job import Job
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome, Part, Task

@@ -11,10 +11,10 @@ from fastwc.flow import lines
 from fastwc.flow.frames import Batch, Pairs, batches, scatter
 from fastwc.flow.operators.buckets import scatter_by_key
 from fastwc.flow.operators.sorting import comparing, in_order, key_of
-from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs.formats.objects import from_objects
+from fastwc.pickling import pickled, unpickled
 
 Sink = Callable[[Iterable[Any], Workspace], Any]
 

@@ -15,11 +15,11 @@ from fastwc.flow import side_files, surroundings
 from fastwc.flow.frames import FrameFile, unpacked
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.pickled_steps import PickledSteps
-from fastwc.flow.pickling import unpickled
 from fastwc.flow.portable_errors import make_portable
 from fastwc.flow.sinks import Sink
 from fastwc.flow.surroundings import Surroundings
 from fastwc.flow.workspace import Workspace
+from fastwc.pickling import unpickled
 from fastwc.runtime.task import Context
 
 Read = Callable[[Workspace], Iterable[Any]]

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import importlib
 import os
-import pickle
 import re
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, partial, reduce
 from types import ModuleType
 from typing import Any
@@ -40,14 +39,14 @@ class Transform(str):
         A function of the user's own goes as it is now: a worker may lack its module, or have an
         older one. If it uses something that cannot be pickled, the worker has to import it.
         """
-        import cloudpickle
+        from fastwc.pickling import by_value, pickled_function
 
         module = sys.modules.get(getattr(self.function, "__module__", ""))
         if module and _is_users(module):
-            with suppress(Exception), _by_value(module):
-                return bytes(cloudpickle.dumps(partial(_itself, self.function)))
+            with suppress(Exception), by_value(module):
+                return pickled_function(partial(_itself, self.function))
         with suppress(Exception):
-            return bytes(cloudpickle.dumps(self._load))
+            return pickled_function(self._load)
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -122,19 +121,6 @@ def _is_users(module: ModuleType) -> bool:
     )
 
 
-@contextmanager
-def _by_value(module: ModuleType) -> Iterator[None]:
-    import cloudpickle
-
-    was_registered = module.__name__ in cloudpickle.list_registry_pickle_by_value()
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        yield
-    finally:
-        if not was_registered:
-            cloudpickle.unregister_pickle_by_value(module)
-
-
 def _itself(function: Any) -> Any:
     return function
 
@@ -150,9 +136,11 @@ def _imported(name: str, folder: str) -> Any:
 
 
 def _unpickle(name: str, pickled: bytes, folders: list[str]) -> Any:
+    from fastwc.pickling import unpickled
+
     _extend_path(folders)
     try:
-        load = pickle.loads(pickled)
+        load = unpickled(pickled)
     except Exception as error:
         raise UsageError(
             f"transform {name} cannot be loaded in a worker: {_told(error)}"

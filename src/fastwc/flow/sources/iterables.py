@@ -11,9 +11,9 @@ from typing import Any
 from fastwc._ext.flow import weights
 from fastwc.errors import UsageError
 from fastwc.flow.frames import Batch
-from fastwc.flow.pickling import pickled, unpickled
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
 from fastwc.flow.workspace import Workspace
+from fastwc.pickling import pickled, unpickled
 
 _COLLECTION_ITEMS = 1 << 18  # the most in a partition, unless the user asks for fewer partitions
 _STREAM_ITEMS = 1 << 14

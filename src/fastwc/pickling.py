@@ -1,12 +1,16 @@
-"""Pickling of users' functions and items: cloudpickle, with fixes for a script's own classes."""
+"""Pickling of users' functions and items: cloudpickle, with fixes for a script's own classes.
+
+Flows and `--transform` both send functions to their workers this way.
+"""
 
 from __future__ import annotations
 
 import io
 import pickle
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache, partial
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import IO, Any
 from weakref import WeakSet
 
@@ -40,7 +44,7 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 
     def reducer_override(self, value: Any) -> Any:
         # cloudpickle pickles an `lru_cache` function by name, even if no worker can import it.
-        if type(value) is _CACHED_FUNCTION and _has_no_module(value):
+        if type(value) is _CACHED_FUNCTION and _goes_by_value(value):
             return _with_cache, (value.__wrapped__, value.cache_parameters())
         if not issubclass(type(value), (type, FunctionType)):
             return NotImplemented
@@ -52,8 +56,9 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         return reduced
 
 
-def _has_no_module(function: object) -> bool:
-    return function.__module__ == "__main__" or "<" in getattr(function, "__qualname__", "<")
+def _goes_by_value(function: object) -> bool:
+    copied = {"__main__", *cloudpickle.list_registry_pickle_by_value()}
+    return function.__module__ in copied or "<" in getattr(function, "__qualname__", "<")
 
 
 def _with_cache(function: Callable[..., Any], parameters: dict[str, Any]) -> object:
@@ -67,6 +72,24 @@ class FunctionPickler(_Pickler):
         if isinstance(value, CodeType):
             return _code_in_file, (value.co_filename, *self.dispatch_table[CodeType](value))
         return super().reducer_override(value)
+
+
+def pickled_function(function: object) -> bytes:
+    buffer = io.BytesIO()
+    FunctionPickler(buffer).dump(function)
+    return buffer.getvalue()
+
+
+@contextmanager
+def by_value(module: ModuleType) -> Iterator[None]:
+    """In the block, a module's functions and classes are pickled as those of a script are."""
+    was_registered = module.__name__ in cloudpickle.list_registry_pickle_by_value()
+    cloudpickle.register_pickle_by_value(module)
+    try:
+        yield
+    finally:
+        if not was_registered:
+            cloudpickle.unregister_pickle_by_value(module)
 
 
 def _code_in_file(name: str, make: Callable[..., CodeType], arguments: Any) -> CodeType:

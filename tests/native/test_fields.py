@@ -73,3 +73,18 @@ def test_an_open_range_is_joined_anew_wherever_its_blanks_are_odd(kernel, odd):
         table = Table(7)
         FieldCutter(kernel, [(2, -1)], b"", False).cut(before_guard(data), table)
         assert held_by(table) == oracle.in_block(data, field="2-"), data
+
+
+@pytest.mark.parametrize("size", [4097, 8192, 9000])
+@pytest.mark.parametrize(("delimiter", "quote"), [(b"", b""), (b"", b'"'), (b"::", b'"')])
+def test_a_line_may_have_more_fields_than_are_held_at_once(kernel, size, delimiter, quote):
+    fields, joint = [b"%d" % n for n in range(1, size + 1)], delimiter or b" "
+    line = joint.join(quote + field + quote for field in fields)
+    for ranges, expected in [
+        ([(-1, -1), (1, 1), (4097, 4097)], [fields[-1], b"1", b"4097"]),
+        ([(4096, -2)], fields[4095:-1]),
+        ([(4097, -1)], fields[4096:]),
+    ]:
+        table, cutter = Table(7), FieldCutter(kernel, ranges, delimiter, bool(quote))
+        cutter.cut(before_guard(b"%s\nshort\n%s" % (line, line)), table)
+        assert held_by(table) == {joint.join(expected): 2}

@@ -1,8 +1,18 @@
+cimport cython
 from libc.stdint cimport int64_t, uint8_t
 
 from fastwc._ext.buffers cimport Buffer, View
 from fastwc._ext.cut.marks cimport Marks
 from fastwc._ext.cut.scan cimport Text
+
+
+cdef enum:
+    WINDOW_FIELDS = 4096
+
+
+cdef struct Field:
+    size_t start, end
+    size_t closing  # where the quoted part ends, or 0 if there is none
 
 
 cdef struct Range:
@@ -16,20 +26,25 @@ cdef class Ranges:
     cdef size_t needed  # how many fields of a line have to be found
 
 
+@cython.final
 cdef class FieldSplitter:
     cdef Marks _separators, _quotes
     cdef const uint8_t *_separator_marks
     cdef const uint8_t *_quote_marks
     cdef Text _text
     cdef View _joint
-    cdef Buffer _fields
-    cdef size_t _count
+    cdef size_t _line, _needed, _count
+    cdef Field _window[WINDOW_FIELDS]
+    cdef size_t _first, _held  # which of the line's fields the window has
+    cdef size_t _rest  # where the fields after those start, or 0 if no more are needed
     cdef bint _by_blanks, _quoted
 
     cdef int begin(self, Text text) except -1 nogil
-    cdef int split(self, size_t at, size_t needed) except -1 nogil
+    cdef void split(self, size_t at, size_t needed) noexcept nogil
     cdef int write(self, Ranges ranges, Buffer out) except -1 nogil
     cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil
+    cdef void _fill_window(self, size_t at, size_t first) noexcept nogil
+    cdef void _move_window(self, size_t index) noexcept nogil
 
 
 cdef inline bint resolve(Range *wanted, int64_t count) noexcept nogil:

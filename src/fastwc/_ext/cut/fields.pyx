@@ -1,19 +1,15 @@
 """Numbered fields of lines. `fastwc.tokens.fields` is the plain twin, and the specification."""
 
+cimport cython
 from libc.stdint cimport SIZE_MAX, uint64_t
 from libc.string cimport memchr, memcmp
 
-from fastwc._ext.buffers cimport append, room
+from fastwc._ext.buffers cimport append, unlikely
 from fastwc._ext.cut.marks cimport (
     WINDOW, Cursor, append_part, cursor_at, next_mark, pop_mark, window_at,
 )
 from fastwc._ext.cut.scan cimport Kernel, text_of
 from fastwc._ext.cut.sink cimport Sink, SpanWriter
-
-
-cdef struct Field:
-    size_t start, end
-    size_t closing  # where the quoted part ends, or 0 if there is none
 
 
 cdef class Ranges:
@@ -30,14 +26,17 @@ cdef class Ranges:
         self.items, self.count = <const Range *>self._buffer.data, len(pairs)
 
 
+@cython.final
 cdef class FieldSplitter:
-    """Finds the fields of one line at a time. With no delimiter, runs of blanks separate them."""
+    """Finds the fields of one line at a time. With no delimiter, runs of blanks separate them.
+
+    It holds only a window of them, so that a line of millions takes no more memory.
+    """
 
     def __cinit__(self, Kernel kernel not None, bytes delimiter not None, bint quoted):
         self._separators = Marks(kernel, (delimiter[:1] or b" \t") + b"\r\n")
         self._quotes = Marks(kernel, b'"\\\r\n')
         self._joint, self._by_blanks, self._quoted = View(delimiter or b" "), not delimiter, quoted
-        self._fields = Buffer()
 
     cdef int begin(self, Text text) except -1 nogil:
         """Take the block that the next lines are in."""
@@ -46,15 +45,29 @@ cdef class FieldSplitter:
             self._quote_marks = self._quotes.mark(text)
         return 0
 
-    cdef int split(self, size_t at, size_t needed) except -1 nogil:
+    cdef void split(self, size_t at, size_t needed) noexcept nogil:
         """Find up to `needed` fields of the line that starts at `at`."""
+        self._line, self._needed = at, needed
+        self._fill_window(at, 0)
+        while unlikely(self._rest):
+            self._fill_window(self._rest, self._first + self._held)
+        self._count = self._first + self._held
+
+    cdef void _move_window(self, size_t index) noexcept nogil:
+        """Make it hold a field that `split` has found."""
+        if index < self._first:
+            self._fill_window(self._line, 0)
+        while index >= self._first + self._held:
+            self._fill_window(self._rest, self._first + self._held)
+
+    cdef void _fill_window(self, size_t at, size_t first) noexcept nogil:
         cdef Text text = self._text
         cdef Cursor separators = cursor_at(self._separator_marks, at)
         cdef size_t joint_size = self._joint.size, count = 0, closing, end
         cdef bint quoted = self._quoted, keeps_empty = not self._by_blanks
-        cdef Field *fields = <Field *>self._fields.data
-        cdef size_t capacity = self._fields.capacity // sizeof(Field)
-        while count < needed:
+        cdef Field *fields = self._window
+        cdef size_t most = min(self._needed - first, <size_t>WINDOW_FIELDS)
+        while count < most:
             closing = 0
             if quoted and _byte(text, at) == b'"':
                 closing = _closing_quote(text, self._quote_marks, at + 1)
@@ -62,21 +75,18 @@ cdef class FieldSplitter:
             end = pop_mark(&separators)
             while joint_size > 1 and (end < at or not _ends_field(text, end, self._joint)):
                 end = pop_mark(&separators)
-            if count == capacity:
-                self._fields.size = count * sizeof(Field)
-                room(self._fields, 64 * sizeof(Field))
-                fields, capacity = <Field *>self._fields.data, count + 64
             fields[count].start, fields[count].end, fields[count].closing = at, end, closing
             count += keeps_empty or end > at
             if _byte(text, end) in b"\r\n":
+                at = 0
                 break
             at = end + joint_size
-        self._count = count
-        return 0
+        self._first, self._held = first, count
+        self._rest = at if first + count < self._needed else 0
 
     cdef int write(self, Ranges ranges, Buffer out) except -1 nogil:
         """Append some of the line's fields, joined. Return whether it has them all."""
-        cdef const Field *fields = <const Field *>self._fields.data
+        cdef const Field *field
         cdef size_t start = out.size, n
         cdef int64_t i
         cdef Range wanted
@@ -88,10 +98,13 @@ cdef class FieldSplitter:
             for i in range(wanted.first, wanted.last + 1):
                 if n or i > wanted.first:
                     append(out, self._joint.data, self._joint.size)
-                if fields[i].closing:
-                    _write_quoted(out, self._text, fields[i])
+                if unlikely(<size_t>i - self._first >= self._held):
+                    self._move_window(i)
+                field = &self._window[i - self._first]
+                if field.closing:
+                    _write_quoted(out, self._text, field[0])
                 else:
-                    append_part(out, self._text, fields[i].start, fields[i].end)
+                    append_part(out, self._text, field.start, field.end)
         return True
 
     cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil:
@@ -104,7 +117,7 @@ cdef class FieldSplitter:
         self.split(at, first)
         if self._count < first:
             return False
-        at = (<const Field *>self._fields.data)[first - 1].start
+        at = self._window[self._held - 1].start
         if self._by_blanks and not _has_single_spaces(self._text, self._separator_marks, at, end):
             return False
         append_part(out, self._text, at, end)

@@ -9,7 +9,7 @@ from collections.abc import Collection
 _QUOTED = r"(?<!\w)'[^']*'|\"[^\"]*\"|`[^`]*`"
 _CHOICE = r"csv|jsonl?|logfmt|access|parquet|arrow|space|words|lines|graphemes|clause|paragraph"
 _FLAG = r"(?<![^\s(])(?P<flag>-k|--[a-z][a-z-]*)(?![^\s,;:)])"
-_VALUE = rf"(?: (?:(?P<choice>{_CHOICE})\b|(?P<literal>\d+\b|{_QUOTED})))?"
+_VALUE = rf"(?: (?:(?P<choice>{_CHOICE}|\d+MB)\b|(?P<literal>\d+\b|{_QUOTED})))?"
 
 # What other tools call an option, and ours that does the same.
 _SYNONYMS = {

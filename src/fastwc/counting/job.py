@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
 from fastwc.counting.documents import Edges, Ledger, slab_of
@@ -20,6 +20,9 @@ from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
 from fastwc.tokens.text import encode
+
+if TYPE_CHECKING:
+    from fastwc.counting.headroom import Headroom
 
 
 class Mapped(NamedTuple):
@@ -43,9 +46,11 @@ class CountJob:
         corpus: Corpus,
         prior: PriorCounts,
         stored: int | None,
+        headroom: "Headroom | None" = None,
     ) -> None:
         self.runtime, self.query, self.plan, self.seed = runtime, query, plan, seed
         self.corpus, self._prior, self._stored = corpus, prior, stored
+        self.headroom = headroom  # if `--memory` was given
         self._begin_pass()
 
     def map(
@@ -98,7 +103,7 @@ class CountJob:
             self.documents.slabs.append(slab_of([ngrams]))
 
     def _task(self, function: MapFunction, text: MapInput) -> Task:
-        run = partial(_read_and_map, self.corpus.spec, function, text.chunk)
+        run = partial(_read_and_map, self.corpus.spec, self.headroom, function, text.chunk)
         return Task(text.label, run, text.needs, text.size)
 
 
@@ -129,9 +134,15 @@ class _Waves:
 
 
 def _read_and_map(
-    spec: ReadSpec, function: MapFunction, chunk: Iterable[FileRange | Excerpt], context: Context
+    spec: ReadSpec,
+    headroom: "Headroom | None",
+    function: MapFunction,
+    chunk: Iterable[FileRange | Excerpt],
+    context: Context,
 ) -> tuple[dict[str, Any], Any, Ends | None, Edges | None]:
     reading = ReadContext(spec, context.in_worker, context.advance)
+    if headroom:
+        reading.admit = headroom.admit_line
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))
     mapped = function(reader.read(chain(chunk, *written), reading), context)
     return reading.stats.to_json(), *mapped

@@ -79,7 +79,12 @@ def run(
         seed, plan = kept["seed"], plan._replace(division=Division(*kept["division"]))
     for line in plan.describe():
         job.report.tell(line)
-    counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored)
+    room = None
+    if settings.memory and query.kernel != "python":
+        from fastwc.counting.headroom import headroom
+
+        room = headroom(settings.memory, query, plan, workload)
+    counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored, room)
     answer = backend.count(counting)
     return answer._replace(documents=counting.documents) if query.rule.document else answer
 

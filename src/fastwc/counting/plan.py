@@ -24,6 +24,7 @@ _FEW_WORKERS, _FEW_REDUCES = 4, 16  # So many cost next to nothing, and need no 
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 MOST_SIEVED = 1 << 13
+LONG = 4 * _MIB  # A shorter line or token is taken to fit in any task's share.
 
 
 class Workload(NamedTuple):

@@ -115,3 +115,5 @@ class ReadContext:
     ) -> None:
         self.spec, self.may_map, self.advance = spec, may_map, advance
         self.stats = InputStats()
+        # It is told each block's source and size, and raises if there is no memory for that.
+        self.admit: Callable[[str, int], None] = lambda name, size: None

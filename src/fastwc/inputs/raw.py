@@ -51,6 +51,7 @@ def checked(
     may_be_csv = spec.quoted and spec.delimiter and not spec.reads_records
     unjudged = doubts.HEAD_BYTES if is_head else 0
     for block in text:
+        context.admit(name, len(block))
         if unjudged > 0:  # A later block may be a few bytes, which say too little of an encoding.
             stats.doubt(name, doubts.of_head(block[:unjudged], encoding))
             if not spec.selection.strip_ansi:

@@ -51,6 +51,7 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     add_rows(job, "add", open_counter, job.final_tokens(), counted)
     if shortfall:
         add_rows(job, "add-known", unfiltered, iter([shortfall.known]), counted)
+    counted.check_room()
     if spills := spills + counted.spills:
         job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
     if breakdown and breakdown.distinct:
@@ -69,6 +70,7 @@ def _map(job: CountJob, open_counter: OpenCounter, counted: Partitioned) -> int:
     tokens = Partitioned(job)
     open_tokens = partial(partitions.partitioning, tokens.spec)
     spills = passes.run(job, "map", "refine", open_tokens, tokens.take, tokens)
+    tokens.check_room(to_refine=True)
     transforming.run(job, tokens, open_counter, counted)
     return spills + tokens.spills
 

@@ -38,6 +38,7 @@ class Partitioned:
         self.shuffle = Shuffle(job.runtime, files)
         self.spills = self.passed_over = 0
         self.weights = [0] * files.buckets
+        self._long_tokens: list[int] = []
         self._job, self._name = job, name
         self._compact_at = _LEAST_COMPACTED
 
@@ -45,8 +46,14 @@ class Partitioned:
         self.shuffle.add([parts[number] for number in written.parts], written.size)
         self.spills += written.spills
         self.passed_over += written.passed_over
+        self._long_tokens += written.long_tokens
         for number, weight in enumerate(written.weights):
             self.weights[number] += weight
+
+    def check_room(self, to_refine: bool = False) -> None:
+        """Call this once all is written, so that a refusal has the whole figure."""
+        if self._job.headroom:
+            self._job.headroom.admit_tokens(self._long_tokens, to_refine)
 
     def tasks(self, run: Callable[..., Any]) -> list[Task]:
         """Make the tasks that call `run(partitions, context)` on each reducer's share."""

@@ -13,6 +13,7 @@ from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack, packed_total, total
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
+from fastwc.counting.plan import LONG
 from fastwc.counting.query import Query
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
@@ -52,6 +53,7 @@ class Written(NamedTuple):
     spills: int = 0  # how often a partition was written out before the task's end
     weights: Sequence[int] = ()  # the tokens in each partition, if the plan has a use for that
     passed_over: int = 0  # the tokens that `--only` kept from the counter
+    long_tokens: Sequence[int] = ()  # their sizes
 
 
 class Counter:
@@ -67,9 +69,12 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
     with shuffle.writing(context, spec.partitions) as writer:
         count = spec.partitions.buckets
         weights = [0] * count if spec.weighs else []
+        long_tokens, most_held = [], max(spec.bucket_memory // count, LONG)
 
         def write(number: int, packed: memoryview) -> None:
             writer.write(number, packed)
+            if len(packed) > most_held:  # A token that no bucket can hold is written by itself.
+                long_tokens.append(len(packed))
             if weights:
                 weights[number] += packed_total(packed)
 
@@ -78,7 +83,9 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
         yield (counter := Counter(cache))
         cache.flush()
         partitions.flush()
-    counter.written = Written(writer.parts, writer.size, partitions.spills, weights)
+    counter.written = Written(
+        writer.parts, writer.size, partitions.spills, weights, long_tokens=long_tokens
+    )
 
 
 @contextmanager

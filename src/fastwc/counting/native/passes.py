@@ -73,6 +73,7 @@ def run(
     if of_documents:
         of_documents.finish(map_stage, open_counter, take)
     if aside.shuffle.size:
+        aside.check_room(to_refine=True)
         for tokens, parts in aside.reduce(refine_stage, partial(_refine, aside.spec, open_counter)):
             take(Written(*tokens), parts)
     aside.shuffle.free()

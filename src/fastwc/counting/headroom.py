@@ -1,0 +1,74 @@
+"""Whether `--memory` has room for a very long line or token. Neither can be split, or spilled.
+
+Each step holds a few copies of it. The numbers of copies are those measured for the worst text,
+rounded up; benchmarks/memory.py checks them.
+"""
+
+from collections.abc import Sequence
+from heapq import nlargest
+from typing import NamedTuple
+
+from fastwc.counting.plan import LONG, Plan, Workload
+from fastwc.counting.query import Query
+from fastwc.errors import InputError
+from fastwc.runtime.budget import MB
+
+_IDLE_BYTES = 12 * MB  # of a process that holds few tokens
+
+# Of a token. To be refined it becomes a `str` several times, with up to four bytes a character.
+_COUNTED, _REFINED = 4, 28
+# Of a line: for the kernel's marks, and then for each step that applies.
+_MARKED, _STREAMED, _DIVIDED, _PARSED, _KEYED = 0.5, 3, 2, 4, 8
+_SEARCHED, _SEARCHED_BY_RE = 3, 9
+
+
+class Headroom(NamedTuple):
+    memory: int
+    workers: int
+    line_copies: float
+    input_size: int | None  # None if it is not known
+    heap_rows: int  # the rows that a task keeps to its end
+
+    def admit_line(self, name: str, size: int) -> None:
+        """In a map task, before a block is used. Every other worker may have one as long."""
+        if size > LONG:
+            at_once = min(self.workers, max((self.input_size or size * self.workers) // size, 1))
+            cause = f"{name}: a line or token of {size >> 20} MiB"
+            self._require(cause, self.line_copies * size * at_once)
+
+    def admit_tokens(self, sizes: Sequence[int], to_refine: bool = False) -> None:
+        """Before long tokens are added up. A reducer needs two at once, to tell them apart."""
+        if sizes:
+            at_once = self.workers if to_refine else max(2 * self.workers, self.heap_rows)
+            needed = (_REFINED if to_refine else _COUNTED) * sum(nlargest(at_once, sizes))
+            self._require(f"a token of {max(sizes) >> 20} MiB", needed)
+
+    def _require(self, cause: str, size: float) -> None:
+        needed = size + (self.workers + 1) * _IDLE_BYTES
+        if needed > self.memory:
+            figure = int(needed // (10 * MB) + 1) * 10
+            options = f"--memory {figure}MB with --workers {self.workers}"
+            raise InputError(f"{cause} needs at least {options}")
+
+
+def headroom(memory: int, query: Query, plan: Plan, workload: Workload) -> Headroom:
+    heap_rows = query.k if query.k and plan.order == "heap" else 0
+    copies = _line_copies(query, plan, workload)
+    return Headroom(memory, plan.workers, copies, workload.most, heap_rows)
+
+
+def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:
+    rule, selection = query.rule, query.selection
+    is_whole_line = rule.needs_lines or selection.picks_text
+    is_one_token = rule.cut == "lines" or (rule.cut == "space" and not is_whole_line)
+    refines_at_once = rule.ngram > 1 or (rule.rewrites and not query.may_refine_later)
+    steps = [
+        (_STREAMED, "stream" in workload.kinds or workload.stored is None),
+        (_DIVIDED, rule.cut in ("words", "graphemes")),
+        (_SEARCHED, bool(plan.patterns)),
+        (_SEARCHED_BY_RE, bool(selection.parse) or not all(use.is_native for use in plan.patterns)),
+        (_PARSED, selection.names_records or bool(rule.selector)),
+        (_KEYED, selection.keeps_records_apart),
+        (_REFINED, is_one_token and refines_at_once),
+    ]
+    return _MARKED + sum(copies for copies, applies in steps if applies)

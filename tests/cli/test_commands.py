@@ -161,7 +161,9 @@ def test_the_bar_goes_to_standard_error_and_is_wiped():
 
 
 def test_no_progress_keeps_a_terminal_clear(run):
-    ending, shown = on_terminal(run, "stderr", "top1", "--no-progress", "--reduces=2")
+    ending, shown = on_terminal(
+        run, "stderr", "top1", "--no-progress", "--reduces=2", "--strip-ansi"
+    )
     assert (ending.out, shown) == (b"2\telm\n", "")
 
 

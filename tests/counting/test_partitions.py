@@ -14,7 +14,7 @@ from routes import ignoring_warnings, on_routes
 
 import fastwc
 from fastwc.counting import pipeline, plan
-from fastwc.counting.native import partitions, passes, ranges, shuffle
+from fastwc.counting.native import partitioned, partitions, ranges, shuffle
 
 LEAST_MEMORY = "75.5MB"  # half a megabyte for one task, beside the processes
 
@@ -167,7 +167,7 @@ def test_one_token_that_is_nearly_all_of_the_text_does_not_spill(write, told, to
 class TestFilesThatGrowWithTheInput:
     @pytest.fixture(autouse=True)
     def early(self, monkeypatch):
-        monkeypatch.setattr(passes, "_LEAST_COMPACTED", 1)
+        monkeypatch.setattr(partitioned, "_LEAST_COMPACTED", 1)
 
     def most_on_disk(self, write, data, **run):
         sizes, add = [], shuffle.Shuffle.add

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 from fastwc.tokens.composing import nfc
 from fastwc.tokens.text import decode, encode
@@ -32,10 +33,14 @@ class _Mapping(dict[int, str]):
         return text
 
 
-_MAPPING = _Mapping()
+MAPPING = _Mapping()
 
 
-def fold(text: str) -> str:
+def _translate(text: str) -> str:
+    return text.translate(MAPPING)
+
+
+def fold(text: str, translate: Callable[[str], str] = _translate) -> str:
     """Fold some text. Nothing reaches across a tab or a line end, and stray bytes are kept.
 
     >>> fold("Stra\\xadße ﬁn²")
@@ -43,5 +48,5 @@ def fold(text: str) -> str:
     """
     if text.isascii():
         return text.lower()
-    folded = nfc(text.translate(_MAPPING))
+    folded = nfc(translate(text))
     return decode(encode(folded))  # Stray bytes that are now adjacent may form valid UTF-8.

@@ -10,5 +10,6 @@ class Refiner:
         refine_span: Callable[[str], list[str | None]],
         segment: Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None,
         newer_letters: Iterable[tuple[int, int]] = (),
+        fold: Callable[[str], str] | None = None,
     ) -> None: ...
     def refine_rows(self, rows: Rows) -> Rows: ...

@@ -17,13 +17,14 @@ cdef enum:
 
 
 cdef class Refiner:
-    def __init__(self, rule, refine_span, segment, newer_letters=()):
+    def __init__(self, rule, refine_span, segment, newer_letters=(), fold=None):
         """`refine_span` takes a span as `str`, and gives its tokens, with None for each dropped.
 
         `segment`, if the rule has words or graphemes, takes valid UTF-8. It gives that normalised,
         and its segments in turn. `newer_letters` are the ranges of letters that Python may not know.
+        `fold` is a quicker twin of the rule's own function.
         """
-        self._refine_span, self._segment, self._fold = refine_span, segment, rule.folder
+        self._refine_span, self._segment, self._fold = refine_span, segment, fold or rule.folder
         self._replaces, self._words = bool(rule.replace), rule.cut == "words"
         self._lower = rule.folds_case
         self._ends_clause = rule.clause_test

@@ -166,7 +166,15 @@ def _refiner(rule: Rule) -> "Refiner":
     from fastwc.tokens import segments, steps
 
     segment = segments.batch_segmenter(rule.cut)
-    return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS)
+    fold = _native_fold() if rule.fold else None
+    return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS, fold)
+
+
+def _native_fold() -> Callable[[str], str]:
+    from fastwc._ext.cut.translating import Translator
+    from fastwc.tokens import folding
+
+    return partial(folding.fold, translate=Translator(folding.MAPPING))
 
 
 def _cutter(query: Query) -> Cutter:

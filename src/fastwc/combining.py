@@ -102,8 +102,15 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     answer.stats.bytes += before.bytes
     answer.stats.lines += before.lines
     answer.stats.emit_warnings()
+    if query.rule.doc_freq and not query.rule.document and len(texts) == 1:
+        _warn_of_one_file(answer, texts[0])
     before = before._replace(unicode="") if texts else before
     return None if answer.is_written else as_result(query, answer, before)
+
+
+def _warn_of_one_file(answer: Answer, source: Source) -> None:
+    if answer.documents and answer.documents.kind == "file":
+        warn(f"{source.name}: is one document, so each count is 1; see --document")
 
 
 def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
@@ -139,8 +146,11 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
-        rule = query.rule if names_rule else narrowing.narrowed(rule, query.rule)
-        query = query._replace(rule=narrowing.for_text(rule, query.rule))
+        asked = query.rule if names_rule else narrowing.narrowed(rule, query.rule)
+        # Either may be left out. One that is given stays, so that the saved side can refuse it.
+        document = query.rule.document or rule.document
+        transform = query.rule.transform or rule.transform
+        query = query._replace(rule=asked._replace(document=document, transform=transform))
     has_text = any(side.texts for side in sides.values())
     if saved and has_text:
         saved[0].check_rule()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
 from fastwc.counting.shortlist import Entries, Shortlist
-from fastwc.errors import InputError, UsageError
+from fastwc.errors import InputError, UsageError, warn
 from fastwc.inputs import blocks
 from fastwc.inputs.names import resolve
 from fastwc.inputs.sources import Source
@@ -16,41 +17,87 @@ from fastwc.inputs.streams import Stream
 from fastwc.results.counts import Counts
 from fastwc.rows import Rows
 from fastwc.runtime.settings import Settings
+from fastwc.tokens import stop_lists
 from fastwc.tokens.cuts import cuts_for
-from fastwc.tokens.rule import Rule
+from fastwc.tokens.rule import Rule, cut_of_entries
 from fastwc.tokens.text import decode, encode, normalise
 
 _AT_ONCE = 1 << 12
+_CHECKED = 100  # A list of the wrong form shows that in its first entries.
 
 
 def parse(only: Any, settings: Settings) -> Shortlist:
     if isinstance(only, Counts):
-        return Shortlist(lambda _: only._ranked.batches())
+        return Shortlist(partial(_of_counts, only))
     if isinstance(only, str | os.PathLike):
-        return Shortlist(partial(_of_files, resolve([only]), settings))
+        return Shortlist(partial(_of_files, resolve([only]), {}, settings))
     tokens = list(only) if isinstance(only, Iterable) else [only]
     if not all(isinstance(token, str) for token in tokens):
         raise UsageError("only must be a path, Counts or a collection of str")
     return Shortlist(partial(_of_collection, tokens))
 
 
-def _of_files(sources: list[Source], settings: Settings, rule: Rule) -> Entries:
+def _of_files(
+    sources: list[Source], piped: dict[Source, list[bytes]], settings: Settings, rule: Rule
+) -> Entries:
+    """`piped` keeps what cannot be read twice, since `--every` counts again and again."""
     for source in sources:
+        if source.kind == "pipe" and source not in piped:
+            piped[source] = [*_blocks(source)]
         if not source.table_format:
-            yield from _of_text(source, rule)
+            yield from _of_text(source.name, piped.get(source) or _blocks(source), rule)
             continue
         from fastwc.results.saved import open_saved
 
         if source.kind == "arrow-stream" or not (saved := open_saved(source)):
             raise InputError(f"{source.name}: is a table, and neither a list nor saved counts")
+        _check_lengths(source.name, saved.provenance.rule, rule)
         yield from saved.batches(settings)
 
 
-def _of_text(source: Source, rule: Rule) -> Iterator[bytes]:
+def _of_counts(counts: Counts, rule: Rule) -> Entries:
+    _check_lengths("the list", counts._provenance.rule, rule)
+    return counts._ranked.batches()
+
+
+def _check_lengths(name: str, its: Rule, rule: Rule) -> None:
+    if its.cut == rule.cut and not set(its.ngram_lengths) & set(rule.ngram_lengths):
+        warn(f"{name}: was counted with another --ngram, so its tokens can never match")
+
+
+def _blocks(source: Source) -> Iterator[bytes]:
     for block in blocks.from_pieces(Stream(source, None), cuts_for(True), source.name):
         if b"\0" in block or not (block.isascii() or _is_utf8(block)):
             raise InputError(f"{source.name}: the list is not UTF-8; save it as UTF-8")
-        yield _folded(block.replace(b"\r", b"\n"), rule)
+        yield block.replace(b"\r", b"\n")
+
+
+def _of_text(name: str, text: Iterable[bytes], rule: Rule) -> Iterator[bytes]:
+    for number, lines in enumerate(text):
+        if number == 0:
+            _check(name, decode(lines).split("\n", _CHECKED)[:_CHECKED], rule)
+        yield from _spellings(lines, rule)
+
+
+def _check(name: str, entries: list[str], rule: Rule) -> None:
+    """Warn of entries that the rule cannot give, such as the rows of a TSV file."""
+    lengths, tokens_in = rule.ngram_lengths, cut_of_entries(rule)
+    if rule.ngram > 1 and rule.cut == "pattern":  # A match may hold the space that joins them.
+        return
+
+    def can_match(entry: str) -> bool:
+        if not tokens_in:  # Any text can be a token. But few have a tab beside a number.
+            return rule.cut in ("lines", "field") or not re.search(r"^\d+\t|\t\d+$", entry)
+        tokens = entry.split(" ") if rule.ngram > 1 else [entry]
+        return len(tokens) in lengths and all(
+            token and not stop_lists.is_cut_up(token, tokens_in, rule.folder) for token in tokens
+        )
+
+    stripped = filter(None, (normalise(entry.strip(), rule.cut) for entry in entries))
+    if useless := [entry for entry in stripped if not can_match(entry)]:
+        length = f"{rule.least_ngram} to {rule.ngram}" if rule.least_ngram else rule.ngram
+        form = f"{length} whole tokens, one space apart" if rule.ngram > 1 else "one whole token"
+        stop_lists.warn_of_entries(name, useless[: stop_lists.SHOWN], form)
 
 
 def _is_utf8(block: bytes) -> bool:
@@ -59,14 +106,22 @@ def _is_utf8(block: bytes) -> bool:
 
 def _of_collection(tokens: list[str], rule: Rule) -> Entries:
     try:
+        _check("the list", tokens[:_CHECKED], rule)
         for start in range(0, len(tokens), _AT_ONCE):
             batch = tokens[start : start + _AT_ONCE]
             if (lines := "\n".join([*batch, ""])).count("\n") == len(batch):
-                yield _folded(encode(lines), rule)
+                yield from _spellings(encode(lines), rule)
             else:  # A value of a record may have several lines.
-                yield Rows.from_pairs([(_folded(encode(t.strip()), rule), 1) for t in batch])
+                spelled = (each for t in batch for each in _spellings(encode(t.strip()), rule))
+                yield Rows.from_pairs([(token, 1) for token in spelled])
     except UnicodeError as error:
         raise UsageError(f"only must be text: {error}") from error
+
+
+def _spellings(lines: bytes, rule: Rule) -> list[bytes]:
+    """A transform comes after folding, and may return a token such as `[UNK]`."""
+    folded = _folded(lines, rule)
+    return [folded, lines] if rule.transform and folded != lines else [folded]
 
 
 def _folded(lines: bytes, rule: Rule) -> bytes:

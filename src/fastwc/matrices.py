@@ -116,6 +116,8 @@ def _matrix(
     limits_documents = repr(limits[:2]) != repr((1, 1.0))
     if columns is not None and (limits_documents or k is not None or query.only):
         raise UsageError("vocabulary fixes the columns, so min_df, max_df, k and only conflict")
+    if columns is not None and query.min_count > 1:
+        raise UsageError("vocabulary fixes the columns, so min_count conflicts")
     if query.rule.doc_freq:
         raise UsageError("doc_freq and a matrix conflict: use counts > 0")
     # No token is in more documents than it has occurrences, so the count can rule most out.

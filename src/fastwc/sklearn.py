@@ -21,6 +21,7 @@ from sklearn.utils.validation import check_is_fitted
 __all__ = ["Vectorizer"]
 
 _OF_COLUMNS = ("min_df", "max_df", "k", "vocabulary", "min_count", "only")
+_OF_ROWS = ("document", "where", "parse", "skip_invalid")
 # Each is kept as the attribute of its name, as scikit-learn expects. One name is a method's.
 _ATTRIBUTES = {name: name for name in (*_OF_COLUMNS, *Options.__annotations__)}
 _ATTRIBUTES["transform"] = "_transform"
@@ -57,7 +58,11 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def fit_transform(self, texts: Iterable[Any], y: object = None) -> Any:
         """Choose the columns and return the matrix, in one pass over the texts."""
-        counts, tokens, _ = matrices.matrix_texts(_checked(texts), **self.get_params())
+        options = self.get_params()
+        for name in _OF_ROWS:
+            if options.get(name) not in (None, False, "record"):
+                raise UsageError(f"a Vectorizer gives each text one row, so it takes no {name}=")
+        counts, tokens, _ = matrices.matrix_texts(_checked(texts), **options)
         if not tokens:
             raise UsageError("no token is left for a column; see min_df, max_df and stop_words")
         self.vocabulary_ = dict(zip(tokens, range(len(tokens)), strict=True))

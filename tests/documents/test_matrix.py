@@ -106,6 +106,7 @@ def test_a_vocabulary_fixes_the_columns_and_their_order(vocabulary):
         ({"vocabulary": {"a": 1}}, "columns from 0"),
         ({"vocabulary": "words.txt"}, "collection of str"),
         ({"vocabulary": ["a"], "min_df": 2}, "conflict"),
+        ({"vocabulary": ["a"], "min_count": 2}, "conflict"),
         ({"min_df": 1.5}, "share up to 1.0"),
         ({"min_df": 2, "max_df": 1}, "at most 1"),
         ({"doc_freq": True}, "counts > 0"),
@@ -157,3 +158,5 @@ def test_a_clone_has_the_options_and_is_not_fitted():
         copy.fit("one text")
     with pytest.raises(UsageError, match="no token is left"):
         copy.fit([""])
+    with pytest.raises(UsageError, match="one row, so it takes no document"):
+        copy.set_params(document="line").fit(["a\nb"])

@@ -9,7 +9,7 @@ from routes import both_paths, on_routes
 
 import fastwc
 from fastwc import flow
-from fastwc.errors import InputError, MergeError, UsageError
+from fastwc.errors import MergeError, UsageError
 
 DATA = Path(__file__).parents[1] / "data"
 RECORDS = '{"t": "elm elm", "tags": ["a", "a", "b"]}\n{"t": null}\n{"t": "elm oak", "tags": "a"}\n'
@@ -58,7 +58,7 @@ def test_frequencies_save_and_add_up_but_not_with_plain_counts(write, tmp_path):
     assert version_of(counts, saved) == 2
     for twice in (fastwc.load(saved) + counts, *map(fastwc.count, ([saved, saved], [saved, text]))):
         assert (twice, twice.stats()["documents"]) == ({"elm": 4, "oak": 2}, 4)
-    for other in (fastwc.count(text), fastwc.count(text, doc_freq=True)):
+    for other in (fastwc.count(text), fastwc.count([text, text], doc_freq=True)):
         with pytest.raises(MergeError, match="differ in doc"):
             counts + other
 
@@ -88,41 +88,16 @@ def test_released_files_with_documents_open_whole(suffix):
     assert counts + more == {"ELM": 2, "OAK": 2, "ELM OAK": 1}
 
 
-@both_paths
-def test_a_list_is_read_as_people_save_it_and_folded_as_the_text_is(write, kernel):
-    listed = write("\ufeff Elm \r\n\r\nCAFE\u0301\xa0\rit’s".encode(), "list.txt")
-    text = write("elm ELM oak café It's")
-    counts = fastwc.count(text, only=listed, tokens="words", lower=True, kernel=kernel)
-    assert counts.most_common() == [("elm", 2), ("café", 1), ("it's", 1)]
-    assert (counts.total(), counts.top().tokens) == (4, 5)
+def test_one_file_as_one_document_is_told(write):
+    with pytest.warns(fastwc.FastwcWarning, match="is one document"):
+        assert fastwc.count(write("elm\nelm"), doc_freq=True) == {"elm": 1}
 
 
-@on_routes("direct", "pool")
-def test_saved_counts_can_be_the_list_and_be_filtered_by_one(write, tmp_path, route):
-    text, listed, whole = (
-        write("a b c a b\n" * 9),
-        tmp_path / "list.arrow",
-        tmp_path / "all.parquet",
-    )
-    fastwc.count_texts(["a b x"], ngram=2).save(listed)
-    fastwc.count(text, ngram=2).save(whole)
-    for only in (listed, fastwc.load(listed)):
-        assert fastwc.count(text, ngram=2, only=only, **route) == {"a b": 18}
-    kept = fastwc.count(whole, only=listed, **route)
-    assert (kept, kept.stats()["tokens"]) == ({"a b": 18}, 36)
-    assert version_of(kept, listed) == 2
-    with pytest.raises(MergeError, match="pruned"):
-        fastwc.load(listed) + fastwc.load(whole)
-
-
-def test_long_tokens_that_differ_only_in_the_middle_are_told_apart():
-    tokens = [f"{'a' * 20}{n:04}{'z' * 20}" for n in range(3000)]
-    assert list(fastwc.count_texts(tokens, only=tokens[::3])) == tokens[::3]
-
-
-def test_a_list_in_utf_16_is_refused(write):
-    with pytest.raises(InputError, match=r"list\.txt: .*UTF-8"):
-        fastwc.count_texts(["elm"], only=write("elm\n".encode("utf-16"), "list.txt"))
+def test_text_is_compared_by_the_documents_of_saved_counts(write, tmp_path, run):
+    fastwc.count(write("elm\nelm\n"), doc_freq=True, document="line").save(tmp_path / "a.arrow")
+    compare = ("compare", tmp_path / "a.arrow", write("elm elm\noak\n"))
+    assert run(*compare, "--doc-freq").output().startswith(b"elm\t2\t1\t")
+    assert "--document" in run(*compare, "--document", "paragraph").failure(2)
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
+import importlib
 import sys
 from collections import Counter
 
+import numpy
 import pytest
 import Stemmer
 from routes import both_paths, on_routes
@@ -34,6 +36,14 @@ def test_stop_words_and_the_minimum_length_see_its_results(kernel):
     assert counts.total() == 5
 
 
+def test_lists_can_name_a_result_that_has_capitals(tmp_path):
+    options = {"lower": True, "transform": lambda token: token if token == "elm" else "[UNK]"}
+    assert fastwc.count_texts(["Elm oak"], stop_words=["[UNK]"], **options) == {"elm": 1}
+    assert fastwc.count_texts(["Elm oak"], only=["[UNK]", "ELM"], **options).total() == 2
+    fastwc.count_texts(["Elm oak"], **options).save(tmp_path / "a.arrow")
+    assert fastwc.count(tmp_path / "a.arrow", stop_words=["[UNK]"]) == {"elm": 1}
+
+
 @on_routes("direct", "pool-reducers")
 @pytest.mark.parametrize("options", [{}, {"document": "line", "doc_freq": True}])
 def test_a_function_that_cannot_be_pickled_works_too(write, route, options):
@@ -54,6 +64,7 @@ def test_a_function_that_cannot_be_pickled_works_too(write, route, options):
         ),
         (lambda token: token == "elm" and token, r"<lambda> returned False for the token 'oak'"),
         (lambda token: [token, 3][: 1 + (token == "oak")], r"returned \['oak', 3\] for the token"),
+        (lambda token: numpy.array([token, token]), r"returned array\(.* for the token"),
         (lambda token: token.replace("oak", "\ud800"), r"returned '\\ud800' for the token 'oak'"),
     ],
 )
@@ -91,6 +102,17 @@ def first(token):
 print(fastwc.count(sys.argv[1], transform=first, workers=2).most_common(1))
 """
     assert run("-c", script, write(TEXT), command=[sys.executable]).output() == b"[('R', 10)]\n"
+
+
+def test_workers_and_checkpoints_notice_an_edited_module(write, tmp_path, monkeypatch):
+    """The method cannot be pickled, and nothing but the module's text tells its language."""
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    text, run = write("running Katzen"), {"workers": 1, "checkpoint": tmp_path / "kept"}
+    for language, stems in [("english", {"run", "Katzen"}), ("german", {"running", "Katz"})]:
+        write(f"import Stemmer\nstem = Stemmer.Stemmer({language!r}).stemWord\n", "edited.py")
+        importlib.invalidate_caches()
+        assert set(fastwc.count(text, transform="edited:stem", **run)) == stems
+        del sys.modules["edited"]
 
 
 def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):

@@ -106,6 +106,8 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
     """
     check_names(options, _OPTIONS)
     query, settings, _ = parse(options | {"k": whole_number("k", k)})
+    if query.has_local_transform:
+        raise UsageError(f"transform {query.rule.transform} cannot be pickled; give MODULE:NAME")
     workers = settings.workers or machine.cpus()
     with closing(Scratch(None)) as scratch:
         sources = _sources(_generated(scratch.new_path()) if file is None else file, query)

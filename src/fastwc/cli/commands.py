@@ -75,6 +75,8 @@ def stats(inputs: list[str], **options: Any) -> None:
     if pruning := counts._provenance.pruning:
         message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
         warn(message)
+    if request.query.rule.document and counts._provenance.documents is None:
+        warn("the counts were saved without --document, so their documents are not known")
     figures, names = counts.stats().items(), ("name", "value")
     table = terminal.grid(names, [(name, f"{value:,}") for name, value in figures])
     output.write_records(names, figures, "\n".join(table))

@@ -44,8 +44,8 @@ class Output:
         for path in (self._path, self._plot):
             if path is not None:
                 atomic.check_writable(path)
-        if os.path.isfile(stop_list := os.path.expanduser(options.get("stop_words", ""))):
-            self.spare([Source(stop_list, stop_list, "text")])
+        lists = (os.path.expanduser(options.get(name, "")) for name in ("stop_words", "only"))
+        self.spare([Source(path, path, "text") for path in lists if os.path.isfile(path)])
 
     def spare(self, sources: Iterable[Source], replaceable: Sequence[str] = ()) -> None:
         """Refuse to write over an input, unless it is one of some saved counts."""
@@ -66,9 +66,8 @@ class Output:
         """Return the output, if it is nothing but a file of lines, which workers could write."""
         if not self._path or self._plot or self.format not in LINE_FORMATS:
             return None
-        if self.format == "word2vec" or not atomic.can_replace(
-            self._path
-        ):  # Its first row is late.
+        # The first row of word2vec is known only at the end.
+        if self.format == "word2vec" or not atomic.can_replace(self._path):
             return None
         return TextFile(self._path, LINE_FORMATS[self.format])
 

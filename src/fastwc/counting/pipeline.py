@@ -68,7 +68,7 @@ def run(
     seed, backend = new_seed(), backend_for(query.kernel)
     if query.only and query.only.entries:
         only = Shortlist(None, backend.shortlist(query.only.entries(query.rule), seed))
-        if plan.engine == "pool":
+        if plan.engine in ("pool", "cluster"):
             only.share(job.new_path())
         query = query._replace(only=only)
     if settings.checkpoint:

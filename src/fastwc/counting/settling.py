@@ -10,7 +10,8 @@ def settled(query: Query, corpus: Corpus) -> Query:
     rule = query.rule
     if isinstance(corpus, Files) and not corpus.sources and not query.wants_matrix:
         # With no text, there is nothing for the steps to do, and no function for a transform.
-        return query._replace(rule=Rule(document="file" if rule.has_documents else ""))
+        idle = Rule(document="file" if rule.has_documents else "")
+        return query._replace(rule=idle, only=query.only and query.only.under(rule))
     if rule.transform and not hasattr(rule.transform, "function"):
         raise UsageError(
             f"the saved counts were made with --transform {rule.transform!r}, which is never "

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from fastwc.rows import Rows
+from fastwc.runtime.shared import SharedFile, mapped
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
 
@@ -19,20 +20,22 @@ class Shortlist:
     def __init__(self, entries: Callable[[Rule], Entries] | None, content: Any = None) -> None:
         """The entries wait for the rule, which saved counts among the inputs may decide."""
         self.entries, self.content = entries, content
-        self._path = ""
+        self._file: SharedFile | None = None
+
+    def under(self, rule: Rule) -> Shortlist:
+        """Fix the rule that folds the entries."""
+        entries = self.entries
+        return Shortlist(lambda _: entries(rule)) if entries else self
 
     def share(self, path: str) -> None:
-        """Put a buffer in a file, so that local workers map one copy instead of being sent it."""
+        """Put a buffer in a file, so that it is not sent with each task."""
         if isinstance(self.content, memoryview):
             with open(path, "wb") as file:
                 file.write(self.content)
-            self.content, self._path = _mapped(path).content, path
+            self.content, self._file = mapped(path), SharedFile(path)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self._path:
-            return _mapped, (self._path,)
-        is_buffer = isinstance(self.content, memoryview)
-        return Shortlist, (None, bytes(self.content) if is_buffer else self.content)
+        return Shortlist, (None, self._file or self.content)
 
     def digest(self) -> str:
         import hashlib
@@ -42,9 +45,3 @@ class Shortlist:
         from fastwc._ext.count.shortlist import tokens_in
 
         return hashlib.sha256(tokens_in(self.content)).hexdigest()
-
-
-def _mapped(path: str) -> Shortlist:
-    from fastwc._ext.mapped import MappedFile
-
-    return Shortlist(None, memoryview(MappedFile(path)))

@@ -216,7 +216,8 @@ def make_rule(
     if group is not None:
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
-        words = stop_lists.load(stop_words, rule.cut, rule.folder, cut_of_entries(rule))
+        tokens_in, as_written = cut_of_entries(rule), bool(rule.transform)
+        words = stop_lists.load(stop_words, rule.cut, rule.folder, tokens_in, as_written)
         rule = rule._replace(stop_words=words)
     return rule
 

@@ -20,16 +20,19 @@ from fastwc.errors import (
 from fastwc.tokens.text import decode, encode, normalise
 
 _ENGLISH = os.path.join(os.path.dirname(__file__), "english.txt")
-_SHOWN = 3
+SHOWN = 3
 
 Fold = Callable[[str], str] | None
 Cut = Callable[[str], Iterable[str]]
 
 
-def load(stop_words: Any, cut: str, fold: Fold, tokens_in: Cut | None = None) -> frozenset[str]:
+def load(
+    stop_words: Any, cut: str, fold: Fold, tokens_in: Cut | None = None, as_written: bool = False
+) -> frozenset[str]:
     """Take a language, the path of a file with one entry a line, or a collection.
 
-    With `tokens_in`, warn of the user's own entries that it cuts into other tokens.
+    With `tokens_in`, warn of the user's own entries that it cuts into other tokens. `as_written`
+    keeps those unfolded as well, since a transform may return a token such as `[UNK]`.
     """
     if _names_language(stop_words):
         return as_tokens(_of_language(stop_words), cut, fold)
@@ -44,9 +47,9 @@ def load(stop_words: Any, cut: str, fold: Fold, tokens_in: Cut | None = None) ->
         words = [normalise(decode(encode(entry)).strip(), cut) for entry in entries]
     except UnicodeError as error:
         raise UsageError(f"stop_words must be text: {error}") from error
-    if tokens_in and (useless := [word for word in words if _is_cut_up(word, tokens_in, fold)]):
-        _warn(name, useless)
-    return as_tokens(words, cut, fold)
+    if tokens_in and (useless := [word for word in words if is_cut_up(word, tokens_in, fold)]):
+        warn_of_entries(name, useless)
+    return as_tokens(words, cut, fold) | as_tokens(words if as_written else (), cut, None)
 
 
 def as_tokens(entries: Iterable[str], cut: str, fold: Fold) -> frozenset[str]:
@@ -87,13 +90,13 @@ def _read(path: str) -> list[str]:
     return text.split("\n")
 
 
-def _is_cut_up(entry: str, tokens_in: Cut, fold: Fold) -> bool:
+def is_cut_up(entry: str, tokens_in: Cut, fold: Fold) -> bool:
     """An entry with no token at all, such as a comma, is harmless."""
     spellings = {entry, fold(entry)} if fold else {entry}
     return all([*tokens_in(spelling)] not in ([], [spelling]) for spelling in spellings)
 
 
-def _warn(name: str, entries: list[str]) -> None:
-    shown = ", ".join(repr(entry[:40]) for entry in entries[:_SHOWN])
-    more = f" and {len(entries) - _SHOWN:,} more" if len(entries) > _SHOWN else ""
-    warn(f"{name}: {shown}{more} can never match; each entry must be one whole token")
+def warn_of_entries(name: str, entries: list[str], form: str = "one whole token") -> None:
+    shown = ", ".join(repr(entry[:40]) for entry in entries[:SHOWN])
+    more = f" and {len(entries) - SHOWN:,} more" if len(entries) > SHOWN else ""
+    warn(f"{name}: {shown}{more} can never match; each entry must be {form}")

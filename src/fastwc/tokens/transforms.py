@@ -7,8 +7,8 @@ import os
 import re
 import sys
 from collections.abc import Callable
-from contextlib import suppress
-from functools import cached_property, partial, reduce
+from contextlib import ExitStack, suppress
+from functools import cache, cached_property, partial, reduce
 from types import ModuleType
 from typing import Any
 
@@ -16,6 +16,7 @@ from fastwc.errors import UsageError
 from fastwc.tokens.text import decode, encode
 
 _SHOWN = 60  # characters of a token or a result, in a message
+_held: dict[str, bytes] = {}  # the version of each user's module that this process has imported
 
 
 class Transform(str):
@@ -41,25 +42,31 @@ class Transform(str):
         """
         from fastwc.pickling import by_value, pickled_function
 
-        module = sys.modules.get(getattr(self.function, "__module__", ""))
-        if module and _is_users(module):
-            with suppress(Exception), by_value(module):
-                return pickled_function(partial(_itself, self.function))
+        function = self.function
+        names = {self.partition(":")[0], getattr(function, "__module__", None) or ""}
+        modules = [sys.modules[name] for name in sorted(names) if _is_users(sys.modules.get(name))]
+        if modules:
+            with suppress(Exception), ExitStack() as stack:
+                for module in modules:
+                    stack.enter_context(by_value(module))
+                return pickled_function(partial(_itself, function))
         with suppress(Exception):
-            return pickled_function(self._load)
+            versions = {module.__name__: _version_of(module) for module in modules}
+            _held.update(versions)
+            return pickled_function(partial(_loaded_afresh, versions, pickled_function(self._load)))
         return None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (str(self), partial(_unpickle, str(self), self.pickled or b"", sys.path))
 
     def digest(self) -> str:
-        """Return what changes when the function or its module does, as far as that can be told."""
+        """Return what changes with the function, or with any of the user's code that it may use."""
         import hashlib
-        import inspect
 
         digest = hashlib.sha256(self.pickled or os.urandom(16))
-        with suppress(OSError, TypeError):
-            digest.update(encode(inspect.getsource(inspect.getmodule(self.function))))  # type: ignore[arg-type]
+        for name, module in sorted(sys.modules.copy().items()):
+            if _is_users(module) and name.partition(".")[0] != "fastwc":
+                digest.update(_version_of(module))
         return digest.hexdigest()
 
     def tokens_of(self, token: str) -> list[str | None]:
@@ -72,9 +79,8 @@ class Transform(str):
         return self.checked(token, result)
 
     def checked(self, token: str, result: Any) -> list[str | None]:
-        items = result if isinstance(result, list | tuple) and result else [result or None]
-        is_empty = result is None or isinstance(result, str | list | tuple)
-        if is_empty and all(item is None or isinstance(item, str) for item in items):
+        items = (result or [None]) if isinstance(result, list | tuple) else [result]
+        if all(item is None or isinstance(item, str) for item in items):
             with suppress(UnicodeError):
                 return [decode(encode(item)) if item else None for item in items]
         raise UsageError(
@@ -112,13 +118,35 @@ def _name_of(function: Any) -> str:
     return f"{getattr(named, '__module__', None) or owner.__module__}:{named.__qualname__}"
 
 
-def _is_users(module: ModuleType) -> bool:
+def _is_users(module: ModuleType | None) -> bool:
+    path = getattr(module, "__dict__", {}).get("__file__")  # An attribute may set off an import.
+    return bool(path) and not _installed().search(str(path))
+
+
+@cache
+def _installed() -> re.Pattern[str]:
     import sysconfig
 
-    path = getattr(module, "__file__", None)
-    return bool(path) and not re.search(
-        rf"^{re.escape(sysconfig.get_path('stdlib'))}|/(site|dist)-packages/", str(path)
-    )
+    return re.compile(rf"^{re.escape(sysconfig.get_path('stdlib'))}|/(site|dist)-packages/")
+
+
+def _version_of(module: ModuleType) -> bytes:
+    import hashlib
+
+    with suppress(OSError), open(str(module.__file__), "rb") as file:
+        return hashlib.file_digest(file, "sha256").digest()
+    return b""
+
+
+def _loaded_afresh(versions: dict[str, bytes], pickled: bytes) -> Any:
+    """Workers outlast a count, and the user may have edited a module that they have imported."""
+    from fastwc.pickling import unpickled
+
+    for name, version in versions.items():
+        if _held.setdefault(name, version) != version:
+            _held[name] = version
+            sys.modules.pop(name, None)
+    return unpickled(pickled)()
 
 
 def _itself(function: Any) -> Any:
@@ -140,12 +168,13 @@ def _unpickle(name: str, pickled: bytes, folders: list[str]) -> Any:
 
     _extend_path(folders)
     try:
-        load = unpickled(pickled)
+        return unpickled(pickled)()
+    except UsageError:
+        raise
     except Exception as error:
         raise UsageError(
             f"transform {name} cannot be loaded in a worker: {_told(error)}"
         ) from error
-    return load()
 
 
 def _extend_path(folders: list[str]) -> None:

@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 from distributed import KilledWorker
 
 from fastwc.errors import JobError
+from fastwc.runtime import shared
 from fastwc.runtime.cluster.connection import Connection
 from fastwc.runtime.cluster.parts import ClusterParts, Lineage, RemotePart
 from fastwc.runtime.cluster.roster import Placement, Roster
@@ -61,9 +62,10 @@ class ClusterEngine(Engine):
         self._polling = self._connection.spawn(self._keep_polling_workers())
 
     def start(self, attempt: Attempt) -> None:
-        pickled = pickle.dumps(attempt.task.run, pickle.HIGHEST_PROTOCOL)
+        pickled, files = shared.dumps(attempt.task.run)
+        needs = [*files, *attempt.task.needs]
         state = self._running[attempt] = _RunningAttempt()
-        state.handle = self._connection.spawn(self._run_and_report(attempt, state, pickled))
+        state.handle = self._connection.spawn(self._run_and_report(attempt, state, pickled, needs))
 
     def cancel(self, attempt: Attempt) -> None:
         if (state := self._running.pop(attempt, None)) and state.handle:
@@ -101,24 +103,23 @@ class ClusterEngine(Engine):
         self._connection.close()
 
     async def _run_and_report(
-        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes
+        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes, needs: list[Part]
     ) -> None:
         try:
-            attempt.end(
-                await self._guard(self._run_attempt(attempt, state, pickled), attempt.task.label)
-            )
+            running = self._run_attempt(attempt, state, pickled, needs)
+            attempt.end(await self._guard(running, attempt.task.label))
         except _Failure as failure:
             attempt.end(failure.error)
         finally:
             self._running.pop(attempt, None)
 
     async def _run_attempt(
-        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes
+        self, attempt: Attempt, state: _RunningAttempt, pickled: bytes, needs: list[Part]
     ) -> Outcome:
         connection = self._connection
         rivals = [its for other, its in self._running.copy().items() if other.task is attempt.task]
         placement = state.placement = self._roster.place(avoid=[its.worker for its in rivals])
-        lineage = Lineage(pickled, [self._parts.as_remote(need) for need in attempt.task.needs])
+        lineage = Lineage(pickled, [self._parts.as_remote(need) for need in needs])
         result = await self._parts.run(lineage, placement)
         state.key = result.key
         head = connection.submit("summary", placement, getitem, result, 0)

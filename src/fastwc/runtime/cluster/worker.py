@@ -18,6 +18,7 @@ import distributed
 
 import fastwc
 from fastwc.errors import JobError, is_full_disk
+from fastwc.runtime import shared
 from fastwc.runtime.messages import pack_error
 from fastwc.runtime.task import Context
 
@@ -68,13 +69,14 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
     try:
         with tempfile.TemporaryDirectory(prefix="fastwc-", dir=worker.local_directory) as folder:
             advance = _Progress(worker, topic).advance
-            inputs = [os.path.join(folder, str(number)) for number in range(len(needs))]
-            for path, content in zip(inputs, needs, strict=True):
+            task, contents = shared.loads(pickled, needs)
+            inputs = [os.path.join(folder, str(number)) for number in range(len(contents))]
+            for path, content in zip(inputs, contents, strict=True):
                 Path(path).write_bytes(content)
             apart = not worker.address.startswith("inproc:")
             context = Context(inputs, os.path.join(folder, "out"), advance, in_worker=apart)
             context.home = worker.local_directory
-            value = pickle.loads(pickled)(context)
+            value = task(context)
             parts = [Path(path).read_bytes() for path in context.commit()]
         sys.stdout.flush()
         # A lone small part is nearly always a result: sending it now saves two round trips.

@@ -36,7 +36,7 @@ def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
 
 def unpacked(packs: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     """Return the pairs of a file that was divided by key, whose items are packs of them."""
-    return chain.from_iterable(starmap(Unpacker, packs))
+    return chain.from_iterable(map(paired, starmap(Unpacker, packs)))
 
 
 class FrameFile:

@@ -3,6 +3,8 @@
 `step` is the flow's `Step`, which builds the error messages.
 """
 
+from itertools import repeat
+
 cimport cython
 from cpython.list cimport PyList_GET_ITEM
 from cpython.object cimport Py_EQ, PyObject, PyObject_RichCompareBool
@@ -20,6 +22,12 @@ cdef extern from "Python.h":
     PyObject **items_of "PySequence_Fast_ITEMS"(PyObject *sequence)
 
 
+cdef inline void prefetch_object(PyObject *start) noexcept:
+    """Even an integer, of 32 bytes, may lie across two cache lines."""
+    prefetch(start)
+    prefetch(<char *>start + 31)
+
+
 cdef inline bint equal(a, b) except -1:
     if type(a) is not str or type(b) is not str:
         return PyObject_RichCompareBool(a, b, Py_EQ)
@@ -30,8 +38,9 @@ cdef inline bint equal(a, b) except -1:
 
 
 cdef enum:
-    AT_ONCE = 32  # How many pairs a join looks up together, so that their cache misses overlap.
+    AT_ONCE = 128  # How many pairs a join looks up together, so that their cache misses overlap.
 
+cdef object END = object()
 cdef size_t AT_ONCE_BYTES = 1 << 17
 cdef size_t LIST_BYTES = 96
 cdef size_t SLOT_BYTES = 32  # for each key, when the table has just grown
@@ -130,6 +139,24 @@ cdef class PairTable:
                 return False
         return True
 
+    cdef int look_up(self, list keys, uint32_t *places) except -1:
+        """Set the index of each key's value, or 0. Each loop asks for the memory of the next."""
+        cdef uint32_t hashes[AT_ONCE]
+        cdef Py_ssize_t i, count = len(keys)
+        for i in range(count):
+            hashes[i] = self._hash(keys[i])
+            prefetch(self._home(hashes[i]))
+        for i in range(count):
+            places[i] = self._likely_place(hashes[i])
+            prefetch(items_of(<PyObject *>self.entries) + places[i])
+        for i in range(count):
+            if places[i]:
+                prefetch_object(PyList_GET_ITEM(self.entries, places[i] - 1))
+                prefetch_object(PyList_GET_ITEM(self.entries, places[i]))
+        for i in range(count):
+            places[i] = self._find_by(hashes[i], keys[i]).value_at
+        return 0
+
     cdef inline Slot *_home(self, uint32_t hash) noexcept:
         return <Slot *>self._slots.data + (hash & self._mask)
 
@@ -190,69 +217,58 @@ cdef class PairTable:
 @cython.boundscheck(False)
 @cython.wraparound(False)
 cdef class Matches:
-    """An iterator of `(key, (left, right))`, for some pairs and a table that `index` has filled.
+    """Joins some pairs with a table that `index` has filled, a batch at a time.
 
-    With `keeps_unmatched`, a pair whose key is not in the table is joined with None.
+    It yields iterators of `(key, (left, right))`. They are made by `zip`, which reuses a tuple that
+    its reader has let go. With `keeps_unmatched`, a key that is not in the table has None there.
     """
 
     cdef readonly bytearray matched  # for each index into the table's `entries`
     cdef PairTable _table
     cdef object _pairs
     cdef bint _table_is_left, _keeps_unmatched
-    cdef list _batch
-    cdef Py_ssize_t _next_pair, _next_value
-    cdef uint32_t _places[AT_ONCE]  # in `entries`, of the values for each pair of the batch
 
     def __cinit__(self, PairTable table not None, pairs, bint table_is_left, bint keeps_unmatched):
-        self._table, self._pairs, self._batch = table, iter(pairs), []
+        self._table, self._pairs = table, iter(pairs)
         self._table_is_left, self._keeps_unmatched = table_is_left, keeps_unmatched
         self.matched = bytearray(len(table.entries) + 1)
 
     def __iter__(self):
-        return self
-
-    def __next__(self):
-        cdef uint32_t place
+        cdef uint32_t places[AT_ONCE]
+        cdef list keys, values, found
+        cdef Py_ssize_t i, start
         while True:
-            if self._next_pair == len(self._batch) and not self._look_up_more():
-                raise StopIteration
-            place = self._places[self._next_pair]
-            if place or self._keeps_unmatched:
-                break
-            self._next_pair += 1
-        cdef tuple pair = self._batch[self._next_pair]
-        value = self._table.entries[place] if place else None
-        if type(value) is Several:
-            several = <list>value
-            value = several[self._next_value]
-            self._next_value = (self._next_value + 1) % len(several)
-        if self._next_value == 0:
-            self._next_pair += 1
-        return pair[0], ((value, pair[1]) if self._table_is_left else (pair[1], value))
+            keys, values, found, start = [], [], [], 0
+            self._take(keys, values)
+            if not keys:
+                return
+            self._table.look_up(keys, places)
+            for i in range(len(keys)):
+                self.matched[places[i]] = True
+                held = self._table.entries[places[i]] if places[i] else None
+                if type(held) is not Several and (places[i] or self._keeps_unmatched):
+                    found.append(held)
+                    continue
+                if found:
+                    yield self._joined(keys[start:i], values[start:i], found)
+                if places[i]:
+                    yield self._joined(repeat(keys[i]), repeat(values[i]), held)
+                found, start = [], i + 1
+            if start:
+                keys, values = keys[start:], values[start:]
+            yield self._joined(keys, values, found)
 
-    cdef int _look_up_more(self) except -1:
-        """Each loop asks for the memory that the next one needs. Return the size of the batch."""
-        cdef PairTable table = self._table
-        cdef list batch = [], entries = table.entries
-        cdef uint32_t hashes[AT_ONCE]
-        cdef uint32_t *places = self._places
-        cdef size_t weight = 0, count = 0, i
-        for item in self._pairs:
-            batch.append(pair := as_pair(item, table._step))
-            hashes[count] = table._hash(pair[0])
-            prefetch(table._home(hashes[count]))
-            count, weight = count + 1, weight + weight_of(pair)
-            if count == AT_ONCE or weight >= AT_ONCE_BYTES:
+    cdef int _take(self, list keys, list values) except -1:
+        cdef size_t weight = 0
+        while len(keys) < AT_ONCE and weight < AT_ONCE_BYTES:
+            if (item := next(self._pairs, END)) is END:
                 break
-        for i in range(count):
-            places[i] = table._likely_place(hashes[i])
-            prefetch(items_of(<PyObject *>entries) + places[i])
-        for i in range(count):
-            if places[i]:
-                prefetch(PyList_GET_ITEM(entries, places[i] - 1))
-                prefetch(PyList_GET_ITEM(entries, places[i]))
-        for i in range(count):
-            places[i] = table._find_by(hashes[i], (<tuple>batch[i])[0]).value_at
-            self.matched[places[i]] = True
-        self._batch, self._next_pair = batch, 0
-        return count
+            key, value = as_pair(item, self._table._step)
+            item = None  # so that the pair's maker can reuse it
+            keys.append(key)
+            values.append(value)
+            weight += weight_of(key) + weight_of(value)
+        return 0
+
+    cdef _joined(self, keys, values, held):
+        return zip(keys, zip(held, values) if self._table_is_left else zip(values, held))

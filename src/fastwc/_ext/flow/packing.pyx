@@ -18,7 +18,7 @@ from cpython.unicode cimport (
 from libc.stdint cimport int32_t, int64_t, uint8_t
 from libc.string cimport memcpy
 
-from fastwc._ext.buffers cimport Buffer, append
+from fastwc._ext.buffers cimport Buffer, append, room
 from fastwc._ext.flow.hashing cimport partition_of
 from fastwc._ext.flow.peritem cimport as_pair
 from fastwc._ext.flow.weights cimport weight_of
@@ -78,8 +78,10 @@ cdef class _Pack:
         return self._put(OTHER, &wide, 0) + weight_of(item)
 
     cdef inline size_t _put(self, uint8_t tag, const void *content, size_t size) except 0:
-        append(self.data, &tag, 1)
-        append(self.data, content, size)
+        cdef uint8_t *end = room(self.data, 1 + size)
+        end[0] = tag
+        memcpy(end + 1, content, size)
+        self.data.size += 1 + size
         return 1 + size
 
     cdef inline size_t _put_length(self, uint8_t tag, uint8_t length) except 0:
@@ -121,7 +123,7 @@ cdef class Packer:
 
 @cython.final
 cdef class Unpacker:
-    """An iterator over the pairs that `Packer.take` gave. Like pickle, it trusts its input."""
+    """Yields key, value, key... from what `Packer.take` gave. Like pickle, it trusts its input."""
 
     cdef bytes _data
     cdef object _others
@@ -139,8 +141,7 @@ cdef class Unpacker:
     def __next__(self):
         if self._at == self._end:
             raise StopIteration
-        key = self._item()
-        return key, self._item()
+        return self._item()
 
     cdef _item(self):
         cdef uint8_t tag, length

@@ -56,7 +56,7 @@ def _in_pieces(
 def _match(table: PairTable, probe: Pairs, builds_left: bool, how: str) -> Iterator[Pairs]:
     keeps_left, keeps_right = KEEPS_UNMATCHED[how]
     matches = Matches(table, probe, builds_left, keeps_right if builds_left else keeps_left)
-    yield matches
+    yield from matches
     if keeps_left if builds_left else keeps_right:
         yield _unmatched(table, matches.matched, builds_left)
 

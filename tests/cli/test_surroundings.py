@@ -48,6 +48,16 @@ def test_a_deleted_working_folder_harms_only_relative_paths(shell):
     assert shell(f"{line} --temp-dir temp").failure() == f"temp: {cause}"
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces ulimit -v")
+@pytest.mark.parametrize(
+    ("limit", "options"),
+    [("-v 60000", "-o a.arrow"), ("-v 60000", "--workers 2"), ("-n 16", "--workers 4")],
+)
+def test_a_limit_of_the_process_is_named(shell, limit, options):
+    line = f'ulimit -s 65536; ulimit {limit}; "$@" count trees.txt {options}'
+    assert f"ulimit {limit}" in shell(line).failure()
+
+
 def test_results_and_saved_inputs_hold_no_descriptors(shell):
     program = """
 import fastwc

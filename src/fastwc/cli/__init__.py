@@ -10,6 +10,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
+from fastwc.cli import limits
 from fastwc.cli.signals import BY_SIGNAL, Signals
 from fastwc.errors import FastwcError, UsageError, as_written
 from fastwc.runtime import forking
@@ -52,11 +53,11 @@ def _run(arguments: Sequence[str]) -> int:
 
         say(for_command(as_written(error), options))
         return _WRONG_USAGE
-    except (FastwcError, OSError) as error:
-        say(as_written(error))
-        return _FAILED
-    except MemoryError:
-        say("out of memory; see --memory")
+    except Exception as error:
+        message = limits.exceeded(error)
+        if not message and not isinstance(error, FastwcError | OSError):
+            raise
+        say(message or as_written(error))
         return _FAILED
     return 0
 

@@ -30,8 +30,8 @@ _BAR = "height:10px;border-radius:2px;background-color:rgba(66,139,214,0.85)"
 def ranking(top: Sequence[tuple[str, int]], tokens: int, unit: str) -> str:
     if unit != "token":  # Shares of the documents do not add up.
         return _ranked(top, len(top), tokens, f"Of {_amount(tokens, unit)}")
-    share = sum(count for _, count in top) / (tokens or 1)
-    return _ranked(top, len(top), tokens, f"Together {share:.1%} of {_amount(tokens, 'token')}")
+    share = terminal.percentage(sum(count for _, count in top), tokens, places=1)
+    return _ranked(top, len(top), tokens, f"Together {share} of {_amount(tokens, 'token')}")
 
 
 def counts(top: Sequence[tuple[str, int]], distinct: int, provenance: Provenance) -> str:
@@ -46,7 +46,7 @@ def counts(top: Sequence[tuple[str, int]], distinct: int, provenance: Provenance
 
 def _ranked(top: Sequence[tuple[str, int]], length: int, tokens: int, note: str) -> str:
     shown = top[:MOST_ROWS]
-    records = ([token, f"{count:,}", f"{count / (tokens or 1):.2%}"] for token, count in shown)
+    records = ([token, f"{count:,}", terminal.percentage(count, tokens)] for token, count in shown)
     bars = [count for _, count in shown]
     return table(("token", "count", "share"), records, bars, [note] if tokens else [], length)
 
@@ -68,7 +68,7 @@ def table(
     lines, longest = [], max(bars, default=0) or 1
     for rank, ((text, *figures), amount) in enumerate(zip(records, bars, strict=True), 1):
         cells = [_tag("td", f"{_FIGURE};{_FAINT}", str(rank))] if ranked else []
-        cells += _cells("td", _token(text) if ranked else escape(text), *figures)
+        cells += _cells("td", _token(text) if ranked else escape(text), *map(escape, figures))
         lines.append(f"<tr>{''.join(cells)}{_bar(amount / longest)}</tr>")
     if not lines or length > len(lines):
         rest = f"… {length - len(lines):,} more" if lines else "no tokens"

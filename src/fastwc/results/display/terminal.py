@@ -61,8 +61,21 @@ def ranking(pairs: Iterable[tuple[str, int]], length: int, total: int, room: int
 
     yield line("rank", "token", "count", "share")
     for rank, (token, count) in enumerate(chain(first, shown), 1):
-        share = f"{count / (total or 1):.2%}"
-        yield line(rank, token, f"{count:,}", share, bar(bars * count / most))
+        yield line(rank, token, f"{count:,}", percentage(count, total), bar(bars * count / most))
+
+
+def percentage(part: int, whole: int, places: int = 2) -> str:
+    """Write a share so that some is never taken for none, nor nearly all for all.
+
+    >>> [percentage(part, 1_000_000) for part in (0, 1, 1234, 999_999, 1_000_000)]
+    ['0.00%', '<0.01%', '0.12%', '>99.99%', '100.00%']
+    """
+    share, step = part / (whole or 1), 10 ** -(places + 2)
+    if 0 < share < step / 2:
+        return f"<{step:.{places}%}"
+    if part < whole and share >= 1 - step / 2:
+        return f">{1 - step:.{places}%}"
+    return f"{share:.{places}%}"
 
 
 def grid(names: Sequence[str], records: Iterable[Sequence[str]]) -> Iterator[str]:

@@ -5,8 +5,10 @@ import random
 import re
 import subprocess
 import sys
+import tracemalloc
 from collections import Counter, defaultdict
 from operator import add, or_
+from pathlib import Path
 
 import pytest
 
@@ -83,6 +85,23 @@ def test_buckets_that_are_too_large_spill_again(spilled):
     wide = flow.items(range(400)).map(lambda n: (n % 300, "x" * 40_000)).group_by_key()
     sizes = spilled(wide.map_values(len), workers=0)
     assert sorted(sizes) == [(n, 2 if n < 100 else 1) for n in range(300)]
+
+
+@pytest.mark.parametrize(
+    "make", [str, lambda text: (text[:2], [text]), lambda text: (text[:3], {"text": text}), Path]
+)
+def test_the_sample_of_a_sort_does_not_hold_large_keys(make):
+    def item(number):
+        return make(f"{number:03}" + "x" * 100_000)
+
+    ordered = flow.items(range(150), 2).map(lambda n: item(n * 7 % 150)).sort()
+    tracemalloc.start()
+    try:
+        items = ordered.iterate(workers=0, memory="1MB", reduces=3)
+        assert all(found == item(n) for n, found in zip(range(150), items, strict=True))
+        assert tracemalloc.get_traced_memory()[1] < 7_000_000  # All the keys take 15 MB.
+    finally:
+        tracemalloc.stop()
 
 
 def test_values_that_grow_are_weighed(spilled):

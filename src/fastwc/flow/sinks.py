@@ -7,8 +7,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
+from fastwc._ext.flow.weights import weigh
 from fastwc.flow import lines
-from fastwc.flow.frames import Batch, Pairs, batches, scatter
+from fastwc.flow.frames import BATCH_BYTES, Batch, Pairs, batches, scatter
 from fastwc.flow.operators.buckets import scatter_by_key
 from fastwc.flow.operators.sorting import comparing, in_order, key_of
 from fastwc.flow.step import Step
@@ -18,7 +19,8 @@ from fastwc.pickling import pickled, unpickled
 
 Sink = Callable[[Iterable[Any], Workspace], Any]
 
-_SAMPLES = 64  # A task samples at least this many sort keys, if it has that many rows.
+_SAMPLES = 64  # A task samples at least this many sort keys, if it has that many small ones.
+_KEY_BYTES = 1024  # The caller holds every task's sample, so a larger key is cut.
 
 
 def keep(items: Iterable[Any], workspace: Workspace) -> None:
@@ -64,11 +66,24 @@ def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
     stride, seen = 1, 0
     for batch, _ in batches(rows):
         part.append(batch)
-        sample += map(key_of, batch[-seen % stride :: stride])
+        sample += (_start_of(key) for key, _ in batch[-seen % stride :: stride])
         seen += len(batch)
-        while len(sample) >= 2 * _SAMPLES:
+        while len(sample) >= 2 * _SAMPLES or (len(sample) > 1 and weigh(sample) > 4 * BATCH_BYTES):
             sample, stride = sample[::2], 2 * stride
     return pickled([(key, stride) for key in sample])
+
+
+def _start_of(key: Any) -> Any:
+    """Return a prefix of a key where it has one. That divides the rows almost as the key does."""
+    kind = type(key)
+    if kind in (str, bytes):
+        return key[:_KEY_BYTES]
+    if kind in (tuple, list) and weigh(key) > _KEY_BYTES:
+        for at, weight in enumerate(accumulate(map(weigh, key))):
+            if weight > _KEY_BYTES:
+                can_be_cut = at == 0 or type(key[at]) in (str, bytes, tuple, list)
+                return kind([*key[:at], _start_of(key[at])]) if can_be_cut else key[:at]
+    return key
 
 
 def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:

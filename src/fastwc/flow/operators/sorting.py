@@ -24,7 +24,7 @@ def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterat
     """Yield the rows' items in order, by way of sorted runs on disk if they do not fit."""
     runs: list[FrameFile] = []
     held: Batch = []
-    held_weight = 0
+    held_weight, frame_weight = 0, BATCH_BYTES
 
     def spill(ordered: Pairs) -> FrameFile:
         workspace.spills += 1
@@ -34,7 +34,7 @@ def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterat
 
     for batch, weight in batches(rows):
         held += batch
-        held_weight += weight
+        held_weight, frame_weight = held_weight + weight, max(frame_weight, weight)
         if held_weight > workspace.budget:
             runs.append(spill(in_order(held, step, reverse)))
             held, held_weight = [], 0
@@ -43,7 +43,7 @@ def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterat
         return
     runs.append(spill(in_order(held, step, reverse)))
     held.clear()
-    width = max(workspace.budget // BATCH_BYTES, 4)  # A merge holds a frame of each run.
+    width = max(workspace.budget // frame_weight, 4)  # A merge holds a frame of each run.
     while len(runs) > width:
         groups = [runs[start : start + width] for start in range(0, len(runs), width)]
         runs = [spill(merged(map(FrameFile.drain, group), step, reverse)) for group in groups]

@@ -86,7 +86,8 @@ def phrases(
     from fastwc import collocating
 
     request = collocating.parse_options({**options, "k": k, "min_count": min_count})
-    return collocating.summary_of(combining.sort_sources(resolve(inputs), request.query), request)
+    sources = resolve(inputs, request.query.selection)
+    return collocating.summary_of(combining.sort_sources(sources, request.query), request)
 
 
 def load(path: Name) -> Counts:

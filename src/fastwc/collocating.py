@@ -9,7 +9,7 @@ from fastwc import combining
 from fastwc.combining import SortedSources
 from fastwc.counting import phrases
 from fastwc.counting.pairs import SCORED
-from fastwc.errors import InputError, MergeError, UsageError
+from fastwc.errors import InputError, MergeError, UsageError, warn
 from fastwc.option_names import flag_of
 from fastwc.options import BreakdownOptions, Request, names_rule, parse
 from fastwc.results.summary import Summary
@@ -46,6 +46,9 @@ def summary_of(sources: SortedSources, request: Request) -> Summary:
         ranked = phrases.best(pairs._ranked, pairs.total(), encode(joint), query, request.settings)
     except LookupError as error:
         raise InputError(_why_unclear(error.args[0], sources)) from error
+    if pairs and query.k != 0 and not len(ranked):
+        passed = f"passed --min-count {query.min_count} and were above chance"
+        warn(f"0 of {len(pairs):,} distinct pairs {passed}")
     return Summary(ranked, SCORED)
 
 

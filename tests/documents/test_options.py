@@ -50,6 +50,8 @@ def test_shares_are_of_the_documents():
     top = fastwc.count_texts(["elm elm oak", "elm", "", "ash"], doc_freq=True).top(1)
     assert top.tokens == 4
     assert "50.00%" in repr(top) and "Of 4 documents" in top._repr_html_()
+    a, b = (fastwc.count_texts([word, ""], doc_freq=True) for word in ("elm", "oak"))
+    assert "A (2 documents)" in a.compare(b)._repr_html_()
 
 
 def test_frequencies_save_and_add_up_but_not_with_plain_counts(write, tmp_path):

@@ -88,6 +88,17 @@ def test_nothing_is_above_chance_in_a_table_of_one_cell(write, kernel, data):
     assert fastwc.phrases(write(data), min_count=1, kernel=kernel) == []
 
 
+def test_it_says_why_it_found_nothing(write):
+    with pytest.warns(fastwc.FastwcWarning, match="0 of 2 distinct pairs passed min_count=5"):
+        assert fastwc.phrases(write("red oak\nold elm")) == []
+
+
+def test_it_reads_only_the_files_that_are_picked(write, tmp_path):
+    write(TEXT, "a.txt")
+    write(TEXT, "b.log")
+    assert list(fastwc.phrases(tmp_path, None, include="*.txt")) == expected(TEXT)
+
+
 def test_saved_pairs_alone_and_beside_text(write, tmp_path, run):
     saved = tmp_path / "pairs.arrow"
     fastwc.count(write(TEXT.upper()), ngram=2, lower=True).save(saved)

@@ -38,6 +38,7 @@ class Comparison(list[Difference]):
     """A list of `Difference`, the most typical of A first, that shows as a table."""
 
     _HEADINGS = ("token", "count A", "count B", "G²", "log ratio")
+    _unit = "token"  # of the totals
 
     def __init__(
         self, differences: Iterable[Difference] = (), tokens: tuple[int, int] = (0, 0)
@@ -62,11 +63,8 @@ class Comparison(list[Difference]):
 
     def _repr_html_(self) -> str:
         shown = self[: notebook.MOST_ROWS]
-        notes = [
-            "Most typical of A ({:,} tokens) against B ({:,}); the bars are G²".format(
-                *self._tokens
-            )
-        ]
+        a, b = self._tokens
+        notes = [f"Most typical of A ({a:,} {self._unit}s) against B ({b:,}); the bars are G²"]
         bars = [difference.g2 for difference in shown]
         return notebook.table(self._HEADINGS, map(_cells, shown), bars, notes, length=len(self))
 
@@ -77,7 +75,7 @@ def _cells(difference: Difference) -> list[str]:
 
 
 def compare(
-    joined: Iterable[tuple[Rows, memoryview]], totals: tuple[int, int], k: int
+    joined: Iterable[tuple[Rows, memoryview]], totals: tuple[int, int], k: int, unit: str
 ) -> Comparison:
     """Of the tokens with a greater share in A, return the first `k`.
 
@@ -100,7 +98,9 @@ def compare(
         )
         for minus_g2, minus_a, token, in_b in heapq.nsmallest(k, chain.from_iterable(leaders))
     )
-    return Comparison(differences, totals)
+    found = Comparison(differences, totals)
+    found._unit = unit
+    return found
 
 
 def _leaders(

@@ -147,14 +147,15 @@ class Counts(Mapping[str, int]):
         combine([("A", self._provenance), ("B", other._provenance)], "compared")
         common = self._ranked.pruned(min_count=min_count)
         totals = (self._provenance.whole, other._provenance.whole)
+        unit = "document" if self._provenance.rule.doc_freq else "token"
         memory, b = caller_share(settings), other._ranked
         if b.nbytes + _INDEX_ROW_BYTES * len(b) <= memory:
             joined = ((rows, other._counts_of(rows)) for rows in common.batches())
-            return comparison.compare(joined, totals, k)
+            return comparison.compare(joined, totals, k, unit)
         from fastwc.counting.native import joining
 
         in_parts = joining.joined(common, b, memory, settings.temp_dir, pipeline.new_seed())
-        return comparison.compare(in_parts, totals, k)
+        return comparison.compare(in_parts, totals, k, unit)
 
     def to_counter(self) -> Counter[str]:
         return Counter(dict(self._pairs()))

@@ -131,3 +131,4 @@ def test_the_tour_runs_and_shows_what_it_was_saved_with(notebook):
     for cell in cells:
         saved = [output.data for output in cell.outputs]
         assert kinds(notebook.run(cell.source)) == kinds(saved), cell.source
+    notebook.run("assert scores.mean() > 0.8 and list(guesses) == sorted(set(labels))")

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy
 import pytest
+import sentencepiece
 import Stemmer
 from routes import both_paths, on_routes
 
@@ -34,6 +35,13 @@ def test_stop_words_and_the_minimum_length_see_its_results(kernel):
     )
     assert counts.most_common() == [("long", 2), ("xy", 2), ("kept", 1)]
     assert counts.total() == 5
+
+
+def test_word_pieces_are_those_of_the_whole_text(write, tmp_path):
+    path, how = write(TEXT), {"model_type": "bpe", "vocab_size": 30, "minloglevel": 2}
+    sentencepiece.SentencePieceTrainer.train(input=path, model_prefix=tmp_path / "m", **how)
+    pieces_of = sentencepiece.SentencePieceProcessor(str(tmp_path / "m.model")).encode_as_pieces
+    assert fastwc.count(path, transform=pieces_of, workers=2) == Counter(pieces_of(TEXT))
 
 
 def test_lists_can_name_a_result_that_has_capitals(tmp_path):

@@ -4,14 +4,20 @@ A word's score is its share of the file's words, times the logarithm of the numb
 number that hold it. With OUTPUT, every score is also saved there, as a folder of Parquet.
 """
 
+import argparse
 import heapq
 import math
 import re
-import sys
 from operator import add
 from typing import NamedTuple
 
 from fastwc import flow
+
+parser = argparse.ArgumentParser()
+parser.add_argument("folder")
+parser.add_argument("output", nargs="?")
+parser.add_argument("--cluster")
+given = parser.parse_args()
 
 
 class Score(NamedTuple):
@@ -34,13 +40,14 @@ def best_three(scores):
     return [each.word for each in heapq.nsmallest(3, scores, lambda s: (-s.score, s.word))]
 
 
-counts = flow.text(sys.argv[1], with_path=True).flat_map(words_of).count_by_value().cache()
-lengths = dict(counts.starmap(lambda key, count: (key[0], count)).reduce_by_key(add).collect())
+counts = flow.text(given.folder, with_path=True).flat_map(words_of).count_by_value().cache()
+per_file = counts.starmap(lambda key, count: (key[0], count)).reduce_by_key(add)
+lengths = dict(per_file.collect(cluster=given.cluster))
 uses = counts.starmap(lambda key, count: (key[1], (key[0], count))).group_by_key()
 scores = uses.flat_map(lambda pair: scores_of(*pair)).cache()
 
-if len(sys.argv) > 2:
-    scores.save_parquet(sys.argv[2])
+if given.output:
+    scores.save_parquet(given.output, cluster=given.cluster)
 best = scores.key_by(lambda each: each.path).group_by_key().map_values(best_three)
-for path, words in sorted(best.collect()):
+for path, words in sorted(best.collect(cluster=given.cluster)):
     print(path, *words, sep="\t")

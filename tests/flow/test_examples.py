@@ -22,6 +22,13 @@ def run(example, *arguments):
     return subprocess.check_output(command, text=True).splitlines()
 
 
+@pytest.fixture(params=["pool", "dask"])
+def where(request):
+    """An example's arguments for each engine that has workers."""
+    is_local = request.param == "pool"
+    return [] if is_local else ["--cluster", request.getfixturevalue("dask_cluster").address]
+
+
 def test_passwd_fields(tmp_path):
     (tmp_path / "passwd").write_text("# users\nroot:x:0:0::/bin/sh\nbin:x:2:0::/bin/sh\n")
     assert run("passwd_fields.py", tmp_path / "passwd") == [
@@ -37,11 +44,12 @@ def test_inverted_index(tmp_path):
     assert (tmp_path / "index" / "merged").read_text().splitlines() == index
 
 
-def test_tf_idf(tmp_path, write):
+def test_tf_idf(where, tmp_path, write):
     write("The elm, the elm\nand the oak\n", "texts/a")
     write("the oak\n", "texts/b")
     write("the ash", "texts/c")
-    best = [line.split("/")[-1] for line in run("tf_idf.py", tmp_path / "texts", tmp_path / "out")]
+    lines = run("tf_idf.py", tmp_path / "texts", tmp_path / "out", *where)
+    best = [line.split("/")[-1] for line in lines]
     assert best == ["a\telm\tand\toak", "b\toak\tthe", "c\tash\tthe"]
     rows = parquet.read_table(tmp_path / "out").to_pylist()
     assert {(row["path"][-1], row["word"]): row["score"] for row in rows} == pytest.approx(
@@ -51,7 +59,7 @@ def test_tf_idf(tmp_path, write):
     )
 
 
-def test_visits_are_those_that_pandas_finds(tmp_path, write):
+def test_visits_are_those_that_pandas_finds(where, tmp_path, write):
     pandas, chance = pytest.importorskip("pandas"), random.Random(4)
     day = datetime(2024, 3, 1, tzinfo=UTC)
     hits = [
@@ -64,7 +72,7 @@ def test_visits_are_those_that_pandas_finds(tmp_path, write):
         for n in chance.sample(range(2000), 900)
     ]
     line = '{} - - [{:%d/%b/%Y:%H:%M:%S %z}] "GET {} HTTP/1.1" {} 5\n'
-    run("visits.py", write("".join(line.format(*hit) for hit in hits)), tmp_path / "out")
+    run("visits.py", write("".join(line.format(*hit) for hit in hits)), tmp_path / "out", *where)
 
     good = pandas.DataFrame(hits, columns=["client", "time", "path", "status"]).query(
         "status < 400"

@@ -9,7 +9,6 @@ from operator import add
 
 import pytest
 from pyarrow import parquet
-from servers import DaskCluster
 
 import fastwc
 from fastwc import flow
@@ -72,11 +71,11 @@ def test_a_function_that_always_kills_its_worker_ends_the_flow():
         flow.items([1]).for_each(os._exit, workers=1)
 
 
-def test_a_cluster_remakes_the_shuffle_that_a_killed_worker_held(tmp_path):
+def test_a_cluster_remakes_the_shuffle_that_a_killed_worker_held(expendable_cluster, tmp_path):
     dataset = sums(after=once(tmp_path / "killed", signal.SIGKILL, lambda pair: pair[0] == 3))
-    with DaskCluster(tmp_path) as cluster:
-        assert sorted(dataset.collect(cluster=cluster.address)) == SUMS
-        assert sorted(worker.poll() or 0 for worker in cluster.workers) == [-signal.SIGKILL, 0]
+    expendable_cluster.restore(2)
+    assert sorted(dataset.collect(cluster=expendable_cluster.address)) == SUMS
+    assert sorted(each.poll() or 0 for each in expendable_cluster.workers) == [-signal.SIGKILL, 0]
 
 
 def test_records_to_parquet_with_a_module_survive_a_killed_worker_of_a_cluster(

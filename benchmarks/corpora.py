@@ -146,6 +146,32 @@ def _access_log(out: Path, need: Need) -> None:
                 break
 
 
+def _flow_events(count: int, out: Path, need: Need) -> None:
+    """Records of 200,000 clients that follow Zipf's law. One in 100 is an error."""
+    rng = random.Random(0)
+    clients = [".".join(map(str, rng.randbytes(4))) for _ in range(200_000)]
+    weights = list(accumulate(1 / rank for rank in range(1, len(clients) + 1)))
+    levels = rng.choices([("info", 200), ("warn", 404), ("error", 500)], [93, 6, 1], k=count)
+    notes = ["request served", "cache miss, fetched upstream", r"upstream said \"try again\""]
+    with open(out, "w", encoding="ascii") as file:
+        for n, client in enumerate(rng.choices(clients, cum_weights=weights, k=count)):
+            (level, status), (minute, second) = levels[n], divmod(n * 86_400 // count, 60)
+            file.write(
+                f'{{"time":"2026-03-01T{minute // 60:02}:{minute % 60:02}:{second:02}Z",'
+                f'"level":"{level}","client":"{client}",'
+                f'"req":{{"path":"/api/v2/items/{rng.getrandbits(32):x}","status":{status}}},'
+                f'"bytes":{rng.randrange(100_000)},"ms":{rng.randrange(50_000) / 100},'
+                f'"msg":"{rng.choice(notes)}"}}\n'
+            )
+
+
+def _flow_pages(out: Path, need: Need) -> None:
+    """A thousand records, each with a text of 500 KB."""
+    rng = random.Random(0)
+    texts = (rng.randbytes(250_000).hex().encode() for _ in range(1000))
+    _write(out, (b'{"id":%d,"text":"%s"}\n' % numbered for numbered in enumerate(texts)))
+
+
 def _distinct(millions: int, out: Path, need: Need) -> None:
     """Tokens of eight letters, ten to a line, scattered over the alphabet and none twice."""
     import numpy as np
@@ -225,6 +251,9 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "docs-10.jsonl": partial(_tenfold, "docs.jsonl"),
     "13-grams.txt": _thirteen_grams,
     "access.log": _access_log,
+    "flow-events.jsonl": partial(_flow_events, 3_000_000),
+    "flow-events-tenth.jsonl": partial(_flow_events, 300_000),
+    "flow-pages.jsonl": _flow_pages,
     "distinct-5m.txt": partial(_distinct, 5),
     "distinct-50m.txt": partial(_distinct, 50),
     "urls-5m.txt": partial(_urls, "distinct-5m.txt"),

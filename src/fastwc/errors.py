@@ -10,8 +10,10 @@ import importlib
 import sys
 import warnings
 from collections.abc import Collection, Iterable
+from functools import partial
+from itertools import takewhile
 from types import FrameType, ModuleType, TracebackType
-from typing import TypeGuard
+from typing import Any, TypeGuard
 
 NO_WORKING_FOLDER = "the working folder has been deleted"
 STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's function
@@ -27,9 +29,7 @@ class FastwcError(Exception):
         """For IPython: the user's frames and the message, without ours or those of a cause."""
         from copy import copy
 
-        formatter = sys.modules["IPython"].get_ipython().InteractiveTB
-        frames = _above_ours(self.__traceback__)
-        return list(formatter.structured_traceback(type(self), copy(self), frames))
+        return _for_ipython(copy(self), self, takewhile)
 
 
 class UsageError(FastwcError, ValueError):
@@ -106,6 +106,24 @@ def is_explained(error: BaseException) -> bool:
     return isinstance(error, FastwcError) or any(note.startswith(STEP_NOTE) for note in notes)
 
 
+def hide_our_frames(error: BaseException) -> None:
+    """Have IPython show an interrupt, or the error of a user's function, without our frames."""
+    is_users = is_explained(error) and not isinstance(error, FastwcError)
+    if "IPython" in sys.modules and (is_users or isinstance(error, KeyboardInterrupt)):
+        vars(error)["_render_traceback_"] = partial(_for_ipython, error, error, filter)
+
+
+def users_frames(error: BaseException, pick: Any = filter) -> TracebackType | None:
+    """Return an error's traceback without our frames. With `takewhile`, it ends at the first."""
+    entries, entry = [], error.__traceback__
+    while entry:
+        entries.append(entry)
+        entry = entry.tb_next
+    for kept in reversed([*pick(lambda each: not _is_ours(each.tb_frame), entries)]):
+        entry = TracebackType(entry, kept.tb_frame, kept.tb_lasti, kept.tb_lineno)
+    return entry
+
+
 def require(module: str, extra: str) -> ModuleType:
     """Import an optional package, or name the extra that brings it."""
     try:
@@ -148,9 +166,6 @@ def _is_ours(frame: FrameType) -> bool:
     return str(frame.f_globals.get("__name__")).startswith("fastwc.")
 
 
-def _above_ours(entry: TracebackType | None) -> TracebackType | None:
-    if entry is None or _is_ours(entry.tb_frame):
-        return None
-    return TracebackType(
-        _above_ours(entry.tb_next), entry.tb_frame, entry.tb_lasti, entry.tb_lineno
-    )
+def _for_ipython(shown: BaseException, raised: BaseException, pick: Any) -> list[str]:
+    formatter = sys.modules["IPython"].get_ipython().InteractiveTB
+    return list(formatter.structured_traceback(type(shown), shown, users_frames(raised, pick)))

@@ -49,6 +49,11 @@ class Notebook:
         assert not [content for kind, content in outputs if kind in ("error", "stream")]
         return [content["data"] for _, content in outputs]
 
+    def traceback(self):
+        """Return the error that the running cell ends with, without its colours."""
+        [lines] = [content["traceback"] for kind, content in self.outputs() if kind == "error"]
+        return re.sub(r"\x1b\[[\d;]*m", "", "\n".join(lines))
+
     def workers(self):
         return set(psutil.Process(self._manager.provisioner.pid).children(recursive=True))
 
@@ -101,11 +106,27 @@ def test_progress_is_one_bar_that_moves_and_then_goes(notebook):
     assert len(notebook.run("fastwc.top('elm.txt', workers=1, progress=False)")) == 1
 
 
+def test_errors_and_warnings_show_the_users_lines_and_none_of_ours(notebook):
+    notebook.run("def invert(n):\n    return 1 / n")
+    failing = "fastwc.flow.items([0]).map(invert).collect"
+    for code, wanted in [
+        ("fastwc.count('absent.txt')", "absent.txt: No such file"),
+        (f"{failing}(workers=0)", "return 1 / n"),
+        (f"{failing}(workers=1)", "in invert"),
+    ]:
+        notebook.start(code)
+        shown = notebook.traceback()
+        assert code in shown and wanted in shown and not re.search(r"fastwc/\w", shown), shown
+    notebook.start(code := "fastwc.count('elm.txt', grep='[[:alpha:]]|elm');")
+    [warning] = [content["text"] for kind, content in notebook.outputs() if kind == "stream"]
+    assert warning.endswith(f"\n  {code}\n")
+
+
 def test_an_interrupt_stops_the_work_and_leaves_the_kernel_usable(notebook, manager, tmp_path):
     busy = notebook.start_endless_count()
     manager.interrupt_kernel()
-    errors = [content["ename"] for kind, content in notebook.outputs() if kind == "error"]
-    assert errors == ["KeyboardInterrupt"]
+    shown = notebook.traceback()
+    assert "KeyboardInterrupt" in shown and "pipeline" not in shown
     until(lambda: has_ended(busy))
     assert not [name for name in os.listdir(tmp_path) if name.startswith("fastwc")]
     assert "66.67%" in notebook.run(QUICK)[-1]["text/html"]

@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self
 
-from fastwc.errors import is_full_disk
+from fastwc.errors import hide_our_frames, is_full_disk
 from fastwc.runtime.engine import Engine
 from fastwc.runtime.inline import InlineEngine, MemoryEngine
 from fastwc.runtime.machine import cpus
@@ -63,6 +63,8 @@ class Job:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         self._resources.close()
+        if error:
+            hide_our_frames(error)
         if self._scratch and is_full_disk(error):
             raise self._scratch.refusal(error) from error
 

@@ -3,7 +3,7 @@
 import pickle
 from typing import Any, NamedTuple
 
-from fastwc.errors import FastwcError, JobError
+from fastwc.errors import FastwcError, JobError, is_explained, users_frames
 
 
 class Heartbeat(NamedTuple):
@@ -36,7 +36,8 @@ def pack_error(error: BaseException) -> Failed:
 
     import cloudpickle
 
-    text = "".join(traceback.format_exception(error))
+    frames = users_frames(error) if is_explained(error) else error.__traceback__
+    text = "".join(traceback.format_exception(type(error), error, frames))
     try:
         return Failed(cloudpickle.dumps(error), text)
     except Exception:
@@ -52,5 +53,6 @@ def unpack_error(failed: Failed) -> BaseException:
     else:
         if isinstance(error, FastwcError):
             return error
-    error.add_note(f"\nIn the worker:\n{failed.traceback.rstrip()}")
+    notes = "\n".join(getattr(error, "__notes__", ()))  # The error has brought these itself.
+    error.add_note(f"\nIn the worker:\n{failed.traceback.rstrip().removesuffix(notes).rstrip()}")
     return error

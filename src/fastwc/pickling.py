@@ -1,6 +1,7 @@
 """Pickling of users' functions and items: cloudpickle, with fixes for a script's own classes.
 
-Flows and `--transform` both send functions to their workers this way.
+Flows and `--transform` both send functions to their workers this way. The fixes reach into
+cloudpickle, and tests/flow/test_private_hooks.py guards what they need of it.
 """
 
 from __future__ import annotations

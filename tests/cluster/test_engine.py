@@ -75,6 +75,27 @@ def test_the_caller_can_send_a_file_and_fetch_large_parts(dask_cluster, tmp_path
     assert not Path(outcome.value).exists()
 
 
+def test_dask_still_has_the_private_parts_that_the_engine_uses(dask_cluster):
+    import distributed
+
+    def own_state():
+        worker = distributed.get_worker()
+        return worker.state.tasks[worker.get_current_task()].state
+
+    changed = f"runtime/cluster is for Dask 2025.5 to 2026.11, not {distributed.__version__}"
+    with distributed.Client(dask_cluster.address, set_as_default=False) as client:
+        ask, future = client.sync, client.submit(own_state)
+        try:
+            assert (client.status, future.result()) == ("running", "executing")
+            reply = ask(client.scheduler.gather, keys=[future.key])
+            assert reply == {"status": "OK", "data": {future.key: "executing"}}
+            [holder] = ask(client.scheduler.who_has, keys=[future.key])[future.key]
+            assert holder in ask(client.scheduler.identity, n_workers=-1)["workers"]
+        except Exception as error:
+            error.add_note(changed)
+            raise
+
+
 def test_a_job_leaves_nothing_on_the_cluster(dask_cluster, tmp_path):
     from distributed import Client
 

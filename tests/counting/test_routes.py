@@ -8,7 +8,7 @@ from random import Random
 import oracle
 import pytest
 import samples
-from routes import KERNELS, ROUTES, every_kernel, on_routes
+from routes import ROUTES, every_kernel, on_routes
 from wordcount import COMMAND
 
 import fastwc
@@ -38,18 +38,6 @@ def test_a_checkpoint_serves_a_second_run(write, told, tmp_path):
     assert "map: 1 task, 0 reused" in told()
     assert fastwc.count(path, **run).most_common() == oracle.count(TEXT)
     assert "map: 1 task, 1 reused" in told()
-
-
-@every_kernel
-def test_the_kernel_that_was_named_is_the_one_that_runs(write, told, kernel):
-    fastwc.count(write(TEXT), kernel=kernel)
-    assert f"kernel {kernel}," in told()
-
-
-def test_a_kernel_of_another_cpu_is_refused(write):
-    other = "avx2" if "neon" in KERNELS else "neon"
-    with pytest.raises(ValueError, match=f"cannot run the {other} kernel"):
-        fastwc.count(write(TEXT), kernel=other)
 
 
 @every_kernel

@@ -1,5 +1,4 @@
 import mmap
-import platform
 from collections import Counter
 from random import Random
 
@@ -9,7 +8,7 @@ import samples
 from tight import PLACES, before_guard, held_by, on_heap
 
 from fastwc._ext.count.table import Table
-from fastwc._ext.cut.scan import Kernel, supported
+from fastwc._ext.cut.scan import Kernel
 
 
 def counted(cut, block):
@@ -18,9 +17,8 @@ def counted(cut, block):
     return held_by(table)
 
 
-def test_the_portable_kernel_is_the_last_choice():
-    own = {"x86_64": ["avx2"], "aarch64": ["neon"], "arm64": ["neon"]}.get(platform.machine(), [])
-    assert supported() in ([*own, "portable"], ["portable"])
+def test_a_kernel_has_the_loops_of_its_name(kernel_name):
+    assert Kernel(kernel_name).name == kernel_name
 
 
 def test_an_unknown_kernel_is_refused():

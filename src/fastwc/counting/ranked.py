@@ -10,6 +10,8 @@ from fastwc.rows import Rows
 
 _BATCH_ROWS = 1 << 17
 
+Plain = list[tuple[bytes, ...]]
+
 
 class Ranked:
     """Every row of a piece ranks before those of the next.
@@ -57,6 +59,14 @@ class Ranked:
                 self.check()
                 yield batch.copy() if self._guard else batch
                 self._release_pages()
+
+    def to_plain(self) -> Plain:
+        """Copy the rows as a pickle holds them. Every later release must read this form."""
+        return [tuple(map(bytes, rows.buffers())) for rows in self.batches()]
+
+    @classmethod
+    def from_plain(cls, batches: Plain) -> Ranked:
+        return cls(Rows(*batch) for batch in batches)
 
     def _release_pages(self) -> None:
         for file in self._files:

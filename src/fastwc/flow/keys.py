@@ -60,7 +60,10 @@ def _is_numpy_scalar(key: object) -> bool:
 
 
 def _compares_fields(kind: Any) -> bool:
-    """Whether this is a frozen dataclass with the `==` that the decorator generates."""
+    """Whether this is a frozen dataclass with the `==` that the decorator generates.
+
+    `dataclasses` has no public way to tell either. tests/flow/test_private_hooks.py guards these.
+    """
     options = vars(kind).get("__dataclass_params__")
     if not (options and options.frozen):
         return False

@@ -14,7 +14,7 @@ from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel, read_spec
 from fastwc.counting.corpus import Files
 from fastwc.counting.query import PriorCounts, Query
-from fastwc.counting.ranked import Ranked
+from fastwc.counting.ranked import Plain, Ranked
 from fastwc.errors import UsageError, whole_number
 from fastwc.inputs.selection import Selection
 from fastwc.line_formats import LINE_FORMATS, SENTENCE_END
@@ -203,8 +203,7 @@ class Counts(Mapping[str, int]):
         return plots.zipf(self._ranked, ax)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        batches = [tuple(map(bytes, rows.buffers())) for rows in self._ranked.batches()]
-        return _unpickle, (batches, header.to_json(self._provenance))
+        return _unpickle, (self._ranked.to_plain(), header.to_json(self._provenance))
 
     def __repr__(self) -> str:
         from fastwc.results.display import notebook
@@ -269,7 +268,6 @@ class _Values(ValuesView[int]):
         return chain.from_iterable(rows.counts for rows in self._mapping._ranked.batches())
 
 
-def _unpickle(batches: list[tuple[bytes, bytes, bytes]], provenance: dict[str, Any]) -> Counts:
+def _unpickle(batches: Plain, provenance: dict[str, Any]) -> Counts:
     """Pickles name this function and hold plain data, so that later releases can open them."""
-    pieces = [Rows(*batch) for batch in batches]
-    return Counts(Ranked(pieces), header.from_json(provenance))
+    return Counts(Ranked.from_plain(batches), header.from_json(provenance))

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, overload
 
 from fastwc.counting import summary_rows, sums
 from fastwc.counting.breakdown import Breakdown
-from fastwc.counting.ranked import Ranked
+from fastwc.counting.ranked import Plain, Ranked
 from fastwc.errors import require
 from fastwc.results import formats, summary_text
 from fastwc.rows import Rows
@@ -107,8 +107,7 @@ class Summary(Sequence[Row]):
         return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", figure)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        batches = [tuple(map(bytes, rows.buffers())) for rows in self._ranked.batches()]
-        return _unpickle, (batches, self._breakdown.as_written())
+        return _unpickle, (self._ranked.to_plain(), self._breakdown.as_written())
 
     def __repr__(self) -> str:
         from fastwc.results.display import notebook, summary_tables
@@ -158,6 +157,6 @@ class Summary(Sequence[Row]):
         return summary_arrow.stream(self._breakdown, self._ranked.batches())
 
 
-def _unpickle(batches: list[tuple[bytes, bytes, bytes]], written: dict[str, Any]) -> Summary:
+def _unpickle(batches: Plain, written: dict[str, Any]) -> Summary:
     """Pickles name this function and hold plain data, so that later releases can open them."""
-    return Summary(Ranked(Rows(*batch) for batch in batches), Breakdown.from_written(written))
+    return Summary(Ranked.from_plain(batches), Breakdown.from_written(written))

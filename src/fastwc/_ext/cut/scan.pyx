@@ -39,6 +39,11 @@ cdef class Kernel:
             i += 1
         self.functions = KERNELS[i]
 
+    @property
+    def name(self):
+        """As the loops that will run give it."""
+        return self.functions.name.decode()
+
     def cut_spaces(self, block, Sink sink not None):
         """Give the sink each token between white space."""
         cdef View view = View(block)

@@ -1,4 +1,8 @@
-"""A job's own client of the scheduler. Closing it frees all that the job left on the cluster."""
+"""A job's own client of the scheduler. Closing it frees all that the job left on the cluster.
+
+Dask does not document the scheduler's handlers that are asked here, or the state of a worker's
+task. A test in tests/cluster/test_engine.py guards both.
+"""
 
 from __future__ import annotations
 

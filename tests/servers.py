@@ -184,15 +184,22 @@ class DaskCluster(Server):
 
 
 class Hdfs(Server):
-    """A NameNode and a DataNode. Blocks are 1 MiB, so that a small file spans several."""
+    """A NameNode and DataNodes, each of which holds every block.
+
+    Blocks are 1 MiB, so that a small file spans several.
+    """
 
     USER = "tester"  # owns all files
     _JAVA = ("-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1")
 
+    def __init__(self, folder, data_nodes=1):
+        super().__init__(folder)
+        self._count = data_nodes
+
     def start(self):
         java = need(shutil.which("java"), "Java")
         jars = installed("hdfs")
-        web, self._data_web, rpc, data, data_rpc = free_ports(5)
+        web, rpc = free_ports(2)
         self.url = f"webhdfs://{HOST}:{web}"
         self._web = f"http://{HOST}:{web}"
         self._configure(
@@ -200,14 +207,15 @@ class Hdfs(Server):
                 "fs.defaultFS": f"hdfs://{HOST}:{rpc}",
                 "hadoop.tmp.dir": self.folder / "data",
                 "dfs.blocksize": 1 << 20,
-                "dfs.datanode.address": f"{HOST}:{data}",
                 "dfs.datanode.hostname": HOST,
-                "dfs.datanode.http.address": f"{HOST}:{self._data_web}",
-                "dfs.datanode.ipc.address": f"{HOST}:{data_rpc}",
+                "dfs.datanode.address": f"{HOST}:0",
+                "dfs.datanode.http.address": f"{HOST}:0",
+                "dfs.datanode.ipc.address": f"{HOST}:0",
+                "dfs.datanode.data.dir": self.folder / "node-${node}",  # Hadoop fills that in.
                 "dfs.namenode.http-address": f"{HOST}:{web}",
                 "dfs.namenode.safemode.extension": 0,
                 "hadoop.user.group.static.mapping.overrides": f"dr.who=;{self.USER}=supergroup",
-                "dfs.replication": 1,
+                "dfs.replication": self._count,
             }
         )
         command = [java, *self._JAVA, "-Djava.net.preferIPv4Stack=true"]
@@ -215,8 +223,11 @@ class Hdfs(Server):
         name_node = "org.apache.hadoop.hdfs.server.namenode.NameNode"
         self.launch(*command, name_node, "-format", "-force").wait()
         self.name_node = self.launch(*command, name_node)
-        self.data_node = self.launch(*command, "org.apache.hadoop.hdfs.server.datanode.DataNode")
-        self.wait_until(self._is_ready, self.name_node, self.data_node)
+        data_node = "org.apache.hadoop.hdfs.server.datanode.DataNode"
+        self.data_nodes = [
+            self.launch(*command, f"-Dnode={number}", data_node) for number in range(self._count)
+        ]
+        self.wait_until(self._is_ready, self.name_node, *self.data_nodes)
 
     def _configure(self, settings):
         conf = self.folder / "conf"
@@ -237,7 +248,7 @@ class Hdfs(Server):
     def _is_ready(self):
         query = "Hadoop:service=NameNode,name=FSNamesystemState"
         beans = json.loads(http("GET", f"{self._web}/jmx?qry={query}"))["beans"]
-        return any(bean["NumLiveDataNodes"] for bean in beans)
+        return any(bean["NumLiveDataNodes"] == self._count for bean in beans)
 
     def put(self, path, data):
         """Write a file, replacing any other, and return its URL."""

@@ -15,7 +15,7 @@ import fastwc
 from fastwc.inputs.names import resolve
 from fastwc.inputs.opening import open_file
 
-TEXT = samples.BOM + samples.zipf_text(Random(0), 3000) + samples.raw_text(Random(1), 200)
+TEXT = samples.BOM + samples.zipf_text(Random(0), 3000) + "café\u3000山\r\n".encode() * 200
 
 
 class Folder:
@@ -148,6 +148,12 @@ def test_folder_markers_and_doubled_slashes_on_s3_lose_nothing(s3):
     for key, data in {"odd/": "", "odd/x/": "", "odd/x": "elm", "odd/x//y": "oak"}.items():
         s3.put(key, data)
     assert fastwc.count(f"{s3.url}/odd/").most_common() == [("elm", 1), ("oak", 1)]
+
+
+def test_an_empty_key_of_a_folders_name_does_not_hide_it(s3):
+    s3.put("hive/out", "")
+    s3.put("hive/out/part-0", "elm")
+    assert fastwc.count(f"{s3.url}/hive/out/") == fastwc.count(f"{s3.url}/hive/out") == {"elm": 1}
 
 
 def test_a_missing_bucket_is_missing(s3):

@@ -56,8 +56,12 @@ def from_pieces(
 
 
 def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Bytes]:
-    """Yield a range of a file without copying it. Both of its edges are cuts."""
-    mapped, base = file.map(start, end)
+    """Yield a range of a file, without copying it if it can be mapped. Both edges are cuts."""
+    if not (mapping := file.map(start, end)):
+        name, size = file.source.name, file.source.size
+        yield from from_pieces(file.pieces(start, end), cuts, name, start, end == size)
+        return
+    mapped, base = mapping
     mapped.madvise(mmap.MADV_SEQUENTIAL)
     view, position, released = memoryview(mapped), start - base, 0
     while position < len(view):

@@ -91,9 +91,10 @@ class LocalFile(File):
         except OSError as error:
             raise unreadable(self.source.name, error) from error
 
-    def map(self, start: int, end: int) -> tuple[mmap.mmap, int]:
+    def map(self, start: int, end: int) -> tuple[mmap.mmap, int] | None:
         """Map a range, from the page that it starts in. Also return the position of that page.
 
+        Return None if the system refuses, as some FUSE and network file systems do.
         If the file shrinks, touching the map is a SIGBUS. So only workers call this.
         """
         offset = self.source.offset
@@ -103,8 +104,8 @@ class LocalFile(File):
             return mapped, base
         except ValueError:
             raise self._truncated() from None
-        except OSError as error:
-            raise unreadable(self.source.name, error) from error
+        except OSError:
+            return None
 
     def check(self) -> None:
         source, status = self.source, os.fstat(self._fd)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
@@ -37,9 +38,10 @@ class Table(Protocol):
 
 
 def open_table(file: File, may_map: bool) -> Table:
-    source = file.source
-    is_mapped = may_map and source.is_local_file
-    data = pa.memory_map(os.fsencode(source.path)) if is_mapped else pa.PythonFile(file.stream())
+    source, data = file.source, pa.PythonFile(file.stream())
+    if may_map and source.is_local_file:
+        with suppress(OSError):  # Some file systems cannot be mapped.
+            data = pa.memory_map(os.fsencode(source.path))
     if source.kind == "parquet":
         return _Parquet(data, source.size)
     return _Arrow(data, source.size, is_stream=source.kind == "arrow-stream")

@@ -1,6 +1,7 @@
 """`count_texts`, on whatever a Python program may hold."""
 
 import sqlite3
+import tracemalloc
 from collections import deque
 from contextlib import closing
 
@@ -34,6 +35,7 @@ COLUMNS = {
     "polars": lambda: pl.Series(["no", *TEXTS])[1:],
     "polars chunks": lambda: pl.concat([pl.Series(TEXTS[:2]), pl.Series(TEXTS[2:])], rechunk=False),
     "polars categorical": lambda: pl.Series(TEXTS, dtype=pl.Categorical),
+    "polars object": lambda: pl.Series(TEXTS, dtype=pl.Object),
     "arrow": lambda: pa.array(TEXTS),
     "arrow slice": lambda: pa.array([None, "no"] * 5 + TEXTS + ["no"])[10:-1],
     "arrow large": lambda: pa.array(TEXTS, pa.large_string()),
@@ -93,6 +95,19 @@ def test_texts_that_outgrow_the_caller_lose_nothing(told):
     counts = fastwc.count_texts(("elm oak " * 100 for _ in range(50_000)), k=1)
     assert (counts, counts.stats()["lines"]) == ({"elm": 5_000_000}, 50_000)
     assert "map:" in told()
+
+
+@pytest.mark.parametrize("options", [{}, {"doc_freq": True}], ids=str)
+def test_large_texts_are_taken_a_few_at_a_time(options):
+    texts = ("elm " * 250_000 for _ in range(64))
+    tracemalloc.start()
+    try:
+        counts = fastwc.count_texts(texts, workers=1, chunk_size="1M", **options)
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert counts == {"elm": 64 if options else 16_000_000}
+    assert peak < 32_000_000
 
 
 @on_routes("direct", "pool")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from fastwc.errors import UsageError
@@ -13,7 +13,8 @@ from fastwc.inputs.records.values import text_bytes
 from fastwc.inputs.scanner import Scanner
 from fastwc.tokens.text import decode
 
-_AT_ONCE = 256
+_BATCH_CHARACTERS = 1 << 16
+_SLICE_BYTES = 1 << 20
 
 
 def pieces_of(texts: Any, scanner: Scanner) -> tuple[Iterator[bytes], int | None]:
@@ -31,8 +32,7 @@ def batches_of(texts: Any) -> tuple[Iterator[list[bytes]], int | None]:
     """The same with each text apart. A null is there too, with no bytes at all."""
     texts = _checked(texts)
     if (column := _as_arrow(texts)) is not None:
-        starts = range(0, len(column), _AT_ONCE)
-        values = chain.from_iterable(column.slice(at, _AT_ONCE).to_pylist() for at in starts)
+        values = chain.from_iterable(array.to_pylist() for array in _slices(column))
         return _separate(values), column.nbytes
     return _separate(iter(texts)), _size_of(texts)
 
@@ -72,6 +72,8 @@ def _as_arrow(texts: Any) -> Any:
         return array.__arrow_array__() if in_arrow else None
     if not hasattr(texts, "__arrow_c_stream__") and not hasattr(texts, "__arrow_c_array__"):
         return None
+    if str(getattr(texts, "dtype", "")) == "Object":  # Polars would give the objects' addresses.
+        return None
     import pyarrow as pa
 
     return pa.chunked_array(texts)
@@ -80,7 +82,7 @@ def _as_arrow(texts: Any) -> Any:
 def _from_arrow(column: Any, scanner: Scanner) -> Iterator[bytes]:
     from fastwc.inputs.formats import arrays
 
-    for array in column.chunks:
+    for array in _slices(column):
         if arrays.holds_text(array.type):
             texts = arrays.texts(array)
             yield from scanner.join_strings(texts, "q" if arrays.is_wide(texts) else "i")
@@ -88,11 +90,37 @@ def _from_arrow(column: Any, scanner: Scanner) -> Iterator[bytes]:
             yield from from_objects(value.as_py() for value in array)
 
 
+def _slices(column: Any) -> Iterator[Any]:
+    """Some types are copied to be read, so take few bytes at a time."""
+    for array in column.chunks:
+        step = max(len(array) * _SLICE_BYTES // max(array.nbytes, 1), 1)
+        yield from (array.slice(row, step) for row in range(0, len(array), step))
+
+
 def from_objects(texts: Iterator[Any]) -> Iterator[bytes]:
-    while batch := list(islice(texts, _AT_ONCE)):
-        if not all(isinstance(text, str) for text in batch):
-            batch = [_as_str(text) for text in batch if not _is_null(text)]
-        yield text_bytes("\n".join([*batch, ""]))
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        if not isinstance(text, str):
+            if _is_null(text):
+                continue
+            text = _as_str(text)
+        batch.append(text)
+        size += len(text) + 1
+        if size >= _BATCH_CHARACTERS:
+            yield from _lines(batch)
+            batch, size = [], 0
+    yield from _lines(batch)
+
+
+def _lines(texts: list[str]) -> Iterator[bytes]:
+    """The last text may be of any size, and is not copied whole."""
+    if texts and len(last := texts[-1]) > BLOCK:
+        yield from _lines(texts[:-1])
+        yield from (text_bytes(last[at : at + BLOCK]) for at in range(0, len(last), BLOCK))
+        yield b"\n"
+    elif texts:
+        yield text_bytes("\n".join([*texts, ""]))
 
 
 def _is_null(value: Any) -> bool:

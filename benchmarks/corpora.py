@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import accumulate, pairwise
@@ -91,20 +92,30 @@ def _small_files(out: Path, need: Need) -> None:
         _write(out / f"{number:05}.txt", lines[start:end])
 
 
+def _zip(out: Path, need: Need) -> None:
+    with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in sorted(need("small-files").iterdir()):
+            archive.write(path, path.name)
+
+
+def _small_json_lines(out: Path, need: Need) -> None:
+    out.mkdir()
+    for path in need("small-files").iterdir():
+        _write(out / f"{path.stem}.jsonl", _as_records(path))
+
+
 def _gzip(out: Path, need: Need) -> None:
     with open(need("prose.txt"), "rb") as text, gzip.open(out, "wb", compresslevel=6) as packed:
         shutil.copyfileobj(text, packed)
 
 
 def _json_lines(out: Path, need: Need) -> None:
-    lines = need("prose.txt").read_text("utf-8").splitlines()
-    _write(
-        out,
-        (
-            b'{"id": %d, "text": %b}\n' % (n, json.dumps(line).encode())
-            for n, line in enumerate(lines)
-        ),
-    )
+    _write(out, _as_records(need("prose.txt")))
+
+
+def _as_records(text: Path) -> Iterator[bytes]:
+    for number, line in enumerate(text.read_text("utf-8").splitlines()):
+        yield b'{"id": %d, "text": %b}\n' % (number, json.dumps(line).encode())
 
 
 def _parquet(out: Path, need: Need) -> None:
@@ -243,6 +254,8 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "source.txt": _linux,
     "tiny.txt": _first_kilobyte,
     "small-files": _small_files,
+    "small-files.zip": _zip,
+    "small-files-jsonl": _small_json_lines,
     "prose-4gb.txt": partial(_tenfold, "prose.txt"),
     "prose.txt.gz": _gzip,
     "prose.jsonl": _json_lines,

@@ -182,14 +182,13 @@ def tenfold(command: str, kind: str, place: Place) -> Iterator[Entry]:
 
 def small_files(place: Place) -> Iterator[Entry]:
     whole, folder = place.corpus("small.txt"), place.corpus("small-files")
-    one = "fastwc, one file"
-    target = Target(
-        "≤ 2 × one file + cat",
-        lambda result, results: result.median <= 2 * results[one].median + results["cat"].median,
-    )
-    yield Entry(one, _top10(whole), _top10_of(whole))
-    yield Entry("fastwc, 20,000 files", _top10(folder), _top10_of(whole), (target,))
+    packed, expected = place.corpus("small-files.zip"), _top10_of(whole)
     yield Entry("cat", Program(peers.cat(folder), [folder]), bytes)
+    yield Entry("fastwc, 20,000 files", _top10(folder), expected, (at_most(1.3),))
+    yield Entry("fastwc, as a zip", _top10(packed), expected, (at_most(2.6),))
+    records = _top10(place.corpus("small-files-jsonl"), "--column", "text")
+    yield Entry("fastwc, as JSON Lines", records, expected)
+    yield Entry("fastwc, one file", _top10(whole), expected)
 
 
 def words(text: str, times: float, place: Place) -> Iterator[Entry]:

@@ -67,7 +67,7 @@ def test_a_file_that_is_named_like_a_flag_keeps_its_name():
 def test_a_posix_class_gets_one_warning_at_the_callers_line(options):
     for _ in range(2):  # The second time, `re` has the pattern in its cache.
         with pytest.warns(fastwc.FastwcWarning, match=r"for \[\[:digit:\]\] write \\d$") as caught:
-            fastwc.count_texts(["a1"], **options)
+            fastwc.count_texts(["ad] 1", "a]"], **options)
         assert [warning.filename for warning in caught] == [__file__]
 
 

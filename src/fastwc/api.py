@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from fastwc import combining
 from fastwc.errors import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
-from fastwc.inputs.sources import Source
 from fastwc.options import CountOptions, Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
@@ -36,15 +35,15 @@ def top(
     """
     request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
 
-    def top_of(*sources: Source) -> Ranking | Summary:
-        result = combining.result_of(combining.sort_sources(sources, request.query), request)
+    def top_of(result: Counts | Summary) -> Ranking | Summary:
         return result.top(k) if isinstance(result, Counts) else result
 
     if every is None:
-        return top_of(*resolve(inputs, request.query.selection))
+        sources = combining.sort_sources(combining.find(inputs, request.query), request.query)
+        return top_of(combining.result_of(sources, request))
     from fastwc import watching
 
-    return watching.show_each(watching.results(resolve(inputs), every, request.settings, top_of))
+    return watching.show_each(map(top_of, watching.results(resolve(inputs), every, request)))
 
 
 @overload
@@ -54,7 +53,7 @@ def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions
 def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
-    sources = resolve(inputs, request.query.selection)
+    sources = combining.find(inputs, request.query)
     return combining.result_of(combining.sort_sources(sources, request.query), request)
 
 
@@ -86,7 +85,7 @@ def phrases(
     from fastwc import collocating
 
     request = collocating.parse_options({**options, "k": k, "min_count": min_count})
-    sources = resolve(inputs, request.query.selection)
+    sources = combining.find(inputs, request.query)
     return collocating.summary_of(combining.sort_sources(sources, request.query), request)
 
 

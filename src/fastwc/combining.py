@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc.counting import pipeline
+from fastwc.counting import doubts, pipeline
 from fastwc.counting.backend import backend_for, read_spec
 from fastwc.counting.corpus import Files, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError, warn
-from fastwc.inputs.names import as_file
+from fastwc.inputs.names import Inputs, as_file, resolve
 from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
@@ -28,6 +28,11 @@ if TYPE_CHECKING:
 class SortedSources(NamedTuple):
     texts: list[Source]
     saved: list["SavedFile"]
+
+
+def find(inputs: Inputs, query: Query) -> list[Source]:
+    """Return the sources of a count, in which small files may be bundled."""
+    return resolve(inputs, query.selection, backend_for(query.kernel).scanner)
 
 
 def sort_sources(sources: Sequence[Source], query: Query | None = None) -> SortedSources:
@@ -101,21 +106,21 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     answer = pipeline.count(query, settings, Files(texts, read_spec(query), pipes), prior)
     answer.stats.bytes += before.bytes
     answer.stats.lines += before.lines
-    answer.stats.emit_warnings()
     if query.rule.doc_freq and not query.rule.document and len(texts) == 1:
         _warn_of_one_file(answer, texts[0])
+    doubts.emit_warnings(query, read_spec(query), answer, has_files=bool(texts))
     before = before._replace(unicode="") if texts else before
     return None if answer.is_written else as_result(query, answer, before)
 
 
 def _warn_of_one_file(answer: Answer, source: Source) -> None:
-    if answer.documents and answer.documents.kind == "file":
+    if answer.documents and answer.documents.kind == "file" and not source.bundle:
         warn(f"{source.name}: is one document, so each count is 1; see --document")
 
 
 def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
     answer = pipeline.count(query, settings, Files(_as_files(texts, settings), read_spec(query)))
-    answer.stats.emit_warnings()
+    doubts.emit_warnings(query, read_spec(query), answer, has_files=True)
     return answer
 
 
@@ -126,13 +131,16 @@ def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
     query, spec = request.query, read_spec(request.query)
     if spec.gives_passages and not spec.selectors:
         corpus: Texts = SeparateTexts(*objects.batches_of(texts), spec)
-        return query, pipeline.count(query, request.settings, corpus)
-    pieces, held = objects.pieces_of(texts, spec.scanner)
-    if query.has_commas:
-        from fastwc import field_names
+    else:
+        pieces, held = objects.pieces_of(texts, spec.scanner)
+        if query.has_commas:
+            from fastwc import field_names
 
-        query, pieces = field_names.settle_for_texts(query, pieces)
-    return query, pipeline.count(query, request.settings, Texts(pieces, held, read_spec(query)))
+            query, pieces = field_names.settle_for_texts(query, pieces)
+        corpus = Texts(pieces, held, read_spec(query))
+    answer = pipeline.count(query, request.settings, corpus)
+    doubts.emit_warnings(query, read_spec(query), answer, has_files=False)
+    return query, answer
 
 
 def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
@@ -217,4 +225,7 @@ def _filtered(file: "SavedFile", query: Query, settings: Settings) -> Counts:
     if (held := file.provenance.k) and query.k and query.k > held:
         warn(f"{file.source.name}: holds only the top {held}")
     pruning = query.k, query.min_count
-    return Counts(file.ranked(settings, *pruning), file.provenance.pruned(*pruning))
+    counts = Counts(file.ranked(settings, *pruning), file.provenance.pruned(*pruning))
+    if not counts and file.provenance.tokens and query.k != 0:
+        doubts.warn_of_saved(query, file.provenance.tokens)
+    return counts

@@ -13,7 +13,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.formats import detection
 from fastwc.inputs.formats.grammar import HEAD_BYTES
 from fastwc.inputs.records.binding import known_spelling
-from fastwc.inputs.sources import Source
+from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.streams import Stream, peek
 from fastwc.options import with_fields
 from fastwc.tokens import selectors
@@ -34,7 +34,7 @@ def settle_for_files(query: Query, sources: Sequence[Source]) -> tuple[Query, di
             stream = begun.setdefault(source, stream)
         return partial(_text_columns, source.name, source.below, stream.head(HEAD_BYTES))
 
-    return _settle(query, map(columns_of, sources)), begun
+    return _settle(query, map(columns_of, unbundled(sources))), begun
 
 
 def settle_for_texts(query: Query, pieces: Iterable[bytes]) -> tuple[Query, Iterator[bytes]]:

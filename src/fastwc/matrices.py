@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fastwc import combining
 from fastwc.counting.query import Answer
 from fastwc.errors import UsageError, require, whole_number
-from fastwc.inputs.names import Inputs, resolve
+from fastwc.inputs.names import Inputs
 from fastwc.options import Options, Request, parse, parse_for_str
 from fastwc.results.counts import Counts
 from fastwc.runtime.machine import available_memory
@@ -37,7 +37,7 @@ def matrix(
     """
 
     def count(request: Request) -> Answer:
-        sources = resolve(inputs, request.query.selection)
+        sources = combining.find(inputs, request.query)
         texts, saved = combining.sort_sources(sources, request.query)
         if saved:
             raise UsageError(f"{saved[0].source.name}: holds counts, which have no documents")

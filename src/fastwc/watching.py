@@ -7,24 +7,28 @@ from __future__ import annotations
 
 import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from numbers import Real
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from fastwc import combining
 from fastwc.errors import InputError, UsageError, as_written, is_full_disk, warn
 from fastwc.inputs.following import snapshots
 from fastwc.inputs.sources import Source
+from fastwc.options import Request
+from fastwc.results.counts import Counts
 from fastwc.runtime.scratch import Scratch
-from fastwc.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from fastwc.results.summary import Summary
 
 T = TypeVar("T")
 
 
-def results(
-    sources: Sequence[Source], every: Any, settings: Settings, count: Callable[[Source], T]
-) -> Iterator[T]:
-    """Yield `count` of the pipe so far at each interval in which it grew, and at its end."""
+def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator[Counts | Summary]:
+    """Yield the count of the pipe so far at each interval in which it grew, and at its end."""
+    query, settings, _ = request
     if isinstance(every, bool) or not isinstance(every, Real) or not 0 < float(every) < math.inf:
         raise UsageError(f"every must be a number of seconds above 0, not {every!r}")
     if [source.kind for source in sources] != ["pipe"]:
@@ -38,7 +42,8 @@ def results(
         try:
             for source, is_last in snapshots(sources[0], float(every), scratch.new_path()):
                 try:
-                    yield count(source)
+                    so_far = request._replace(query=query._replace(is_interim=not is_last))
+                    yield combining.result_of(combining.SortedSources([source], []), so_far)
                 except InputError as error:
                     # The text may stop inside a record, or before the first that has some column.
                     if is_last or as_written(error) == complaint:

@@ -112,8 +112,9 @@ def test_output_is_the_same_bytes_in_any_locale(run):
     environment = os.environ | {"LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     data = "山 山 é ".encode() + b"\xff"
     expected = "2\t山\n1\té\n".encode() + b"1\t\xff\n"
-    assert run("count", stdin=data, env=environment).output() == expected
-    assert run("count", "--grep=山", stdin=data, env=environment).output() == expected
+    for options in ([], ["--grep=山"]):
+        ending = run("count", "--encoding=utf-8", *options, stdin=data, env=environment)
+        assert ending.output() == expected
 
 
 def test_format_beats_the_extension(run, tmp_path):

@@ -7,6 +7,7 @@ import sys
 from collections import Counter
 
 import pytest
+from routes import ignoring_warnings
 from servers import need
 from wordcount import COMMAND
 
@@ -69,6 +70,7 @@ def test_the_sieve_serves_patterns_and_replaced_fields(write, told, options, fir
     assert "proved exact" in told()
 
 
+@ignoring_warnings
 def test_more_text_is_counted_in_the_caller_when_patterns_are_native(write, told):
     path = write(LOG * 60)
     fastwc.count(path, pattern=r"\d+")
@@ -78,7 +80,7 @@ def test_more_text_is_counted_in_the_caller_when_patterns_are_native(write, told
 
 
 def test_a_warning_of_re_itself_is_given_once(write, run):
-    assert run("top", write(LOG), "--pattern", "[[:digit:]]+").err.count("warning") == 1
+    assert run("top", write(LOG), "--pattern", "[[:digit:]]+").err.count("the pattern") == 1
 
 
 def test_a_plain_count_imports_none_of_this(write, run):

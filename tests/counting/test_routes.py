@@ -8,7 +8,7 @@ from random import Random
 import oracle
 import pytest
 import samples
-from routes import ROUTES, every_kernel, on_routes
+from routes import ROUTES, every_kernel, ignoring_warnings, on_routes
 from wordcount import COMMAND
 
 import fastwc
@@ -48,6 +48,7 @@ def test_a_tie_goes_to_the_lower_bytes(write, kernel, route):
 
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @every_kernel
+@ignoring_warnings
 def test_order_is_by_bytes_and_not_by_code_points(write, kernel):
     ascending = ["Z", "a", "a\0", "\udc80", "é", "\uffff", "😀", "\udcff"]
     path = write(" ".join(reversed(ascending)))

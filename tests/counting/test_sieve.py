@@ -10,7 +10,7 @@ import pyarrow as pa
 import pytest
 import samples
 from pyarrow import parquet
-from routes import KERNELS
+from routes import KERNELS, ignoring_warnings
 
 import fastwc
 from fastwc.counting.native import sieve
@@ -184,6 +184,7 @@ def test_a_second_pass_adds_up_the_spellings_of_a_hidden_winner(
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @native_kernels
 @pytest.mark.parametrize("seed", range(3))
+@ignoring_warnings
 def test_a_sieve_with_few_candidates_and_rests_is_exact(verdict, monkeypatch, kernel, seed):
     """With such a sieve, any rule meets failed proofs, ties, and seams in both passes."""
     monkeypatch.setattr(sieve, "_SIZES", [(12, 3)])
@@ -207,6 +208,7 @@ def test_a_stream_takes_the_full_count(verdict):
 
 @pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("seed", range(3))
+@ignoring_warnings
 def test_random_distributions_are_exact(verdict, seed):
     random, verdicts = Random(seed), set()
     for _ in range(8):

@@ -70,8 +70,8 @@ def test_a_folder_of_such_files_does_not_flood_the_terminal(write):
     assert len(warned) == 1
 
 
-def test_utf8_with_a_stray_byte_or_a_named_encoding_gets_no_warning(write):
-    assert fastwc.count(write("café café \udcff a")).total() == 4
+def test_a_stray_byte_outside_the_rows_or_a_named_encoding_gets_no_warning(write):
+    assert fastwc.top(write("café café \udcff a"), 2) == [("café", 2), ("a", 1)]
     assert fastwc.count(write(b"caf\xe9"), encoding="utf-8") == {"caf\udce9": 1}
 
 

@@ -78,7 +78,7 @@ int main(void) {
         PRINT_FINDS(kernel->find_non_ascii(text, at));
         print_folded(text);
         print_breaks(text);
-        printf("%d, null], [", kernel->is_ascii(text));
+        printf("%d, %d, null], [", kernel->is_ascii(text), kernel->is_clean(text));
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),
                hash_unpadded(needle, sizes[1], 7) >> 52);
     }

@@ -61,7 +61,7 @@ def expected(data, needle):
         [at for at, byte in enumerate(data) if byte > 127],
         [data.isascii(), *data.lower()],
         [bool({10, 13} & {*data[end - 70 : end]}) for end in range(70, len(data) + 1, 70)],
-        [data.isascii()],
+        [data.isascii(), 0 not in data and data.decode(errors="ignore").encode() == data],
         [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
     ]
 

@@ -1,5 +1,6 @@
 import mmap
 from collections import Counter
+from itertools import product
 from random import Random
 
 import oracle
@@ -42,6 +43,17 @@ def test_exactly_the_29_spaces_cut(kernel):
     text = "".join(f"a{character}" for character in characters)
     assert len(text.split()) == 29 + 1
     assert counted(kernel.cut_spaces, on_heap(text.encode())) == oracle.in_block(text.encode())
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_clean_text_is_valid_utf8_without_a_nul(kernel, place):
+    random = Random(1)
+    edges = b"\0a\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf1\xf4\xf5\xff"
+    for first, second, rest in product(edges, edges, [b"", b"\x80", b"\xbf\x80", b"a\x80"]):
+        before = random.choice([0, 60, 61, 62, 63, 64])
+        data = b"a" * before + bytes([first, second]) + rest + random.choice([b"", b"a" * 70])
+        is_clean = 0 not in data and data.decode(errors="ignore").encode() == data
+        assert kernel.is_clean(place(data)) == is_clean, data
 
 
 def test_every_pair_of_bytes(kernel):

@@ -3,7 +3,7 @@ import json
 import re
 
 import pytest
-from routes import both_paths, on_routes
+from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
 
@@ -29,6 +29,7 @@ GOOD = '{"text": "elm"}'
         ("text", '[{"text": "a"}, {"text": "b"}]', ["a", "b"]),
     ],
 )
+@ignoring_warnings
 def test_a_column_gives_the_text_of_its_values(write, kernel, column, records, lines):
     counts = fastwc.count(write(records), column=column, tokens="lines", kernel=kernel)
     assert counts == dict.fromkeys(lines, 1)
@@ -81,6 +82,7 @@ def test_one_record_in_any_file_is_enough_and_the_other_files_are_named(write, r
         assert fastwc.count(paths, column="text", **route) == {"elm": 1}
 
 
+@ignoring_warnings
 def test_no_records_are_no_error(write):
     assert fastwc.count(write("\n\n"), column="text") == {}
 

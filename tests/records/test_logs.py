@@ -1,5 +1,5 @@
 import pytest
-from routes import both_paths, on_routes
+from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
 
@@ -53,6 +53,7 @@ def test_the_columns_of_an_access_log(write, kernel, extra):
 
 
 @both_paths
+@ignoring_warnings
 def test_an_access_log_may_lack_a_request_or_an_agent(write, kernel):
     requests = ["-", r"\x16\x03 \x01", "GET /old"]
     path = write("\n".join(COMMON.replace("GET /a b HTTP/1.1", request) for request in requests))

@@ -179,6 +179,7 @@ def test_wrong_options_are_refused_by_name(write, options, message):
         fastwc.count(write('{"a": 1}'), **options)
 
 
+@ignoring_warnings
 def test_an_operator_of_another_language_gets_a_warning(write):
     with pytest.warns(fastwc.FastwcWarning, match="compares with '= 1'; did you mean =?"):
         assert fastwc.count(write('{"a": 1}'), field="a", where="a == 1") == {}

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pytest
 import samples
 from pyarrow import parquet
-from routes import both_paths, on_routes
+from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
 from fastwc.counting.backend import read_spec
@@ -72,6 +72,7 @@ def table(tmp_path):
     ],
     ids=lambda value: str(getattr(value, "type", "")),
 )
+@ignoring_warnings
 def test_a_column_of_any_type_gives_its_text(table, kernel, values, lines):
     counts = fastwc.count(table({"x": values}), column="x", tokens="lines", kernel=kernel)
     assert counts == dict.fromkeys(lines, 1)

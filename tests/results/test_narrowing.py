@@ -1,7 +1,7 @@
 """Stop words and a minimum length, applied to saved counts."""
 
 import pytest
-from routes import both_paths
+from routes import both_paths, ignoring_warnings
 
 import fastwc
 from fastwc.errors import UsageError
@@ -13,7 +13,7 @@ DROPS = {"stop_words": ["THE", "élan"], "min_length": 3}
 @pytest.fixture
 def saved(write, tmp_path):
     def saved(name="a.arrow", **options):
-        fastwc.count(write(TEXT), **options).save(tmp_path / name)
+        fastwc.count(write(TEXT), encoding="utf-8", **options).save(tmp_path / name)
         return tmp_path / name
 
     return saved
@@ -37,6 +37,7 @@ def test_beside_text_and_counts_that_have_dropped_some(saved, write):
     assert fastwc.count(inputs[0], sort="token", **DROPS) == [("elm", 1), ("oak", 2)]
 
 
+@ignoring_warnings
 def test_all_rows_may_go(saved):
     assert fastwc.count(saved(), min_length=99).stats()["tokens"] == 0
 
@@ -48,7 +49,7 @@ def test_pruned_counts_keep_their_total(saved):
 
 def test_both_sides_of_a_comparison(saved, write, run):
     ended = run("compare", saved(lower=True), write(b"An ELM"), "--min-length", 4)
-    assert ended.output() == b""
+    assert (ended.status, ended.out) == (0, b"") and "0 of 1 line" in ended.err
     ended = run("compare", saved(lower=True), write(b"An ELM"), "--stop-words", "english")
     assert ended.output().startswith(b"oak\t2\t0\t")
 

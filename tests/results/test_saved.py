@@ -203,6 +203,7 @@ def test_a_truncated_file_is_refused(path):
             fastwc.count(path)
 
 
+@ignoring_warnings
 def test_a_changed_byte_is_refused_or_changes_nothing(path, write):
     counts, text = fastwc.count_texts(["elm oak elm \udcfe"]), write("oak")
     counts.save(path)

@@ -79,4 +79,4 @@ def test_entries_that_can_never_match_get_a_warning(write, entries, options, nam
     ],
 )
 def test_other_entries_get_none(text, entry, options):
-    assert kept(text, [entry], **options) == []
+    assert kept(f"{text}\nelm", [entry], **options) == ["elm"]

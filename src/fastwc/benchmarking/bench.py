@@ -12,7 +12,7 @@ from fastwc.benchmarking import trial
 from fastwc.benchmarking.trial import Trial, TrialResult
 from fastwc.counting.query import Query
 from fastwc.errors import JobError, UsageError, check_names, whole_number
-from fastwc.inputs.names import Inputs, resolve
+from fastwc.inputs.names import Inputs
 from fastwc.inputs.selection import SelectOptions
 from fastwc.inputs.sources import Source
 from fastwc.options import parse
@@ -147,7 +147,7 @@ def _generated(path: str) -> str:
 
 
 def _sources(inputs: Inputs, query: Query) -> list[Source]:
-    texts, saved = combining.sort_sources(resolve(inputs, query.selection), query)
+    texts, saved = combining.sort_sources(combining.find(inputs, query), query)
     if saved:
         raise UsageError(f"{saved[0].source.name}: holds counts, and bench needs text")
     for source in texts:

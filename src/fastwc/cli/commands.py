@@ -11,13 +11,11 @@ from fastwc.cli.output import Output
 from fastwc.combining import SortedSources
 from fastwc.errors import UsageError, check_names, warn
 from fastwc.inputs.names import resolve
-from fastwc.inputs.sources import STDIN, Source
+from fastwc.inputs.sources import STDIN, unbundled
 from fastwc.options import Request, parse
-from fastwc.results.counts import Counts
 
 if TYPE_CHECKING:
     from fastwc.cli.completions import Commands
-    from fastwc.results.summary import Summary
 
 
 def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
@@ -42,10 +40,7 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
     output.check_holds(request.query.breakdown)
     before, after = map(str.encode, watching.framing(os.isatty(1)))
 
-    def count_so_far(source: Source) -> Counts | Summary:
-        return combining.result_of(SortedSources([source], []), request)
-
-    for counts in watching.results(resolve(inputs), every, request.settings, count_so_far):
+    for counts in watching.results(resolve(inputs), every, request):
         output.write([before])
         output.write_counts(counts)
         output.write([after])
@@ -103,7 +98,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
     request = parse(options)
-    sides = [resolve(side, request.query.selection) for side in (a, b)]
+    sides = [combining.find(side, request.query) for side in (a, b)]
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
     comparison = counts_a._compare(counts_b, k, min_count, request.settings)
@@ -171,18 +166,18 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
-    request = request._replace(query=request.query._replace(output=output.text_file()))
-    if (result := combining.count_or_write(sources, request)) is not None:
+    query = request.query._replace(output=output.text_file(), is_on_terminal=os.isatty(1))
+    if (result := combining.count_or_write(sources, request._replace(query=query))) is not None:
         output.write_counts(result)
 
 
 def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
-    sources = resolve(inputs, request.query.selection)
+    sources = combining.find(inputs, request.query)
     texts, saved = found = combining.sort_sources(sources, request.query)
     if only_saved and texts:
-        raise combining.not_saved(texts[0].name)
+        raise combining.not_saved(next(unbundled(texts)).name)
     # Saved counts that a folder happens to hold would be added again on every run.
     output.spare(sources, [file.source.name for file in saved if file.source.name in inputs])
     return found

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastwc.counting.query import TextFile
 from fastwc.errors import OutputError, UsageError, check_names
-from fastwc.inputs.sources import STDIN, Source
+from fastwc.inputs.sources import STDIN, Source, unbundled
 from fastwc.line_formats import LINE_FORMATS
 from fastwc.results import formats
 from fastwc.results.counts import Counts
@@ -50,7 +50,7 @@ class Output:
     def spare(self, sources: Iterable[Source], replaceable: Sequence[str] = ()) -> None:
         """Refuse to write over an input, unless it is one of some saved counts."""
         for path in filter(os.path.isfile, filter(None, (self._path, self._plot))):
-            for source in sources:
+            for source in unbundled(sources):
                 may_replace = source.name in replaceable and self.format in formats.SAVED_FORMATS
                 if _is_same(source, os.stat(path)) and not may_replace:
                     raise UsageError(f"{path}: is an input, and would be lost; write elsewhere")

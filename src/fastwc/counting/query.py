@@ -33,6 +33,8 @@ class Query(NamedTuple):
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
+    is_on_terminal: bool = False  # whether a person is there, to be given hints
+    is_interim: bool = False  # whether more input is to come, as with `--every`
 
     @property
     def has_documents(self) -> bool:
@@ -120,3 +122,5 @@ class Answer(NamedTuple):
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: Ledger | None = None
+    written_rows: int = 0
+    odd_token: bytes = b""  # the first of those that is no text; see `doubts`

@@ -1,6 +1,7 @@
 """From the names that users give to blocks of UTF-8 text.
 
     names      a name leads to `Source`s, by way of `walking`, `picking`, `remote` and `archives`
+    bundles    one source may stand for many small files
     chunks     sources are divided into `Chunk`s, one for each task
     raw        a part of a chunk gives blocks
     records    or batches of records, by way of `formats`

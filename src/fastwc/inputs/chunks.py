@@ -1,6 +1,6 @@
 """Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.errors import InputError
@@ -8,7 +8,7 @@ from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import Source
+from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.streams import Stream
 
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ class Excerpt(NamedTuple):
     layout: Layout | None = None  # of the stream's records
     is_last: bool = False  # of its source
     record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
+    locate: Callable[[int], tuple[str, int]] | None = None  # of a bundle: a line's file and place
 
 
 Chunk = list[FileRange | Excerpt]
@@ -75,20 +76,22 @@ def label_of(chunk: Chunk) -> str:
     if isinstance(first, Excerpt):
         name, start, end = first.name, first.offset, first.offset + sum(map(len, first.blocks))
     else:
-        name, start, end = first.source.name, first.start, first.end
+        name, start, end = next(unbundled([first.source])).name, first.start, first.end
     more = f" and {len(chunk) - 1} more" if len(chunk) > 1 else ""
     return f"{name} bytes {start}-{end}{more}"
 
 
 def weight_of(source: Source) -> int:
     """Roughly how many bytes of text it would take as long to count."""
+    if source.bundle:
+        return _OPENING * len(source.bundle.paths) + source.size
     return _OPENING + source.size * (1 if source.kind == "text" else _INFLATION)
 
 
 def is_stream(source: Source, selection: Selection) -> bool:
     """Whether its text can be read only from the start."""
     if source.kind == "text":
-        return selection.encoding not in (None, "utf-8") or source.is_sequential
+        return not selection.is_utf8 or source.is_sequential
     return source.kind in ("pipe", "compressed")
 
 
@@ -161,7 +164,8 @@ class Splitter:
         return is_large and all(is_stream(source, self._spec.selection) for source in run)
 
     def _can_divide(self, source: Source) -> bool:
-        return not (source.is_sequential or is_stream(source, self._spec.selection))
+        selection = self._spec.selection
+        return not (source.bundle or source.is_sequential or is_stream(source, selection))
 
     def _read_run(self, run: list[Source]) -> Iterator[Chunk]:
         """Small members go to a task as the archive stores them, many at a time."""

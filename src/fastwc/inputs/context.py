@@ -1,7 +1,7 @@
 """What every reader is given: how the job reads, and the state of one task's reading."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar, cast
 
 from fastwc.errors import UsageError
 from fastwc.inputs.scanner import Scanner
@@ -11,7 +11,10 @@ from fastwc.tokens.cuts import Cuts, cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
 
+T = TypeVar("T")
+
 _WHOLE_LINE = Selector()
+_MOST_REUSED = 16
 
 
 class ReadSpec(NamedTuple):
@@ -26,6 +29,8 @@ class ReadSpec(NamedTuple):
     quoted: bool = False
     gives_dicts: bool = False  # whether each record becomes a dict; with no selectors, of all of it
     gives_passages: bool = False  # whether the next step must know where records and files end
+    cuts_words: bool = False  # whether the next step takes a stray byte for the end of a word
+    hints_at_records: bool = False  # whether to tell the user of plain text that looks like those
 
     @property
     def reads_batches(self) -> bool:
@@ -85,6 +90,7 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
     needs_lines = rule.needs_lines or (rule.ngram > 1 and selection.keeps_records_apart)
     spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
     spec = spec._replace(delimiter=selection.delimiter, quoted=selection.quoted)
+    spec = spec._replace(cuts_words=rule.cut == "words" or "\\w" in rule.pattern)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
             raise UsageError(f"--column and --field {rule.selector!r} conflict: choose one")
@@ -117,3 +123,12 @@ class ReadContext:
         self.stats = InputStats()
         # It is told each block's source and size, and raises if there is no memory for that.
         self.admit: Callable[[str, int], None] = lambda name, size: None
+        self._made: dict[Hashable, Any] = {}
+
+    def reused(self, key: Hashable, make: Callable[[], T]) -> T:
+        """Return what `make` gave for an earlier file: a task may have thousands that are alike."""
+        if (made := self._made.get(key)) is None:
+            if len(self._made) == _MOST_REUSED:
+                self._made.clear()
+            made = self._made[key] = make()
+        return cast(T, made)

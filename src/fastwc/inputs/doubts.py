@@ -18,8 +18,23 @@ PADDING = (
     "tr -d '\\0' removes it"
 )
 COLOURS = "has terminal escape sequences, which were counted as text; --strip-ansi removes them"
+PARTLY_WIDE = (
+    "goes on in what looks like UTF-16 or UTF-32, which was read as UTF-8; "
+    "count that part by itself, with its --encoding"
+)
+SPLIT_WORDS = (
+    "has bytes that are not UTF-8, and words were split at them; "
+    "if they are letters, name its --encoding (such as cp1252)"
+)
+RECORDS = (
+    "{}: looks like {}, but was counted as plain text; "
+    "--column NAME counts the text of one column, and --field NAME its values"
+)
 
 _WIDE_BYTES = 64
+_PADDING = b"\0" * 16
+_SHOWN_BYTES = 20  # of a token, on each side of an odd byte
+_CSV_LINES = 3
 
 
 def of_head(block: Bytes, encoding: str | None) -> str | None:
@@ -30,7 +45,7 @@ def of_head(block: Bytes, encoding: str | None) -> str | None:
     if 0 in head:
         if _is_wide(head[:_WIDE_BYTES]):
             return None if encoding else WIDE
-        unpadded = re.sub(rb"\0{16,}", b"", head)
+        unpadded = re.sub(_PADDING + b"+", b"", head)
         return BINARY if 0 in unpadded or _is_not_utf8(unpadded) else PADDING
     return NOT_UTF8 if not encoding and _is_not_utf8(head) else None
 
@@ -39,6 +54,53 @@ def of_colours(block: Bytes, may_be_json: bool) -> str | None:
     head = bytes(block)
     has_any = 0x1B in head and b"\x1b[" in head
     return COLOURS if has_any or (may_be_json and rb"\u001b[" in head) else None
+
+
+def of_words(block: Bytes, encoding: str | None) -> str | None:
+    """Judge any block that is to be cut into words. Those would show no trace of an odd byte."""
+    text = bytes(block)
+    if (nul := text.find(0)) >= 0 and _is_wide(text[nul : nul + _WIDE_BYTES]):
+        return PARTLY_WIDE
+    return None if encoding or _first_stray(text) is None else SPLIT_WORDS
+
+
+def of_format(name: str, block: Bytes) -> str | None:
+    """Judge the first block of what is counted as plain text."""
+    first, *others = bytes(block[:HEAD_BYTES]).splitlines()[:_CSV_LINES] or [b""]
+    if re.match(rb'\s*\{\s*"[^"]*"\s*:', first):
+        return RECORDS.format(name, "JSON Lines")
+    is_named = re.search(r"(?i)\.[ct]sv(\.\w+)?\Z", name) and re.search(rb"[,;\t|]", first)
+    has_header = re.fullmatch(rb'"?[A-Za-z_][\w.]*"?(,"?[A-Za-z_][\w.]*"?)+', first)
+    has_rows = others and all(row.count(b",") >= first.count(b",") for row in others)
+    return RECORDS.format(name, "CSV") if is_named or (has_header and has_rows) else None
+
+
+def of_token(token: bytes) -> str:
+    """Say what is wrong with a token of the answer, or with the part of it `around` an odd byte."""
+    if _PADDING in token:
+        return f"the input {PADDING}"
+    shown = repr(token)[1:]
+    if 0 in token:
+        return f"a token has NUL bytes, as UTF-16 has if read as UTF-8: {shown}; see --encoding"
+    return f"a token is not UTF-8: {shown}; if it is text, name its --encoding (such as cp1252)"
+
+
+def first_odd(text: bytes) -> int | None:
+    """Return the place of the first NUL or, failing that, of the first stray byte."""
+    return text.find(0) if 0 in text else _first_stray(text)
+
+
+def around(token: bytes) -> bytes:
+    at = first_odd(token) or 0
+    return token[max(at - _SHOWN_BYTES, 0) : at + _SHOWN_BYTES]
+
+
+def _first_stray(text: bytes) -> int | None:
+    try:
+        text.decode()
+    except UnicodeDecodeError as error:
+        return error.start
+    return None
 
 
 def _is_not_utf8(head: bytes) -> bool:

@@ -11,7 +11,7 @@ from fastwc.inputs.files import File
 from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, Source, kind_of
 
 # A file such as `a.log.bz2` is not looked into here, where only one process would do the work.
-_TEXT_SUFFIXES = (".txt", ".log", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml")
+TEXT_SUFFIXES = (".txt", ".log", ".csv", ".tsv", ".json", ".jsonl", ".ndjson", ".xml")
 # Some codecs give nothing before a whole block, and those of lz4 are up to 4 MiB.
 _PREFIXES = (1 << 12, 1 << 18, 5 << 20)
 
@@ -19,7 +19,7 @@ _PREFIXES = (1 << 12, 1 << 18, 5 << 20)
 def identify(source: Source, head: bytes, open_file: Callable[[Source], File]) -> Source:
     """Give its kind to a source that has been taken for text."""
     kind = kind_of(head)
-    if kind == "compressed" and not source.name.rpartition(".")[0].endswith(_TEXT_SUFFIXES):
+    if kind == "compressed" and not source.name.rpartition(".")[0].endswith(TEXT_SUFFIXES):
         compression = str(compression_of(head))
         with open_file(source) as file:
             inner = kind_of(_inflated_head(file, compression))

@@ -6,16 +6,18 @@ import errno
 import os
 import stat
 import zlib
-from collections.abc import Iterable, Iterator
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs import walking
 from fastwc.inputs.files import LocalFile
 from fastwc.inputs.kinds import identify
-from fastwc.inputs.picking import LeftOut, Picker
+from fastwc.inputs.picking import LeftOut, Picker, is_named_as_archive
+from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, MANY_FILES, STDIN, Source, kind_of
 from fastwc.inputs.streams import Stream
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
@@ -25,10 +27,52 @@ Inputs: TypeAlias = "Name | Iterable[Name]"
 _ALL = Selection()
 
 
-def resolve(inputs: Inputs, selection: Selection = _ALL) -> list[Source]:
-    """Find every input, in order. One that is missing or unreadable fails here, before any work."""
+class _Bundler(NamedTuple):
+    scanner: Scanner | None  # Without one, each file is a source.
+    skip_binary: bool
+
+    @property
+    def takes_members(self) -> bool:
+        """They are bundled unread, so none would be known for a binary."""
+        return bool(self.scanner) and not self.skip_binary
+
+    def below(self, folder: Source, files: Sequence[str]) -> Sequence[Source | str]:
+        """Put bundles in the place of the small ones among some regular files of a folder."""
+        if not self.scanner or len(files) < MANY_FILES:
+            return files
+        from fastwc.inputs.bundles import making
+
+        return making.of_files(folder, files, self.scanner, self.skip_binary)
+
+    def among(self, names: Sequence[str]) -> Iterator[Source | str]:
+        """The same for any inputs, such as a shell makes of a glob."""
+        if not self.scanner or len(names) < MANY_FILES or not (here := _here()):
+            yield from names
+            return
+
+        def is_file(name: str) -> bool:
+            is_device = _is_device(name if name.startswith("/") else here + name)
+            return name != STDIN and not is_device and os.path.isfile(name)
+
+        for are_files, run in groupby(names, is_file):
+            alike = [*run]
+            yield from self.below(Source("", here, "text"), alike) if are_files else alike
+
+
+def resolve(
+    inputs: Inputs, selection: Selection = _ALL, scanner: Scanner | None = None
+) -> list[Source]:
+    """Find every input, in order. One that is missing or unreadable fails here, before any work.
+
+    Given a scanner, it bundles small files.
+    """
     choice, left_out = selection.files, LeftOut()
-    found = [s for name in names_in(inputs) for s in _expand(name, Picker(choice, left_out))]
+    bundler = _Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
+    found: list[Source] = []
+    for each in bundler.among([*names_in(inputs)]):
+        found += (
+            _expand(each, Picker(choice, left_out), bundler) if isinstance(each, str) else [each]
+        )
     if choice.skip_binary:
         found = _without_binaries(found, selection.encoding, left_out)
     for message in left_out.warnings(is_all=not found):
@@ -71,45 +115,49 @@ def names_in(inputs: Any) -> Iterator[str]:
         yield os.fsdecode(name)
 
 
-def _expand(name: str, picker: Picker) -> Iterator[Source]:
+def _expand(name: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
     if name == STDIN:
         yield Source("standard input", STDIN, "pipe")
     elif "://" in name and name.partition("://")[0].isalnum():
         from fastwc.inputs import remote
 
         for source, path in remote.resolve(name, picker):
-            yield from _unpacked(source, path, picker)
+            yield from _unpacked(source, path, picker, bundler)
     elif os.path.lexists(name):
-        yield from _at(name, picker)
+        yield from _at(name, picker, bundler)
     elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
-        yield from _at(expanded, picker)
+        yield from _at(expanded, picker, bundler)
     elif "\0" not in name and walking.WILDCARD.search(name):
-        yield from _matches(name, picker)
+        yield from _matches(name, picker, bundler)
     else:
         raise _not_found(name)
 
 
-def _matches(glob: str, picker: Picker) -> Iterator[Source]:
+def _matches(glob: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
     """A glob may match a folder as well as what that holds: no file is taken twice."""
     pattern = os.path.expanduser(glob)
     matches, start = walking.matches(pattern, picker), len(walking.fixed_folder(pattern))
     if not matches and not picker.left_out.by_option:
         raise _not_found(glob)
     seen: set[str] = set()
-    for name in matches:
-        if not os.path.isdir(name):
-            if picker.opens(name[start:]):
-                yield from _at(name, picker, name[start:], seen)
-        elif picker.enters(path := os.path.join(name[start:], "")):
-            yield from _at(name, picker, path, seen)
+    for are_folders, run in groupby(matches, os.path.isdir):
+        if are_folders:
+            for name in run:
+                if picker.enters(path := os.path.join(name[start:], "")):
+                    yield from _at(name, picker, bundler, path, seen)
+            continue
+        files = [name for name in dict.fromkeys(run) if picker.opens(name[start:])]
+        seen.update(files := [name for name in files if name not in seen])
+        for each in _without_false_archives(bundler.among(files), picker):
+            yield from _at(each, picker, bundler, each[start:]) if isinstance(each, str) else [each]
 
 
 def _without_binaries(found: list[Source], encoding: str | None, left_out: LeftOut) -> list[Source]:
-    """A pipe can be read only once, so it is judged when it is counted."""
+    """A pipe can be read only once, so it is judged when it is counted. A bundle has none."""
     kept = [
         s
         for s in found
-        if s.kind not in ("text", "compressed") or not Stream(s, encoding).is_binary()
+        if s.bundle or s.kind not in ("text", "compressed") or not Stream(s, encoding).is_binary()
     ]
     left_out.by_option["--skip-binary"] += len(found) - len(kept)
     return kept
@@ -131,7 +179,7 @@ def _not_found(name: str) -> InputError:
 
 
 def _at(
-    name: str, picker: Picker, start: str = "", seen: set[str] | None = None
+    name: str, picker: Picker, bundler: _Bundler, start: str = "", seen: set[str] | None = None
 ) -> Iterator[Source]:
     """`start` is the picker's path for `name`. Names in `seen` are skipped; others are added."""
     try:
@@ -147,21 +195,47 @@ def _at(
     if seen is not None:
         found = [below for below in found if name + below not in seen]
         seen.update(name + below for below in found)
-    # Such as /dev/stdin, which is another file in each process.
-    is_device = path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
-    for below in found:
-        if not below and (is_device or not stat.S_ISREG(mode)):
+    bundled = bundler.below(Source(name, path, "text", below=os.curdir), found)
+    for below in _without_false_archives(bundled, picker):
+        if isinstance(below, Source):
+            yield below
+        elif not below and (_is_device(path) or not stat.S_ISREG(mode)):
             yield Source(name, path, "pipe")
         else:
-            yield from _unpacked(_file(name + below, path + below, below), start + below, picker)
+            source = _file(name + below, path + below, below)
+            yield from _unpacked(source, start + below, picker, bundler)
 
 
-def _unpacked(source: Source, path: str, picker: Picker) -> list[Source]:
+def _without_false_archives(
+    found: Iterable[Source | str], picker: Picker
+) -> Iterator[Source | str]:
+    """Text that is named as an archive has yet to meet `--include`, so its bundle is undone."""
+    for each in found:
+        bundle = None if picker.takes_all or isinstance(each, str) else each.bundle
+        yield from (
+            bundle.paths if bundle and any(map(is_named_as_archive, bundle.paths)) else [each]
+        )
+
+
+def _here() -> str:
+    """Return the working folder with its slash, or nothing if it has been deleted."""
+    try:
+        return os.path.join(os.getcwd(), "")
+    except OSError:
+        return ""
+
+
+def _is_device(path: str) -> bool:
+    """Such as /dev/stdin, which is another file in each process."""
+    return path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+
+
+def _unpacked(source: Source, path: str, picker: Picker, bundler: _Bundler) -> list[Source]:
     """Return an archive's members, or else the file itself. One that the user named has no path."""
     if source.kind in ARCHIVES:
         from fastwc.inputs.archives.listing import members
 
-        return members(source, path, picker)
+        return members(source, path, picker, bundler.takes_members)
     return [source] if not path or picker.includes(path) else []
 
 

@@ -36,7 +36,10 @@ def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator
             for passage in _unpicked(part, context):
                 if sees_lines:
                     context.stats.lines += spec.scanner.count_lines(passage.text)
-                yield _picked(passage, filters) if filters else passage
+                if filters:
+                    passage = _picked(passage, filters)
+                    context.stats.picked += len(passage.text)
+                yield passage
         if part.is_last:
             yield Passage(b"", file=part.name)
 

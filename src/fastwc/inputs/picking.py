@@ -78,9 +78,7 @@ class Picker:
         around = self._folder(_parent(path))
         if not around.is_open or self._drops(path, around):
             return False
-        name = path.lower()
-        is_archive = name.endswith(_ARCHIVE_SUFFIXES) or name.rpartition(".")[0].endswith(".tar")
-        return is_archive or self.includes(path)
+        return is_named_as_archive(path) or self.includes(path)
 
     def includes(self, path: str) -> bool:
         if not self._include or self._includes(path, self._folder(_parent(path))):
@@ -122,6 +120,11 @@ class Picker:
     def _includes(self, path: str, around: _Folder) -> bool:
         verdict = self._include.verdict(path) if self._include else None
         return around.is_included if verdict is None else verdict
+
+
+def is_named_as_archive(path: str) -> bool:
+    name = path.lower()
+    return name.endswith(_ARCHIVE_SUFFIXES) or name.rpartition(".")[0].endswith(".tar")
 
 
 def _patterns(lines: tuple[str, ...]) -> Patterns | None:

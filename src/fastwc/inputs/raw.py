@@ -43,7 +43,7 @@ def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
 def checked(
     name: str, text: Iterable[Bytes], context: ReadContext, is_head: bool
 ) -> Iterator[Bytes]:
-    """Warn if a source starts as no plain UTF-8 does, or if `--quoted` would misread CSV.
+    """Warn if a source is no plain UTF-8, or seems to be records that would be misread.
 
     Plain lines lose their escape sequences here, with `--strip-ansi`.
     """
@@ -52,6 +52,8 @@ def checked(
     unjudged = doubts.HEAD_BYTES if is_head else 0
     for block in text:
         context.admit(name, len(block))
+        if spec.hints_at_records and unjudged == doubts.HEAD_BYTES:
+            stats.hint = stats.hint or doubts.of_format(name, block)
         if unjudged > 0:  # A later block may be a few bytes, which say too little of an encoding.
             stats.doubt(name, doubts.of_head(block[:unjudged], encoding))
             if not spec.selection.strip_ansi:
@@ -63,6 +65,9 @@ def checked(
             stats.records.doubts.setdefault(OPEN_QUOTE, name)
             may_be_csv = False
         yield block
+        # Last, when the block is in the CPU's cache.
+        if spec.cuts_words and name not in stats.doubts and not spec.scanner.is_clean(block):
+            stats.doubt(name, doubts.of_words(block, spec.selection.encoding))
 
 
 def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:

@@ -19,7 +19,7 @@ Block: TypeAlias = "Bytes | Records | Passage"
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
     """Yield passages or records, if the spec gives those or keeps them apart, and else text."""
-    spec = context.spec
+    spec, parts = context.spec, _without_bundles(parts, context)
     if spec.gives_passages:
         from fastwc.inputs import passages
 
@@ -58,9 +58,22 @@ def read_text(
             kept = block
             for keep_lines in filters:
                 kept = keep_lines(kept)
+            context.stats.picked += len(kept)
             yield kept
             if counts_lines:  # Last, when the block is in the CPU's cache.
                 context.stats.lines += scanner.count_lines(block)
+
+
+def _without_bundles(
+    parts: Iterable[FileRange | Excerpt], context: ReadContext
+) -> Iterator[FileRange | Excerpt]:
+    for part in parts:
+        if isinstance(part, FileRange) and part.source.bundle:
+            from fastwc.inputs.bundles.reading import parts_of
+
+            yield from parts_of(part.source, context)
+        else:
+            yield part
 
 
 def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from fastwc.inputs import reader
 from fastwc.inputs.blocks import BLOCK
@@ -10,7 +11,7 @@ from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.reader import Block
-from fastwc.inputs.sources import Source
+from fastwc.inputs.sources import Bundle, Source
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress
@@ -31,11 +32,25 @@ def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -
     for source in sources:
         starts = range(start, source.size, step)
         start = (start - source.size) % step
-        if source.kind != "text":
+        if source.bundle and starts:
+            yield from _of_bundle(source, source.bundle, starts, width, spec)
+        elif source.kind != "text":
             for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
                 yield from _first_blocks(share, width, spec)
         elif starts:
             yield from _of_text(source, starts, width, spec)
+
+
+def _of_bundle(
+    source: Source, bundle: Bundle, starts: range, width: int, spec: ReadSpec
+) -> Iterator[Block]:
+    """Take whole files, as if they were all of one size."""
+    count, size = len(bundle.paths), source.size
+    windows = (range(at * count // size, (at + width) * count // size + 1) for at in starts)
+    chosen = sorted({number for window in windows for number in window if number < count})
+    columns: Any = (column and tuple(column[number] for number in chosen) for column in bundle)
+    part = FileRange(source._replace(bundle=Bundle(*columns)), 0, size)
+    return reader.read([part], ReadContext(spec))
 
 
 def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Iterator[Block]:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import filterfalse, pairwise
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
 _ROWS = 1024
 
 LineFilter = Callable[[Bytes], Bytes]
+Stamp = tuple[int, int, int]  # a file's size, time and inode
+Starts = tuple[list[bytes], list[Stamp | None]]
 
 
 class Scanner:
@@ -25,6 +29,28 @@ class Scanner:
 
     def count_lines(self, block: Bytes) -> int:
         return count_lines(block)
+
+    def is_clean(self, block: Bytes) -> bool:
+        """Whether it is valid UTF-8, and has no NUL."""
+        try:
+            return "\0" not in str(block, "utf-8")
+        except UnicodeError:
+            return False
+
+    def read_starts(self, folder: str, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
+        """Read the start of each file. If that fails or belies its size, it has no stamp."""
+        try:
+            fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+        except OSError:
+            return [b""] * len(paths), [None] * len(paths)
+        try:
+            return self._read_starts(fd, paths, sizes)
+        finally:
+            os.close(fd)
+
+    def _read_starts(self, folder: int, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
+        files = [*map(partial(_read_start, folder), paths, sizes)]
+        return [start for start, _ in files], [stamp for _, stamp in files]
 
     def strip_ansi(self, block: Bytes) -> Bytes:
         """Return whole lines without their escape sequences."""
@@ -73,6 +99,14 @@ class NativeScanner(Scanner):
     def count_lines(self, block: Bytes) -> int:
         return self._kernel.count_lines(block)
 
+    def is_clean(self, block: Bytes) -> bool:
+        return self._kernel.is_clean(block)
+
+    def _read_starts(self, folder: int, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
+        from fastwc._ext import files
+
+        return files.read_starts(folder, paths, sizes)
+
     def strip_ansi(self, block: Bytes) -> Bytes:
         from fastwc._ext.formats import ansi
 
@@ -106,6 +140,20 @@ class NativeScanner(Scanner):
         while row < end:
             piece, row = join_lines(validity, offsets, data or b"", wide, row, end, BLOCK // 2)
             yield piece
+
+
+def _read_start(folder: int, path: str, size: int) -> tuple[bytes, Stamp | None]:
+    try:
+        fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=folder)
+        try:
+            data, status = os.read(fd, size), os.fstat(fd)
+        finally:
+            os.close(fd)
+    except OSError:
+        return b"", None
+    if not stat.S_ISREG(status.st_mode) or len(data) != min(size, status.st_size):
+        return b"", None
+    return data, (status.st_size, status.st_mtime_ns, status.st_ino)
 
 
 def _search_lines(tests: Sequence[LineTest], block: Bytes) -> bytes:

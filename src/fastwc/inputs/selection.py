@@ -67,6 +67,10 @@ class Selection(NamedTuple):
         return self != Selection(files=self.files)
 
     @property
+    def is_utf8(self) -> bool:
+        return self.encoding in (None, "utf-8")
+
+    @property
     def names_records(self) -> bool:
         """Whether these options make the input records, and not plain lines."""
         others = [*self.beside, *(condition.selector for condition in self.where)]

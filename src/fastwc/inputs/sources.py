@@ -1,5 +1,7 @@
 """A source is one input as it was when the job began. Its first bytes tell its kind."""
 
+import os
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +14,8 @@ ARCHIVES = ("zip", "tar")
 
 STDIN = "-"
 HEAD_BYTES = 512
+SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
+MANY_FILES = 32  # if an input has so many.
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")  # a member, an empty archive, a split one
 _TAR, _TAR_AT = (b"ustar\0", b"ustar  \0"), 257
@@ -29,6 +33,15 @@ class Member(NamedTuple):
     held: bytes | None = None  # the stored bytes, if the caller has read them for the task
 
 
+class Bundle(NamedTuple):
+    """Small files of text. The name, path and `below` of its source are those of their folder."""
+
+    paths: tuple[str, ...]
+    # For a local file its size, time and inode. For a member its size, and its `Member`'s numbers.
+    stamps: tuple[tuple[Any, ...], ...]
+    heads: tuple[int, ...]  # of local files
+
+
 class Source(NamedTuple):
     """Every kind but a pipe can be read again."""
 
@@ -43,6 +56,7 @@ class Source(NamedTuple):
     offset: int = 0  # of its first byte in the file: standard input may have been read in part
     member: Member | None = None
     compression: str = ""  # of an archive as a whole
+    bundle: Bundle | None = None
 
     @property
     def table_format(self) -> str | None:
@@ -66,6 +80,22 @@ class Source(NamedTuple):
     def is_solid(self) -> bool:
         """For an archive: whether a member can be reached only by way of those before it."""
         return bool(self.compression) or self.is_sequential
+
+
+def unbundled(sources: Iterable[Source]) -> Iterator[Source]:
+    """Yield a source for each file."""
+    for source in sources:
+        name, folder, bundle = source.name, source.path, source.bundle
+        if not bundle:
+            yield source
+        elif source.member:
+            for path, (size, *place) in zip(bundle.paths, bundle.stamps, strict=True):
+                member, below = Member(source.member.archive, *place), source.below + path
+                yield Source(name + path, folder, "text", size, below=below, member=member)
+        else:
+            for path, (size, modified, inode), head in zip(*bundle, strict=True):
+                whole, below = os.path.join(folder, path), source.below and path
+                yield Source(name + path, whole, "text", size, modified, inode, head, below)
 
 
 def kind_of(head: bytes) -> Kind:

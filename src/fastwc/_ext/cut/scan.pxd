@@ -76,6 +76,7 @@ cdef extern from "kernels/kernel.h" nogil:
         void (*find_breaks)(
             const uint8_t *, size_t, const uint32_t *, size_t, uint8_t *
         ) noexcept nogil
+        int (*is_clean)(Text) noexcept nogil
 
 
 cdef class Kernel:

@@ -63,6 +63,11 @@ cdef class Kernel:
         cdef View view = View(block)
         return self.functions.count_lines(text_of(view))
 
+    def is_clean(self, block):
+        """Whether it is valid UTF-8, and has no NUL."""
+        cdef View view = View(block)
+        return bool(self.functions.is_clean(text_of(view)))
+
 
 cdef int cut_text(
     const KernelFunctions *kernel, EdgeFinder find_edges, Text text, Sink sink

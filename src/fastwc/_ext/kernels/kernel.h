@@ -80,6 +80,7 @@ typedef struct {
     EdgeFinder word_edges; /* for ASCII only */
     void (*find_breaks)(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
                         uint8_t *breaks);
+    int (*is_clean)(Text text); /* valid UTF-8, and without a NUL */
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

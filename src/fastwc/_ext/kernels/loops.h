@@ -96,6 +96,33 @@ static TARGET size_t count_lines(Text text) {
     return count;
 }
 
+/* By the table of well-formed sequences in Unicode's chapter 3. Each first byte says which of the
+ * next must be continuation bytes, and no others may be. Four of them also narrow the second. */
+static TARGET int is_clean(Text text) {
+    uint8_t padded[WINDOW];
+    uint64_t wrong = 0, owed = 0; /* the continuation bytes that the last window still needs */
+    for (size_t at = 0; at <= text.size; at += 64) {
+        const uint8_t *p = window(text, at, padded), *second = p + 1;
+        uint64_t inside = ~beyond(text, at);
+        wrong |= equal(p, 0) & inside;
+        if (!owed && !has_non_ascii(p)) continue;
+        uint64_t follows = between(p, 0x80, 0xBF) & inside;
+        uint64_t two = between(p, 0xC0, 0xFF) & inside, three = between(p, 0xE0, 0xFF) & inside;
+        uint64_t four = 0, never = between(p, 0xC0, 0xC1);
+        if (three) {
+            uint64_t low = between(second, 0x80, 0x9F);
+            never |= (equal(p, 0xE0) & low) | (equal(p, 0xED) & ~low);
+            if ((four = between(p, 0xF0, 0xFF) & inside)) {
+                low = between(second, 0x80, 0x8F);
+                never |= (equal(p, 0xF0) & low) | (equal(p, 0xF4) & ~low) | between(p, 0xF5, 0xFF);
+            }
+        }
+        wrong |= (follows ^ (owed | two << 1 | three << 2 | four << 3)) | (never & inside);
+        owed = two >> 63 | three >> 62 | four >> 61;
+    }
+    return !wrong;
+}
+
 static TARGET size_t find_either(Text text, size_t from, uint8_t one, uint8_t other) {
     uint8_t padded[WINDOW];
     for (size_t at = from; at < text.size; at += 64) {
@@ -199,4 +226,4 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
      mark_bytes, make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, \
-     find_non_ascii, copy_folded, word_edges, find_breaks}
+     find_non_ascii, copy_folded, word_edges, find_breaks, is_clean}

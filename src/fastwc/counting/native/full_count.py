@@ -20,13 +20,14 @@ from itertools import chain
 
 from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack
+from fastwc.counting import doubts
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions, passes, ranges
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, add_rows
 from fastwc.counting.native.partitions import Written
 from fastwc.counting.native.passes import Shortfall
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
-from fastwc.counting.query import Answer
+from fastwc.counting.query import Answer, TextFile
 from fastwc.counting.ranked import Ranked
 from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
@@ -129,18 +130,29 @@ class _Scattered:
 
     def sort(self) -> Answer:
         job, tokens = self._job, sum(reducer.tokens for reducer in self._reducers)
-        if output := self._output:
-            with atomic.drafting(output.path) as draft:
-                with atomic.blaming(output.path), open(draft, "wb") as file:
-                    start = file.write(output.format.heading)
-                self._run(
-                    lambda at: partial(ranges.sort_to_text, ranges.Place(output, draft, start + at))
-                )
-            return Answer(Ranked([]), tokens, job.stats, is_written=True)
+        if self._output:
+            odd, rows = self._write(self._output), self._rows
+            return Answer(Ranked([]), tokens, job.stats, True, written_rows=rows, odd_token=odd)
         if job.query.has_groups and job.query.k is not None:
             return Answer(self._first_of_groups(job.query.k), tokens, job.stats)
         files = self._sorted_files(ranges.sort_to_part)
         return Answer(Ranked(chain.from_iterable(map(batches_in, files)), files), tokens, job.stats)
+
+    @property
+    def _rows(self) -> int:
+        return sum(sum(reducer.rows) for reducer in self._reducers)
+
+    def _write(self, output: TextFile) -> bytes:
+        """Return the first token that is no text, if there is one."""
+        find_odd = partial(doubts.odd_token, self._job.corpus.spec.scanner)
+        with atomic.drafting(output.path) as draft:
+            with atomic.blaming(output.path), open(draft, "wb") as file:
+                start = file.write(output.format.heading)
+            place = partial(ranges.Place, output, draft)
+            outcomes = self._run(
+                lambda at: partial(ranges.sort_to_text, place(start + at), find_odd)
+            )
+        return next((odd for odd, _ in outcomes if odd), b"")
 
     def _first_of_groups(self, k: int) -> Ranked:
         """Each task keeps k rows of a group, but a group may reach over several tasks."""
@@ -155,11 +167,11 @@ class _Scattered:
     def _sorted_files(self, sorter: Callable[..., None]) -> list[memoryview]:
         return [self._job.runtime.engine.view(part) for _, [part] in self._run(lambda _: sorter)]
 
-    def _run(self, sorter_at: Callable[[int], Callable[..., None]]) -> list[Outcome]:
+    def _run(self, sorter_at: Callable[[int], Callable[..., object]]) -> list[Outcome]:
         """Sort the ranges that hold the first k rows. `sorter_at` is given each task's offset."""
         files, query = self._shuffle.spec, self._job.query
         k = None if query.has_groups else query.k
-        wanted = sum(sum(reducer.rows) for reducer in self._reducers) if k is None else k
+        wanted = self._rows if k is None else k
         tasks, offset = [], 0
         for reader in range(files.readers):
             share = files.buckets_of(reader)

@@ -2,32 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
 
 from fastwc.errors import InputError
 from fastwc.inputs.archives.content import reader_of
 from fastwc.inputs.archives.entries import Entry
-from fastwc.inputs.kinds import identify
+from fastwc.inputs.kinds import TEXT_SUFFIXES, identify
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.picking import IGNORE_FILE, Picker
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, Source
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, MANY_FILES, SMALL_FILE, Member, Source
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
 
 
-def members(archive: Source, path: str, picker: Picker, depth: int = 1) -> list[Source]:
-    """`path` is the archive's own, as the picker knows it."""
+def members(
+    archive: Source, path: str, picker: Picker, bundles: bool, depth: int = 1
+) -> list[Source]:
+    """`path` is the archive's own, as the picker knows it. With `bundles`, some may be bundled."""
     if depth > DEEPEST:
         raise InputError(f"{archive.name}: archives are nested more than {DEEPEST} deep")
     if not picker.enter_archive(path):
         return []
-    return _Listing(archive, path and f"{path}/", picker, depth).sources()
+    return _Listing(archive, path and f"{path}/", picker, bundles, depth).sources()
 
 
 class _Listing:
-    def __init__(self, archive: Source, start: str, picker: Picker, depth: int) -> None:
+    def __init__(
+        self, archive: Source, start: str, picker: Picker, bundles: bool, depth: int
+    ) -> None:
+        self._bundles = bundles and not archive.is_solid
         self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
         self._below = archive.below and f"{archive.below}/"
 
@@ -36,15 +41,37 @@ class _Listing:
             self._add_ignore_files()
         # As in unpacking, a later entry replaces one of the same name.
         entries: dict[str, Entry] = {}
-        found: dict[str, list[Source]] = {}
+        found: dict[str, list[Source] | None] = {}  # None for a small text, which is not yet read
         for entry in self._entries():
             entries[entry.path] = entry
             is_read = entry.link is None and self._is_wanted(entry.path)
-            found[entry.path] = self._sources_of(entry) if is_read else []
+            found[entry.path] = self._unless_small_text(entry) if is_read else []
         for link in self._links(entries):
             entries[link.path], found[link.path] = link, self._sources_of(link)
         order = sorted(found, key=lambda path: _place(entries[path]))
-        return list(chain.from_iterable(map(found.__getitem__, order)))
+        sources: list[Source] = []
+        for are_small, run in groupby(order, lambda path: found[path] is None):
+            if are_small:
+                sources += self._bundled([entries[path] for path in run])
+            else:
+                sources += chain.from_iterable(found[path] or () for path in run)
+        return sources
+
+    def _unless_small_text(self, entry: Entry) -> list[Source] | None:
+        """Its name is believed: one process would be slow to inflate the start of each."""
+        is_small = entry.member and max(entry.size, entry.member.stored) <= SMALL_FILE
+        if self._bundles and is_small and entry.path.endswith(TEXT_SUFFIXES):
+            return None if self._picker.includes(self._start + entry.path) else []
+        return self._sources_of(entry)
+
+    def _bundled(self, entries: list[Entry]) -> Iterable[Source]:
+        if len(entries) < MANY_FILES:
+            return chain.from_iterable(map(self._sources_of, entries))
+        from fastwc.inputs.bundles.making import divided
+
+        folder = self._source(Entry("", member=Member(self._archive, 0, 0)))
+        stamps = [(entry.size, *entry.member[1:5]) for entry in entries if entry.member]
+        return divided(folder, [entry.path for entry in entries], stamps)
 
     def _entries(self) -> Iterator[Entry]:
         read = reader_of(self._archive, open_file)
@@ -95,7 +122,7 @@ class _Listing:
         source, path = self._source(entry), self._start + entry.path
         source = identify(source, open_file(source).read(0, min(HEAD_BYTES, entry.size)), open_file)
         if source.kind in ARCHIVES:
-            return members(source, path, self._picker, self._depth + 1)
+            return members(source, path, self._picker, self._bundles, self._depth + 1)
         return [source] if self._picker.includes(path) else []
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any
+
+from zlib_ng import zlib_ng as zlib
 
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.archives.content import Cursors, Opener, cause_of, reader_of
@@ -98,6 +99,24 @@ class MemberFile(File):
                 while not decompressor.eof and (data or not decompressor.needs_input):
                     yield decompressor.decompress(data, step)
                     data = b""
+
+
+def contents(
+    archive: Source, stamps: Iterable[tuple[Any, ...]], open_file: Opener
+) -> Iterator[bytes | None]:
+    """Yield the members of a bundle. Give None for one that a `MemberFile` must read, or blame."""
+    read = reader_of(archive, open_file)
+    for size, start, stored, method, crc in stamps:
+        try:
+            data = read(start, start + stored)
+            if method == DEFLATE:
+                data = zlib.decompress(data, -zlib.MAX_WBITS, size + 1)
+        except (InputError, zlib.error):  # type: ignore[misc]  # Its stub is wrong.
+            yield None
+        else:
+            yield (
+                data if len(data) == size and (method is None or zlib.crc32(data) == crc) else None
+            )
 
 
 def _damaged(name: str, cause: object) -> InputError:

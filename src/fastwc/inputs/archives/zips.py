@@ -53,7 +53,8 @@ def _is_total(count: int, tail: bytes) -> bool:
 
 
 def _entry(archive: Source, read: Read, info: zipfile.ZipInfo) -> Entry | None:
-    name = info.orig_filename.encode("utf-8" if info.flag_bits & _UTF8 else "cp437")
+    is_utf8 = info.flag_bits & _UTF8 or info.orig_filename.isascii()
+    name = info.orig_filename.encode("utf-8" if is_utf8 else "cp437")
     path = _decoded(name)
     if info.create_system == _DOS:
         path = path.replace("\\", "/")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 
@@ -73,6 +73,18 @@ def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
     names_in = logfmt.names_in if format == "logfmt" else json.names_in
     records = _documents(head, spec) if format == "json" else _lines(head)
     return Layout(format, _first_columns(records, names_in, spec.all_selectors))
+
+
+def shared(name: str, paths: Sequence[str], texts: list[bytes], spec: ReadSpec) -> Layout | None:
+    """Return a layout under which some files of a folder can be read as one, if that is plain."""
+    records = spec.selection.records
+    if records not in (None, "jsonl", "access") or any(map(_DOCUMENTATION.search, paths)):
+        return None
+    if layout := without_head(name, "", spec):
+        return layout
+    columns = tuple(s.name for s in spec.all_selectors if s.name is not None)
+    are_alike = all(json.opens_with(text, columns) for text in texts if text)
+    return Layout("jsonl", columns) if are_alike else None
 
 
 def _suffix(name: str) -> str:

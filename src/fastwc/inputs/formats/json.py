@@ -27,6 +27,7 @@ ABSENT: Any = object()
 LONG_INTEGER = "an integer has more digits than Python converts"
 
 _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
+_OBJECT_LINE = re.compile(rb"\{[^\r\n]*")
 _SPACES = re.compile(rb"[ \t\r\n]*")
 _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 
@@ -128,6 +129,17 @@ def is_valid(text: bytes) -> bool:
     except InvalidRecord:
         return False
     return True
+
+
+def opens_with(text: bytes, names: Sequence[str]) -> bool:
+    """Whether a text's first line is an object with a value for each of these names."""
+    if not (line := _OBJECT_LINE.match(text)):
+        return False
+    try:
+        [record] = _records(line[0], is_framed=False)
+    except InvalidRecord:
+        return False
+    return all(value_at(record, name) not in (None, []) for name in names)
 
 
 def _verbatim(record: Any, name: str) -> bytes | None:

@@ -34,15 +34,30 @@ def cut_stream(
     if layout is None:
         head, rest = peek(rest, HEAD_BYTES)
         layout = detection.from_head(name, below, head[:HEAD_BYTES], spec)
+    return layout, _cut(name, layout, rest, spec, step)
+
+
+def cut_whole(name: str, below: str, text: bytes, spec: ReadSpec) -> tuple[Layout, list[bytes]]:
+    """The same for a text that is no larger than a block."""
+    layout = detection.without_head(name, below, spec) or detection.from_head(
+        name, below, text, spec
+    )
+    if layout.format in (None, "json", "csv"):
+        return layout, [*map(bytes, _cut(name, layout, [text], spec, blocks.BLOCK))]
+    return layout, [blocks.whole(text)]
+
+
+def _cut(
+    name: str, layout: Layout, text: Iterable[bytes], spec: ReadSpec, step: int
+) -> Iterator[Bytes]:
     if layout.format is None:
-        return layout, iter(())
+        return iter(())
     if layout.format == "json":
-        framer = spec.scanner.records.framer()
-        return layout, framing.whole_records(blocks.sliced(rest, step), framer, name)
-    lines = blocks.from_pieces(blocks.sliced(rest, step), spec.cuts, name)
+        return framing.whole_records(blocks.sliced(text, step), spec.scanner.records.framer(), name)
+    lines = blocks.from_pieces(blocks.sliced(text, step), spec.cuts, name)
     if layout.format == "csv":
-        return layout, RowCuts(layout.delimiter, spec.scanner.records.has_odd_run).whole_rows(lines)
-    return layout, lines
+        return RowCuts(layout.delimiter, spec.scanner.records.has_odd_run).whole_rows(lines)
+    return lines
 
 
 def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:

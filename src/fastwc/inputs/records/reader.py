@@ -50,7 +50,8 @@ def _batches(
 ) -> Iterator[Records]:
     spec, stats = opened.spec, context.stats.records
     scanner, selectors = spec.scanner.records, spec.all_selectors
-    batch, filters = scanner.new_batch(), [scanner.filter(c) for c in spec.selection.where]
+    batch = context.reused("batch", scanner.new_batch)
+    filters = context.reused("filters", lambda: [*map(scanner.filter, spec.selection.where)])
     wanted = [[Choice(column)] for column in range(len(spec.selectors))]
     named = {number for number, selector in enumerate(selectors) if selector.name is not None}
     lacking = named - (opened.declared or set())
@@ -60,6 +61,7 @@ def _batches(
         lacking = {n for n in lacking if not any(batch.has(c.column) for c in opened.choices[n])}
         if spec.selection.strip_ansi:
             spec.scanner.strip_ansi_values(batch)
+        stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
         batch.select(opened.choices)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)
@@ -67,6 +69,7 @@ def _batches(
         records.reject({record: _why_not(value) for record, value in batch.objects().items()})
         if filters:
             batch.select(wanted)
+        stats.kept += len(batch)
         yield records
     if has_records:
         names = dict.fromkeys(selectors[number].text for number in sorted(lacking))

@@ -20,10 +20,19 @@ class Rejections:
     """Those of one part of a chunk.
 
     `before()` counts the file's lines before the part. It may read them, so only errors call it.
+    If the part has several files, `locate` gives the file and the line for a line of the part.
     """
 
-    def __init__(self, name: str, unit: str, skips: bool, before: Callable[[], int]) -> None:
-        self._name, self._unit, self._skips, self._before = name, unit, skips, before
+    def __init__(
+        self,
+        name: str,
+        unit: str,
+        skips: bool,
+        before: Callable[[], int],
+        locate: Callable[[int], tuple[str, int]] | None = None,
+    ) -> None:
+        self._unit, self._skips, self._before = unit, skips, before
+        self._locate = locate or (lambda number: (name, number))
         self._count = 0
         self._first: Skipped | None = None
         self.begin_batch(lambda position: 1)
@@ -39,11 +48,12 @@ class Rejections:
         self._count += 1
         if position < self._earliest:  # A later step may reject an earlier record of the batch.
             self._earliest = position
-            self._first = Skipped(self._name, self._unit, self._number_of(position), reason)
+            name, number = self._locate(self._number_of(position))
+            self._first = Skipped(name, self._unit, number, reason)
 
     def error(self, position: int, reason: str) -> InputError:
-        number = self._before() + self._number_of(position)
-        return InputError(f"{self._name}: {self._unit} {number}: {reason}")
+        name, number = self._locate(self._before() + self._number_of(position))
+        return InputError(f"{name}: {self._unit} {number}: {reason}")
 
     def report(self, stats: RecordStats) -> None:
         if self._first:

@@ -33,6 +33,9 @@ class RecordStats:
     def __init__(self) -> None:
         self.lacking: dict[str, list[str]] = {}  # for each file with records, the names none had
         self.first_columns: list[str] = []  # of the first file with records
+        self.read = 0  # lines, or rows of tables
+        self.parsed = 0  # the records in those
+        self.kept = 0  # those of them that are valid, and pass `--where`
         self.skipped = 0
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
@@ -58,6 +61,9 @@ class RecordStats:
         """Add the attributes of the next task's."""
         for name, lacking in other["lacking"].items():
             self.saw_records(name, other["first_columns"], lacking)
+        self.read += other["read"]
+        self.parsed += other["parsed"]
+        self.kept += other["kept"]
         if other["skipped"]:
             self.saw_skipped(other["skipped"], Skipped(*other["first_skipped"]))
         for name, count in other["lines_read"].items():

@@ -10,7 +10,7 @@ from typing import Any
 
 from fastwc.inputs import raw
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
-from fastwc.inputs.context import ReadContext
+from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.formats import detection, dicts, layouts
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
@@ -24,6 +24,25 @@ from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import Bytes
 
 
+class _Steps:
+    """How text of one layout is read. `name` is that of a file to blame if it cannot be."""
+
+    def __init__(self, name: str, layout: Layout, spec: ReadSpec) -> None:
+        if spec.reads_all_columns:
+            spec = spec._replace(selectors=dicts.all_columns(name, layout, spec.selection.header))
+        self.spec, scanner = spec, spec.scanner.records
+        self.grammar, binding, field_lists = layouts.bind(name, layout, spec)
+        self.width, self.choices = len(binding.keys), binding.choices
+        self.parse = scanner.parser(self.grammar)
+        self.fill_fields = None
+        if field_lists:
+            self.fill_fields = scanner.field_filler(field_lists, spec.delimiter, spec.quoted)
+        # With no column to take text from, the lines that are picked are those of the input.
+        tests = [] if spec.selection.columns else spec.selection.line_tests
+        self.line_filters = spec.scanner.line_filters(tests)
+        self.is_padded = layout.format == "csv" and _is_padded(layout.columns, spec.all_selectors)
+
+
 class TextPart:
     """The first `preamble` bytes of its blocks are a title and a header, and no records."""
 
@@ -35,47 +54,37 @@ class TextPart:
         blocks: Iterable[Bytes],
         preamble: int,
     ) -> None:
-        spec = context.spec
-        if spec.reads_all_columns:
-            every = dicts.all_columns(part.name, layout, spec.selection.header)
-            spec = spec._replace(selectors=every)
-        if spec.selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
-            blocks = map(spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
-        self.spec, self._layout, self._blocks, self._preamble = spec, layout, blocks, preamble
-        self._grammar, binding, field_lists = layouts.bind(part.name, layout, spec)
-        self._width, scanner = len(binding.keys), spec.scanner.records
-        self._parse = scanner.parser(self._grammar)
-        self._fill_fields = None
-        if field_lists:
-            self._fill_fields = scanner.field_filler(field_lists, spec.delimiter, spec.quoted)
-        # With no column to take text from, the lines that are picked are those of the input.
-        tests = [] if spec.selection.columns else spec.selection.line_tests
-        self._line_filters = spec.scanner.line_filters(tests)
+        steps = context.reused(layout, lambda: _Steps(part.name, layout, context.spec))
+        self._steps, self.spec, self.choices = steps, steps.spec, steps.choices
+        selection = self.spec.selection
+        if selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
+            blocks = map(self.spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
+        self._layout, self._blocks, self._preamble = layout, blocks, preamble
 
-        self.columns, self.choices = list(layout.columns), binding.choices
-        self.declared = None
+        self.columns, self.declared = list(layout.columns), None
         if layout.has_all_columns:
             self.declared = {number for number, places in enumerate(self.choices) if places}
-        if layout.has_all_columns and not any(self.choices[: len(spec.selectors)]):
+        if layout.has_all_columns and not any(self.choices[: len(self.spec.selectors)]):
             # The header has nothing that is wanted, and may be none at all: no row is parsed.
             self._preamble = sys.maxsize
-        if layout.format == "csv" and _is_padded(layout.columns, spec.all_selectors):
+        if steps.is_padded:
             context.stats.records.doubts.setdefault(PADDED_CELLS, part.name)
-        before = partial(raw.lines_before, part, spec)
-        self.rejections = Rejections(part.name, "line", spec.selection.skip_invalid, before)
+        before = partial(raw.lines_before, part, self.spec)
+        locate = part.locate if isinstance(part, Excerpt) else None
+        self.rejections = Rejections(part.name, "line", selection.skip_invalid, before, locate)
 
     def fill(self, batch: Batch) -> Iterator[int]:
         count_lines, lines_before, preamble = self.spec.scanner.count_lines, 0, self._preamble
         for block in self._blocks:
             kept = block[preamble:] if preamble else block
             preamble = max(preamble - len(block), 0)
-            for keep_lines in self._line_filters:
+            for keep_lines in self._steps.line_filters:
                 kept = keep_lines(kept)
             self.rejections.begin_batch(partial(self._line_of, block, kept, lines_before))
-            batch.clear(self._width)
-            self._parse(kept, batch, partial(self._add_by_grammar, kept, batch))
-            if self._fill_fields:
-                self._fill_fields(kept, batch)
+            batch.clear(self._steps.width)
+            self._steps.parse(kept, batch, partial(self._add_by_grammar, kept, batch))
+            if self._steps.fill_fields:
+                self._steps.fill_fields(kept, batch)
             lines = count_lines(block)
             yield lines
             lines_before += lines
@@ -85,7 +94,7 @@ class TextPart:
 
     def _add_by_grammar(self, block: Bytes, batch: Batch, start: int, end: int) -> None:
         try:
-            for row in self._grammar.rows(bytes(block[start:end])):
+            for row in self._steps.grammar.rows(bytes(block[start:end])):
                 batch.add(start, row)
         except RecordTooLong as error:
             raise self.rejections.error(start, str(error)) from error
@@ -94,11 +103,11 @@ class TextPart:
 
     def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
         """Number the line of the record at a position in `kept`, which is some of the block."""
-        if self._line_filters:
+        if self._steps.line_filters:
             # Equal lines fare alike, so the first of them is the first to be invalid.
             line = bytes(kept[position:]).splitlines()[0]
             return lines_before + bytes(block).splitlines().index(line) + 1
-        start = len(block) - len(kept) + self._grammar.first_byte(kept, position)
+        start = len(block) - len(kept) + self._steps.grammar.first_byte(kept, position)
         return lines_before + self.spec.scanner.count_lines(block[:start]) + 1
 
 

@@ -1,0 +1,5 @@
+from collections.abc import Sequence
+
+def read_starts(
+    folder: int, paths: Sequence[str], sizes: Sequence[int]
+) -> tuple[list[bytes], list[tuple[int, int, int] | None]]: ...

@@ -1,0 +1,122 @@
+"""Signs that an answer is not the one that was meant: it is empty, or its tokens are no text."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
+
+from fastwc.counting.query import Answer, Query
+from fastwc.errors import warn
+from fastwc.inputs import doubts
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.scanner import Scanner
+from fastwc.inputs.stats import InputStats
+from fastwc.rows import Rows
+
+_SUMMARY_ROWS = 100  # that are looked at, since Python must decode each
+_SLICE = 1 << 20
+
+
+def emit_warnings(query: Query, spec: ReadSpec, answer: Answer, has_files: bool) -> None:
+    """Say what the readers found, and then what the answer shows. Only files have an encoding."""
+    stats = answer.stats
+    stats.emit_warnings(has_files)
+    if not len(answer.ranked) and not answer.written_rows:
+        if query.k != 0 and not query.is_interim and (cause := _why_empty(query, answer)):
+            warn(cause)
+    elif has_files and not query.selection.encoding and not stats.doubts_encoding:
+        tokens = [answer.odd_token] if answer.is_written else _odd_tokens(query, spec, answer)
+        if token := next(iter(tokens), None):
+            warn(doubts.of_token(token))
+
+
+def warn_of_saved(query: Query, tokens: int) -> None:
+    """Say which filters have left nothing of some saved counts."""
+    rule = query.rule
+    steps = {"--stop-words": rule.stop_words, "--min-length": rule.min_length > 1}
+    if any((steps := steps | {"--min-count": query.min_count > 1}).values()):
+        warn(_none_of(tokens, "token", "passed", steps))
+
+
+def odd_token(scanner: Scanner, rows: Rows) -> bytes:
+    """Return some of a token that has a NUL or a stray byte, if there is one."""
+    offsets, start = rows.offsets, 0
+    while start < len(rows):
+        end = max(bisect_right(offsets, offsets[start] + _SLICE) - 1, start + 1)
+        if not scanner.is_clean(data := rows.data[offsets[start] : offsets[end]]):
+            at = offsets[start] + (doubts.first_odd(bytes(data)) or 0)
+            return doubts.around(rows.token(bisect_right(offsets, at) - 1))
+        start = end
+    return b""
+
+
+def _odd_tokens(query: Query, spec: ReadSpec, answer: Answer) -> Iterator[bytes]:
+    batches: Iterable[Rows] = answer.ranked.batches()
+    if breakdown := query.breakdown:
+        from fastwc.counting import summary_rows
+
+        first = answer.ranked.pruned(_SUMMARY_ROWS).batches()
+        texts = (texts for rows in first for texts, _ in summary_rows.decode(breakdown, rows))
+        tokens = [(bytes(text), 1) for row in texts for text in row[breakdown.groups :] if text]
+        batches = [Rows.from_pairs(tokens)]
+    return filter(None, (odd_token(spec.scanner, rows) for rows in batches))
+
+
+def _why_empty(query: Query, answer: Answer) -> str | None:
+    """Name the step that dropped everything. Those of the token rule keep no tally of their own."""
+    stats = answer.stats
+    pruning = {"--only": query.only, "--min-count": query.min_count > 1}
+    if answer.tokens and not query.breakdown:
+        return None if query.wants_matrix else _none_of(answer.tokens, "token", "passed", pruning)
+    if cause := _why_no_text(query, stats):
+        return cause
+    if not stats.lines or stats.bytes <= stats.lines or stats.records.skipped > stats.records.kept:
+        return None
+    rule = query.rule
+    steps = {
+        **(_line_tests(query) if query.record_line_tests else {}),
+        "--column": query.selection.columns and query.selection.beside,
+        f"--{rule.cut}": rule.cut in ("field", "pattern"),
+        "--tokens words": rule.cut == "words",
+        "--replace": rule.replace,
+        "--transform": rule.transform,
+        "--stop-words": rule.stop_words,
+        "--min-length": rule.min_length > 1,
+        "--ngram": rule.ngram_lengths[0] > 1,
+        **(pruning if query.breakdown else {}),
+    }
+    count, unit = stats.lines, "line"
+    if stats.records.kept and (query.selection.beside or not query.selection.columns):
+        count, unit = stats.records.kept, "record"
+    if any(steps.values()):
+        return _none_of(count, unit, "gave a token under", steps)
+    if query.selection.columns:
+        return _none_of(stats.records.kept, "record", "had text in", {"--column": True})
+    return _none_of(count, unit, "held more than white space", {})
+
+
+def _why_no_text(query: Query, stats: InputStats) -> str | None:
+    selection, records, tests = query.selection, stats.records, _line_tests(query)
+    picks = "passed" if selection.exclude_lines else "matched"
+    if records.read and not records.parsed and not records.skipped:
+        steps = ({} if selection.columns else tests) | {"--parse": selection.parse}
+        return _none_of(
+            records.read, "line", picks if any(steps.values()) else "held a record", steps
+        )
+    if records.parsed and not records.kept and selection.where:
+        return _none_of(records.parsed, "record", "passed", {"--where": True})
+    if records.kept and selection.columns and not stats.lines:
+        return _none_of(records.kept, "record", "had text in", {"--column": True})
+    picks_text = not selection.beside and (selection.columns or not records.read)
+    if selection.filters_lines and picks_text and stats.lines and not stats.picked:
+        return _none_of(stats.lines, "line", picks, tests)
+    return None
+
+
+def _line_tests(query: Query) -> dict[str, object]:
+    return {"--grep": query.selection.grep, "--exclude-lines": query.selection.exclude_lines}
+
+
+def _none_of(count: int, unit: str, verb: str, steps: Mapping[str, object]) -> str:
+    flags = " and ".join(flag for flag, is_given in steps.items() if is_given)
+    return f"0 of {count:,} {unit}{'' if count == 1 else 's'} {verb} {flags}".rstrip()

@@ -1,0 +1,90 @@
+"""A bundle to the parts that the readers know."""
+
+from __future__ import annotations
+
+import codecs
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from fastwc.errors import InputError
+from fastwc.inputs import blocks, doubts
+from fastwc.inputs.chunks import Excerpt, FileRange
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.opening import open_file
+from fastwc.inputs.sources import HEAD_BYTES, Bundle, Source, kind_of, unbundled
+
+_LINE_FEED = ord("\n")
+
+
+def parts_of(source: Source, context: ReadContext) -> Iterator[FileRange | Excerpt]:
+    """The files' lines are joined, unless some step or some warning must tell the files apart."""
+    assert source.bundle
+    spec, contents = context.spec, _contents(source, source.bundle, context.spec)
+    minds_files = spec.gives_passages or spec.selection.by_file or spec.quoted
+    if not minds_files and (joined := _joined(source, source.bundle, contents, spec)):
+        yield joined
+        return
+    for file, data in zip(unbundled([source]), contents, strict=True):
+        if data:
+            yield _part(file, data, spec)
+        elif file.size or spec.gives_passages:
+            yield _part_to_read(file)
+
+
+def _joined(
+    source: Source, bundle: Bundle, contents: Sequence[bytes | None], spec: ReadSpec
+) -> Excerpt | None:
+    texts = [data.removeprefix(codecs.BOM_UTF8) for data in contents if data is not None]
+    texts = [text if not text or text[-1] == _LINE_FEED else text + b"\n" for text in texts]
+    name, whole, layout = source.name + bundle.paths[0], b"".join(texts), None
+    if len(texts) < len(contents) or not whole:
+        return None
+    if not spec.scanner.is_clean(whole) or doubts.of_colours(whole, spec.reads_records):
+        return None
+    if spec.reads_batches:
+        from fastwc.inputs.formats import detection
+
+        if not (layout := detection.shared(name, bundle.paths, texts, spec)):
+            return None
+
+    def locate(line: int) -> tuple[str, int]:
+        before = [0, *accumulate(map(spec.scanner.count_lines, texts))]
+        file = bisect_left(before, line) - 1
+        return source.name + bundle.paths[file], line - before[file]
+
+    return Excerpt(name, [whole], 0, 0, source.size, source.size, layout, locate=locate)
+
+
+def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes | None]:
+    """Give None for a file that is not just as it was. Its own reader will find out why."""
+    if source.member:
+        from fastwc.inputs.archives import members
+
+        read = members.contents(source.member.archive, bundle.stamps, open_file)
+        return [data if data is None or kind_of(data) == "text" else None for data in read]
+    sizes = [stamp[0] for stamp in bundle.stamps]
+    starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, sizes)
+    files = zip(starts, stamps, bundle.stamps, strict=True)
+    return [start if now == before else None for start, now, before in files]
+
+
+def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
+    text, layout = data.removeprefix(codecs.BOM_UTF8), None
+    if spec.reads_batches:
+        from fastwc.inputs.formats import layouts
+
+        layout, cut = layouts.cut_whole(file.name, file.below, text, spec)
+    else:
+        cut = [blocks.whole(text)]
+    return Excerpt(file.name, cut, 0, 0, len(data), len(data), layout, is_last=True)
+
+
+def _part_to_read(file: Source) -> FileRange:
+    """A member has been taken for text by its name alone."""
+    if file.member:
+        kind = kind_of(open_file(file).read(0, min(HEAD_BYTES, file.size)))
+        if kind not in ("text", "compressed"):
+            raise InputError(f"{file.name}: is named as text, but holds {kind} data; rename it")
+        file = file._replace(kind=kind)
+    return FileRange(file, 0, file.size)

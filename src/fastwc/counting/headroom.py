@@ -19,7 +19,7 @@ _IDLE_BYTES = 12 * MB  # of a process that holds few tokens
 _COUNTED, _REFINED = 4, 28
 # Of a line: for the kernel's marks, and then for each step that applies.
 _MARKED, _STREAMED, _DIVIDED, _PARSED, _KEYED = 0.5, 3, 2, 4, 8
-_SEARCHED, _SEARCHED_BY_RE = 3, 9
+_PICKED, _SEARCHED, _SEARCHED_BY_RE = 1, 2.25, 10
 
 
 class Headroom(NamedTuple):
@@ -65,7 +65,8 @@ def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:
     steps = [
         (_STREAMED, "stream" in workload.kinds or workload.stored is None),
         (_DIVIDED, rule.cut in ("words", "graphemes")),
-        (_SEARCHED, bool(plan.patterns)),
+        (_PICKED, selection.filters_lines),
+        (_SEARCHED, any(use.copies_lines for use in plan.patterns)),
         (_SEARCHED_BY_RE, bool(selection.parse) or not all(use.is_native for use in plan.patterns)),
         (_PARSED, selection.names_records or bool(rule.selector)),
         (_KEYED, selection.keeps_records_apart),

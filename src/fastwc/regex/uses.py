@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fastwc.regex import replacing, routes
+from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.routes import Route
 from fastwc.regex.search import backtracking_warning, quoted
 from fastwc.tokens.rule import Rule
@@ -17,6 +18,14 @@ class PatternUse(NamedTuple):
     @property
     def is_native(self) -> bool:
         return self.route.matcher is not None
+
+    @property
+    def copies_lines(self) -> bool:
+        """Whether a line that is not ASCII is copied whole. Runs are cut a piece at a time."""
+        matcher = self.route.matcher
+        if isinstance(matcher, ClassRuns) and self.option == "--pattern":
+            return False
+        return self.option == "--replace" or matcher is None or bool(matcher.atoms())
 
     @property
     def warning(self) -> str:

@@ -66,7 +66,7 @@ def test_a_text_in_memory_past_the_limit_is_refused():
     [
         ({}, "a token of 8 MiB"),
         ({"lower": True, "k": 1}, "a token of 8 MiB"),
-        ({"pattern": "elm|é+"}, "long.txt: a line or token of 8 MiB"),
+        ({"pattern": "[a-z]l[a-z]"}, "long.txt: a line or token of 8 MiB"),
         ({"ngram": 2}, "long.txt: a line or token of 8 MiB"),
     ],
 )
@@ -74,6 +74,6 @@ def test_a_text_in_memory_past_the_limit_is_refused():
 def test_too_little_memory_for_a_long_token_is_refused_with_enough(write, options, cause):
     path = write(f"elm {'é' * (4 << 20)} elm\n", "long.txt")
     with pytest.raises(fastwc.FastwcError, match=f"{cause} needs at least memory=") as caught:
-        fastwc.count(path, memory="50MB", workers=1, **options)
+        fastwc.count(path, memory="30MB", workers=1, **options)
     enough = re.search(r'memory="(\d+MB)" with workers=1$', str(caught.value))[1]
     assert fastwc.count(path, memory=enough, workers=1, **options).total() >= 2

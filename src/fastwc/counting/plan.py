@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting.query import Query
 from fastwc.inputs.chunks import EXCERPT_BYTES
-from fastwc.runtime.budget import ARROW_BYTES, WORKER_BYTES, Budget
+from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, WORKER_BYTES, Budget, caller_share
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 
@@ -194,7 +194,10 @@ def _task_memory(
 def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
     has_tables = bool(workload.kinds - {"text", "stream"})
     worker = WORKER_BYTES + ARROW_BYTES if has_tables else WORKER_BYTES
-    return Budget(settings, machine, _LEAST_TASK_BYTES, worker)
+    caller = CALLER_BYTES
+    if workload.prior:  # It reads saved counts itself, and checks them.
+        caller += ARROW_BYTES + caller_share(settings, machine)
+    return Budget(settings, machine, _LEAST_TASK_BYTES, worker, caller)
 
 
 def _division(

@@ -108,7 +108,7 @@ class SavedFile:
 
     def _verified(self, settings: Settings) -> Iterator[Rows]:
         found, checks = 0, soundness.RowChecks(self.provenance)
-        most_hashes = min(self.size // 12 + 1, caller_share(settings) // 8)
+        most_hashes = min(self.size // 12 + 1, caller_share(settings) // 16)
         with (
             _reading(self.source) as data,
             soundness.Repeats(most_hashes, settings.temp_dir) as repeats,

@@ -36,9 +36,9 @@ class Budget(NamedTuple):
         return _total(self.settings, self.machine) - self.caller
 
 
-def caller_share(settings: Settings) -> int:
+def caller_share(settings: Settings, machine: Machine | None = None) -> int:
     """The bytes that the caller may fill with the rows of saved counts, or with an index."""
-    spare = _total(settings, Machine()) - CALLER_BYTES - ARROW_BYTES
+    spare = _total(settings, machine or Machine()) - CALLER_BYTES - ARROW_BYTES
     return max(spare // 4, _LEAST_SHARE)
 
 

@@ -1,7 +1,5 @@
 """Large data that every task of a job reads. A worker gets it once, and not with each task."""
 
-from __future__ import annotations
-
 import io
 import pickle
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """Names to sources: folders, globs, URLs and archives are expanded."""
 
-from __future__ import annotations
-
 import errno
 import os
 import stat

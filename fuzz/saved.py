@@ -56,7 +56,7 @@ def with_arrays(data):
     rows, text = [*ROW.iter_unpack(data[1 : 1 + length * ROW.size])], data[1 + length * ROW.size :]
     counts, offsets = [count for count, _ in rows], [0, *(end for _, end in rows)]
     pairs = [(text[a:b], n % 2**64) for (a, b), n in zip(pairwise(offsets), counts, strict=True)]
-    totals = HEADER["input"] | {"tokens": max(counts, default=0) % 2**64 * 2}
+    totals = HEADER["input"] | {"tokens": sum(counts) % 2**64}
     members = HEADER | {"input": totals, "checksum": saved_format.checksum(pairs)}
     header = json.dumps(members).encode()
     # pyarrow will not write wrong offsets, so they replace right ones in the finished file.

@@ -99,13 +99,13 @@ def sums_fastwc(path, level, columns):
     return digest(pairs.reduce_by_key(lambda a, b: a + b).collect(workers=WORKERS))
 
 
-def sums_dask(path, level):
+def sums_dask(path, level, blocks):
     import json
     from operator import add
 
     import dask.bag
 
-    lines = dask.bag.read_text(path, blocksize=os.path.getsize(path) // WORKERS + 1)
+    lines = dask.bag.read_text(path, blocksize=os.path.getsize(path) // int(blocks) + 1)
     events = lines.map(json.loads)
     if level != "any":
         events = events.filter(lambda event: event["level"] == level)

@@ -37,7 +37,8 @@ def sums_job(level, target, options):
     return digest(sums.items()), {
         "fastwc": Entry(program("sums_fastwc", path, level, "two")),
         "fastwc, without columns=": Entry(program("sums_fastwc", path, level, "all", once=True)),
-        "Dask Bag": Entry(program("sums_dask", path, level, once=True), target),
+        "Dask Bag, 2 blocks": Entry(program("sums_dask", path, level, 2, once=True), target),
+        "Dask Bag, 16 blocks": Entry(program("sums_dask", path, level, 16, once=True), target),
     }
 
 

@@ -40,6 +40,15 @@ def test_a_closed_input_or_output_is_a_failure(shell, line, stream):
     assert shell(f'"$@" {line}').failure() == f"standard {stream}: Bad file descriptor"
 
 
+def test_a_command_that_waits_for_the_keyboard_says_so(shell):
+    keyboard, terminal = os.openpty()
+    os.write(keyboard, b"elm oak elm\n\4\4")
+    ending = shell(f'"$@" count < {os.ttyname(terminal)}')
+    os.close(keyboard)
+    os.close(terminal)
+    assert ending == (0, COUNTED, "fastwc: reading from the keyboard; end with Ctrl-D\n")
+
+
 def test_a_deleted_working_folder_harms_only_relative_paths(shell):
     line = 'up=$PWD; mkdir gone; cd gone; rmdir ../gone; "$@" count "$up/trees.txt" --workers 2'
     assert shell(line).output() == COUNTED

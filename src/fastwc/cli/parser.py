@@ -60,10 +60,10 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
         raise UsageError(f"{arguments[0]} and -k {given['k']} conflict")
     if takes_inputs and not given.get("inputs"):
         given["inputs"] = ["-"]
-    if given.get("only") == "-" and "-" in given["inputs"]:
-        raise UsageError("standard input cannot be both the text and the list of --only")
         if sys.stdin is not None and sys.stdin.isatty():
             say("reading from the keyboard; end with Ctrl-D")
+    if given.get("only") == "-" and "-" in given["inputs"]:
+        raise UsageError("standard input cannot be both the text and the list of --only")
     return COMMANDS[name], options | given
 
 

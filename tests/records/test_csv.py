@@ -2,6 +2,7 @@ import csv
 import gzip
 import io
 
+import lz4.frame
 import pytest
 from routes import both_paths, every_kernel, on_routes
 
@@ -163,3 +164,8 @@ def test_fields_of_lines_warn_where_they_would_misread_csv(write, kernel, row):
 def test_closed_quotes_give_no_warning(write, kernel):
     path = write('"a \\" b","c ""d"" \\\\",elm\n')
     assert fastwc.count(path, field=3, delimiter=",", quoted=True, kernel=kernel) == {"elm": 1}
+
+
+def test_csv_is_known_by_the_suffix_before_that_of_lz4(write):
+    path = write(lz4.frame.compress(CLEAN.encode()), "trees.csv.lz4")
+    assert fastwc.count(path, field="tree") == {"elm": 2, "oak": 1}

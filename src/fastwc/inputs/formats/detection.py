@@ -20,7 +20,7 @@ from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.stats import NO_FORMAT
 from fastwc.tokens.selectors import Selector
 
-_SUFFIX = re.compile(r"(?i)(?:\.(\w+?))?(?:\.(?:gz|bz2|xz|zst|zstd))?\Z")
+_SUFFIX = re.compile(r"(?i)(?:\.(\w+?))?(?:\.(?:gz|bz2|xz|zst|zstd|lz4))?\Z")
 _JSON_SUFFIXES = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json"}
 _RECORD_SUFFIXES = (*_JSON_SUFFIXES, "parquet", "arrow", "feather")
 _DOCUMENTATION = re.compile(r"(?i)(?:^|/)(?:readme|licen[cs]e)(?:\.txt|\.rst)?\Z|\.md\Z")

@@ -39,8 +39,7 @@ def top(
         return result.top(k) if isinstance(result, Counts) else result
 
     if every is None:
-        sources = combining.sort_sources(combining.find(inputs, request.query), request.query)
-        return top_of(combining.result_of(sources, request))
+        return top_of(combining.result_of(combining.sources_of(inputs, request.query), request))
     from fastwc import watching
 
     return watching.show_each(map(top_of, watching.results(resolve(inputs), every, request)))
@@ -53,8 +52,7 @@ def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions
 def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
-    sources = combining.find(inputs, request.query)
-    return combining.result_of(combining.sort_sources(sources, request.query), request)
+    return combining.result_of(combining.sources_of(inputs, request.query), request)
 
 
 @overload
@@ -85,8 +83,7 @@ def phrases(
     from fastwc import collocating
 
     request = collocating.parse_options({**options, "k": k, "min_count": min_count})
-    sources = combining.find(inputs, request.query)
-    return collocating.summary_of(combining.sort_sources(sources, request.query), request)
+    return collocating.summary_of(combining.sources_of(inputs, request.query), request)
 
 
 def load(path: Name) -> Counts:

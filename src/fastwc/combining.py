@@ -1,24 +1,23 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting import doubts, pipeline
 from fastwc.counting.backend import backend_for, read_spec
-from fastwc.counting.corpus import Files, SeparateTexts, Texts
+from fastwc.counting.corpus import Files, FlowText, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError, warn
 from fastwc.inputs.names import Inputs, as_file, resolve
 from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
-from fastwc.option_names import flag_of
 from fastwc.options import Request
-from fastwc.results import narrowing
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
+from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
+from fastwc.runtime.task import Part
 
 if TYPE_CHECKING:
     from fastwc.results.saved import SavedFile
@@ -33,6 +32,18 @@ class SortedSources(NamedTuple):
 def find(inputs: Inputs, query: Query) -> list[Source]:
     """Return the sources of a count, in which small files may be bundled."""
     return resolve(inputs, query.selection, backend_for(query.kernel).scanner)
+
+
+def sources_of(inputs: Inputs, query: Query) -> SortedSources:
+    return sort_sources(find(inputs, query), query)
+
+
+def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
+    """Return the sources of a count that saved counts cannot serve."""
+    texts, saved = sources_of(inputs, query)
+    if saved:
+        raise UsageError(f"{saved[0].source.name}: holds counts, {why_not_saved}")
+    return texts
 
 
 def sort_sources(sources: Sequence[Source], query: Query | None = None) -> SortedSources:
@@ -56,7 +67,7 @@ def not_saved(name: str) -> InputError:
 
 
 def count(sources: SortedSources, request: Request) -> Counts:
-    """For a request that cannot give a summary."""
+    """Count for a request that has no breakdown, and so gives no summary."""
     counts = result_of(sources, request)
     assert isinstance(counts, Counts), "the query has no breakdown"
     return counts
@@ -71,46 +82,42 @@ def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
 def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
-    prior, before = PriorCounts(), Provenance(query.rule, 0, 0, 0, documents=0)
+    prior, before, pipes = PriorCounts(), None, None
     if saved:
-        _check_options(sources, request)
-        narrowed = [file for file in saved if _narrow(file, query)]
-        needs_total = (narrowed and not saved[0].provenance.pruning) or query.only
+        from fastwc import adding
+
+        adding.check_options(saved[0], request, bool(texts))
+        drops_more = adding.narrow(saved, query)
+        needs_total = (drops_more and not saved[0].provenance.pruning) or query.only
         if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
-            return _filtered(saved[0], query, settings)
-        named = [(file.source.name, file.provenance) for file in saved]
-        if texts:
-            saved[0].check_rule()
-            named.append(("the text", Provenance(saved[0].provenance.rule, 0, 0, 0, documents=0)))
-        before = combine(named)
-        query = query._replace(rule=narrowing.for_text(before.rule, query.rule))
-        if not texts and before.documents is not None:  # Their number is then to be kept.
-            query = query._replace(rule=query.rule._replace(document=query.rule.document or "file"))
+            return adding.filtered(saved[0], query, settings)
+        before = adding.provenance_of(saved, bool(texts))
+        query = adding.under_their_rule(query, before, bool(texts))
         texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
-        batches = chain.from_iterable(file.batches(settings) for file in saved)
-        prior = PriorCounts(batches, sum(f.size for f in saved), [f.source for f in saved])
+        prior = adding.rows_of(saved, settings)
     texts = _as_files(texts, settings)
-    pipes = None
     if query.has_commas and not saved:
         from fastwc import field_names
 
         query, pipes = field_names.settle_for_files(query, texts)
-    # Only the caller's writer warns of tokens that hold the format's separator.
-    if query.breakdown or (
-        query.output and query.output.format.blanks and query.rule.allows_blanks
-    ):
-        query = query._replace(output=None)
-    elif query.output and query.rule.allows_line_ends:
-        path, format = query.output
-        query = query._replace(output=TextFile(path, format.escaping_line_ends()))
+    query = query._replace(output=_output_for_workers(query))
+
     answer = pipeline.count(query, settings, Files(texts, read_spec(query), pipes), prior)
-    answer.stats.bytes += before.bytes
-    answer.stats.lines += before.lines
+    if before:
+        answer.stats.bytes += before.bytes
+        answer.stats.lines += before.lines
     if query.rule.doc_freq and not query.rule.document and len(texts) == 1:
         _warn_of_one_file(answer, texts[0])
     doubts.emit_warnings(query, read_spec(query), answer, has_files=bool(texts))
-    before = before._replace(unicode="") if texts else before
     return None if answer.is_written else as_result(query, answer, before)
+
+
+def _output_for_workers(query: Query) -> TextFile | None:
+    """Only the caller writes a summary, or warns of tokens that hold the format's separator."""
+    output = query.output
+    if not output or query.breakdown or (output.format.blanks and query.rule.allows_blanks):
+        return None
+    return output._replace(format=output.format.for_rule(query.rule))
 
 
 def _warn_of_one_file(answer: Answer, source: Source) -> None:
@@ -143,6 +150,14 @@ def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
     return query, answer
 
 
+def count_flow_text(job: Job, parts: Sequence[tuple[Part, int]], request: Request) -> Counts:
+    """Count the lines that a flow has written, on its job. Each part comes with its size."""
+    query, settings, _ = request
+    answer = pipeline.count_in(job, query, settings, FlowText(parts, read_spec(query)))
+    doubts.emit_warnings(query, read_spec(query), answer, has_files=False)
+    return _as_counts(query, answer)
+
+
 def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
     """Neither a cluster nor a checkpoint could open standard input again."""
     return [*map(as_file, texts)] if settings.cluster is None and not settings.checkpoint else texts
@@ -150,6 +165,8 @@ def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
     """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
+    from fastwc.results import narrowing
+
     query, settings, names_rule = request
     sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
@@ -174,13 +191,13 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
 
 def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> "Counts | Summary":
     if not query.breakdown:
-        return as_counts(query, answer, before)
+        return _as_counts(query, answer, before)
     from fastwc.results.summary import Summary
 
     return Summary(answer.ranked, query.breakdown)
 
 
-def as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
+def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
     """`before` is the provenance of any saved counts that were added."""
     rule, ledger, documents = query.rule, answer.documents, None
     if ledger:
@@ -199,33 +216,3 @@ def as_counts(query: Query, answer: Answer, before: Provenance | None = None) ->
         only=bool(query.only),
     )
     return Counts(answer.ranked, provenance)
-
-
-def _check_options(sources: SortedSources, request: Request) -> None:
-    name, rule = sources.saved[0].source.name, sources.saved[0].provenance.rule
-    if (breakdown := request.query.breakdown) and (options := breakdown.record_options):
-        raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
-    if different := narrowing.unmet(rule, request.query.rule, request.names_rule):
-        flags = ", ".join(map(flag_of, different))
-        raise UsageError(f"{name}: was counted with another token rule: {flags}")
-    if not sources.texts and request.query.selection.picks_text:
-        raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
-
-
-def _narrow(file: "SavedFile", query: Query) -> bool:
-    """Make a file drop what the query drops. Return whether that is more than it has dropped."""
-    rule = narrowing.narrowed(file.provenance.rule, query.rule)
-    if is_narrower := rule != file.provenance.rule:
-        file.narrow(rule, backend_for(query.kernel).dropper(rule))
-    return is_narrower
-
-
-def _filtered(file: "SavedFile", query: Query, settings: Settings) -> Counts:
-    """One saved file is in rank order already, and needs no count."""
-    if (held := file.provenance.k) and query.k and query.k > held:
-        warn(f"{file.source.name}: holds only the top {held}")
-    pruning = query.k, query.min_count
-    counts = Counts(file.ranked(settings, *pruning), file.provenance.pruned(*pruning))
-    if not counts and file.provenance.tokens and query.k != 0:
-        doubts.warn_of_saved(query, file.provenance.tokens)
-    return counts

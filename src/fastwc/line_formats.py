@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from fastwc.errors import warn
 from fastwc.rows import Rows
+from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import as_text
 
 _FORMULA_STARTS = b"=+-@\t\r"
@@ -44,9 +45,11 @@ class LineFormat(NamedTuple):
                 blanks = b""
             yield rows
 
-    def escaping_line_ends(self) -> Self:
-        """The same format for tokens that may hold line ends. Looking for them takes time."""
-        return self if self.escape else self._replace(escape=one_line, special=b"\r\n")
+    def for_rule(self, rule: Rule) -> Self:
+        """Escape line ends only if a rule's tokens may hold any: looking for them takes time."""
+        if self.escape or not rule.allows_line_ends:
+            return self
+        return self._replace(escape=one_line, special=b"\r\n")
 
 
 def warn_of_blank(token: bytes) -> None:

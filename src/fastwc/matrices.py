@@ -37,10 +37,7 @@ def matrix(
     """
 
     def count(request: Request) -> Answer:
-        sources = combining.find(inputs, request.query)
-        texts, saved = combining.sort_sources(sources, request.query)
-        if saved:
-            raise UsageError(f"{saved[0].source.name}: holds counts, which have no documents")
+        texts = combining.texts_of(inputs, request.query, "which have no documents")
         return combining.count_files(texts, request.query, request.settings)
 
     return _matrix(count, parse(options), min_df, max_df, k, columns_of(vocabulary))
@@ -113,16 +110,19 @@ def _matrix(
     query = request.query
     k = None if k is None else whole_number("k", k, 0)
     limits = matrix.Limits(_limit("min_df", min_df), _limit("max_df", max_df), k)
-    limits_documents = repr(limits[:2]) != repr((1, 1.0))
-    if columns is not None and (limits_documents or k is not None or query.only):
+    if columns is not None and (limits.are_on_documents or k is not None or query.only):
         raise UsageError("vocabulary fixes the columns, so min_df, max_df, k and only conflict")
     if columns is not None and query.min_count > 1:
         raise UsageError("vocabulary fixes the columns, so min_count conflicts")
     if query.rule.doc_freq:
         raise UsageError("doc_freq and a matrix conflict: use counts > 0")
+    if columns is not None:
+        k = 0  # The columns are known, so no token need be ranked.
+    elif limits.are_on_documents:
+        k = None  # Which tokens are the first k shows only once the limits are applied.
     # No token is in more documents than it has occurrences, so the count can rule most out.
     query = query._replace(
-        k=0 if columns is not None else None if limits_documents else k,
+        k=k,
         min_count=max(query.min_count, limits.min_df if isinstance(limits.min_df, int) else 1),
         wants_matrix=True,
     )

@@ -107,6 +107,12 @@ def test_count_tokens_applies_the_rules(on):
     assert counts.most_common() == [("the", 3), ("oak", 2), ("elm", 1), ("end", 1)]
 
 
+def test_count_tokens_tells_of_the_records_that_it_skips():
+    lines = flow.items(['{"tree": "elm"}', "{oak"], 1)
+    with pytest.warns(fastwc.FastwcWarning, match="1 skipped as invalid"):
+        assert lines.count_tokens(field="tree", skip_invalid=True, workers=0) == {"elm": 1}
+
+
 def test_save_text_writes_a_file_for_each_partition(on, tmp_path):
     flow.items(["élm", ("oak", 2), 3.5, "\udcff"], 2).save_text(tmp_path / "out", **on)
     assert {file.name: file.read_bytes() for file in (tmp_path / "out").iterdir()} == {

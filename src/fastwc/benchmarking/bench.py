@@ -147,9 +147,7 @@ def _generated(path: str) -> str:
 
 
 def _sources(inputs: Inputs, query: Query) -> list[Source]:
-    texts, saved = combining.sort_sources(combining.find(inputs, query), query)
-    if saved:
-        raise UsageError(f"{saved[0].source.name}: holds counts, and bench needs text")
+    texts = combining.texts_of(inputs, query, "and bench needs text")
     for source in texts:
         if source.kind == "pipe":
             raise UsageError(f"{source.name}: bench reads its input many times; give it a file")

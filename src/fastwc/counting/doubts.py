@@ -34,7 +34,8 @@ def warn_of_saved(query: Query, tokens: int) -> None:
     """Say which filters have left nothing of some saved counts."""
     rule = query.rule
     steps = {"--stop-words": rule.stop_words, "--min-length": rule.min_length > 1}
-    if any((steps := steps | {"--min-count": query.min_count > 1}).values()):
+    steps["--min-count"] = query.min_count > 1
+    if any(steps.values()):
         warn(_none_of(tokens, "token", "passed", steps))
 
 

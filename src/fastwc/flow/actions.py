@@ -107,10 +107,7 @@ def _making_rows(name: str, columns: Columns) -> Step:
 
 
 def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
-    from fastwc.combining import as_counts
-    from fastwc.counting import pipeline
-    from fastwc.counting.backend import read_spec
-    from fastwc.counting.corpus import FlowText
+    from fastwc.combining import count_flow_text
     from fastwc.options import parse_for_str
 
     settings = make_flow_settings(
@@ -122,6 +119,4 @@ def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
     request = parse_for_str(own)  # A wrong option fails now, and not after the flow has run.
     with start(node, settings) as run:
         parts = [(each.parts[0], each.value.sizes[0]) for each in run.finish(sinks.as_texts)]
-        text = FlowText(parts, read_spec(request.query))
-        answer = pipeline.count_in(run.job, request.query, request.settings, text)
-        return as_counts(request.query, answer)
+        return count_flow_text(run.job, parts, request)

@@ -232,9 +232,8 @@ class Counts(Mapping[str, int]):
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
         if format != "table":
-            backend, lines = backend_for(choose_kernel(kernel)), LINE_FORMATS[format]
-            if self._provenance.rule.allows_line_ends:
-                lines = lines.escaping_line_ends()
+            backend = backend_for(choose_kernel(kernel))
+            lines = LINE_FORMATS[format].for_rule(self._provenance.rule)
             heading, batches = lines.heading, lines.warn_of_blanks(self._ranked.batches())
             if format == "word2vec":
                 heading = lines.line(SENTENCE_END, self._provenance.lines)

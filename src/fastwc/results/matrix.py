@@ -43,6 +43,12 @@ class Limits(NamedTuple):
     max_df: int | float
     k: int | None
 
+    @property
+    def are_on_documents(self) -> bool:
+        """Whether either is not its default. Python takes 1 document and the share 1.0 as equal."""
+        has_default_types = isinstance(self.min_df, int) and isinstance(self.max_df, float)
+        return not (has_default_types and self.min_df == self.max_df == 1)
+
 
 def of_counted(ledger: Ledger, counted: Ranked, limits: Limits, memory: int) -> Matrix:
     """The columns are those of the counted tokens that keep to the limits, in byte order."""

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
+from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.shortlist import Entries
@@ -36,6 +37,9 @@ class Backend(Protocol):
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         """Yield the lines of some rows."""
+
+    def summary_tsv(self, breakdown: Breakdown) -> Callable[[Rows], Bytes] | None:
+        """Make a quicker writer of a summary's TSV than `results.summary_text`, if there is one."""
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
         """Make what scores some of `total` pairs of tokens."""

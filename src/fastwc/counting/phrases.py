@@ -14,16 +14,14 @@ from functools import partial
 from itertools import chain
 
 from fastwc.counting import pipeline
-from fastwc.counting.backend import backend_for, read_spec
-from fastwc.counting.corpus import Files
+from fastwc.counting.backend import backend_for
 from fastwc.counting.pairs import Margins, g2
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.ranked import Ranked
-from fastwc.inputs.selection import Selection
 from fastwc.rows import Rows
+from fastwc.runtime.budget import total_memory
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
-from fastwc.tokens.rule import Rule
 
 _STEP = 1 << 15  # pairs; the margins of so many stay in the CPU's cache
 _SMALL = 1 << 22  # bytes of rows that are ranked in the caller, whatever the memory
@@ -45,13 +43,11 @@ def best(pairs: Ranked, total: int, joint: bytes, query: Query, settings: Settin
         bar = max(scores[-1], 0.0) if len(scores) == k else 0.0
         known = [margins.summary_rows(rows, bar) for rows in commonest.batches()]
         wanted = wanted.pruned(min_count=_least_count(bar, total)).after(_STEP)
-    memory = settings.memory or Machine().memory // 2
+    memory = total_memory(settings, Machine())
     rows = chain(known, _in_rounds(wanted, pairs, new_margins, bar, memory // 8))
     size = sum(piece.nbytes + _ROW_BYTES * len(piece) for piece in wanted.pieces)
-    ranking = Query(Rule(), Selection(), query.kernel, k)
     local = Settings() if size < _SMALL else settings._replace(checkpoint=None, cluster=None)
-    prior = PriorCounts(rows, size)
-    return pipeline.count(ranking, local, Files([], read_spec(ranking)), prior).ranked
+    return pipeline.add_up(PriorCounts(rows, size), query.kernel, local, k)
 
 
 def _least_count(bar: float, total: int) -> int:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from typing import Any
 
-from fastwc.counting.backend import backend_for
-from fastwc.counting.corpus import Corpus
+from fastwc.counting.backend import backend_for, read_spec
+from fastwc.counting.corpus import Corpus, Files
 from fastwc.counting.job import CountJob
 from fastwc.counting.plan import (
     Division,
@@ -16,12 +17,15 @@ from fastwc.counting.plan import (
     small_limit,
 )
 from fastwc.counting.query import Answer, PriorCounts, Query
+from fastwc.counting.ranked import Ranked
 from fastwc.counting.settling import settled
 from fastwc.counting.shortlist import Shortlist
 from fastwc.errors import UsageError, warn
+from fastwc.inputs.selection import Selection
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
+from fastwc.tokens.rule import Rule
 
 _NO_PRIOR = PriorCounts()
 
@@ -36,7 +40,7 @@ def count(
     workload = corpus.survey(small_limit(query, settings, prior.size))._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine())
     with Job(settings._replace(workers=plan.workers), plan.engine) as job:
-        return run(job, query, plan, workload, corpus, prior, settings)
+        return _run(job, query, plan, workload, corpus, prior, settings)
 
 
 def count_in(
@@ -51,10 +55,16 @@ def count_in(
         )
     workload = corpus.survey(-1)._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine(job.engine.slots, engine=job.engine.name))
-    return run(job, query, plan, workload, corpus, prior, settings)
+    return _run(job, query, plan, workload, corpus, prior, settings)
 
 
-def run(
+def add_up(rows: PriorCounts, kernel: str, settings: Settings, k: int | None = None) -> Ranked:
+    """Rank rows that are counted already, with no text beside them."""
+    query = Query(Rule(), Selection(), kernel, k)
+    return count(query, settings, Files([], read_spec(query)), rows).ranked
+
+
+def _run(
     job: Job,
     query: Query,
     plan: Plan,
@@ -80,7 +90,7 @@ def run(
     for line in plan.describe():
         job.report.tell(line)
     room = None
-    if settings.memory and query.kernel != "python":
+    if plan.checks_room and settings.memory:
         from fastwc.counting.headroom import headroom
 
         room = headroom(settings.memory, query, plan, workload)
@@ -101,6 +111,7 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
     from fastwc.runtime.checkpoint import installed_code
 
     sources = [*corpus.sources, *prior.sources]
+    transform: Any = query.rule.transform  # `settled` has refused a mere name.
     names_files = query.selection.by_file or query.wants_matrix
     identity: dict[str, object] = {
         "code": installed_code(),
@@ -108,7 +119,7 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
         "backend": type(backend_for(query.kernel)).__name__,
         "rule": query.rule.to_json(),
         "selection": query.selection,
-        "transform": query.rule.transform and getattr(query.rule.transform, "digest", str)(),
+        "transform": transform and transform.digest(),
         "pruning": [query.k, query.min_count, query.only and query.only.digest()],
         "matrix": query.wants_matrix,
         "inputs": sources if names_files else [s._replace(name="") for s in sources],

@@ -63,6 +63,7 @@ class Plan(NamedTuple):
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     caller_transforms: bool = False  # whether `--transform` runs there, and the rest in workers
+    checks_room: bool = False  # whether a line or token that is too long for `--memory` is refused
     warning: str = ""
     patterns: tuple[PatternUse, ...] = ()
 
@@ -96,7 +97,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     engine = machine.engine or _engine(query, settings, workload)
     workers = machine.cpus if machine.engine else _workers(engine, settings, workload, machine)
     task_memory, warning = _task_memory(engine, workers, settings, workload, machine)
-    if settings.memory and not _is_native(query):
+    if settings.memory and not query.is_native:
         warning = "--memory does not apply to the python kernel, which holds the whole vocabulary"
     fits_heap = query.k is not None and query.k <= _MOST_HEAP and not query.has_groups
     order = "heap" if fits_heap else "ranges"
@@ -113,9 +114,10 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         no_sieve=_why_no_sieve(query, engine, workload),
         sample=_sample(query.k or 0, workload),
         order=order,
-        workers_write=bool(query.output) and order == "ranges" and is_local and _is_native(query),
+        workers_write=bool(query.output) and order == "ranges" and is_local and query.is_native,
         compacts=not settings.checkpoint,
         caller_transforms=query.transforms_later and query.has_local_transform,
+        checks_room=bool(settings.memory) and query.is_native,
         warning=warning,
         patterns=_patterns(query),
     )
@@ -126,16 +128,11 @@ def must_stay_in_caller(query: Query) -> bool:
     return query.has_local_transform and not query.transforms_later
 
 
-def _is_native(query: Query) -> bool:
-    return query.kernel != "python"
-
-
 def _patterns(query: Query) -> tuple[PatternUse, ...]:
     """The python kernel leaves every pattern to `re`, and has no routes to tell."""
     rule, selection = query.rule, query.selection
-    if not _is_native(query) or not (
-        rule.cut == "pattern" or rule.replace or selection.filters_lines
-    ):
+    has_patterns = rule.cut == "pattern" or rule.replace or selection.filters_lines
+    if not (has_patterns and query.is_native):
         return ()
     from fastwc import regex
 
@@ -144,10 +141,9 @@ def _patterns(query: Query) -> tuple[PatternUse, ...]:
 
 def _small(query: Query) -> int:
     """The most text that the caller counts by itself: less, if Python sees each line or token."""
-    all_native = _is_native(query) and all(use.is_native for use in _patterns(query))
-    return (_SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON) // sum(
-        query.rule.ngram_lengths
-    )
+    all_native = query.is_native and all(use.is_native for use in _patterns(query))
+    size = _SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON
+    return size // sum(query.rule.ngram_lengths)
 
 
 def _names_engine(settings: Settings) -> bool:
@@ -249,7 +245,7 @@ def _sample(k: int, workload: Workload) -> tuple[int, int]:
 
 
 def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
-    if not _is_native(query):
+    if not query.is_native:
         return "the python kernel has none"
     if query.breakdown:
         return "a summary is wanted"

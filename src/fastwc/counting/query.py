@@ -37,6 +37,10 @@ class Query(NamedTuple):
     is_interim: bool = False  # whether more input is to come, as with `--every`
 
     @property
+    def is_native(self) -> bool:
+        return self.kernel != "python"
+
+    @property
     def has_documents(self) -> bool:
         return self.rule.has_documents or self.wants_matrix
 
@@ -46,7 +50,7 @@ class Query(NamedTuple):
 
     @property
     def least_count(self) -> int:
-        """That of a row to be ranked. A summary's rows all have 1, and are pruned before."""
+        """The count that a row needs to be ranked. A summary is pruned before, and has only 1s."""
         return 1 if self.breakdown else self.min_count
 
     @property
@@ -67,13 +71,13 @@ class Query(NamedTuple):
 
     @property
     def record_line_tests(self) -> list[LineTest]:
-        """Those that the reader leaves for each record's text, since that has to stay apart."""
+        """The line tests that the reader leaves to a summary, which takes each record apart."""
         selection = self.selection
         return selection.line_tests if selection.columns and selection.beside else []
 
     @property
     def replaces_natively(self) -> bool:
-        if self.kernel == "python" or not self.rule.replace:
+        if not self.is_native or not self.rule.replace:
             return False
         from fastwc import regex
 
@@ -97,7 +101,7 @@ class Query(NamedTuple):
 
     @property
     def sets_all_aside(self) -> bool:
-        """Whether that goes for every span, since the kernels cannot make the rule's tokens."""
+        """Whether every span is counted apart, since the kernels cannot make the rule's tokens."""
         rule = self.span_rule
         return rule.ngram == 1 and (rule.cut == "graphemes" or bool(rule.replace))
 
@@ -123,4 +127,4 @@ class Answer(NamedTuple):
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: Ledger | None = None
     written_rows: int = 0
-    odd_token: bytes = b""  # the first of those that is no text; see `doubts`
+    odd_token: bytes = b""  # the first written token with a NUL or a stray byte

@@ -10,6 +10,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
+from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.pairs import PythonMargins
@@ -54,6 +55,9 @@ class ReferenceBackend:
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         for rows in batches:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
+
+    def summary_tsv(self, breakdown: Breakdown) -> None:
+        return None
 
     def margins(self, joint: bytes, total: int, seed: int) -> PythonMargins:
         return PythonMargins(joint, total)

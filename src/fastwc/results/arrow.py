@@ -22,10 +22,14 @@ def stream(batches: Iterable[Rows]) -> Any:
     return pa.RecordBatchReader.from_batches(SCHEMA, map(to_batch, batches))
 
 
+def without_empty_bytes(table: Any) -> Any:
+    """Drop `token_bytes`, unless some token has stray bytes."""
+    is_empty = table["token_bytes"].null_count == len(table)
+    return table.drop_columns("token_bytes") if is_empty else table
+
+
 def to_pandas(table: Any) -> Any:
     pandas = require("pandas", "pandas")
-    if table["token_bytes"].null_count == len(table):
-        table = table.drop_columns("token_bytes")
     return table.to_pandas(types_mapper={pa.large_string(): pandas.StringDtype("pyarrow")}.get)
 
 

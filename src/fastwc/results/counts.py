@@ -11,12 +11,10 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from fastwc.counting import pipeline
-from fastwc.counting.backend import backend_for, choose_kernel, read_spec
-from fastwc.counting.corpus import Files
-from fastwc.counting.query import PriorCounts, Query
+from fastwc.counting.backend import backend_for, choose_kernel
+from fastwc.counting.query import PriorCounts
 from fastwc.counting.ranked import Plain, Ranked
 from fastwc.errors import UsageError, whole_number
-from fastwc.inputs.selection import Selection
 from fastwc.line_formats import LINE_FORMATS, SENTENCE_END
 from fastwc.results import formats, header
 from fastwc.results.provenance import Provenance, combine
@@ -126,9 +124,7 @@ class Counts(Mapping[str, int]):
         )
         size = self._ranked.nbytes + other._ranked.nbytes
         both = PriorCounts(chain(self._ranked.batches(), other._ranked.batches()), size)
-        query = Query(provenance.rule, Selection(), choose_kernel("auto"))
-        answer = pipeline.count(query, Settings(), Files([], read_spec(query)), both)
-        return Counts(answer.ranked, provenance)
+        return Counts(pipeline.add_up(both, choose_kernel("auto"), Settings()), provenance)
 
     def __radd__(self, zero: int) -> Counts:
         """Let `sum` work."""
@@ -171,7 +167,7 @@ class Counts(Mapping[str, int]):
         """
         from fastwc.results import arrow
 
-        return arrow.to_pandas(self.to_arrow())
+        return arrow.to_pandas(arrow.without_empty_bytes(self.to_arrow()))
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         """Without this, `pandas.DataFrame(counts)` would hold the tokens and lose their counts."""

@@ -12,6 +12,7 @@ from fastwc.tokens.text import encode
 
 TEXT_FORMATS = ("table", *LINE_FORMATS)
 SAVED_FORMATS = ("arrow", "parquet")
+CSV_FORMATS = ("csv", "excel")
 _EXTENSIONS = {".txt": "tsv"} | {
     f".{name}": name for name in ("tsv", "csv", "jsonl", "vocab", *SAVED_FORMATS)
 }
@@ -37,22 +38,28 @@ def record_lines(
     format: str, names: Sequence[str], records: Iterable[Sequence[Cell]]
 ) -> Iterator[bytes]:
     """Yield other results, such as a comparison, in any text format but the table."""
-    if format == "excel":
-        yield codecs.BOM_UTF8
-        format = "csv"
 
     def cell(value: Cell) -> bytes:
-        if not isinstance(value, str):
-            return str(value).encode()
-        if format == "jsonl":
-            return b'"%s"' % json_text(encode(value))
-        return csv_text(encode(value)) if format == "csv" else one_line(encode(value))
+        return text_cell(format, encode(value)) if isinstance(value, str) else str(value).encode()
 
-    if format == "csv":
-        yield ",".join(names).encode() + b"\n"
-    for record in records:
+    return lines_of_cells(format, [*map(cell, names)], (map(cell, record) for record in records))
+
+
+def text_cell(format: str, text: bytes) -> bytes:
+    if format == "jsonl":
+        return b'"%b"' % json_text(text)
+    return csv_text(text) if format in CSV_FORMATS else one_line(text)
+
+
+def lines_of_cells(
+    format: str, names: Sequence[bytes], rows: Iterable[Iterable[bytes]]
+) -> Iterator[bytes]:
+    """Yield any heading, and a line for each row. The names and the cells are escaped already."""
+    between = LINE_FORMATS[format].between
+    if format in CSV_FORMATS:
+        yield (codecs.BOM_UTF8 if format == "excel" else b"") + between.join(names) + b"\n"
+    for cells in rows:
         if format == "jsonl":
-            fields = [cell(name) + b": " + cell(v) for name, v in zip(names, record, strict=True)]
-            yield b"{%s}\n" % b", ".join(fields)
+            yield b"{%b}\n" % b", ".join(map(b": ".join, zip(names, cells, strict=True)))
         else:
-            yield LINE_FORMATS[format].between.join(map(cell, record)) + b"\n"
+            yield between.join(cells) + b"\n"

@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Any, overload
 from fastwc.counting import summary_rows, sums
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.ranked import Plain, Ranked
-from fastwc.errors import require
 from fastwc.results import formats, summary_text
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
@@ -71,11 +70,9 @@ class Summary(Sequence[Row]):
 
     def to_pandas(self) -> Any:
         """Return a `pandas.DataFrame`. A sum is a `Decimal`."""
-        pandas = require("pandas", "pandas")
-        import pyarrow as pa
+        from fastwc.results import arrow
 
-        types = {pa.large_string(): pandas.StringDtype("pyarrow")}
-        return self.to_arrow().to_pandas(types_mapper=types.get)
+        return arrow.to_pandas(self.to_arrow())
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._arrow_stream().__arrow_c_stream__(requested_schema)

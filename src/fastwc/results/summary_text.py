@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import codecs
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from fastwc.counting import summary_rows, sums
+from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.summary_rows import Text
 from fastwc.errors import UsageError
-from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line, warn_of_blank
+from fastwc.line_formats import LINE_FORMATS, warn_of_blank
+from fastwc.results import formats
 from fastwc.rows import Rows
 from fastwc.tokens.text import Bytes, encode
 
@@ -27,45 +28,32 @@ def lines(
     format: str, breakdown: Breakdown, batches: Iterable[Rows], kernel: str
 ) -> Iterator[Bytes]:
     check_format(format, breakdown)
-    if format == "tsv" and kernel != "python" and not breakdown.g2:
-        from fastwc._ext.summary.summarycolumns import tsv
+    if format == "tsv" and (write := backend_for(choose_kernel(kernel)).summary_tsv(breakdown)):
+        return map(write, batches)
+    names = [_cell(format, encode(name)) for name in breakdown.columns]
+    return formats.lines_of_cells(format, names, _cells(format, breakdown, batches))
 
-        yield from (tsv(rows, breakdown) for rows in batches)
-        return
-    if format == "excel":
-        yield codecs.BOM_UTF8
-        format = "csv"
-    blanks = LINE_FORMATS[format].blanks
-    cell, has_sum = partial(_cell, format), bool(breakdown.sum)
-    names = [cell(encode(name)) for name in breakdown.columns]
-    if format == "csv":
-        yield _line(format, names, names)
+
+def _cells(format: str, breakdown: Breakdown, batches: Iterable[Rows]) -> Iterator[list[bytes]]:
+    cell, blanks = partial(_cell, format), LINE_FORMATS[format].blanks
     for rows in batches:
         for texts, figures in summary_rows.decode(breakdown, rows):
             numbers = [b"%d" % figure for figure in figures]
             if blanks and (token := texts[0] or b"").translate(None, blanks) != token:
                 warn_of_blank(token)
                 blanks = b""
-            if has_sum:
+            if breakdown.sum:
                 numbers[1] = sums.as_text(figures[1]).encode()
             elif breakdown.g2:
                 numbers[1] = b"%r" % summary_rows.figure_as_float(figures[1])
-            yield _line(format, names, [*map(cell, texts), *numbers])
-
-
-def _line(format: str, names: Sequence[bytes], cells: Sequence[bytes]) -> bytes:
-    if format == "jsonl":
-        return b"{%b}\n" % b", ".join(map(b": ".join, zip(names, cells, strict=True)))
-    return LINE_FORMATS[format].between.join(cells) + b"\n"
+            yield [*map(cell, texts), *numbers]
 
 
 def _cell(format: str, text: Text) -> bytes:
     if text is None:
         return b"null" if format == "jsonl" else b""
-    if format == "jsonl":
-        return b'"%b"' % json_text(text)
-    if format == "csv":
-        return csv_text(text) or b'""'  # This tells an empty text from null.
+    if not text and format in formats.CSV_FORMATS:
+        return b'""'  # This tells an empty text from null.
     if format == "tsv":
         text = text.replace(b"\\", b"\\\\").replace(b"\t", b"\\t")
-    return one_line(text)
+    return formats.text_cell(format, text)

@@ -33,14 +33,14 @@ class Budget(NamedTuple):
 
     @property
     def _for_workers(self) -> int:
-        return _total(self.settings, self.machine) - self.caller
+        return total_memory(self.settings, self.machine) - self.caller
 
 
 def caller_share(settings: Settings, machine: Machine | None = None) -> int:
     """The bytes that the caller may fill with the rows of saved counts, or with an index."""
-    spare = _total(settings, machine or Machine()) - CALLER_BYTES - ARROW_BYTES
+    spare = total_memory(settings, machine or Machine()) - CALLER_BYTES - ARROW_BYTES
     return max(spare // 4, _LEAST_SHARE)
 
 
-def _total(settings: Settings, machine: Machine) -> int:
+def total_memory(settings: Settings, machine: Machine) -> int:
     return settings.memory or machine.memory // 2

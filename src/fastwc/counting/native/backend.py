@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer
 from fastwc.counting.shortlist import Entries
@@ -49,6 +50,11 @@ class NativeBackend:
         from fastwc._ext.formats.lines import Formatter
 
         return map(Formatter(format).lines, batches)
+
+    def summary_tsv(self, breakdown: Breakdown) -> Callable[[Rows], Bytes] | None:
+        from fastwc._ext.summary.summarycolumns import tsv
+
+        return None if breakdown.g2 else lambda rows: tsv(rows, breakdown)
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
         from fastwc._ext.summary.margins import Margins

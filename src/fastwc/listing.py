@@ -20,7 +20,7 @@ from fastwc.runtime.settings import Settings
 from fastwc.tokens import stop_lists
 from fastwc.tokens.cuts import cuts_for
 from fastwc.tokens.rule import Rule, cut_of_entries
-from fastwc.tokens.text import decode, encode, normalise
+from fastwc.tokens.text import decode, encode, is_utf8, normalise
 
 _AT_ONCE = 1 << 12
 _CHECKED = 100  # A list of the wrong form shows that in its first entries.
@@ -67,7 +67,7 @@ def _check_lengths(name: str, its: Rule, rule: Rule) -> None:
 
 def _blocks(source: Source) -> Iterator[bytes]:
     for block in blocks.from_pieces(Stream(source, None), cuts_for(True), source.name):
-        if b"\0" in block or not (block.isascii() or _is_utf8(block)):
+        if b"\0" in block or not (block.isascii() or is_utf8(block)):
             raise InputError(f"{source.name}: the list is not UTF-8; save it as UTF-8")
         yield block.replace(b"\r", b"\n")
 
@@ -98,10 +98,6 @@ def _check(name: str, entries: list[str], rule: Rule) -> None:
         length = f"{rule.least_ngram} to {rule.ngram}" if rule.least_ngram else rule.ngram
         form = f"{length} whole tokens, one space apart" if rule.ngram > 1 else "one whole token"
         stop_lists.warn_of_entries(name, useless[: stop_lists.SHOWN], form)
-
-
-def _is_utf8(block: bytes) -> bool:
-    return block.decode(errors="ignore").encode() == block
 
 
 def _of_collection(tokens: list[str], rule: Rule) -> Entries:

@@ -8,17 +8,17 @@ from __future__ import annotations
 import math
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fastwc import combining
-from fastwc.errors import InputError, UsageError, as_written, is_full_disk, warn
+from fastwc.errors import InputError, UsageError, as_written, warn
 from fastwc.inputs.following import snapshots
 from fastwc.inputs.sources import Source
 from fastwc.options import Request
 from fastwc.results.counts import Counts
-from fastwc.runtime.scratch import Scratch
+from fastwc.runtime.report import in_notebook
+from fastwc.runtime.scratch import temporary_path
 
 if TYPE_CHECKING:
     from fastwc.results.summary import Summary
@@ -34,26 +34,20 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
     if [source.kind for source in sources] != ["pipe"]:
         raise UsageError("--every needs one pipe as its input, as in: tail -f FILE | fastwc top10")
     if settings.checkpoint or settings.cluster is not None:
-        raise UsageError(
-            f"--every and --{'checkpoint' if settings.checkpoint else 'cluster'} conflict"
-        )
+        other = "--checkpoint" if settings.checkpoint else "--cluster"
+        raise UsageError(f"--every and {other} conflict")
     complaint = ""
-    with closing(Scratch(settings.temp_dir)) as scratch:
-        try:
-            for source, is_last in snapshots(sources[0], float(every), scratch.new_path()):
-                try:
-                    so_far = request._replace(query=query._replace(is_interim=not is_last))
-                    yield combining.result_of(combining.SortedSources([source], []), so_far)
-                except InputError as error:
-                    # The text may stop inside a record, or before the first that has some column.
-                    if is_last or as_written(error) == complaint:
-                        raise
-                    complaint = as_written(error)
-                    warn(f"so far, {complaint}")
-        except OSError as error:
-            if is_full_disk(error):
-                raise scratch.refusal(error) from error
-            raise
+    with temporary_path(settings.temp_dir) as path:
+        for source, is_last in snapshots(sources[0], float(every), path):
+            try:
+                so_far = request._replace(query=query._replace(is_interim=not is_last))
+                yield combining.result_of(combining.SortedSources([source], []), so_far)
+            except InputError as error:
+                # The text may stop inside a record, or before the first that has some column.
+                if is_last or as_written(error) == complaint:
+                    raise
+                complaint = as_written(error)
+                warn(f"so far, {complaint}")
 
 
 def framing(is_terminal: bool) -> tuple[str, str]:
@@ -63,9 +57,9 @@ def framing(is_terminal: bool) -> tuple[str, str]:
 
 def show_each(found: Iterator[T]) -> T:
     """In Python: show each result, in a notebook or on standard output, and return the last."""
-    ipython, handle = sys.modules.get("IPython"), None
+    handle = None
     for result in found:
-        if not ipython or not hasattr(ipython.get_ipython(), "kernel"):
+        if not in_notebook():
             before, after = framing(sys.stdout.isatty())
             print(f"{before}{result}\n{after}", end="", flush=True)
         elif handle:

@@ -2,15 +2,14 @@
 
 import os
 import re
-import time
 from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
+from faults.waiting import PATIENCE, has_ended, until
 
 TOUR = Path(__file__).parents[2] / "docs" / "tour.ipynb"
-PATIENCE = 60  # seconds; only a test that is about to fail uses them up
 
 QUICK = "fastwc.top('elm.txt', 1, workers=2)"
 # This pattern backtracks for ever in a worker, holding the GIL.
@@ -75,21 +74,6 @@ def notebook(manager, write):
     notebook.close()
 
 
-def until(condition):
-    deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "waited in vain"
-        time.sleep(0.01)
-    return result
-
-
-def has_ended(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
-
-
 def test_a_second_call_starts_no_new_workers(notebook):
     assert "66.67%" in notebook.run(QUICK)[-1]["text/html"]
     first = notebook.workers()
@@ -127,7 +111,7 @@ def test_an_interrupt_stops_the_work_and_leaves_the_kernel_usable(notebook, mana
     manager.interrupt_kernel()
     shown = notebook.traceback()
     assert "KeyboardInterrupt" in shown and "pipeline" not in shown
-    until(lambda: has_ended(busy))
+    until(lambda: has_ended(busy.pid))
     assert not [name for name in os.listdir(tmp_path) if name.startswith("fastwc")]
     assert "66.67%" in notebook.run(QUICK)[-1]["text/html"]
 
@@ -138,7 +122,7 @@ def test_a_restart_leaves_no_process(notebook, manager, killed):
     workers = notebook.workers()
     manager.restart_kernel(now=killed)
     assert len(workers) == 2
-    until(lambda: all(map(has_ended, workers)))
+    until(lambda: all(has_ended(worker.pid) for worker in workers))
 
 
 def test_the_tour_runs_and_shows_what_it_was_saved_with(notebook):

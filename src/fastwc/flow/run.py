@@ -22,7 +22,6 @@ from fastwc.inputs.chunks import EXCERPT_BYTES
 from fastwc.inputs.stats import InputStats
 from fastwc.pickling import pickled, unpickled
 from fastwc.runtime.job import Job
-from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.task import Outcome, Part, Task
 
 _TASKS_PER_SLOT = 4
@@ -71,8 +70,7 @@ class FlowRun:
         self._surroundings = surroundings.of_caller([] if settings.inline else [*settings.modules])
         self._shipped = [*settings.side_files.values()]
         if self._surroundings.modules:
-            scratch = resources.enter_context(closing(Scratch(settings.runtime.temp_dir)))
-            shipping.pack(settings.modules, archive := scratch.new_path())
+            shipping.pack(settings.modules, archive := job.new_path())
             self._shipped.append(archive)
         self._inputs: dict[ItemSource | PartitionStore | Stage, StageInput] = {}
         for stage, branch in branches:

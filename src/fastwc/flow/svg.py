@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import defaultdict
 from html import escape
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 from fastwc.flow.explain import stage_lines
 from fastwc.flow.planner import Stage
+from fastwc.results.display import terminal
 
 _FONT, _CHARACTER, _LINE, _PADDING, _GAP = 12, 7.3, 17, 10, 30  # in pixels
 
@@ -32,15 +32,11 @@ class _Box(NamedTuple):
 
     @property
     def width(self) -> float:
-        return max(map(_columns, self.lines)) * _CHARACTER + 2 * _PADDING
+        return max(map(terminal.width, self.lines)) * _CHARACTER + 2 * _PADDING
 
     @property
     def height(self) -> float:
         return len(self.lines) * _LINE + 2 * _PADDING
-
-
-def _columns(line: str) -> int:
-    return sum(2 if east_asian_width(char) in ("W", "F") else 1 for char in line)
 
 
 def _lay_out(stages: list[Stage]) -> dict[Stage, _Box]:

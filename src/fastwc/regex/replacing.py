@@ -12,7 +12,7 @@ from fastwc.regex import routes
 from fastwc.regex.routes import Route
 from fastwc.regex.search import Search, warn_if_backtracking
 from fastwc.rows import Rows
-from fastwc.tokens.text import Bytes, decode, encode, split_lines
+from fastwc.tokens.text import Bytes, decode, encode, is_utf8, split_lines
 
 _FIRST_MARK = 0xD800  # Group n is marked by this surrogate plus n. No replacement can hold one.
 _MOST_GROUPS = 0x400
@@ -82,7 +82,7 @@ class Replacer:
 
     def replace_lines(self, block: Bytes) -> Bytes:
         """Replace in tokens that each end a line. Every line stays, even if it is emptied."""
-        if len(self._steps) > 1 and not _is_utf8(block):
+        if len(self._steps) > 1 and not is_utf8(block):
             # Stray bytes that one step brings together must stay stray for the next.
             return _replace_by_re(block, self._steps)
         for step in self._steps:
@@ -118,11 +118,3 @@ def _replace_by_re(block: Bytes, steps: Sequence[_Step]) -> bytes:
         substitute = re.compile(step.pattern).sub
         lines = [substitute(step.replacement, line) for line in lines]
     return encode("\n".join([*lines, ""]))
-
-
-def _is_utf8(block: Bytes) -> bool:
-    try:
-        str(block, "utf-8")
-    except UnicodeDecodeError:
-        return False
-    return True

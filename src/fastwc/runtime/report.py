@@ -38,7 +38,7 @@ class Report:
     def __init__(self, progress: bool | None, verbose: bool) -> None:
         self._verbose = verbose
         self._bar: _TerminalBar | _NotebookBar | None = None
-        if progress is not False and _in_notebook():
+        if progress is not False and in_notebook():
             self._bar = _NotebookBar()
         elif progress or (progress is None and sys.stderr is not None and sys.stderr.isatty()):
             self._bar = _TerminalBar()
@@ -65,7 +65,7 @@ class Report:
             self._bar.clear()
 
 
-def _in_notebook() -> bool:
+def in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
 

@@ -86,16 +86,21 @@ class Scratch(PrivateFolder):
 
 
 @contextmanager
-def temporary_file(temp_dir: str | None) -> Iterator[IO[bytes]]:
-    """Open a file for work that the caller does outside a job. A full disk is named."""
+def temporary_path(temp_dir: str | None) -> Iterator[str]:
+    """Name a file for work that the caller does outside a job. A full disk is named."""
     with closing(Scratch(temp_dir)) as scratch:
         try:
-            with open(scratch.new_path(), "w+b") as file:
-                yield file
+            yield scratch.new_path()
         except OSError as error:
             if is_full_disk(error):
                 raise scratch.refusal(error) from error
             raise
+
+
+@contextmanager
+def temporary_file(temp_dir: str | None) -> Iterator[IO[bytes]]:
+    with temporary_path(temp_dir) as path, open(path, "w+b") as file:
+        yield file
 
 
 def _sweep(parent: str) -> None:

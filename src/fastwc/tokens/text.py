@@ -18,6 +18,14 @@ def as_text(token: bytes) -> str:
     return token.decode("utf-8", "backslashreplace")
 
 
+def is_utf8(data: Bytes) -> bool:
+    try:
+        str(data, "utf-8")
+    except UnicodeDecodeError:
+        return False
+    return True
+
+
 def split_lines(data: Bytes) -> list[str]:
     """Return lines without their ends, which are LF, CRLF and CR, and nothing else.
 

@@ -9,6 +9,7 @@ from functools import partial
 
 from fastwc.api import count, count_texts, phrases, top
 from fastwc.cli import catalog, flags
+from fastwc.inputs.picking import FileChoice
 from fastwc.matrices import matrix, matrix_texts
 from fastwc.options import Options, SummaryOptions
 
@@ -46,5 +47,11 @@ def _describe(functions: Iterable[Callable[..., object]], known: Container[str])
         function.__doc__ = "\n".join([*lines, *options])
 
 
-_describe([count, count_texts, top], ["k", *SummaryOptions.__annotations__])
-_describe([matrix, matrix_texts], Options.__annotations__.keys() - {"doc_freq"})
+_FOR_FILES = {*FileChoice._fields, "encoding", "by_file", "checkpoint"}
+_OF_COUNT = {"k", *SummaryOptions.__annotations__}
+_OF_MATRIX = Options.__annotations__.keys() - {"doc_freq"}
+
+_describe([count, top], _OF_COUNT)
+_describe([count_texts], _OF_COUNT - _FOR_FILES)
+_describe([matrix], _OF_MATRIX)
+_describe([matrix_texts], _OF_MATRIX - _FOR_FILES)

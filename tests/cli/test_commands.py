@@ -141,6 +141,16 @@ def on_terminal(run, stream, *arguments):
     return ending, shown.decode()
 
 
+def test_a_command_that_would_wait_for_the_keyboard_says_so(monkeypatch, capfd):
+    ours, theirs = pty.openpty()
+    with open(ours, "rb"), open(theirs) as keyboard:
+        monkeypatch.setattr("sys.stdin", keyboard)
+        parser.parse(["top10", "a.txt"])
+        assert capfd.readouterr().err == ""
+        parser.parse(["top10"])
+    assert capfd.readouterr().err == "fastwc: reading from the keyboard; end with Ctrl-D\n"
+
+
 def test_a_terminal_gets_a_table(run):
     ending, shown = on_terminal(run, "stdout", "top10")
     assert ending.status == 0 and "\x1b" not in shown

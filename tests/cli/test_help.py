@@ -44,12 +44,19 @@ def test_help_opens_with_examples_and_the_most_used_options(run):
         assert "--tokens KIND" in screen and "--workers" not in screen
 
 
-@pytest.mark.parametrize("function", ["count", "count_texts", "top"])
+@pytest.mark.parametrize("function", ["count", "top"])
 def test_a_docstring_gives_every_keyword_a_meaning(function):
     text = inspect.getdoc(getattr(fastwc, function))
     listed = re.findall(r"^    (\w+)=.+: \w", text, re.MULTILINE)
     assert sorted(listed) == sorted(["k", *SummaryOptions.__annotations__])
     assert "\n    replace=[(RE, TEXT), ...]: rewrite each token" in text
+
+
+@pytest.mark.parametrize("function", ["count_texts", "matrix_texts"])
+def test_a_docstring_offers_no_option_of_files_for_texts(function):
+    listed = {*re.findall(r"^    (\w+)=", inspect.getdoc(getattr(fastwc, function)), re.MULTILINE)}
+    assert listed >= {"tokens", "where", "workers"}
+    assert not listed & {"include", "encoding", "by_file", "checkpoint"}
 
 
 def test_the_man_page_needs_no_dependency_and_has_every_option():

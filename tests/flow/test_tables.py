@@ -48,6 +48,8 @@ def test_pandas_and_polars_give_the_same_rows():
         with pytest.raises(UsageError, match=r"^frame"):
             flow.frame(table)
     for table in (frame, polars.DataFrame(ROWS)):
+        with pytest.raises(UsageError, match="not a Series; use its to_frame"):
+            flow.frame(table["age"])
         with pytest.warns(fastwc.FastwcWarning, match="use flow.frame"):
             flow.items(table)
 

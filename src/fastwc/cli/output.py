@@ -32,6 +32,8 @@ class Output:
             raise UsageError("-o needs the name of a file")
         if self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
+            if can_save and format in formats.SAVED_FORMATS:
+                raise UsageError(f"--format {format} is written only to a file; give -o FILE")
             check_names([self.format], formats.TEXT_FORMATS, "format")
         else:
             self.format = formats.choose(str(self._path), format)

@@ -41,6 +41,8 @@ class Frame(ItemSource):
 
 def _as_arrow(table: Any) -> Any:
     kind = type(table).__name__
+    if hasattr(type(table), "to_frame"):
+        raise UsageError(f"frame needs a table, not a {kind}; use its to_frame(), or flow.items")
     try:
         if hasattr(table, "iloc") and hasattr(table, "columns"):  # pandas
             if named := [name for name in table.index.names if name not in (None, *table.columns)]:

@@ -290,3 +290,10 @@ def test_reading_in_several_places_at_once_takes_one_pass_for_each():
         for start in (step, step + (1 << 20), step + (2 << 20)):
             assert read(start, start + 30_000) == data[start : start + 30_000]
     assert len(passes) == 3
+
+
+def test_office_documents_get_one_warning(write, tmp_path):
+    for name in ("in/a.DOCX", "in/b.odt", "in/c.zip"):
+        write(zipped({"a.xml": b"<p>elm</p>", "b.xml": b""}), name)
+    with pytest.warns(fastwc.FastwcWarning, match=r"a\.DOCX and 1 more: is a zip of markup"):
+        assert fastwc.count(tmp_path / "in") == {"<p>elm</p>": 3}

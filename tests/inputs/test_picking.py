@@ -43,6 +43,17 @@ def test_patterns_pick_among_what_an_input_holds(write, given, options, expected
     assert fastwc.count(given(), **options) == dict.fromkeys(expected.split(), 1)
 
 
+def test_an_exclude_that_starts_with_the_inputs_name_gets_advice(write, tmp_path, monkeypatch):
+    for name in ("x/a", "in/b"):
+        write(name, f"in/{name}")
+    monkeypatch.chdir(tmp_path)
+    for given, path in [("in", "in/x"), ("./in/", "./in/x"), (tmp_path / "in", tmp_path / "in/x")]:
+        with pytest.warns(fastwc.FastwcWarning, match="left out nothing: .* write '/x'"):
+            assert len(fastwc.count(given, exclude=path)) == 2
+    assert list(fastwc.count("in", exclude="in/b")) == ["x/a"]
+    assert len(fastwc.count("in", exclude="inn/x")) == 2
+
+
 def test_the_nearest_gitignore_decides(write, given):
     for name in NAMES:
         write(name, f"in/{name}")

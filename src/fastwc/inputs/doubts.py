@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
+from fastwc.inputs.sources import Source
 from fastwc.tokens.text import Bytes, decode
 
 HEAD_BYTES = 1 << 16  # of a file's text: its "first block", to the user
@@ -30,7 +31,9 @@ RECORDS = (
     "{}: looks like {}, but was counted as plain text; "
     "--column NAME counts the text of one column, and --field NAME its values"
 )
+OFFICE = "{}: is a zip of markup, which was read with its tags; export it as text or CSV"
 
+_OFFICE_SUFFIXES = (".docx", ".xlsx", ".pptx", ".odt", ".ods", ".odp", ".epub")
 _WIDE_BYTES = 64
 _PADDING = b"\0" * 16
 _SHOWN_BYTES = 20  # of a token, on each side of an odd byte
@@ -73,6 +76,13 @@ def of_format(name: str, block: Bytes) -> str | None:
     has_header = re.fullmatch(rb'"?[A-Za-z_][\w.]*"?(,"?[A-Za-z_][\w.]*"?)+', first)
     has_rows = others and all(row.count(b",") >= first.count(b",") for row in others)
     return RECORDS.format(name, "CSV") if is_named or (has_header and has_rows) else None
+
+
+def of_office_documents(sources: Iterable[Source]) -> list[str]:
+    """These pass for archives, though what they hold is not the text that their readers see."""
+    archives = dict.fromkeys(source.member.archive.name for source in sources if source.member)
+    names = [name for name in archives if name.lower().endswith(_OFFICE_SUFFIXES)]
+    return [OFFICE.format(some(names))] if names else []
 
 
 def of_token(token: bytes) -> str:

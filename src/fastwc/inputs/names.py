@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
-from fastwc.inputs import walking
+from fastwc.inputs import doubts, walking
 from fastwc.inputs.files import LocalFile
 from fastwc.inputs.kinds import identify
 from fastwc.inputs.picking import LeftOut, Picker, is_named_as_archive
@@ -67,14 +67,16 @@ def resolve(
     choice, left_out = selection.files, LeftOut()
     bundler = _Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
     found: list[Source] = []
-    for each in bundler.among([*names_in(inputs)]):
+    for each in bundler.among(names := [*names_in(inputs)]):
         found += (
             _expand(each, Picker(choice, left_out), bundler) if isinstance(each, str) else [each]
         )
     if choice.skip_binary:
         found = _without_binaries(found, selection.encoding, left_out)
-    for message in left_out.warnings(is_all=not found):
+    for message in left_out.warnings(is_all=not found) + doubts.of_office_documents(found):
         warn(message)
+    if not left_out.by_option["--exclude"] and (advice := choice.advice_on_exclude(names)):
+        warn(advice)
     return found
 
 

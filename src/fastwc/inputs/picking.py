@@ -2,6 +2,8 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
+from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.inputs.doubts import some
@@ -20,6 +22,18 @@ class FileChoice(NamedTuple):
     exclude: tuple[str, ...] = ()
     gitignore: bool = False
     skip_binary: bool = False
+
+    def advice_on_exclude(self, inputs: Sequence[str]) -> str | None:
+        """For patterns that left out nothing: one may be a path as the shell completes it."""
+        for pattern, name in product(self.exclude, inputs):
+            folder = os.path.join(os.path.normpath(name), "").lstrip("/")
+            path = pattern.lstrip("/")
+            if folder and path.startswith(folder) and (rest := path.removeprefix(folder)):
+                return (
+                    f"--exclude '{pattern}' left out nothing: "
+                    f"a pattern starts inside the input, so write '/{rest}'"
+                )
+        return None
 
 
 class LeftOut:

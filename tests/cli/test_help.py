@@ -44,6 +44,11 @@ def test_help_opens_with_examples_and_the_most_used_options(run):
         assert "--tokens KIND" in screen and "--workers" not in screen
 
 
+def test_the_help_of_phrases_offers_no_option_that_it_refuses():
+    text = arguments.build("phrases").format_help()
+    assert "--lower" in text and "--field" not in text and "--doc-freq" not in text
+
+
 @pytest.mark.parametrize("function", ["count", "top"])
 def test_a_docstring_gives_every_keyword_a_meaning(function):
     text = inspect.getdoc(getattr(fastwc, function))

@@ -55,6 +55,9 @@ def _phrases(parser: ArgumentParser) -> None:
     flags.add_output(parser, counts=False)
     flags.add_text(parser)
     flags.add_running(parser)
+    for action in parser._actions:
+        if action.dest in ("field", "doc_freq"):  # These are parsed only to say why not.
+            action.help = SUPPRESS
 
 
 def _bench(parser: ArgumentParser) -> None:

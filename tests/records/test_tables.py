@@ -248,6 +248,18 @@ def test_the_siblings_of_a_nested_column_are_not_read(table, write):
         fastwc.count(damaged, column="audio.bytes")
 
 
+@pytest.mark.parametrize("layout", [{}, {"use_dictionary": False, "data_page_version": "2.0"}])
+def test_a_page_that_outgrows_the_memory_is_refused_with_a_figure(table, layout):
+    """The large page comes after others, whose headers hold statistics."""
+    columns = {"t": ["elm"] * 2048 + [f"elm{' ' * (1_000_000 + n)}" for n in range(32)]}
+    run = {"column": "t", "workers": 1, "memory": "160MB"}
+    with pytest.raises(
+        fastwc.FastwcError, match=r"pages take 3\d MiB needs at least memory=.2\d0MB"
+    ):
+        fastwc.count(table(columns, data_page_size=100, **layout), **run)
+    assert fastwc.count(table(columns, write_batch_size=1, **layout), **run) == {"elm": 2080}
+
+
 def batch_sizes(path):
     [source], spec = resolve(path), read_spec(parse({"field": "t"}).query)
     batches = reader.read_values([FileRange(source, 0, source.size)], ReadContext(spec))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from fastwc.counting.plan import LONG, Plan, Workload
 from fastwc.counting.query import Query
 from fastwc.errors import InputError
-from fastwc.runtime.budget import MB
+from fastwc.runtime.budget import ARROW_BYTES, MB
 
 _IDLE_BYTES = 12 * MB  # of a process that holds few tokens
 
@@ -20,6 +20,7 @@ _COUNTED, _REFINED = 4, 28
 # Of a line: for the kernel's marks, and then for each step that applies.
 _MARKED, _STREAMED, _DIVIDED, _PARSED, _KEYED = 0.5, 3, 2, 4, 8
 _PICKED, _SEARCHED, _SEARCHED_BY_RE = 1, 2.25, 10
+_PAGED = 2.5  # Of the pages of Parquet.
 
 
 class Headroom(NamedTuple):
@@ -35,6 +36,13 @@ class Headroom(NamedTuple):
             at_once = min(self.workers, max((self.input_size or size * self.workers) // size, 1))
             cause = f"{name}: a line or token of {size >> 20} MiB"
             self._require(cause, self.line_copies * size * at_once)
+
+    def admit_pages(self, name: str, size: int) -> None:
+        """Before a row group of Parquet is read, of which so many bytes are held at once."""
+        if size > 2 * LONG:
+            cause = f"{name}: a row group whose pages take {size >> 20} MiB"
+            libraries = (self.workers + 1) * ARROW_BYTES
+            self._require(cause, _PAGED * size * self.workers + libraries)
 
     def admit_tokens(self, sizes: Sequence[int], to_refine: bool = False) -> None:
         """Before long tokens are added up. A reducer needs two at once, to tell them apart."""

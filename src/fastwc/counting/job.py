@@ -142,7 +142,7 @@ def _read_and_map(
 ) -> tuple[dict[str, Any], Any, Ends | None, Edges | None]:
     reading = ReadContext(spec, context.in_worker, context.advance)
     if headroom:
-        reading.admit = headroom.admit_line
+        reading.admit, reading.admit_pages = headroom.admit_line, headroom.admit_pages
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))
     mapped = function(reader.read(chain(chunk, *written), reading), context)
     return reading.stats.to_json(), *mapped

@@ -12,6 +12,7 @@ from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
 
 T = TypeVar("T")
+AdmitPages = Callable[[str, int], None]
 
 _WHOLE_LINE = Selector()
 _MOST_REUSED = 16
@@ -123,6 +124,7 @@ class ReadContext:
         self.stats = InputStats()
         # It is told each block's source and size, and raises if there is no memory for that.
         self.admit: Callable[[str, int], None] = lambda name, size: None
+        self.admit_pages: AdmitPages | None = None  # the same for Parquet, if memory is limited
         self._made: dict[Hashable, Any] = {}
 
     def reused(self, key: Hashable, make: Callable[[], T]) -> T:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from fastwc.errors import InputError
 from fastwc.inputs import reader
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.chunks import Excerpt, FileRange
@@ -15,12 +16,18 @@ from fastwc.inputs.sources import Bundle, Source
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress
+_LARGEST_PAGES = 8 << 20
 _VALUE_BYTES = 16  # a guess
 _LINES_WIDTH = 8192  # A window must hold several whole lines.
 
 
-def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -> Iterator[Block]:
-    """Yield the selected text of about `size` bytes of some files, from up to so many windows."""
+def sample(
+    sources: Sequence[Source], spec: ReadSpec, size: int, windows: int, is_frugal: bool = False
+) -> Iterator[Block]:
+    """Yield the selected text of about `size` bytes of some files, from up to so many windows.
+
+    If it `is_frugal`, large pages of Parquet are an `InputError`.
+    """
     if any(not source.is_local_file or source.kind != "text" for source in sources):
         windows = _COSTLY_WINDOWS
     elif spec.cuts.unit == "line":
@@ -36,7 +43,7 @@ def sample(sources: Sequence[Source], spec: ReadSpec, size: int, windows: int) -
             yield from _of_bundle(source, source.bundle, starts, width, spec)
         elif source.kind != "text":
             for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
-                yield from _first_blocks(share, width, spec)
+                yield from _first_blocks(share, width, spec, is_frugal)
         elif starts:
             yield from _of_text(source, starts, width, spec)
 
@@ -78,9 +85,18 @@ def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Itera
     )
 
 
-def _first_blocks(part: FileRange, size: int, spec: ReadSpec) -> Iterator[Block]:
+def _refuse_large(name: str, size: int) -> None:
+    if size > _LARGEST_PAGES:
+        raise InputError(f"{name}: its pages are too large to sample")
+
+
+def _first_blocks(
+    part: FileRange, size: int, spec: ReadSpec, is_frugal: bool = False
+) -> Iterator[Block]:
     """Read about `size` bytes from the start of a part."""
-    for block in reader.read([part], ReadContext(spec)):
+    context = ReadContext(spec)
+    context.admit_pages = _refuse_large if is_frugal else None
+    for block in reader.read([part], context):
         yield block
         size -= (
             len(block) if isinstance(block, Bytes) else _VALUE_BYTES * getattr(block, "lines", 1)

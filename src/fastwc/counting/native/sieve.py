@@ -125,7 +125,7 @@ def _count_sample(job: CountJob) -> Rows:
     query = job.query._replace(rule=job.query.rule._replace(ngram_within="line"))
     spec = job.corpus.spec._replace(gives_passages=False)
     try:
-        blocks = sample(job.corpus.sources, spec, size, windows)
+        blocks = sample(job.corpus.sources, spec, size, windows, is_frugal=bool(job.headroom))
         blocks = takewhile(lambda _: tokens.nbytes + aside.nbytes < _SAMPLE_MEMORY, blocks)
         cutters.feed(query, blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.

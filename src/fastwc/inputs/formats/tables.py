@@ -9,13 +9,14 @@ from typing import Any, NamedTuple, Protocol
 
 import pyarrow as pa
 
+from fastwc.inputs.context import AdmitPages, ReadContext
 from fastwc.inputs.files import File
-from fastwc.inputs.formats import nesting
+from fastwc.inputs.formats import nesting, pages
 from fastwc.inputs.formats.nesting import Path
 
 _BATCH_BYTES = 1 << 20
+_FEW_PAGES = 8 << 20  # bytes that fit in any task's memory
 _MOST_ROWS = 1 << 14
-_FIRST_ROWS = 16
 _GROWTH = 8
 
 
@@ -37,26 +38,27 @@ class Table(Protocol):
         """Count the rows of the ranges before this one."""
 
 
-def open_table(file: File, may_map: bool) -> Table:
+def open_table(file: File, context: ReadContext) -> Table:
     source, data = file.source, pa.PythonFile(file.stream())
-    if may_map and source.is_local_file:
+    if context.may_map and source.is_local_file:
         with suppress(OSError):  # Some file systems cannot be mapped.
             data = pa.memory_map(os.fsencode(source.path))
     if source.kind == "parquet":
-        return _Parquet(data, source.size)
+        return _Parquet(data, file, context.admit_pages)
     return _Arrow(data, source.size, is_stream=source.kind == "arrow-stream")
 
 
 class _Parquet:
     """A range of bytes stands for the row groups that start in the same share of the rows."""
 
-    def __init__(self, data: Any, size: int) -> None:
+    def __init__(self, data: Any, file: File, admit: AdmitPages | None) -> None:
         from pyarrow import parquet
 
         self._file = parquet.ParquetFile(
             data, buffer_size=_BATCH_BYTES, pre_buffer=False, page_checksum_verification=True
         )
-        self._size, self.schema = size, self._file.schema_arrow
+        self._size, self.schema = file.source.size, self._file.schema_arrow
+        self._stored, self._admit = file, admit
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)
@@ -81,10 +83,12 @@ class _Parquet:
         """The stored size says little of what a dictionary expands to, so batches start small."""
         metadata = self._file.metadata.row_group(group)
         stored = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
+        if self._admit and stored > _FEW_PAGES:
+            held = sum(pages.held_bytes(self._stored.read, metadata.column(n)) for n in leaves)
+            self._admit(self._stored.source.name, held)
         most = _rows_that_fit(metadata.num_rows, stored)
         names = [self._file.schema.column(leaf).path for leaf in leaves]
-        first = min(most, _FIRST_ROWS)
-        for rows in self._file.iter_batches(first, [group], names, use_threads=False):
+        for rows in self._file.iter_batches(1, [group], names, use_threads=False):
             fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows))
             self._file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
             yield rows

@@ -139,7 +139,7 @@ class TablePart:
         with open_file(source) as file:
             file.check()
             try:
-                yield tables.open_table(file, self._context.may_map)
+                yield tables.open_table(file, self._context)
             except (pa.ArrowException, OSError, UnicodeError) as error:
                 if isinstance(error, InputError):  # A missing file is an OSError too.
                     raise

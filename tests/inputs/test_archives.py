@@ -186,6 +186,13 @@ def test_joined_tars_are_all_read_and_a_later_member_replaces_its_namesake(write
     assert fastwc.count(path) == {"ash": 1, "oak": 1}
 
 
+def test_zip64_and_a_comment_are_read(write, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 20)
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 1)
+    data = zipped({"a": b"elm", "b": b"oak " * 9, "c": b"elm"})[:-2] + b"\3\0yew"
+    assert b"PK\6\6" in data and fastwc.count(write(data)) == {"oak": 9, "elm": 2}
+
+
 def test_an_empty_zip_gives_nothing(write):
     assert fastwc.count(write(zipped({}))).stats()["bytes"] == 0
 

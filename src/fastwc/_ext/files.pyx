@@ -21,47 +21,44 @@ cdef extern from "<fcntl.h>":
     bytes encoded_path "PyUnicode_EncodeFSDefault"(object path)
 
 
-cdef struct Reading:
-    const char *path
-    char *data
-    Py_ssize_t wanted
-    Py_ssize_t taken  # negative if the file cannot be read
+cdef struct Stamp:
     int64_t size, modified
     uint64_t inode
 
 
+cdef struct Reading:
+    const char *path
+    char *data
+    Py_ssize_t size
+
+
 def read_starts(int folder, paths, sizes):
-    cdef list names = [encoded_path(path) for path in paths], stamps = []
+    cdef list names = [encoded_path(path) for path in paths]
     cdef list starts = [PyBytes_FromStringAndSize(NULL, size) for size in sizes]
     cdef Py_ssize_t n, count = len(names)
-    cdef Buffer buffer = Buffer()
+    cdef Buffer buffer = Buffer(), other = Buffer()
     cdef Reading *readings = <Reading *>room(buffer, count * sizeof(Reading))
-    cdef Reading *reading
+    cdef Stamp *stamps = <Stamp *>room(other, count * sizeof(Stamp))
     for n in range(count):
-        readings[n].path, readings[n].data = <bytes>names[n], <bytes>starts[n]
-        readings[n].wanted = len(starts[n])
+        readings[n] = Reading(<bytes>names[n], <bytes>starts[n], len(starts[n]))
     with nogil:
         for n in range(count):
-            _read(folder, &readings[n])
+            stamps[n] = _read(folder, readings[n])
     for n in range(count):
-        reading = &readings[n]
-        if reading.taken == min(reading.wanted, reading.size):
-            starts[n] = (<bytes>starts[n])[: reading.taken]
-            stamps.append((reading.size, reading.modified, reading.inode))
-        else:
-            starts[n] = b""
-            stamps.append(None)
-    return starts, stamps
+        if stamps[n].size < readings[n].size:
+            starts[n] = (<bytes>starts[n])[: max(stamps[n].size, 0)]
+    return starts, (<char *>stamps)[: count * sizeof(Stamp)]
 
 
-cdef void _read(int folder, Reading *reading) noexcept nogil:
+cdef Stamp _read(int folder, Reading reading) noexcept nogil:
     cdef struct_stat status
+    cdef Stamp stamp = Stamp(-1, 0, 0)
     cdef int fd = openat(folder, reading.path, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
-    reading.taken, reading.size = -1, 0
     if fd < 0:
-        return
-    cdef Py_ssize_t taken = read(fd, reading.data, reading.wanted)
+        return stamp
+    cdef Py_ssize_t taken = read(fd, reading.data, reading.size)
     if fstat(fd, &status) == 0 and S_ISREG(status.st_mode):
-        reading.taken, reading.size, reading.inode = taken, status.st_size, status.st_ino
-        reading.modified = modified_at(&status)
+        if taken == min(reading.size, status.st_size):
+            stamp = Stamp(status.st_size, modified_at(&status), status.st_ino)
     close(fd)
+    return stamp

@@ -22,6 +22,7 @@ from fastwc.counting.settling import settled
 from fastwc.counting.shortlist import Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import unbundled
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
@@ -110,8 +111,8 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
 
     from fastwc.runtime.checkpoint import installed_code
 
-    sources = [*corpus.sources, *prior.sources]
     transform: Any = query.rule.transform  # `settled` has refused a mere name.
+    sources = [*unbundled(corpus.sources), *prior.sources]
     names_files = query.selection.by_file or query.wants_matrix
     identity: dict[str, object] = {
         "code": installed_code(),

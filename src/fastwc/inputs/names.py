@@ -4,18 +4,19 @@ import errno
 import os
 import stat
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs import doubts, walking
+from fastwc.inputs.bundles.bundler import Bundler
 from fastwc.inputs.files import LocalFile
 from fastwc.inputs.kinds import identify
-from fastwc.inputs.picking import LeftOut, Picker, is_named_as_archive
+from fastwc.inputs.picking import LeftOut, Picker
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, MANY_FILES, STDIN, Source, kind_of
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, is_device, kind_of
 from fastwc.inputs.streams import Stream
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
@@ -23,38 +24,6 @@ Inputs: TypeAlias = "Name | Iterable[Name]"
 
 
 _ALL = Selection()
-
-
-class _Bundler(NamedTuple):
-    scanner: Scanner | None  # Without one, each file is a source.
-    skip_binary: bool
-
-    @property
-    def takes_members(self) -> bool:
-        """They are bundled unread, so none would be known for a binary."""
-        return bool(self.scanner) and not self.skip_binary
-
-    def below(self, folder: Source, files: Sequence[str]) -> Sequence[Source | str]:
-        """Put bundles in the place of the small ones among some regular files of a folder."""
-        if not self.scanner or len(files) < MANY_FILES:
-            return files
-        from fastwc.inputs.bundles import making
-
-        return making.of_files(folder, files, self.scanner, self.skip_binary)
-
-    def among(self, names: Sequence[str]) -> Iterator[Source | str]:
-        """The same for any inputs, such as a shell makes of a glob."""
-        if not self.scanner or len(names) < MANY_FILES or not (here := _here()):
-            yield from names
-            return
-
-        def is_file(name: str) -> bool:
-            is_device = _is_device(name if name.startswith("/") else here + name)
-            return name != STDIN and not is_device and os.path.isfile(name)
-
-        for are_files, run in groupby(names, is_file):
-            alike = [*run]
-            yield from self.below(Source("", here, "text"), alike) if are_files else alike
 
 
 def resolve(
@@ -65,7 +34,7 @@ def resolve(
     Given a scanner, it bundles small files.
     """
     choice, left_out = selection.files, LeftOut()
-    bundler = _Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
+    bundler = Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
     found: list[Source] = []
     for each in bundler.among(names := [*names_in(inputs)]):
         found += (
@@ -115,7 +84,7 @@ def names_in(inputs: Any) -> Iterator[str]:
         yield os.fsdecode(name)
 
 
-def _expand(name: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
+def _expand(name: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
     if name == STDIN:
         yield Source("standard input", STDIN, "pipe")
     elif "://" in name and name.partition("://")[0].isalnum():
@@ -133,7 +102,7 @@ def _expand(name: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
         raise _not_found(name)
 
 
-def _matches(glob: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
+def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
     """A glob may match a folder as well as what that holds: no file is taken twice."""
     pattern = os.path.expanduser(glob)
     matches, start = walking.matches(pattern, picker), len(walking.fixed_folder(pattern))
@@ -148,7 +117,7 @@ def _matches(glob: str, picker: Picker, bundler: _Bundler) -> Iterator[Source]:
             continue
         files = [name for name in dict.fromkeys(run) if picker.opens(name[start:])]
         seen.update(files := [name for name in files if name not in seen])
-        for each in _without_false_archives(bundler.among(files), picker):
+        for each in bundler.among(files, picker):
             yield from _at(each, picker, bundler, each[start:]) if isinstance(each, str) else [each]
 
 
@@ -179,7 +148,7 @@ def _not_found(name: str) -> InputError:
 
 
 def _at(
-    name: str, picker: Picker, bundler: _Bundler, start: str = "", seen: set[str] | None = None
+    name: str, picker: Picker, bundler: Bundler, start: str = "", seen: set[str] | None = None
 ) -> Iterator[Source]:
     """`start` is the picker's path for `name`. Names in `seen` are skipped; others are added."""
     try:
@@ -195,42 +164,17 @@ def _at(
     if seen is not None:
         found = [below for below in found if name + below not in seen]
         seen.update(name + below for below in found)
-    bundled = bundler.below(Source(name, path, "text", below=os.curdir), found)
-    for below in _without_false_archives(bundled, picker):
+    for below in bundler.below(Source(name, path, "text", below=os.curdir), found, picker):
         if isinstance(below, Source):
             yield below
-        elif not below and (_is_device(path) or not stat.S_ISREG(mode)):
+        elif not below and (is_device(path) or not stat.S_ISREG(mode)):
             yield Source(name, path, "pipe")
         else:
             source = _file(name + below, path + below, below)
             yield from _unpacked(source, start + below, picker, bundler)
 
 
-def _without_false_archives(
-    found: Iterable[Source | str], picker: Picker
-) -> Iterator[Source | str]:
-    """Text that is named as an archive has yet to meet `--include`, so its bundle is undone."""
-    for each in found:
-        bundle = None if picker.takes_all or isinstance(each, str) else each.bundle
-        yield from (
-            bundle.paths if bundle and any(map(is_named_as_archive, bundle.paths)) else [each]
-        )
-
-
-def _here() -> str:
-    """Return the working folder with its slash, or nothing if it has been deleted."""
-    try:
-        return os.path.join(os.getcwd(), "")
-    except OSError:
-        return ""
-
-
-def _is_device(path: str) -> bool:
-    """Such as /dev/stdin, which is another file in each process."""
-    return path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
-
-
-def _unpacked(source: Source, path: str, picker: Picker, bundler: _Bundler) -> list[Source]:
+def _unpacked(source: Source, path: str, picker: Picker, bundler: Bundler) -> list[Source]:
     """Return an archive's members, or else the file itself. One that the user named has no path."""
     if source.kind in ARCHIVES:
         from fastwc.inputs.archives.listing import members

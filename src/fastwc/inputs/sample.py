@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from fastwc.errors import InputError
 from fastwc.inputs import reader
@@ -12,7 +11,7 @@ from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.reader import Block
-from fastwc.inputs.sources import Bundle, Source
+from fastwc.inputs.sources import SMALL_FILE, Bundle, Source
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress
@@ -30,6 +29,8 @@ def sample(
     """
     if any(not source.is_local_file or source.kind != "text" for source in sources):
         windows = _COSTLY_WINDOWS
+    elif any(source.bundle for source in sources):
+        windows = min(windows, size // SMALL_FILE)
     elif spec.cuts.unit == "line":
         windows = min(windows, size // _LINES_WIDTH)
     # Invalid records are skipped, since a window of CSV may start inside quotes.
@@ -53,11 +54,11 @@ def _of_bundle(
 ) -> Iterator[Block]:
     """Take whole files, as if they were all of one size."""
     count, size = len(bundle.paths), source.size
-    windows = (range(at * count // size, (at + width) * count // size + 1) for at in starts)
-    chosen = sorted({number for window in windows for number in window if number < count})
-    columns: Any = (column and tuple(column[number] for number in chosen) for column in bundle)
-    part = FileRange(source._replace(bundle=Bundle(*columns)), 0, size)
-    return reader.read([part], ReadContext(spec))
+    for at in starts:
+        files = bundle.part(at * count // size, (at + width) * count // size + 1)
+        yield from reader.read(
+            [FileRange(source._replace(bundle=files), 0, size)], ReadContext(spec)
+        )
 
 
 def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Iterator[Block]:

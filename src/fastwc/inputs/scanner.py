@@ -12,16 +12,17 @@ from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
+from fastwc.inputs.sources import FILE_STAMP
 from fastwc.tokens.text import Bytes, count_lines, encode, split_lines
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.scanner import RecordScanner
 
 _ROWS = 1024
+_UNREAD = FILE_STAMP.pack(-1, 0, 0)
 
 LineFilter = Callable[[Bytes], Bytes]
-Stamp = tuple[int, int, int]  # a file's size, time and inode
-Starts = tuple[list[bytes], list[Stamp | None]]
+Starts = tuple[list[bytes], bytes]  # of some files, and a FILE_STAMP for each
 
 
 class Scanner:
@@ -38,11 +39,11 @@ class Scanner:
             return False
 
     def read_starts(self, folder: str, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
-        """Read the start of each file. If that fails or belies its size, it has no stamp."""
+        """Read the start of each file. If that fails or is cut short, its size is -1."""
         try:
             fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         except OSError:
-            return [b""] * len(paths), [None] * len(paths)
+            return [b""] * len(paths), _UNREAD * len(paths)
         try:
             return self._read_starts(fd, paths, sizes)
         finally:
@@ -50,7 +51,7 @@ class Scanner:
 
     def _read_starts(self, folder: int, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
         files = [*map(partial(_read_start, folder), paths, sizes)]
-        return [start for start, _ in files], [stamp for _, stamp in files]
+        return [start for start, _ in files], b"".join(stamp for _, stamp in files)
 
     def strip_ansi(self, block: Bytes) -> Bytes:
         """Return whole lines without their escape sequences."""
@@ -142,7 +143,7 @@ class NativeScanner(Scanner):
             yield piece
 
 
-def _read_start(folder: int, path: str, size: int) -> tuple[bytes, Stamp | None]:
+def _read_start(folder: int, path: str, size: int) -> tuple[bytes, bytes]:
     try:
         fd = os.open(path, os.O_RDONLY | os.O_NONBLOCK, dir_fd=folder)
         try:
@@ -150,10 +151,10 @@ def _read_start(folder: int, path: str, size: int) -> tuple[bytes, Stamp | None]
         finally:
             os.close(fd)
     except OSError:
-        return b"", None
+        return b"", _UNREAD
     if not stat.S_ISREG(status.st_mode) or len(data) != min(size, status.st_size):
-        return b"", None
-    return data, (status.st_size, status.st_mtime_ns, status.st_ino)
+        return b"", _UNREAD
+    return data, FILE_STAMP.pack(status.st_size, status.st_mtime_ns, status.st_ino)
 
 
 def _search_lines(tests: Sequence[LineTest], block: Bytes) -> bytes:

@@ -1,9 +1,10 @@
 """A source is one input as it was when the job began. Its first bytes tell its kind."""
 
 import os
+import struct
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from fastwc.inputs.compression import SIGNATURES, compression_of
 
@@ -16,10 +17,14 @@ STDIN = "-"
 HEAD_BYTES = 512
 SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
 MANY_FILES = 32  # if an input has so many.
+FILE_STAMP = struct.Struct("qqQ")  # size, time and inode
+_MEMBER_STAMP, _NO_METHOD = struct.Struct("5q"), -1  # size, and the numbers of a `Member`
 
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")  # a member, an empty archive, a split one
 _TAR, _TAR_AT = (b"ustar\0", b"ustar  \0"), 257
+_ARROW_STREAM = b"\xff\xff\xff\xff"
 _KNOWN = (*chain(*SIGNATURES.values()), *_ZIP, b"PAR1\x15", b"ARROW1\0\0")
+_FIRST_TWO = {start[:2] for start in (*_KNOWN, _ARROW_STREAM)}  # Most text is known by these.
 
 
 class Member(NamedTuple):
@@ -32,14 +37,30 @@ class Member(NamedTuple):
     crc: int = 0  # in zip
     held: bytes | None = None  # the stored bytes, if the caller has read them for the task
 
+    def stamp(self, size: int) -> bytes:
+        method = _NO_METHOD if self.method is None else self.method
+        return _MEMBER_STAMP.pack(size, self.start, self.stored, method, self.crc)
+
 
 class Bundle(NamedTuple):
-    """Small files of text. The name, path and `below` of its source are those of their folder."""
+    """Small files of text. The name, path and `below` of its source are those of their folder.
+
+    It has few objects, since a job may have to send many thousand files to its workers.
+    """
 
     paths: tuple[str, ...]
-    # For a local file its size, time and inode. For a member its size, and its `Member`'s numbers.
-    stamps: tuple[tuple[Any, ...], ...]
-    heads: tuple[int, ...]  # of local files
+    stamps: bytes  # for each a FILE_STAMP, or what `Member.stamp` gives
+    heads: tuple[int, ...] = ()  # of local files
+
+    @property
+    def sizes(self) -> list[int]:
+        numbers = memoryview(self.stamps).cast("q")
+        return numbers[:: len(numbers) // len(self.paths)].tolist()
+
+    def part(self, start: int, end: int) -> Self:
+        width = len(self.stamps) // len(self.paths)
+        stamps = self.stamps[start * width : end * width]
+        return type(self)(self.paths[start:end], stamps, self.heads[start:end])
 
 
 class Source(NamedTuple):
@@ -89,16 +110,31 @@ def unbundled(sources: Iterable[Source]) -> Iterator[Source]:
         if not bundle:
             yield source
         elif source.member:
-            for path, (size, *place) in zip(bundle.paths, bundle.stamps, strict=True):
+            for path, (size, *place) in zip(bundle.paths, member_stamps(bundle), strict=True):
                 member, below = Member(source.member.archive, *place), source.below + path
                 yield Source(name + path, folder, "text", size, below=below, member=member)
         else:
-            for path, (size, modified, inode), head in zip(*bundle, strict=True):
+            files = zip(
+                bundle.paths, FILE_STAMP.iter_unpack(bundle.stamps), bundle.heads, strict=True
+            )
+            for path, (size, modified, inode), head in files:
                 whole, below = os.path.join(folder, path), source.below and path
                 yield Source(name + path, whole, "text", size, modified, inode, head, below)
 
 
+def member_stamps(bundle: Bundle) -> Iterator[tuple[Any, ...]]:
+    for size, start, stored, method, crc in _MEMBER_STAMP.iter_unpack(bundle.stamps):
+        yield size, start, stored, None if method == _NO_METHOD else method, crc
+
+
+def is_device(path: str) -> bool:
+    """Such as /dev/stdin, which is another file in each process."""
+    return path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
+
+
 def kind_of(head: bytes) -> Kind:
+    if head[:2] not in _FIRST_TWO and 0 not in head:
+        return "text"
     if head.startswith(_TAR, _TAR_AT):
         return "tar"
     if _starts_arrow_stream(head):
@@ -114,7 +150,7 @@ def kind_of(head: bytes) -> Kind:
 
 def _starts_arrow_stream(head: bytes) -> bool:
     """It opens with a marker, the size of its schema, and an offset into that."""
-    if not head.startswith(b"\xff\xff\xff\xff"):
+    if not head.startswith(_ARROW_STREAM):
         return False
     size, offset = (int.from_bytes(head[at : at + 4], "little") for at in (4, 8))
     return size % 8 == 0 and 0 < offset < min(size, 256)

@@ -23,11 +23,13 @@ def files_below(name: str, picker: Picker, start: str = "") -> Iterator[str]:
     while stack:
         folder, entries = stack[-1]
         for entry in entries:
-            if entry.name.startswith("."):
+            if entry.name[0] == ".":
                 continue
             path = folder + entry.name
             try:
-                if entry.is_dir(follow_symlinks=False):
+                if picker.takes_all and entry.is_file():
+                    yield path
+                elif entry.is_dir(follow_symlinks=False):
                     if picker.enters(f"{start}{path}/"):
                         path += "/"
                         stack.append((path, _enter(name + path, start + path, picker)))

@@ -102,13 +102,13 @@ static TARGET int is_clean(Text text) {
     uint8_t padded[WINDOW];
     uint64_t wrong = 0, owed = 0; /* the continuation bytes that the last window still needs */
     for (size_t at = 0; at <= text.size; at += 64) {
+        if (!owed)
+            while (at + 64 <= text.size && !~between(text.data + at, 1, 0x7F)) at += 64;
         const uint8_t *p = window(text, at, padded), *second = p + 1;
         uint64_t inside = ~beyond(text, at);
-        wrong |= equal(p, 0) & inside;
-        if (!owed && !has_non_ascii(p)) continue;
         uint64_t follows = between(p, 0x80, 0xBF) & inside;
         uint64_t two = between(p, 0xC0, 0xFF) & inside, three = between(p, 0xE0, 0xFF) & inside;
-        uint64_t four = 0, never = between(p, 0xC0, 0xC1);
+        uint64_t four = 0, never = equal(p, 0) | between(p, 0xC0, 0xC1);
         if (three) {
             uint64_t low = between(second, 0x80, 0x9F);
             never |= (equal(p, 0xE0) & low) | (equal(p, 0xED) & ~low);

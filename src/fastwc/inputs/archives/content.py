@@ -66,21 +66,20 @@ def cause_of(error: InputError, archive: Source) -> str:
 
 
 class Tape(io.BufferedIOBase):
-    """Gives a reader the interface that `tarfile` and `zipfile` expect."""
+    """Gives a reader the interface that `tarfile` expects."""
 
-    def __init__(self, read: Read, position: int = 0, size: int = 0) -> None:
-        self._read, self._position, self._size = read, position, size
+    def __init__(self, read: Read, position: int) -> None:
+        self._read, self._position = read, position
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = max(offset + (0, self._position, self._size)[whence], 0)
+        self._position = max(offset + (0, self._position)[whence], 0)
         return self._position
 
     def tell(self) -> int:
         return self._position
 
     def read(self, size: int | None = -1) -> bytes:
-        end = self._size if size is None or size < 0 else self._position + size
-        data = self._read(self._position, end)
+        data = self._read(self._position, self._position + max(size or 0, 0))
         self._position += len(data)
         return data
 

@@ -11,7 +11,15 @@ from fastwc.inputs.archives.entries import Entry
 from fastwc.inputs.kinds import TEXT_SUFFIXES, identify
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.picking import IGNORE_FILE, Picker
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, MANY_FILES, SMALL_FILE, Member, Source
+from fastwc.inputs.sources import (
+    ARCHIVES,
+    HEAD_BYTES,
+    MANY_FILES,
+    SMALL_FILE,
+    Bundle,
+    Member,
+    Source,
+)
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
@@ -70,8 +78,8 @@ class _Listing:
         from fastwc.inputs.bundles.making import divided
 
         folder = self._source(Entry("", member=Member(self._archive, 0, 0)))
-        stamps = [(entry.size, *entry.member[1:5]) for entry in entries if entry.member]
-        return divided(folder, [entry.path for entry in entries], stamps)
+        stamps = [entry.member.stamp(entry.size) for entry in entries if entry.member]
+        return divided(folder, Bundle(tuple(entry.path for entry in entries), b"".join(stamps)))
 
     def _entries(self) -> Iterator[Entry]:
         read = reader_of(self._archive, open_file)

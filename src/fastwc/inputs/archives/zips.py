@@ -1,4 +1,8 @@
-"""The members of a zip archive. `zipfile` parses its directory."""
+"""The members of a zip archive, from its directory.
+
+`zipfile` would take longer to list small members than the workers take to count them. Nor does it
+check their number, though damage can hide one from it.
+"""
 
 from __future__ import annotations
 
@@ -6,76 +10,113 @@ import os
 import re
 import stat
 import struct
-import zipfile
 from collections.abc import Iterator
-from operator import attrgetter
+from operator import itemgetter
 
 from fastwc.errors import InputError
-from fastwc.inputs.archives.content import Read, Tape
+from fastwc.inputs.archives.content import Read
 from fastwc.inputs.archives.entries import Entry, clean, symbolic_link
 from fastwc.inputs.archives.members import METHODS
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Member, Source
 
-_HEADER = struct.Struct("<4s22xHH")  # before each member: a mark, and the sizes of name and extras
-_MARK = b"PK\x03\x04"
-_ENCRYPTED, _UTF8 = 1 << 0, 1 << 11  # flags
+# Each opens with its mark. The directory has a listing for each member, and an end comes after it.
+_HEADER = struct.Struct("<4s22xHH")  # before each member: the sizes of its name and its extras
+_LISTING = struct.Struct("<4sxB2xHH4xLLLHHH4xLL")
+_END = struct.Struct("<4s6xHLL2x")  # the number of members, and the directory's size and place
+_WIDE_END = struct.Struct("<4s28xQQQ4s16x")  # the same in Zip64, and the record that points to it
+_MARK, _LISTING_MARK, _END_MARK = b"PK\x03\x04", b"PK\x01\x02", b"PK\x05\x06"
+_WIDE_MARKS = (b"PK\x06\x06", b"PK\x06\x07")
+_SEE_EXTRAS, _WIDE_EXTRA = 0xFFFFFFFF, 1
+_ENCRYPTED = 1  # a flag
 _DOS = 0
+_OTHER_METHODS = {9: "deflate64", 93: "zstd", 98: "ppmd"}
 _LONGEST_LINK = 4096
 _LONGEST_END = 1 << 17  # the records after the directory, with the longest comment
 _STEP = 1 << 20
+
+# Its header's place, name, system, flags, method, CRC, stored size, size and attributes.
+_Listed = tuple[int, bytes, int, int, int, int, int, int, int]
 
 
 def entries(archive: Source, read: Read) -> Iterator[Entry]:
     size = _measure(read) if archive.compression else archive.size
     try:
-        infos = zipfile.ZipFile(Tape(read, size=size)).infolist()
-    except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+        total, start, end, shift = _find_directory(read, size)
+        listed = sorted(_listings(read(start, end), shift), key=itemgetter(0))
+    except (struct.error, ValueError) as error:
         raise _without_directory(archive, read, size) from error
-    infos.sort(key=attrgetter("header_offset"))
     # The last member of a truncated archive may be a zip, whose directory then passes for its own.
-    if (infos[0].header_offset if infos else read(0, 4).count(_MARK)) not in (0, len(_MARK)):
+    if (listed[0][0] if listed else read(0, 4).count(_MARK)) not in (0, len(_MARK)):
         raise _without_directory(archive, read, size)
-    if not _is_total(len(infos), read(max(size - _LONGEST_END, 0), size)):
+    if total not in (len(listed), len(listed) % (1 << 16)):
         raise InputError(f"{archive.name}: the archive is damaged: its directory lacks a member")
-    for info in infos:
-        if entry := _entry(archive, read, info):
-            yield entry
+    return filter(None, (_entry(archive, read, listing) for listing in listed))
 
 
-def _is_total(count: int, tail: bytes) -> bool:
-    """`zipfile` never checks the number of members, though damage can hide one from it."""
-    end = tail.rfind(b"PK\x05\x06")
-    if (total := int.from_bytes(tail[end + 10 : end + 12], "little")) == count % (1 << 16):
-        return True
-    wide = tail.rfind(b"PK\x06\x06", 0, end)
-    return (total if wide < 0 else int.from_bytes(tail[wide + 32 : wide + 40], "little")) == count
+def _find_directory(read: Read, size: int) -> tuple[int, int, int, int]:
+    """Return the number of members, the directory's range, and how far all places are off."""
+    first = max(size - _LONGEST_END, 0)
+    tail = read(first, size)
+    end = tail.rindex(_END_MARK, 0, max(len(tail) - _END.size + len(_END_MARK), 0))
+    _, total, length, start = _END.unpack_from(tail, end)
+    if end >= _WIDE_END.size:
+        mark, *figures, other_mark = _WIDE_END.unpack_from(tail, end - _WIDE_END.size)
+        if (mark, other_mark) == _WIDE_MARKS:
+            (total, length, start), end = figures, end - _WIDE_END.size
+    if (found := first + end - length) < 0:
+        raise ValueError
+    return total, found, found + length, found - start
 
 
-def _entry(archive: Source, read: Read, info: zipfile.ZipInfo) -> Entry | None:
-    is_utf8 = info.flag_bits & _UTF8 or info.orig_filename.isascii()
-    name = info.orig_filename.encode("utf-8" if is_utf8 else "cp437")
+def _listings(directory: bytes, shift: int) -> Iterator[_Listed]:
+    at = 0
+    while at < len(directory):
+        fields = _LISTING.unpack_from(directory, at)
+        mark, system, flags, method, crc, stored, size, named, extras, comment, mode, place = fields
+        if mark != _LISTING_MARK:
+            raise ValueError
+        name = directory[at + _LISTING.size : (at := at + _LISTING.size + named)]
+        if _SEE_EXTRAS in (size, stored, place):
+            size, stored, place = _widened(directory[at : at + extras], size, stored, place)
+        at += extras + comment
+        yield place + shift, name, system, flags, method, crc, stored, size, mode
+
+
+def _widened(extras: bytes, *figures: int) -> list[int]:
+    """Take from Zip64's extra field those figures that have no room in 32 bits."""
+    while (header := struct.unpack_from("<HH", extras))[0] != _WIDE_EXTRA:
+        extras = extras[4 + header[1] :]
+    wide = iter(struct.unpack_from(f"<{figures.count(_SEE_EXTRAS)}q", extras, 4))
+    widened = [next(wide) if figure == _SEE_EXTRAS else figure for figure in figures]
+    if min(widened) < 0:
+        raise ValueError
+    return widened
+
+
+def _entry(archive: Source, read: Read, listing: _Listed) -> Entry | None:
+    place, name, system, flags, method, crc, stored, size, mode = listing
     path = _decoded(name)
-    if info.create_system == _DOS:
+    if system == _DOS:
         path = path.replace("\\", "/")
-    start = info.header_offset + _HEADER.size + len(name)
-    header = read(info.header_offset, start).ljust(_HEADER.size)
+    start = place + _HEADER.size + len(name)
+    header = read(place, start).ljust(_HEADER.size)
     mark, _, extras = _HEADER.unpack_from(header)
     if mark != _MARK or header[_HEADER.size :] != name:
         raise InputError(f"{archive.name}/{path}: the archive is damaged at this member's header")
     if path.endswith("/"):
         return None
-    path, method = clean(path), info.compress_type
-    if info.flag_bits & _ENCRYPTED:
+    path = clean(path)
+    if flags & _ENCRYPTED:
         return Entry(path, refusal="is encrypted")
     if method not in METHODS:
-        known = zipfile.compressor_names.get(method, method)  # type: ignore[attr-defined]
+        known = _OTHER_METHODS.get(method, method)
         return Entry(path, refusal=f"has zip's compression method {known}, which is not supported")
-    member = Member(archive, start + extras, info.compress_size, method, info.CRC)
-    if stat.S_ISLNK(info.external_attr >> 16) and info.file_size <= _LONGEST_LINK:
-        link = Source(f"{archive.name}/{path}", archive.path, "text", info.file_size, member=member)
+    member = Member(archive, start + extras, stored, method, crc)
+    if stat.S_ISLNK(mode >> 16) and size <= _LONGEST_LINK:
+        link = Source(f"{archive.name}/{path}", archive.path, "text", size, member=member)
         return symbolic_link(path, os.fsdecode(open_file(link).read(0, link.size)))
-    return Entry(path, info.file_size, member)
+    return Entry(path, size, member)
 
 
 def _decoded(name: bytes) -> str:

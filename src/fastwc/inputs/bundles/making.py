@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import threading
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from itertools import accumulate, groupby
 
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.scanner import Scanner
@@ -44,29 +44,22 @@ def _surveyed(
 ) -> Iterator[Source | str]:
     wanted = SMALL_FILE if skip_binary else HEAD_BYTES
     starts, stamps = scanner.read_starts(folder.path, paths, [wanted] * len(paths))
+    heads = [start[:HEAD_BYTES] for start in starts] if skip_binary else starts
+    files = Bundle(tuple(paths), stamps, tuple(map(zlib.crc32, heads)))
     are_small_texts = [
-        stamp is not None and stamp[0] <= SMALL_FILE and kind_of(start) == "text"
-        for start, stamp in zip(starts, stamps, strict=True)
+        0 <= size <= SMALL_FILE and kind_of(start) == "text" and not (skip_binary and 0 in start)
+        for start, size in zip(starts, files.sizes, strict=True)
     ]
-    if skip_binary:
-        are_small_texts = [a and 0 not in b for a, b in zip(are_small_texts, starts, strict=True)]
-    heads, end = [zlib.crc32(start[:HEAD_BYTES]) for start in starts], 0
+    end = 0
     for is_bundled, run in groupby(are_small_texts):
-        files = slice(end, end := end + len([*run]))
-        if is_bundled:
-            yield from divided(folder, paths[files], stamps[files], heads[files])
-        else:
-            yield from paths[files]
+        alike = files.part(end, end := end + len([*run]))
+        yield from divided(folder, alike) if is_bundled else alike.paths
 
 
-def divided(
-    folder: Source, paths: Sequence[str], stamps: Sequence[Any], heads: Sequence[int] = ()
-) -> Iterator[Source]:
+def divided(folder: Source, files: Bundle) -> Iterator[Source]:
     """Make bundles of about a block each."""
-    start = size = 0
-    for end, stamp in enumerate(stamps, 1):
-        size += stamp[0]
-        if size >= BLOCK or end - start == _BATCH or end == len(stamps):
-            columns: Any = (tuple(column[start:end]) for column in (paths, stamps, heads))
-            yield folder._replace(size=size, bundle=Bundle(*columns))
-            start, size = end, 0
+    before, start = [0, *accumulate(files.sizes)], 0
+    while start < len(files.paths):
+        end = min(bisect_left(before, before[start] + BLOCK), start + _BATCH, len(files.paths))
+        yield folder._replace(size=before[end] - before[start], bundle=files.part(start, end))
+        start = end

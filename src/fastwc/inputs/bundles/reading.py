@@ -12,7 +12,15 @@ from fastwc.inputs import blocks, doubts
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.opening import open_file
-from fastwc.inputs.sources import HEAD_BYTES, Bundle, Source, kind_of, unbundled
+from fastwc.inputs.sources import (
+    FILE_STAMP,
+    HEAD_BYTES,
+    Bundle,
+    Source,
+    kind_of,
+    member_stamps,
+    unbundled,
+)
 
 _LINE_FEED = ord("\n")
 
@@ -61,11 +69,12 @@ def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes 
     if source.member:
         from fastwc.inputs.archives import members
 
-        read = members.contents(source.member.archive, bundle.stamps, open_file)
+        read = members.contents(source.member.archive, member_stamps(bundle), open_file)
         return [data if data is None or kind_of(data) == "text" else None for data in read]
-    sizes = [stamp[0] for stamp in bundle.stamps]
-    starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, sizes)
-    files = zip(starts, stamps, bundle.stamps, strict=True)
+    starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, bundle.sizes)
+    if stamps == bundle.stamps:
+        return starts
+    files = zip(starts, *map(FILE_STAMP.iter_unpack, (stamps, bundle.stamps)), strict=True)
     return [start if now == before else None for start, now, before in files]
 
 

@@ -35,12 +35,16 @@ class Rejections:
         self._locate = locate or (lambda number: (name, number))
         self._count = 0
         self._first: Skipped | None = None
-        self.begin_batch(lambda position: 1)
+        self.end_batches()
 
     def begin_batch(self, number_of: Callable[[int], int]) -> None:
         """`number_of(position)` gives the line or row of a record, from 1 at the part's start."""
         self._number_of = number_of
         self._earliest = float("inf") if self._first is None else 0
+
+    def end_batches(self) -> None:
+        """Let go of the last one's text, which a cycle would keep until the next collection."""
+        self.begin_batch(lambda position: 1)
 
     def reject(self, position: int, reason: str) -> None:
         if not self._skips:

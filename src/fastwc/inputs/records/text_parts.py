@@ -88,6 +88,7 @@ class TextPart:
             lines = count_lines(block)
             yield lines
             lines_before += lines
+        self.rejections.end_batches()
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         return dicts.of_batch(batch, self._layout, self.spec)

@@ -30,7 +30,8 @@ def _outcome(**options):
     try:
         result = fastwc.count("input", **options)
     except fastwc.FastwcError as error:
-        return str(error)
+        # A doubt about the file may follow, judged by its first block, which a tiny chunk shortens.
+        return str(error).partition("; input: ")[0]
     if isinstance(result, fastwc.Counts):
         return result.most_common(), result.stats()
     return list(result)

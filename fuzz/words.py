@@ -42,8 +42,10 @@ TEXTS = [
 
 def check(data):
     cut, later, kernel = data[:3].ljust(3)
-    options, kernel = pick(CUTS, cut) | pick(STEPS, later), pick(KERNELS, kernel)
-    query, native_steps, cut_line, refine = prepare(cut % len(CUTS), later % len(STEPS), kernel)
+    kernel = pick(KERNELS, kernel)
+    options, query, native_steps, cut_line, refine = prepare(
+        cut % len(CUTS), later % len(STEPS), kernel
+    )
     text, expected = data[3:] + b"\n", Counter()
     for line in lines(to_text(text)):
         tokens = [token for span in cut_line(line) for token in refine(span)]
@@ -62,8 +64,11 @@ def check(data):
 
 @cache
 def prepare(cut, later, kernel):
-    query = parse({**CUTS[cut], **STEPS[later], "kernel": kernel}).query
-    return query, row_steps(query), steps.cutter(query.rule), steps.refiner(query.rule)
+    options = CUTS[cut] | STEPS[later]
+    if "field" in options or options["tokens"] == "lines":  # One token a line makes no n-gram.
+        options.pop("ngram", None)
+    query = parse({**options, "kernel": kernel}).query
+    return options, query, row_steps(query), steps.cutter(query.rule), steps.refiner(query.rule)
 
 
 def seeds():

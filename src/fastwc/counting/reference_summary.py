@@ -26,7 +26,7 @@ from fastwc.tokens.text import decode, encode
 Key = tuple[str | None, ...]  # the groups, and then the tokens
 
 
-class Totals:
+class PythonTotals:
     def __init__(self) -> None:
         self.counts, self.sums = Counter[Key](), Counter[Key]()
         self.values: defaultdict[Key, set[str]] = defaultdict(set)
@@ -50,7 +50,7 @@ class Totals:
 
 
 def of_records(job: CountJob, breakdown: Breakdown) -> Ranked:
-    totals = Totals()
+    totals = PythonTotals()
     for outcome in job.map("map", partial(_add_chunk, job.query, breakdown, job.corpus.spec)):
         for total in outcome.value:
             totals.add(*total)
@@ -58,7 +58,7 @@ def of_records(job: CountJob, breakdown: Breakdown) -> Ranked:
 
 
 def of_counts(query: Query, breakdown: Breakdown, counts: Mapping[str, int]) -> Ranked:
-    totals = Totals()
+    totals = PythonTotals()
     totals.counts.update({(token,): count for token, count in counts.items()})
     return _ordered(query, breakdown, totals)
 
@@ -66,7 +66,7 @@ def of_counts(query: Query, breakdown: Breakdown, counts: Mapping[str, int]) -> 
 def _add_chunk(
     query: Query, breakdown: Breakdown, spec: ReadSpec, batches: Iterable[Any], context: Context
 ) -> Mapped:
-    totals, columns = Totals(), breakdown.batch_columns(spec.text_columns)
+    totals, columns = PythonTotals(), breakdown.batch_columns(spec.text_columns)
     tokens_of = _tokenizer(query, spec, columns.tokens)
     for records in batches:
         if breakdown.sum and columns.sum:
@@ -120,7 +120,7 @@ def _texts(value: Value) -> list[str]:
     return [*map(decode, elements(value))]
 
 
-def _ordered(query: Query, breakdown: Breakdown, totals: Totals) -> Ranked:
+def _ordered(query: Query, breakdown: Breakdown, totals: PythonTotals) -> Ranked:
     if any(abs(amount) >= sums.LIMIT for amount in totals.sums.values()):
         raise sums.overflow()
     rows, names = [], breakdown.figures

@@ -15,7 +15,7 @@ from fastwc.flow.options import make_flow_settings
 from fastwc.flow.run import start
 from fastwc.flow.side_files import FilePath
 from fastwc.flow.sources import specs
-from fastwc.flow.sources.files import Files
+from fastwc.flow.sources.files import FileItems
 from fastwc.flow.step import Step, builtin_step, user_step
 from fastwc.flow.store import PartitionStore
 from fastwc.flow.workspace import Workspace
@@ -48,7 +48,7 @@ def mapreduce(
     settings = make_flow_settings({**options, "reduces": reduces})
     ordering = builtin_step("mapreduce", _sort_by_key, buffers=True)
     spec = specs.for_lines({"encoding": encoding})
-    node: nodes.Node = nodes.Read(Files(inputs, spec, whole_number("maps", maps)))
+    node: nodes.Node = nodes.Read(FileItems(inputs, spec, whole_number("maps", maps)))
     node = nodes.Local((node,), user_step("mapper", FlatMap, mapper))
     combining = None if combiner is None else user_step("combiner", _reduce, combiner, buffers=True)
     node = nodes.ByKey((node,), user_step("reducer", _reduce, reducer, buffers=True), combining)

@@ -11,7 +11,7 @@ from fastwc.errors import UsageError, warn, whole_number
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.sources import specs
-from fastwc.flow.sources.files import Files
+from fastwc.flow.sources.files import FileItems
 from fastwc.flow.sources.iterables import ItemCollection, ItemStream
 from fastwc.flow.sources.mongo import MongoCollection
 from fastwc.flow.step import brief, user_step
@@ -54,7 +54,7 @@ def text(
     The options are those of `fastwc.count` that pick text, such as `column`, `where` and `grep`.
     """
     spec = specs.for_lines({**options, "encoding": encoding})
-    return Dataset(nodes.Read(Files(inputs, spec, _checked(partitions), bool(with_path))))
+    return Dataset(nodes.Read(FileItems(inputs, spec, _checked(partitions), bool(with_path))))
 
 
 def records(
@@ -71,7 +71,7 @@ def records(
     `where` and `columns` apply before Python sees a record. The other options are those of `text`.
     """
     spec = specs.for_dicts(columns, {**options, "records": records, "where": where})
-    return Dataset(nodes.Read(Files(inputs, spec, _checked(partitions))))
+    return Dataset(nodes.Read(FileItems(inputs, spec, _checked(partitions))))
 
 
 def frame(table: object, partitions: int | None = None) -> Dataset[dict[str, Any]]:

@@ -147,7 +147,7 @@ class Dataset(Generic[T]):
 
     def cache(self) -> Dataset[T]:
         """A dataset that is computed once, and then kept on this machine's disk while it lives."""
-        return Dataset(nodes.Cache((self._node,)))
+        return Dataset(nodes.Cached((self._node,)))
 
     # Results
 

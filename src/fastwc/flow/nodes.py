@@ -55,7 +55,7 @@ class Union(Node):
 
 
 @dataclass(eq=False)
-class Cache(Node):
+class Cached(Node):
     store: PartitionStore | None = None
     is_keyed: bool = False  # whether the items are hash-partitioned by key
 

@@ -97,9 +97,9 @@ class _Planner:
                 return [Branch(self.end([Branch(sampled)], "by range", node), (step,))]
             case nodes.Repartition(count=count):
                 return [Branch(self.end(parents[0], "in turn", node, count))]
-            case nodes.Cache(store=PartitionStore() as store):
+            case nodes.Cached(store=PartitionStore() as store):
                 return [Branch(store, keyed=len(store.files) if node.is_keyed else None)]
-            case nodes.Cache():
+            case nodes.Cached():
                 return [Branch(self.end(parents[0], "cache", node), keyed=keyed(parents[0]))]
             case _:
                 return [branch for parent in parents for branch in parent]

@@ -91,7 +91,7 @@ class FlowRun:
         written: dict[Stage, list[Part]] = {}
         for stage in self._stages[:-1]:
             outcomes = self._outcomes(stage, self._sink(stage))
-            if isinstance(stage.node, nodes.Cache) and stage.exit == "cache":
+            if isinstance(stage.node, nodes.Cached) and stage.exit == "cache":
                 store = self.store(outcomes)
                 stage.node.fill(store, is_keyed=planner.keyed(stage.branches) is not None)
                 self._inputs[stage] = _from_store(store)

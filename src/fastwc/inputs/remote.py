@@ -20,14 +20,14 @@ from fastwc.inputs.kinds import identify
 from fastwc.inputs.picking import IGNORE_FILE, Picker
 from fastwc.inputs.retries import causes
 from fastwc.inputs.sources import HEAD_BYTES, Source
-from fastwc.inputs.stores import STORES, Children, Entry, RemoteStore, store_at
+from fastwc.inputs.stores import STORES, Children, RemoteEntry, RemoteStore, store_at
 from fastwc.inputs.walking import WILDCARD, fixed_folder
 
 _REQUESTS_AT_ONCE = 8
 
 
 class _Found(NamedTuple):
-    entry: Entry
+    entry: RemoteEntry
     below: str  # its path within the folder that the URL names or matches, if there is one
     path: str  # the same, but from where a glob's wildcards begin
 
@@ -89,15 +89,15 @@ def _shown(url: str) -> str:
 
 def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
     root = path.rstrip("/") + "/"
-    ignore_files: set[Entry] = set()
+    ignore_files: set[RemoteEntry] = set()
 
-    def read_ignore_file(entry: Entry) -> None:
+    def read_ignore_file(entry: RemoteEntry) -> None:
         if picker.reads_ignore_files and entry.name == IGNORE_FILE and entry not in ignore_files:
             ignore_files.add(entry)
             text = store.read(entry.path, 0, entry.size) if entry.size else b""
             picker.add_ignore_file(entry.path[len(root) : -len(IGNORE_FILE)], text)
 
-    def children(folder: str) -> list[Entry]:
+    def children(folder: str) -> list[RemoteEntry]:
         if not picker.enters(f"{folder}/"[len(root) :]):
             return []
         for entry in (entries := store.children(folder)):
@@ -114,7 +114,7 @@ def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
         if not matches and not picker.left_out.by_option:
             raise
     # `**` matches folders as well as what they hold: no file is taken twice for that.
-    files: dict[Entry, _Found] = {}
+    files: dict[RemoteEntry, _Found] = {}
     for match in matches:
         entries = store.files_below(match.path, children) if match.is_folder else [match]
         for entry in sorted(entries, key=lambda entry: entry.path.count("/")):
@@ -126,7 +126,7 @@ def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
     return list(files.values())
 
 
-def _matches(found: list[Entry], parts: list[str], children: Children) -> list[Entry]:
+def _matches(found: list[RemoteEntry], parts: list[str], children: Children) -> list[RemoteEntry]:
     """Return what the parts of a glob lead to from some entries."""
     for part in parts:
         folders = [entry for entry in found if entry.is_folder]

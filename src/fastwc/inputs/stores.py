@@ -25,7 +25,7 @@ _HTTP_SECONDS = (5, 30)  # to connect, and between the bytes of an answer
 _MOST_REDIRECTS = 30  # that are asked for, to be sent to a DataNode that is not known to be down
 
 
-class Entry(NamedTuple):
+class RemoteEntry(NamedTuple):
     """A file or a folder."""
 
     path: str  # from the root of its store, which is ""; each part follows a slash
@@ -39,10 +39,10 @@ class Entry(NamedTuple):
         return self.path.rpartition("/")[2]
 
 
-Children = Callable[[str], list[Entry]]  # lists a folder
+Children = Callable[[str], list[RemoteEntry]]  # lists a folder
 
 
-def _in_order(files: Iterable[Entry]) -> list[Entry]:
+def _in_order(files: Iterable[RemoteEntry]) -> list[RemoteEntry]:
     """As a walk of their folders gives them."""
     return sorted(files, key=lambda entry: entry.path.split("/"))
 
@@ -56,18 +56,18 @@ class RemoteStore:
         self._root: str = root.rstrip("/")
         self._has_answered = False
 
-    def find(self, path: str) -> Entry:
+    def find(self, path: str) -> RemoteEntry:
         return self._entry(self._ask(self._system.info, self._root + path or "/"))
 
-    def children(self, folder: str) -> list[Entry]:
+    def children(self, folder: str) -> list[RemoteEntry]:
         listing = self._ask(self._system.ls, self._root + folder or "/", detail=True)
         return sorted(entry for entry in map(self._entry, listing) if entry.path != folder)
 
-    def named(self, path: str) -> Entry:
+    def named(self, path: str) -> RemoteEntry:
         """Return what the user means by a path, which may end in slashes."""
         return self.find(path.rstrip("/"))
 
-    def files_below(self, folder: str, children: Children) -> list[Entry]:
+    def files_below(self, folder: str, children: Children) -> list[RemoteEntry]:
         """Return a folder's files at any depth. Those in hidden folders may be missing."""
         # fsspec's own `walk`, `find` and `glob` pass over a folder that they cannot list.
         files, waiting = [], [folder]
@@ -105,11 +105,11 @@ class RemoteStore:
             file.seek(start)
             return bytes(file.read(end - start))
 
-    def _entry(self, info: dict[str, Any]) -> Entry:
+    def _entry(self, info: dict[str, Any]) -> RemoteEntry:
         path = info["name"].removeprefix(self._root).removesuffix("/")
         if info["type"] == "directory":
-            return Entry(path, True, 0, 0, 0)
-        return Entry(path, False, info["size"], *self._version(info))
+            return RemoteEntry(path, True, 0, 0, 0)
+        return RemoteEntry(path, False, info["size"], *self._version(info))
 
     def _version(self, info: dict[str, Any]) -> tuple[int, int]:
         """Return a file's time and identity."""
@@ -190,14 +190,14 @@ class _S3(RemoteStore):
         retries = {"mode": "standard", "total_max_attempts": 3}
         self._system.config_kwargs = {"retries": retries, **self._system.config_kwargs}
 
-    def named(self, path: str) -> Entry:
+    def named(self, path: str) -> RemoteEntry:
         """A key may also be the start of others. A slash means those, and so does an empty key."""
         entry = super().named(path)
         if entry.is_folder or (entry.size and not path.endswith("/")):
             return entry
-        return Entry(entry.path, True, 0, 0, 0) if self.children(entry.path) else entry
+        return RemoteEntry(entry.path, True, 0, 0, 0) if self.children(entry.path) else entry
 
-    def files_below(self, folder: str, children: Children) -> list[Entry]:
+    def files_below(self, folder: str, children: Children) -> list[RemoteEntry]:
         # S3 has only keys, so one listing gives them all. One that ends in a slash marks a folder.
         listing = self._ask(self._system.find, self._root + folder, detail=True)
         return _in_order(

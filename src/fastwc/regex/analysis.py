@@ -1,9 +1,9 @@
 """Facts about a pattern's tree, from which its route is chosen."""
 
 from fastwc.regex.tree import (
+    Alternation,
     Atom,
     Boundary,
-    Choice,
     Group,
     Lookaround,
     Node,
@@ -38,7 +38,7 @@ def may_be_empty(node: Node) -> bool:
             return False
         case Series(items):
             return all(map(may_be_empty, items))
-        case Choice(items):
+        case Alternation(items):
             return any(map(may_be_empty, items))
         case Repeat(body, least):
             return least == 0 or may_be_empty(body)
@@ -100,7 +100,7 @@ def _may_be_one_repeat(node: Node) -> bool:
             return most is None or _may_be_one_repeat(body)
         case Group(body):
             return _may_be_one_repeat(body)
-        case Choice(items):
+        case Alternation(items):
             return any(map(_may_be_one_repeat, items))
         case Series(items):
             needed = [item for item in items if not _is_optional(item)]

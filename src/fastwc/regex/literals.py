@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fastwc.regex.tree import Choice, Group, Lookaround, Node, PlainText, Repeat, Series
+from fastwc.regex.tree import Alternation, Group, Lookaround, Node, PlainText, Repeat, Series
 
 _MOST_COMBINED = 4096  # Choices in a row multiply.
 
@@ -54,7 +54,7 @@ def needed_phrases(node: Node) -> Phrases | None:
         case Series(items):
             found = filter(None, map(needed_phrases, items))
             return max(found, key=lambda each: (each.shortest, -len(each.texts)), default=None)
-        case Choice(items):
+        case Alternation(items):
             branches = list(filter(None, map(needed_phrases, items)))
             if len(branches) == len(items) and len({each.flags for each in branches}) == 1:
                 texts = tuple(text for each in branches for text in each.texts)
@@ -75,7 +75,7 @@ def _expand(node: Node, flags: set[int]) -> list[str] | None:
         case Repeat(body, 0, 1, lazy):
             if once := _expand(body, flags):
                 return ["", *once] if lazy else [*once, ""]
-        case Choice(items):
+        case Alternation(items):
             texts: list[str] = []
             for item in items:
                 if not (branch := _expand(item, flags)):

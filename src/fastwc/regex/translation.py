@@ -6,9 +6,9 @@ within its line although a whole block is searched.
 
 from fastwc.regex.alphabet import UNUSED_BYTE, Alphabet
 from fastwc.regex.tree import (
+    Alternation,
     Atom,
     Boundary,
-    Choice,
     Group,
     LineEdge,
     Lookaround,
@@ -29,7 +29,7 @@ def translate(node: Node, alphabet: Alphabet) -> str:
             return "".join(_class(Atom.of(character, flags), alphabet) for character in text)
         case Series(items):
             return "".join(translate(item, alphabet) for item in items)
-        case Choice(items):
+        case Alternation(items):
             return f"(?:{'|'.join(translate(item, alphabet) for item in items)})"
         case Repeat():
             return _repeat(node, alphabet)

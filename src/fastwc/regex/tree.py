@@ -46,7 +46,7 @@ class Series(NamedTuple):
     items: tuple[Node, ...]
 
 
-class Choice(NamedTuple):
+class Alternation(NamedTuple):
     items: tuple[Node, ...]
 
 
@@ -88,7 +88,16 @@ class Opaque(NamedTuple):
 
 
 Node: TypeAlias = (
-    Atom | PlainText | Series | Choice | Repeat | Group | Lookaround | LineEdge | Boundary | Opaque
+    Atom
+    | PlainText
+    | Series
+    | Alternation
+    | Repeat
+    | Group
+    | Lookaround
+    | LineEdge
+    | Boundary
+    | Opaque
 )
 
 _OPAQUE_NAMES = {
@@ -109,7 +118,7 @@ def parse(pattern: str, wanted_groups: tuple[int, ...] = ()) -> Node:
 def walk(node: Node) -> Iterator[Node]:
     """Yield a node and all below it, in the order of the pattern's text."""
     yield node
-    if isinstance(node, Series | Choice):
+    if isinstance(node, Series | Alternation):
         for item in node.items:
             yield from walk(item)
     elif isinstance(node, Repeat | Group | Lookaround):
@@ -143,7 +152,7 @@ def _node(operator: Any, argument: Any, flags: int, wanted: tuple[int, ...]) -> 
         case "IN":
             return Atom(operator, tuple(argument), flags)
         case "BRANCH":
-            return Choice(tuple(_series(branch, flags, wanted) for branch in argument[1]))
+            return Alternation(tuple(_series(branch, flags, wanted) for branch in argument[1]))
         case "MAX_REPEAT" | "MIN_REPEAT":
             least, most, body = argument
             most = None if most == _parser.MAXREPEAT else most

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _TICK_SECONDS = 0.1
 
 
-class Stage(NamedTuple):
+class StageSpec(NamedTuple):
     """See `Job.run`."""
 
     name: str
@@ -34,7 +34,7 @@ class Stage(NamedTuple):
 
 class Coordinator:
     def __init__(
-        self, stage: Stage, engine: Engine, checkpoint: "Checkpoint | None", report: Report
+        self, stage: StageSpec, engine: Engine, checkpoint: "Checkpoint | None", report: Report
     ) -> None:
         self._stage, self._total, self._done, self._basis = stage
         self._engine = engine

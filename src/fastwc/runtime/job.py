@@ -103,10 +103,10 @@ class Job:
         """
         if isinstance(self.engine, MemoryEngine):  # Nothing can die, lag or take long there.
             return self.engine.run_all(tasks)
-        from fastwc.runtime.coordinator import Coordinator, Stage
+        from fastwc.runtime.coordinator import Coordinator, StageSpec
 
         if total is None and isinstance(tasks, Sequence):
             total = sum(task.size for task in tasks)
-        described = Stage(stage, total, done, basis)
+        described = StageSpec(stage, total, done, basis)
         coordinator = Coordinator(described, self.engine, self._checkpoint, self.report)
         return coordinator.outcomes(tasks, live, ahead)

@@ -19,7 +19,7 @@ cdef struct Range:
     int64_t first, last  # from 1, or back from -1
 
 
-cdef class Ranges:
+cdef class FieldList:
     cdef Buffer _buffer
     cdef const Range *items
     cdef size_t count
@@ -41,7 +41,7 @@ cdef class FieldSplitter:
 
     cdef int begin(self, Text text) except -1 nogil
     cdef void split(self, size_t at, size_t needed) noexcept nogil
-    cdef int write(self, Ranges ranges, Buffer out) except -1 nogil
+    cdef int write(self, FieldList ranges, Buffer out) except -1 nogil
     cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil
     cdef void _fill_window(self, size_t at, size_t first) noexcept nogil
     cdef void _move_window(self, size_t index) noexcept nogil

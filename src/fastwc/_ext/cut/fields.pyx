@@ -12,7 +12,7 @@ from fastwc._ext.cut.scan cimport Kernel, text_of
 from fastwc._ext.cut.sink cimport Sink, SpanWriter
 
 
-cdef class Ranges:
+cdef class FieldList:
     """A field list, from `(first, last)` pairs."""
 
     def __cinit__(self, pairs):
@@ -84,7 +84,7 @@ cdef class FieldSplitter:
         self._first, self._held = first, count
         self._rest = at if first + count < self._needed else 0
 
-    cdef int write(self, Ranges ranges, Buffer out) except -1 nogil:
+    cdef int write(self, FieldList ranges, Buffer out) except -1 nogil:
         """Append some of the line's fields, joined. Return whether it has them all."""
         cdef const Field *field
         cdef size_t start = out.size, n
@@ -129,14 +129,14 @@ cdef class FieldCutter:
 
     cdef Marks _line_ends
     cdef FieldSplitter _splitter
-    cdef Ranges _ranges
+    cdef FieldList _ranges
     cdef SpanWriter _tokens
     cdef size_t _tail  # N if the list is just `N-`, and else 0
 
     def __cinit__(self, Kernel kernel not None, ranges, bytes delimiter, bint quoted):
         self._line_ends = Marks(kernel, b"\r\n")
         self._splitter = FieldSplitter(kernel, delimiter, quoted)
-        self._ranges, self._tokens = Ranges(ranges), SpanWriter()
+        self._ranges, self._tokens = FieldList(ranges), SpanWriter()
         if len(ranges) == 1 and ranges[0][0] > 0 and ranges[0][1] == -1:
             self._tail = ranges[0][0]
 

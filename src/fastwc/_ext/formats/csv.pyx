@@ -6,7 +6,7 @@ from libc.string cimport memchr
 
 from fastwc._ext.records.batch cimport TEXT, Value, text_from
 from fastwc._ext.buffers cimport Buffer, View, append, room
-from fastwc._ext.cut.fields cimport Range, Ranges, resolve
+from fastwc._ext.cut.fields cimport Range, FieldList, resolve
 from fastwc._ext.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
 from fastwc._ext.formats.parser cimport (
     DECLINED,
@@ -36,7 +36,7 @@ cdef class CsvParser(Parser):
     cdef View _delimiter, _joint
     cdef Names _header
     cdef bint _header_has_quotes
-    cdef Ranges _ranges  # those of every column, in turn
+    cdef FieldList _ranges  # those of every column, in turn
     cdef Buffer _range_counts, _cells
     cdef size_t _count  # of the cells in the row
     cdef size_t _most_cells, _most_bytes
@@ -55,7 +55,7 @@ cdef class CsvParser(Parser):
         self.stops = Marks(kernel, delimiter[:1] + b'"\r\n')
         self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
         self._header_has_quotes = b'"' in b"".join(header)
-        self._ranges = Ranges([pair for pairs in lists for pair in pairs])
+        self._ranges = FieldList([pair for pairs in lists for pair in pairs])
         self._range_counts, self._cells = Buffer(), Buffer()
         for count in map(len, lists):
             append(self._range_counts, &count, sizeof(count))

@@ -2,7 +2,7 @@ from collections.abc import Callable
 
 from fastwc._ext.records.batch import Batch
 
-class Comparison:
+class ValueFilter:
     def __init__(
         self, operator: str, operand: bytes, in_python: Callable[[bytes, bool], bool]
     ) -> None: ...

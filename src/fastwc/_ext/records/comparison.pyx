@@ -32,7 +32,7 @@ _SATISFYING = {
 
 
 @cython.final
-cdef class Comparison:
+cdef class ValueFilter:
     """Tests values against an operand.
 
     `in_python(text, is_number)` decides a search, and numbers that 128 bits cannot tell apart.

@@ -4,7 +4,7 @@ cimport cython
 
 from fastwc._ext.records.batch cimport TEXT, Batch, Value, position_of, text_from, values_of
 from fastwc._ext.buffers cimport View
-from fastwc._ext.cut.fields cimport FieldSplitter, Ranges
+from fastwc._ext.cut.fields cimport FieldSplitter, FieldList
 from fastwc._ext.cut.marks cimport append_part
 from fastwc._ext.cut.scan cimport Kernel, KernelFunctions, Text, text_of
 
@@ -20,8 +20,8 @@ cdef class LineFields:
 
     def __cinit__(self, Kernel kernel not None, lists, bytes delimiter, bint quoted):
         self._kernel, self._splitter = kernel.functions, FieldSplitter(kernel, delimiter, quoted)
-        self._lists = [Ranges(pairs) for pairs in lists]
-        self._needed = Ranges([pair for pairs in lists for pair in pairs]).needed
+        self._lists = [FieldList(pairs) for pairs in lists]
+        self._needed = FieldList([pair for pairs in lists for pair in pairs]).needed
 
     def fill(self, block, Batch batch not None):
         """Each record's position is where its line starts in the block."""
@@ -41,10 +41,10 @@ cdef class LineFields:
                 self._splitter.split(line, self._needed)
             for i in range(count):
                 start = batch.text.size
-                if self._write(<Ranges>self._lists[i], text, line, batch):
+                if self._write(<FieldList>self._lists[i], text, line, batch):
                     values[i] = text_from(batch, start, TEXT)
 
-    cdef inline int _write(self, Ranges ranges, Text text, size_t line, Batch batch) except -1:
+    cdef inline int _write(self, FieldList ranges, Text text, size_t line, Batch batch) except -1:
         if ranges.count:
             return self._splitter.write(ranges, batch.text)
         append_part(batch.text, text, line, self._kernel.find_either(text, line, b"\n", b"\r"))

@@ -9,14 +9,14 @@ from typing import Any
 from fastwc._ext.rows import pack
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions
-from fastwc.counting.native.partitions import Counter, TaskSpec, Written
+from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Outcome, Part, Task
 
 _LEAST_COMPACTED = 16 << 20
 
-OpenCounter = Callable[[Context], AbstractContextManager[Counter]]
+OpenCounter = Callable[[Context], AbstractContextManager[TaskCounter]]
 Take = Callable[[Written, Sequence[Part]], None]
 
 

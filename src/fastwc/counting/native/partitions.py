@@ -56,7 +56,7 @@ class Written(NamedTuple):
     long_tokens: Sequence[int] = ()  # their sizes
 
 
-class Counter:
+class TaskCounter:
     """In a task: a sink, and once its `with` block has ended, what it wrote."""
 
     def __init__(self, sink: Sink) -> None:
@@ -64,7 +64,7 @@ class Counter:
 
 
 @contextmanager
-def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
+def partitioning(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
     """Count into hash partitions, by way of a cache."""
     with shuffle.writing(context, spec.partitions) as writer:
         count = spec.partitions.buckets
@@ -80,7 +80,7 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
 
         bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
         cache, partitions = _cache(spec, count, spec.bucket_memory, write, spec.seed, bits)
-        yield (counter := Counter(cache))
+        yield (counter := TaskCounter(cache))
         cache.flush()
         partitions.flush()
     counter.written = Written(
@@ -89,7 +89,7 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[Counter]:
 
 
 @contextmanager
-def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[Counter]:
+def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
     """The same for just the tokens of `--only`."""
     from fastwc._ext.count.shortlist import Listed
 

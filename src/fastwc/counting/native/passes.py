@@ -15,7 +15,7 @@ from fastwc._ext.rows import pack
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, Take
-from fastwc.counting.native.partitions import Counter, TaskSpec, Written
+from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.reader import Block
@@ -31,7 +31,7 @@ class Shortfall(NamedTuple):
     known: Rows  # the tokens that need no more counting
     tokens: int
     # Opens a counter with a filter before it, which stops every token that cannot reach the top.
-    straining: Callable[[OpenCounter, Context], AbstractContextManager[Counter]]
+    straining: Callable[[OpenCounter, Context], AbstractContextManager[TaskCounter]]
 
 
 def run(
@@ -83,7 +83,7 @@ def run(
 def _count_chunk(
     spec: TaskSpec, open_counter: OpenCounter, blocks: Iterable[Block], context: Context
 ) -> Mapped:
-    query, unused = spec.query, nullcontext(Counter(Sink()))
+    query, unused = spec.query, nullcontext(TaskCounter(Sink()))
     with (
         open_counter(context) as counter,
         partitions.partitioning(spec, context) if query.sets_aside else unused as aside,

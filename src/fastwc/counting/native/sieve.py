@@ -19,7 +19,7 @@ from fastwc._ext.rows import pack, total
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitioned import OpenCounter
-from fastwc.counting.native.partitions import Counter, Written
+from fastwc.counting.native.partitions import TaskCounter, Written
 from fastwc.counting.native.passes import Shortfall
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
@@ -77,9 +77,9 @@ def count(job: CountJob) -> Answer | Shortfall | None:
 
 
 @contextmanager
-def _sifting(spec: SieveSpec, context: Context) -> Iterator[Counter]:
+def _sifting(spec: SieveSpec, context: Context) -> Iterator[TaskCounter]:
     sieve = Sieve(*spec)
-    yield (counter := Counter(sieve))
+    yield (counter := TaskCounter(sieve))
     with context.create_part() as file:
         file.write(sieve.tallies())
     counter.written = Written([context.parts - 1])
@@ -88,7 +88,7 @@ def _sifting(spec: SieveSpec, context: Context) -> Iterator[Counter]:
 @contextmanager
 def _straining(
     spec: SieveSpec, open_rests: bytes, open_counter: OpenCounter, context: Context
-) -> Iterator[Counter]:
+) -> Iterator[TaskCounter]:
     with open_counter(context) as counter:
         counter.sink = Strainer(Sieve(*spec), open_rests, counter.sink)
         yield counter

@@ -44,7 +44,7 @@ def scatter_by_key(
                 file.append([pack])
 
 
-class Buckets:
+class SpillBuckets:
     def __init__(self, step: Step, workspace: Workspace, level: int) -> None:
         self.files = [workspace.new_spill() for _ in range(_BUCKETS)]
         self._step, self._workspace, self._level = step, workspace, level

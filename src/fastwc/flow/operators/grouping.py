@@ -9,7 +9,7 @@ from typing import Any
 
 from fastwc._ext.flow.combine import PairTable
 from fastwc.flow.frames import Pairs, paired, unpacked
-from fastwc.flow.operators.buckets import Add, Buckets, tables
+from fastwc.flow.operators.buckets import Add, SpillBuckets, tables
 from fastwc.flow.operators.joining import Side
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
@@ -53,7 +53,7 @@ def _by_key(
         if last and buckets is None:
             yield paired(entries)
         else:
-            buckets = buckets or Buckets(step, workspace, level + 1)
+            buckets = buckets or SpillBuckets(step, workspace, level + 1)
             buckets.add(paired(entries))
     if buckets is None:
         return

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fastwc._ext.flow.combine import Matches, PairTable, Several
 from fastwc.flow.frames import Pairs, paired, unpacked
-from fastwc.flow.operators.buckets import Buckets, fill
+from fastwc.flow.operators.buckets import SpillBuckets, fill
 from fastwc.flow.step import Step
 from fastwc.flow.workspace import Workspace
 
@@ -42,7 +42,7 @@ def _in_pieces(
         yield from _match(table, probe.pairs, builds_left, how)
         return
 
-    first, second = (Buckets(step, workspace, level + 1) for _ in range(2))
+    first, second = (SpillBuckets(step, workspace, level + 1) for _ in range(2))
     first.add((key, value) for key, held in paired(table.entries) for value in _values(held))
     del table
     first.add(rest)

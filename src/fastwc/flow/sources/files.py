@@ -20,7 +20,7 @@ _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
 _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text it holds.
 
 
-class Files(ItemSource):
+class FileItems(ItemSource):
     """Its items are dicts if the spec gives those, and else lines."""
 
     def __init__(

@@ -25,7 +25,7 @@ class TableRows(NamedTuple):
     stored: int  # roughly, the bytes of the file that they stand for
 
 
-class Table(Protocol):
+class TableFile(Protocol):
     schema: Any
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
@@ -38,7 +38,7 @@ class Table(Protocol):
         """Count the rows of the ranges before this one."""
 
 
-def open_table(file: File, context: ReadContext) -> Table:
+def open_table(file: File, context: ReadContext) -> TableFile:
     source, data = file.source, pa.PythonFile(file.stream())
     if context.may_map and source.is_local_file:
         with suppress(OSError):  # Some file systems cannot be mapped.

@@ -10,7 +10,7 @@ from fastwc._ext.formats import quotes
 from fastwc._ext.formats.arrays import fill_column
 from fastwc._ext.formats.framer import Framer
 from fastwc._ext.records.batch import Batch
-from fastwc._ext.records.comparison import Comparison
+from fastwc._ext.records.comparison import ValueFilter
 from fastwc._ext.records.linefields import LineFields
 from fastwc.inputs.formats.framing import SEPARATOR
 from fastwc.inputs.formats.grammar import Grammar
@@ -37,7 +37,7 @@ class NativeRecordScanner(RecordScanner):
 
     def filter(self, condition: Condition) -> Keep:
         operand = text_bytes(condition.operand)
-        return Comparison(condition.operator, operand, condition.element_test()).keep
+        return ValueFilter(condition.operator, operand, condition.element_test()).keep
 
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool

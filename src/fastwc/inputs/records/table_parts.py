@@ -134,7 +134,7 @@ class TablePart:
         scanner.fill_column(batch, column, arrays.texts(values), owners, arrays.are_numbers(values))
 
     @contextmanager
-    def _opened(self) -> Iterator[tables.Table]:
+    def _opened(self) -> Iterator[tables.TableFile]:
         source = self._part.source
         with open_file(source) as file:
             file.check()

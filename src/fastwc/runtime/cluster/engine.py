@@ -18,7 +18,7 @@ from fastwc.runtime import shared
 from fastwc.runtime.cluster.connection import Connection
 from fastwc.runtime.cluster.parts import ClusterParts, Lineage, RemotePart
 from fastwc.runtime.cluster.roster import Placement, Roster
-from fastwc.runtime.cluster.worker import Summary
+from fastwc.runtime.cluster.worker import Receipt
 from fastwc.runtime.engine import Attempt, Engine
 from fastwc.runtime.messages import Failed, unpack_error
 from fastwc.runtime.scratch import Scratch
@@ -122,17 +122,17 @@ class ClusterEngine(Engine):
         lineage = Lineage(pickled, [self._parts.as_remote(need) for need in needs])
         result = await self._parts.run(lineage, placement)
         state.key = result.key
-        head = connection.submit("summary", placement, getitem, result, 0)
+        head = connection.submit("receipt", placement, getitem, result, 0)
         await connection.finished(result)
         state.key = None
-        summary: Summary = pickle.loads(await connection.download(head))
-        lineage.count = summary.remote_parts
+        receipt: Receipt = pickle.loads(await connection.download(head))
+        lineage.count = receipt.remote_parts
         self._parts.split(lineage, result, placement)
         # Wait for the split, or the next task would take the worker's thread and delay it.
         for future in lineage.futures.values():
             await connection.finished(future)
-        remote = [RemotePart(lineage, number) for number in range(summary.remote_parts)]
-        return Outcome(summary.value, [*remote, *map(self._save_to_scratch, summary.sent_parts)])
+        remote = [RemotePart(lineage, number) for number in range(receipt.remote_parts)]
+        return Outcome(receipt.value, [*remote, *map(self._save_to_scratch, receipt.sent_parts)])
 
     async def _download(self, part: RemotePart) -> bytes:
         """Download a part, starting again after each setback."""

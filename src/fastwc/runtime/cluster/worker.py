@@ -1,6 +1,6 @@
 """What runs on a Dask worker.
 
-A task's result there is a tuple of bytes: its pickled summary, then the content of each part.
+A task's result there is a tuple of bytes: its pickled `Receipt`, then the content of each part.
 """
 
 from __future__ import annotations
@@ -28,7 +28,7 @@ _SMALL_PART = 1 << 20
 Result = tuple[bytes, ...]
 
 
-class Summary(NamedTuple):
+class Receipt(NamedTuple):
     value: Any
     remote_parts: int  # how many parts stay on the cluster
     sent_parts: list[bytes]  # the parts' contents, if they go to the caller instead
@@ -81,8 +81,8 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
         sys.stdout.flush()
         # A lone small part is nearly always a result: sending it now saves two round trips.
         if send_parts or (len(parts) == 1 and len(parts[0]) <= _SMALL_PART):
-            return (pickle.dumps(Summary(value, 0, parts)),)
-        return (pickle.dumps(Summary(value, len(parts), [])), *parts)
+            return (pickle.dumps(Receipt(value, 0, parts)),)
+        return (pickle.dumps(Receipt(value, len(parts), [])), *parts)
     except BaseException as error:
         carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
         # Built-in types only: the scheduler may unpickle this, and need not have fastwc.

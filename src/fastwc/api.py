@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc import combining
-from fastwc.errors import whole_number
+from fastwc.checks import whole_number
 from fastwc.inputs.names import Inputs, Name, resolve
 from fastwc.options import CountOptions, Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts

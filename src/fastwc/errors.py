@@ -9,7 +9,6 @@ import errno
 import importlib
 import sys
 import warnings
-from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import takewhile
 from types import FrameType, ModuleType, TracebackType
@@ -133,27 +132,6 @@ def require(module: str, extra: str) -> ModuleType:
             f"{module} is not installed; it comes with the '{extra}' extra: "
             f"run pip install '.[{extra}]' in the fastwc folder"
         ) from error
-
-
-def whole_number(option: str, value: object, least: int = 1) -> int:
-    """Return an option's value if it is an integer of at least `least`."""
-    if not isinstance(value, bool) and hasattr(value, "__index__") and value.__index__() >= least:
-        return int(value.__index__())
-    raise UsageError(f"{option} must be a whole number from {least} up, not {value!r}")
-
-
-def check_names(given: Iterable[str], known: Collection[str], what: str = "option") -> None:
-    """Refuse a name that is not known, and suggest the one that was meant if that is clear."""
-    for name in given:
-        if name not in known:
-            from fastwc.option_names import meant, meant_option
-
-            message = f"unknown {what} '{name}'"
-            if close := (meant_option if what == "option" else meant)(name, known):
-                message += f"; did you mean {close}?"
-            elif what != "option":  # Those are too many for one line.
-                message += f"; choose from {', '.join(known)}"
-            raise UsageError(message)
 
 
 def _for_python(message: str) -> str:

@@ -7,8 +7,9 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fastwc import combining
+from fastwc.checks import whole_number
 from fastwc.counting.query import Answer
-from fastwc.errors import UsageError, require, whole_number
+from fastwc.errors import UsageError, require
 from fastwc.inputs.names import Inputs
 from fastwc.options import Options, Request, parse, parse_for_str
 from fastwc.results.counts import Counts

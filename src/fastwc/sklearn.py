@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastwc import matrices
-from fastwc.errors import UsageError, check_names, require
+from fastwc.checks import check_names
+from fastwc.errors import UsageError, require
 from fastwc.options import Options
 
 if not TYPE_CHECKING:

@@ -169,3 +169,8 @@ def test_closed_quotes_give_no_warning(write, kernel):
 def test_csv_is_known_by_the_suffix_before_that_of_lz4(write):
     path = write(lz4.frame.compress(CLEAN.encode()), "trees.csv.lz4")
     assert fastwc.count(path, field="tree") == {"elm": 2, "oak": 1}
+
+
+def test_columns_may_come_from_an_iterator(write):
+    path = write("tree\nelm\n", "trees.csv")
+    assert fastwc.count(path, column=iter(["tree"])) == {"elm": 1}

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastwc import combining
 from fastwc.benchmarking import trial
 from fastwc.benchmarking.trial import Trial, TrialResult
+from fastwc.checks import check_names, whole_number
 from fastwc.counting.query import Query
-from fastwc.errors import JobError, UsageError, check_names, whole_number
+from fastwc.errors import JobError, UsageError
 from fastwc.inputs.names import Inputs
 from fastwc.inputs.selection import SelectOptions
 from fastwc.inputs.sources import Source

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from fastwc import combining
+from fastwc.checks import check_names
 from fastwc.cli.output import Output
 from fastwc.combining import SortedSources
-from fastwc.errors import UsageError, check_names, warn
+from fastwc.errors import UsageError, warn
 from fastwc.inputs.names import resolve
 from fastwc.inputs.sources import STDIN, unbundled
 from fastwc.options import Request, parse

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from fastwc.checks import check_names
 from fastwc.counting.query import TextFile
-from fastwc.errors import OutputError, UsageError, check_names
+from fastwc.errors import OutputError, UsageError
 from fastwc.inputs.sources import STDIN, Source, unbundled
 from fastwc.line_formats import LINE_FORMATS
 from fastwc.results import formats

@@ -8,9 +8,10 @@ from functools import partial
 from typing import Any
 
 from fastwc import __version__
+from fastwc.checks import check_names
 from fastwc.cli.commands import COMMANDS
 from fastwc.counting.backend import choose_kernel
-from fastwc.errors import UsageError, check_names
+from fastwc.errors import UsageError
 from fastwc.runtime.report import say
 
 _HELP = """\

@@ -6,11 +6,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
+from fastwc.checks import check_names
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.shortlist import Entries
-from fastwc.errors import UsageError, check_names
+from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.scanner import Scanner
 from fastwc.line_formats import LineFormat

@@ -1,10 +1,10 @@
 """What a summary asks for beyond a count: groups, further figures, and another order."""
 
-from collections.abc import Iterable
 from itertools import count, islice
 from typing import Any, NamedTuple
 
-from fastwc.errors import UsageError, check_names
+from fastwc.checks import as_list, check_names, check_switches
+from fastwc.errors import UsageError
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 
@@ -121,14 +121,11 @@ def make_breakdown(
     by: Any = None, by_file: Any = False, sum: Any = None, distinct: Any = None, sort: Any = None
 ) -> Breakdown:
     """Check the options as the user gave them."""
-    if by_file not in (None, False, True):
-        raise UsageError(f"by_file must be True or False, not {by_file!r}")
+    check_switches(by_file=by_file)
     if sort is not None:
         check_names([str(sort)], SORTS, "order")
-    if by is None or isinstance(by, str | bytes) or not isinstance(by, Iterable):
-        by = [] if by is None else [by]
     return Breakdown(
-        by=tuple(_selector("by", given) for given in by),
+        by=tuple(_selector("by", given) for given in as_list(by)),
         by_file=bool(by_file),
         sum=None if sum is None else _selector("sum", sum),
         distinct=None if distinct is None else _selector("distinct", distinct),

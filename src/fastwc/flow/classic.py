@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from fastwc._ext.flow.peritem import FlatMap
-from fastwc.errors import whole_number
+from fastwc.checks import whole_number
 from fastwc.flow import lines, nodes, saving
 from fastwc.flow.frames import Pairs
 from fastwc.flow.operators import grouping, sorting

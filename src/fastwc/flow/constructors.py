@@ -7,7 +7,8 @@ from operator import length_hint
 from typing import Any, Literal, TypeVar, overload
 
 from fastwc._ext.flow.peritem import FlatMap
-from fastwc.errors import UsageError, warn, whole_number
+from fastwc.checks import whole_number
+from fastwc.errors import UsageError, warn
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.sources import specs

@@ -11,7 +11,8 @@ from operator import add, is_
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
 
 from fastwc._ext.flow import peritem
-from fastwc.errors import UsageError, check_names, require, whole_number
+from fastwc.checks import check_names, whole_number
+from fastwc.errors import UsageError, require
 from fastwc.flow import actions, explain, nodes, planner, svg
 from fastwc.flow.operators import grouping, joining, partitions, sorting
 from fastwc.flow.options import FlowOptions, make_flow_settings

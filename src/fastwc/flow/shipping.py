@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError, unreadable
 
 Module = ModuleType | str
@@ -18,10 +19,7 @@ MOST_BYTES = 256 << 20
 
 def find(modules: Module | Iterable[Module] | None) -> dict[str, list[str]]:
     """Return the file or the folders of each module. Part of a package stands for all of it."""
-    listed = (
-        modules if isinstance(modules, Iterable) and not isinstance(modules, str) else [modules]
-    )
-    return dict(map(_locate, () if modules is None else listed))
+    return dict(map(_locate, as_list(modules)))
 
 
 def pack(places: Mapping[str, list[str]], path: str) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError, unreadable
 
 FilePath = str | os.PathLike[str]
@@ -28,9 +29,7 @@ def side_file(name: str) -> str:
 def find(files: FilePath | Iterable[FilePath] | None) -> dict[str, str]:
     """Return the absolute path of each file, by its name."""
     paths: dict[str, str] = {}
-    if isinstance(files, str | os.PathLike):
-        files = [files]
-    for file in files or ():
+    for file in as_list(files):
         if not isinstance(file, str | os.PathLike):
             raise UsageError(f"files must be paths, not {file!r}")
         path = os.path.abspath(os.path.expanduser(file))

@@ -2,10 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
-from fastwc.errors import UsageError, check_names
+from fastwc.checks import as_list, check_names, check_switches
+from fastwc.errors import UsageError
 from fastwc.inputs import encodings
 from fastwc.inputs.picking import FileChoice
 from fastwc.inputs.records import conditions
@@ -121,13 +122,12 @@ def make_selection(
             raise UsageError("--records and --parse conflict: choose one way to read records")
         if not re.compile(parse).groupindex:
             raise UsageError(f"parse: '{parse}' has no named group, such as (?P<name>...)")
-    switches = {"header": header, "skip_invalid": skip_invalid, "strip_ansi": strip_ansi}
-    for name, switch in (switches | {"gitignore": gitignore, "skip_binary": skip_binary}).items():
-        if switch not in (None, False, True):
-            raise UsageError(f"{name} must be True or False, not {switch!r}")
+    check_switches(header=header, skip_invalid=skip_invalid, strip_ansi=strip_ansi)
+    check_switches(gitignore=gitignore, skip_binary=skip_binary)
     if header is not None and (parse or records not in (None, "csv")):
         raise UsageError(f"--{'header' if header else 'no-header'} is only for CSV")
-    if not all(isinstance(name, str) for name in _listed(column)):
+    columns = as_list(column)
+    if not all(isinstance(name, str) for name in columns):
         raise UsageError(f"column must be a name, or a list of them, not {column!r}")
     return Selection(
         encoding=None if encoding is None else encodings.check(encoding),
@@ -135,8 +135,8 @@ def make_selection(
         parse=parse,
         header=None if header is None else bool(header),
         skip_invalid=bool(skip_invalid),
-        where=tuple(map(conditions.parse, _listed(where))),
-        columns=tuple(map(selectors.parse_column, _listed(column))),
+        where=tuple(map(conditions.parse, as_list(where))),
+        columns=tuple(map(selectors.parse_column, columns)),
         grep=patterns.check_each("grep", grep),
         exclude_lines=patterns.check_each("exclude_lines", exclude_lines),
         strip_ansi=bool(strip_ansi),
@@ -151,13 +151,7 @@ def make_selection(
 
 def _globs(option: str, given: Any) -> tuple[str, ...]:
     """A shell completes a name as `./name`, which git would never match; it means `/name`."""
-    globs = [os.fspath(glob) if isinstance(glob, os.PathLike) else glob for glob in _listed(given)]
+    globs = [os.fspath(glob) if isinstance(glob, os.PathLike) else glob for glob in as_list(given)]
     if not all(isinstance(glob, str) and glob.strip() for glob in globs):
         raise UsageError(f"--{option} needs a pattern such as '*.txt', not {given!r}")
     return tuple(re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs)
-
-
-def _listed(given: Any) -> list[Any]:
-    if isinstance(given, Iterable) and not isinstance(given, str | bytes):
-        return list(given)
-    return [] if given is None else [given]

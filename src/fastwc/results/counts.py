@@ -10,11 +10,12 @@ from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from fastwc.checks import whole_number
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.query import PriorCounts
 from fastwc.counting.ranked import Plain, Ranked
-from fastwc.errors import UsageError, whole_number
+from fastwc.errors import UsageError
 from fastwc.line_formats import LINE_FORMATS, SENTENCE_END
 from fastwc.results import formats, header
 from fastwc.results.provenance import Provenance, combine

@@ -6,7 +6,8 @@ import codecs
 import os
 from collections.abc import Iterable, Iterator, Sequence
 
-from fastwc.errors import UsageError, check_names
+from fastwc.checks import check_names
+from fastwc.errors import UsageError
 from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line
 from fastwc.tokens.text import encode
 

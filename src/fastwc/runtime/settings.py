@@ -4,7 +4,8 @@ import os
 import re
 from typing import Any, NamedTuple, TypedDict
 
-from fastwc.errors import NO_WORKING_FOLDER, JobError, UsageError, whole_number
+from fastwc.checks import whole_number
+from fastwc.errors import NO_WORKING_FOLDER, JobError, UsageError
 
 CLUSTER_TASK_BYTES = 512 << 20  # a task's default memory on a cluster, whose size is unknown
 _MOST_WORKERS = 1024

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError
 
 T = TypeVar("T")
@@ -21,9 +22,8 @@ def parse_list(field: Any) -> tuple[tuple[int, int], ...]:
     >>> parse_list("3,1,2-4,6-,-1")
     ((3, 3), (1, 1), (2, 4), (6, -1), (-1, -1))
     """
-    listed = isinstance(field, Iterable) and not isinstance(field, str | bytes)
     ranges = []
-    for item in (",".join(map(str, field)) if listed else str(field)).split(","):
+    for item in ",".join(map(str, as_list(field))).split(","):
         if not (match := re.fullmatch(_ITEM, item.strip())):
             raise UsageError(
                 f"field must list fields from 1, such as 7, 3,1, 6-, 2-4 or -1, not {field!r}"

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError, warn
 from fastwc.tokens.text import encode
 
@@ -56,9 +57,7 @@ def _posix_class_in(pattern: str) -> str | None:
 
 def check_each(option: str, patterns: Any) -> tuple[str, ...]:
     """Check one pattern, several or none."""
-    if isinstance(patterns, str | bytes) or not isinstance(patterns, Iterable):
-        patterns = () if patterns is None else [patterns]
-    return tuple(check(option, pattern) for pattern in patterns)
+    return tuple(check(option, pattern) for pattern in as_list(patterns))
 
 
 def parse_groups(groups: Any, pattern: str) -> tuple[int, ...]:

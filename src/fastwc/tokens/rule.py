@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, NamedTuple, Self, TypedDict
 
-from fastwc.errors import UsageError, whole_number
+from fastwc.checks import check_switches, whole_number
+from fastwc.errors import UsageError
 from fastwc.tokens import fields, patterns, selectors, stop_lists
 from fastwc.tokens.selectors import Selector
 
@@ -185,10 +186,7 @@ def make_rule(
     for name, (kind, known) in kinds.items():
         if kind not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {kind!r}")
-    switches = {"quoted": quoted, "lower": lower, "fold": fold, "doc_freq": doc_freq}
-    for name, switch in switches.items():
-        if switch not in (None, False, True):
-            raise UsageError(f"{name} must be True or False, not {switch!r}")
+    check_switches(quoted=quoted, lower=lower, fold=fold, doc_freq=doc_freq)
     if field is None and (delimiter is not None or quoted):
         raise UsageError(f"--{'quoted' if quoted else 'delimiter'} needs --field")
     if pattern is None and group is not None:
@@ -260,8 +258,6 @@ def _with_ngrams(rule: Rule, ngram: Any, within: str) -> Rule:
 def _with_field(rule: Rule, field: Selector) -> Rule:
     if field.name is not None:  # A column is the same whatever separates it from the next.
         return rule._replace(selector=field.text, delimiter="", quoted=False)
-    return (
-        rule._replace(selector=field.text)
-        if field.characters
-        else rule._replace(field=field.fields)
-    )
+    if field.characters:
+        return rule._replace(selector=field.text)
+    return rule._replace(field=field.fields)

@@ -1,9 +1,9 @@
 """A selector picks a value of a record: a column by its name, or fields by their numbers."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple, TypeAlias
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError
 from fastwc.tokens import fields
 
@@ -31,8 +31,7 @@ def parse(given: Any) -> Selector:
     >>> parse("3,1").fields
     ((3, 3), (1, 1))
     """
-    listed = isinstance(given, Iterable) and not isinstance(given, str | bytes)
-    items = list(given) if listed else [given]
+    items = as_list(given)
     text = ",".join(map(str, items))
     base, characters = _split_slice(text)
     if re.fullmatch(_NUMBERS, base) or not all(isinstance(item, str) for item in items):

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
+from fastwc.checks import as_list, check_names
 from fastwc.counting.backend import read_spec
-from fastwc.errors import UsageError, check_names
+from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.selection import SelectOptions
 from fastwc.options import parse
@@ -23,11 +24,9 @@ def for_lines(options: Mapping[str, Any]) -> ReadSpec:
 
 def for_dicts(columns: Any, options: Mapping[str, Any]) -> ReadSpec:
     check_names(options, ["columns", *(name for name in _NAMES if name != "column")])
-    is_listed = isinstance(columns, Iterable) and not isinstance(columns, str)
-    names = [] if columns is None else list(columns) if is_listed else [columns]
-    if columns is not None and not (
-        names and all(isinstance(n, str | int) and n != "" for n in names)
-    ):
+    names = as_list(columns)
+    are_valid = names and all(isinstance(name, str | int) and name != "" for name in names)
+    if columns is not None and not are_valid:
         raise UsageError(f"columns must be one name or more, not {columns!r}")
     picking = {name: value for name, value in options.items() if name not in _SPLITTING}
     spec = for_lines(picking)

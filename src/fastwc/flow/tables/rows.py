@@ -12,6 +12,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+from fastwc.checks import as_list
 from fastwc.errors import UsageError
 from fastwc.flow.frames import batches
 from fastwc.flow.step import Step, brief
@@ -26,11 +27,7 @@ _PLAIN = frozenset([str, int, float, bool, type(None)])
 def check_columns(columns: Any) -> Columns:
     if columns is None:
         return None
-    names = (
-        tuple(columns)
-        if isinstance(columns, Iterable) and not isinstance(columns, str)
-        else (columns,)
-    )
+    names = tuple(as_list(columns))
     if not names or not all(isinstance(name, str) for name in names) or len({*names}) < len(names):
         raise UsageError(f"columns must be names that differ, not {columns!r}")
     return names

@@ -26,7 +26,8 @@ def parse_options(options: Mapping[str, Any]) -> Request:
         raise UsageError(f"--tokens lines is refused: {_EVERY_PAIR}")
     if options.get("ngram") not in (None, 2, "2", (2, 2)):
         raise UsageError(f"--ngram can only be 2: {_EVERY_PAIR}")
-    return parse({**options, "ngram": 2})._replace(names_rule=names_rule(options))
+    request = parse({**options, "ngram": 2})
+    return request._replace(names_rule=names_rule(options))  # The user did not name that length.
 
 
 def summary_of(sources: SortedSources, request: Request) -> Summary:

@@ -69,8 +69,7 @@ def stats(inputs: list[str], **options: Any) -> None:
     request = parse(options)
     counts = combining.count(_find(inputs, request, output), request)
     if pruning := counts._provenance.pruning:
-        message = f"the counts were saved with {pruning}: distinct and hapaxes are of what is left"
-        warn(message)
+        warn(f"the counts were saved with {pruning}: distinct and hapaxes are of what is left")
     if request.query.rule.document and counts._provenance.documents is None:
         warn("the counts were saved without --document, so their documents are not known")
     figures, names = counts.stats().items(), ("name", "value")

@@ -41,7 +41,7 @@ class Corpus(ABC):
         self.spec = spec
 
     def kinds_of_documents(self) -> Sequence[str]:
-        """Return those that this input has, and first the default; or "" if it has no default."""
+        """Return the kinds that this input can have. The first is the default, or "" for none."""
         spec = self.spec
         # Records of lines are picked before their text is seen, and then no blank line is left.
         of_text = (
@@ -61,7 +61,7 @@ class Files(Corpus):
     def __init__(
         self, sources: Sequence[Source], spec: ReadSpec, pipes: dict[Source, Stream] | None = None
     ) -> None:
-        """`pipes` are those whose start has been looked at."""
+        """`pipes` has the stream of each pipe that has been read in part already."""
         super().__init__(spec)
         chunks.check_readable(sources, spec)
         self.sources, self._pipes = sources, pipes

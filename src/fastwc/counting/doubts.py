@@ -13,7 +13,7 @@ from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 
-_SUMMARY_ROWS = 100  # that are looked at, since Python must decode each
+_SUMMARY_ROWS = 100  # Only so many are searched for odd bytes, since Python must decode each.
 _SLICE = 1 << 20
 
 

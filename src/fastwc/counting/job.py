@@ -94,7 +94,7 @@ class CountJob:
         self.seams_of_documents = defaultdict[int, Counter[str]](Counter)  # for `--doc-freq`
 
     def _add_seam(self, ngrams: Counter[str]) -> None:
-        """They belong to the document that the chunk before has left unfinished."""
+        """N-grams across a seam belong to the document that the chunk before left unfinished."""
         if self.query.rule.doc_freq:
             self.seams_of_documents[self.documents.count].update(ngrams)
         else:

@@ -47,19 +47,19 @@ class PythonMargins:
                 side[token] = 0
 
     def add(self, pairs: Rows) -> None:
-        """After that, take every pair once."""
+        """Add to the margins. Give every pair once, after the last call of `want`."""
         for tokens, count in self._split(pairs):
             for side, token in zip(self._sides, tokens, strict=True):
                 if token in side:
                     side[token] += count
 
     def scores(self, pairs: Rows) -> list[float]:
-        """Then give the `g2` of wanted pairs."""
+        """Return the `g2` of wanted pairs, once all pairs are added."""
         firsts, seconds = self._sides
         return [g2(n, firsts[x], seconds[y], self._total) for (x, y), n in self._split(pairs)]
 
     def summary_rows(self, pairs: Rows, least: float) -> Rows:
-        """Or the summary's rows of those that score at least so much.
+        """Return the summary's rows of the wanted pairs whose `g2` is at least `least`.
 
         Each ends with the size of its first token, which keeps `a b|c` apart from `a|b c`.
         """

@@ -114,7 +114,7 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
     transform: Any = query.rule.transform  # `settled` has refused a mere name.
     sources = [*unbundled(corpus.sources), *prior.sources]
     names_files = query.selection.by_file or query.wants_matrix
-    identity: dict[str, object] = {
+    return {
         "code": installed_code(),
         "unicode": unidata_version,
         "backend": type(backend_for(query.kernel)).__name__,
@@ -124,5 +124,5 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
         "pruning": [query.k, query.min_count, query.only and query.only.digest()],
         "matrix": query.wants_matrix,
         "inputs": sources if names_files else [s._replace(name="") for s in sources],
+        "summary": query.breakdown,
     }
-    return identity | {"summary": query.breakdown} if query.breakdown else identity

@@ -52,10 +52,8 @@ class FlowSettings(NamedTuple):
 def make_flow_settings(options: Mapping[str, Any]) -> FlowSettings:
     check_names(options, FlowOptions.__annotations__)
     run = dict(options)
-    files, modules = (
-        side_files.find(run.pop("files", None)),
-        shipping.find(run.pop("modules", None)),
-    )
+    files = side_files.find(run.pop("files", None))
+    modules = shipping.find(run.pop("modules", None))
     if run.get("checkpoint") is not None:
         raise UsageError(
             "checkpoint is for word counts: nothing can tell whether a flow's functions and "

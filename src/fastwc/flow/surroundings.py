@@ -95,13 +95,9 @@ def _imported_from(folders: Collection[str]) -> set[str]:
     """Name the packages that came from some entries of the path, and can be imported again."""
     found, native = set(), set()
     for name, module in list(sys.modules.items()) if folders else ():
-        file, package = (
-            vars(module).get("__file__") if hasattr(module, "__dict__") else None,
-            name.partition(".")[0],
-        )
-        if isinstance(file, str) and file.startswith(
-            tuple(os.path.join(f, package) for f in folders)
-        ):
+        file, package = getattr(module, "__dict__", {}).get("__file__"), name.partition(".")[0]
+        homes = tuple(os.path.join(folder, package) for folder in folders)
+        if isinstance(file, str) and file.startswith(homes):
             found.add(package)
             if file.endswith(tuple(EXTENSION_SUFFIXES)):
                 native.add(package)

@@ -43,7 +43,7 @@ class ReadSpec(NamedTuple):
 
     @property
     def all_selectors(self) -> list[Selector]:
-        """Its own, and then those of `--where`."""
+        """The selectors of the batch's columns, and then those of `--where`."""
         return [*self.selectors, *(condition.selector for condition in self.selection.where)]
 
     @property
@@ -122,7 +122,7 @@ class ReadContext:
     ) -> None:
         self.spec, self.may_map, self.advance = spec, may_map, advance
         self.stats = InputStats()
-        # It is told each block's source and size, and raises if there is no memory for that.
+        # Called with each block's source and size. It raises if `--memory` has no room for it.
         self.admit: Callable[[str, int], None] = lambda name, size: None
         self.admit_pages: AdmitPages | None = None  # the same for Parquet, if memory is limited
         self._made: dict[Hashable, Any] = {}

@@ -27,9 +27,8 @@ class Passage(NamedTuple):
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Passage]:
     spec = context.spec
-    sees_lines = (
-        not spec.selectors or spec.selection.columns
-    )  # Else the records' reader has picked.
+    # The reader of records picks and counts lines itself, unless their text is a column's.
+    sees_lines = not spec.selectors or spec.selection.columns
     filters = spec.scanner.line_filters(spec.selection.line_tests if sees_lines else [])
     for part in parts:
         if isinstance(part, Excerpt) or part.source.size:

@@ -59,7 +59,7 @@ def checked(
             if not spec.selection.strip_ansi:
                 stats.doubt(name, doubts.of_colours(block[:unjudged], spec.reads_records))
             unjudged, encoding = unjudged - len(block), encoding or "utf-8"
-        if spec.selection.strip_ansi and not spec.reads_records:  # For those, the format decides.
+        if spec.selection.strip_ansi and not spec.reads_records:  # `TextPart` strips records.
             block = spec.scanner.strip_ansi(block)
         if may_be_csv and spec.scanner.records.has_open_quote(block):
             stats.records.doubts.setdefault(OPEN_QUOTE, name)

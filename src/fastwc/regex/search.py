@@ -61,8 +61,7 @@ class Screen:
 def warn_if_backtracking(pattern: str, error: SearchError) -> None:
     """Call this before `re` takes over, since it may never return."""
     if isinstance(error, BacktrackingError):
-        message = backtracking_warning(pattern, "backtracks heavily on some line")
-        warn(message)
+        warn(backtracking_warning(pattern, "backtracks heavily on some line"))
 
 
 def backtracking_warning(pattern: str, finding: str) -> str:

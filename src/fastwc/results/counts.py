@@ -56,7 +56,7 @@ class Counts(Mapping[str, int]):
             if isinstance(token, slice):
                 raise UsageError("counts cannot be sliced; counts.top(k) has the first k") from None
             return 0
-        if decode(key) != token:  # Its surrogates together spell a character, as in no token.
+        if decode(key) != token:  # Stray bytes that form valid UTF-8 are in no token.
             return 0
         return self._counts_of(Rows.from_pairs([(key, 0)]))[0]
 

@@ -61,10 +61,7 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
             )
     versions = sorted({provenance.unicode_version for _, provenance in named})
     if len(versions) > 1 and (first.rule.rewrites or first.rule.pattern):
-        message = (
-            f"counts made with Unicode {' and '.join(versions)} may differ in newer characters"
-        )
-        warn(message)
+        warn(f"counts made with Unicode {' and '.join(versions)} may differ in newer characters")
     documents = [p.documents for _, p in named if p.documents is not None]
     total = first._replace(
         documents=sum(documents) if len(documents) == len(named) else None,

@@ -101,10 +101,9 @@ class Repeats:
         return np.frombuffer(hash_rows(batch, self._seed), np.uint64)
 
     def _write_run(self) -> None:
-        file = self._file = self._file or self._resources.enter_context(
-            temporary_file(self._temp_dir)
-        )
-        run = self._run[: self._held]
+        if self._file is None:
+            self._file = self._resources.enter_context(temporary_file(self._temp_dir))
+        file, run = self._file, self._run[: self._held]
         run.sort()
         ends = [*np.searchsorted(run, _RANGE_STARTS).tolist(), len(run)]
         self._places.append([file.tell() + 8 * end for end in ends])

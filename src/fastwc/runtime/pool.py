@@ -76,9 +76,8 @@ class PoolEngine(Engine):
 
     def start(self, attempt: Attempt) -> None:
         with self._lock:
-            worker = processes.take_usable(self._free, self._inheritance) or processes.acquire(
-                self._inheritance
-            )
+            idle = processes.take_usable(self._free, self._inheritance)
+            worker = idle or processes.acquire(self._inheritance)
             exchange = self._busy[attempt] = _Exchange(worker, self._scratch.new_path())
             thread = threading.Thread(
                 target=self._run_and_report, args=(attempt, exchange), daemon=True

@@ -41,7 +41,8 @@ def feed(
     nothing for later, and remember how each span was refined, in up to `memory` bytes.
     """
     if query.may_refine_later:
-        sink, (cut, first) = counter, _for_tokens(query, counter, _dividing(query.span_rule, aside))
+        sink = counter
+        cut, first = _for_tokens(query, counter, _dividing(query.span_rule, aside))
     else:
         sink = joined(query.rule, counter)
         cut, first, _ = in_order(query, sink, seed, memory)
@@ -60,7 +61,7 @@ def joined(rule: Rule, sink: Sink) -> Sink:
 
 
 def ends_of(sink: Sink) -> Ends | None:
-    """Take what `joined` gave."""
+    """Return the edges of a chunk's n-grams, from the sink that `joined` made."""
     if not hasattr(sink, "ends"):
         return None
     head, tail, has_break = sink.ends()

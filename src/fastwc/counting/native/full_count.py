@@ -1,14 +1,14 @@
 """The partition engine: an exact count of every token, in bounded memory, as stages of a job.
 
-map      chunks to hash partitions of tokens, and of the spans that are set aside
-compact  those files merged, whenever they have grown with the input and not the vocabulary
-refine   the spans set aside, once each, to partitions of tokens
+map        chunks to hash partitions of tokens, and of the spans that are set aside
+compact    those files merged, whenever they have grown with the input and not the vocabulary
+refine     the spans set aside, once each, to partitions of tokens
 transform  the distinct tokens, through the function of `--transform`, to partitions again
-add      saved counts, and the n-grams across the edges of chunks, to partitions
-again    for `--distinct`: distinct keys to partitions of their tokens, without their values
-sample   one partition to splitters, unless a heap will do
-reduce   partitions added up, and then to a heap, or scattered into ranges
-sort     each range to its place in the answer
+add        saved counts, and the n-grams across the edges of chunks, to partitions
+again      for `--distinct`: distinct keys to partitions of their tokens, without their values
+sample     one partition to splitters, unless a heap will do
+reduce     partitions added up, and then to a heap, or scattered into ranges
+sort       each range to its place in the answer
 """
 
 from __future__ import annotations
@@ -103,7 +103,8 @@ def _by_heap(job: CountJob, counted: Partitioned) -> Answer:
     if job.plan.division.weighs:
         heaviest = set(sorted(left, key=weights.__getitem__)[-2 * k :])
         reduce("reduce-heaviest", heaviest)
-        bar = found.counts[-1] if len(found := heap.rows()) == k else job.query.min_count
+        found = heap.rows()
+        bar = found.counts[-1] if len(found) == k else job.query.min_count
         reduce("reduce", {number for number in left - heaviest if weights[number] >= bar})
         tokens = sum(weights)
     else:

@@ -55,10 +55,8 @@ def _tokenizer(
     lists = TokenLists()
     replacer = None
     if spec.gives_values and query.replaces_first:
-        replacer, query = (
-            cutters.replacer(query),
-            query._replace(rule=query.rule._replace(replace=())),
-        )
+        replacer = cutters.replacer(query)
+        query = query._replace(rule=query.rule._replace(replace=()))
     cut, first = _steps(query, lists, seed, memory)
     filters = spec.scanner.line_filters(query.record_line_tests)
 

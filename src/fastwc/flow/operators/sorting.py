@@ -92,7 +92,6 @@ def _check_total_order(keys: Batch, step: Step) -> None:
                     raise UsageError(
                         f"{step}: cannot order the keys: the {kind.__name__} {key} has no order"
                     )
-        if issubclass(
-            kind, tuple | list
-        ):  # Check only the first member: the rest is mostly payload.
+        if issubclass(kind, tuple | list):
+            # Check only the first member: the rest is mostly payload.
             _check_total_order(list(chain.from_iterable(key[:1] for key in of_kind)), step)

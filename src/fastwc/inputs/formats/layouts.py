@@ -71,14 +71,11 @@ def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
         return BoundGrammar(CsvGrammar(layout.delimiter, header, cells.keys, joint), cells, [])
 
     is_json = layout.format in ("json", "jsonl")
-    binding = Binding[Any](
-        [
-            (_verbatim if is_json and spec.keeps_type(number) else _names_or_fields)(
-                selector, layout
-            )
-            for number, selector in enumerate(selectors)
-        ]
-    )
+    places = []
+    for number, selector in enumerate(selectors):
+        places_of = _verbatim if is_json and spec.keeps_type(number) else _names_or_fields
+        places.append(places_of(selector, layout))
+    binding = Binding[Any](places)
     names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
     field_lists = binding.keys[len(names) :]
     if field_lists and layout.format == "json":

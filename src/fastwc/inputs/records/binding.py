@@ -23,9 +23,8 @@ class Binding(Generic[Key]):
 
     def __init__(self, places: Sequence[Sequence[tuple[Key, Slice | None]]]) -> None:
         keys = dict.fromkeys(key for alternatives in places for key, _ in alternatives)
-        self.keys = sorted(
-            keys, key=lambda key: not isinstance(key, str | Verbatim)
-        )  # Names first.
+        # Names come first, since a grammar fills the first columns.
+        self.keys = sorted(keys, key=lambda key: not isinstance(key, str | Verbatim))
         self.choices = [
             [Choice(self.keys.index(key), characters) for key, characters in alternatives]
             for alternatives in places

@@ -73,8 +73,7 @@ def parse(text: Any) -> Condition:
         )
     selector, symbol, rest = match.groups()
     if meant := _FOREIGN_OPERATORS.get(symbol + rest[:1]):
-        message = f"--where {text!r} compares with {rest.strip()!r}; did you mean {meant}?"
-        warn(message)
+        warn(f"--where {text!r} compares with {rest.strip()!r}; did you mean {meant}?")
     operand = rest.strip()
     if len(operand) > 1 and operand[0] == operand[-1] and operand[0] in "'\"":
         operand = operand[1:-1]

@@ -17,7 +17,7 @@ class RecordTooLong(InvalidRecord):
 
 
 class Rejections:
-    """Those of one part of a chunk.
+    """The invalid records of one part of a chunk.
 
     `before()` counts the file's lines before the part. It may read them, so only errors call it.
     If the part has several files, `locate` gives the file and the line for a line of the part.

@@ -25,6 +25,12 @@ def tsv(pairs):
     return b"".join(b"%d\t%b\n" % (count, oracle.to_bytes(token)) for token, count in pairs)
 
 
+def assert_counted(ending):
+    """The text's NUL bytes get a warning, and nothing else may."""
+    assert (ending.status, ending.out) == (0, tsv(oracle.count(TEXT)))
+    assert all("has NUL bytes" in line for line in ending.err.splitlines()), ending.err
+
+
 @pytest.mark.parametrize(
     ("route", "rule"),
     [
@@ -63,7 +69,7 @@ def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, tol
 
 def test_the_command_sends_a_pipe_to_the_workers(dask_cluster, run):
     ending = run("count", "--cluster", dask_cluster.address, "--chunk-size", 20_000, stdin=TEXT)
-    assert ending.output() == tsv(oracle.count(TEXT))
+    assert_counted(ending)
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs /proc")
@@ -170,7 +176,7 @@ def test_a_count_survives_one_worker_killed_and_another_frozen(expendable_cluste
     with halfway(expendable_cluster, write(TEXT), tmp_path / "kept") as command:
         expendable_cluster.workers[0].kill()
         expendable_cluster.workers[1].send_signal(signal.SIGSTOP)
-        assert go_on(command).output() == tsv(oracle.count(TEXT))
+        assert_counted(go_on(command))
 
 
 def test_a_checkpoint_goes_on_after_the_scheduler_is_lost(dask_cluster, write, tmp_path, told):

@@ -1,4 +1,4 @@
-/* Runs the NEON kernel for test_neon.py. Each case on standard input is a text and a needle, after
+/* Runs the NEON kernel for test_neon.py. Each case on standard input is a text and a token, after
  * their 32-bit sizes. Each gives a line of JSON: a list of numbers for every function tried. */
 #include <stdio.h>
 #include <sys/mman.h>
@@ -62,9 +62,9 @@ int main(void) {
 
     uint32_t sizes[2];
     while (fread(sizes, sizeof sizes, 1, stdin)) {
-        uint8_t *data = memory + MOST_TEXT - sizes[0], *needle = memory;
+        uint8_t *data = memory + MOST_TEXT - sizes[0], *token = memory;
         if (fread(data, 1, sizes[0], stdin) != sizes[0]) return 1;
-        if (fread(needle, 1, sizes[1], stdin) != sizes[1]) return 1;
+        if (fread(token, 1, sizes[1], stdin) != sizes[1]) return 1;
         Text text = {data, sizes[0], sizes[0]};
         printf("[[");
         print_edges(kernel->space_edges, text);
@@ -73,14 +73,13 @@ int main(void) {
         PRINT_FINDS(kernel->find_probed(text, at, PROBED, 1));
         PRINT_FINDS(kernel->find_either(text, at, ' ', 0xFF));
         print_marks(kernel, text);
-        PRINT_FINDS(kernel->find_substring(text, at, needle, sizes[1]));
         print_edges(kernel->word_edges, text);
         PRINT_FINDS(kernel->find_non_ascii(text, at));
         print_folded(text);
         print_breaks(text);
         printf("%d, %d, null], [", kernel->is_ascii(text), kernel->is_clean(text));
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),
-               hash_unpadded(needle, sizes[1], 7) >> 52);
+               hash_unpadded(token, sizes[1], 7) >> 52);
     }
     return 0;
 }

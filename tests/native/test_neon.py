@@ -46,11 +46,11 @@ def edges(data, token):
     return list(accumulate(len(oracle.to_bytes(piece)) for piece in pieces[:-1]))
 
 
-def expected(data, needle):
-    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\q\0-\x1f]', b"(?=%s)" % re.escape(needle)]
+def expected(data, token):
+    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\q\0-\x1f]']
     numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
-    Cache(partitions, 2, "portable").add_packed(to_packed([(needle, 1)]))
+    Cache(partitions, 2, "portable").add_packed(to_packed([(token, 1)]))
     partitions.flush()
     return [
         edges(data, r"\S+"),

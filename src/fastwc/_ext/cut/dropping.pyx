@@ -7,7 +7,7 @@ from fastwc._ext.buffers cimport Buffer, room
 from fastwc._ext.rows cimport (
     OVERRUN, Row, RowsView, RowWriter, copy_token, count_characters, row_at, write_row,
 )
-from fastwc._ext.cut.sink cimport BATCH, Sink, Span, Step, is_short_ascii
+from fastwc._ext.cut.sink cimport BATCH, Relay, Sink, Span, is_short_ascii
 
 
 @cython.final
@@ -47,7 +47,7 @@ cdef inline bint _is_short_in_characters(DropRule rule, const uint8_t *token, si
 
 
 @cython.final
-cdef class Dropper(Step):
+cdef class Dropper(Relay):
     """Passes on the tokens that are not dropped. For n-grams, each that is dropped is a break."""
 
     cdef DropRule _rule

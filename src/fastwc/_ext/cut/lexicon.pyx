@@ -7,12 +7,12 @@ from libc.string cimport memcpy
 from fastwc._ext.buffers cimport Buffer, room
 from fastwc._ext.cut.refine cimport DROPPED, END, Refiner
 from fastwc._ext.rows cimport Row
-from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span, Step
+from fastwc._ext.cut.sink cimport BATCH, PADDING, Relay, Sink, Span
 from fastwc._ext.count.table cimport Table
 
 
 @cython.final
-cdef class Lexicon(Step):
+cdef class Lexicon(Relay):
     cdef Refiner _refiner
     cdef size_t _memory
     cdef Table _known  # In place of a count, each span has 1 + where its tokens are in `_refined`.

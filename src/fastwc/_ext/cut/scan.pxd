@@ -60,7 +60,6 @@ cdef extern from "kernels/kernel.h" nogil:
         EdgeFinder line_edges
         size_t (*count_lines)(Text) noexcept nogil
         size_t (*find_either)(Text, size_t, uint8_t, uint8_t) noexcept nogil
-        size_t (*find_substring)(Text, size_t, const uint8_t *, size_t) noexcept nogil
         void (*mark_bytes)(Text, ByteSet, uint64_t *) noexcept nogil
         size_t (*make_keys)(
             const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *

@@ -53,7 +53,7 @@ cdef class Sink:
     ) except -1 nogil
 
 
-cdef class Step(Sink):
+cdef class Relay(Sink):
     cdef Sink sink
 
     cdef int pass_on(

@@ -90,7 +90,7 @@ cdef class Sink:
         writer.flush(self)
 
 
-cdef class Step(Sink):
+cdef class Relay(Sink):
     """Stands before another sink, and minds lines if that does. It implements `take_lines`."""
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:

@@ -60,9 +60,8 @@ typedef struct {
     EdgeFinder space_edges; /* tokens between the 29 characters of str.isspace */
     EdgeFinder line_edges;  /* non-empty lines */
     size_t (*count_lines)(Text text);
-    /* The finders return an offset at or after `from`, or `text.size`. */
+    /* Each finder returns an offset at or after `from`, or `text.size`. */
     size_t (*find_either)(Text text, size_t from, uint8_t one, uint8_t other);
-    size_t (*find_substring)(Text text, size_t from, const uint8_t *needle, size_t length);
     /* Sets a bit for each byte that is in the set, and every bit past the text's end. It writes
      * `text.size / 64 + 2` words. */
     void (*mark_bytes)(Text text, ByteSet set, uint64_t *bits);

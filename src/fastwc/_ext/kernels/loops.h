@@ -146,23 +146,6 @@ static TARGET void mark_bytes(Text text, ByteSet set, uint64_t *bits) {
     *bits = ~0ULL;
 }
 
-/* Compares in full only where the needle's first, middle and last bytes are all in place. */
-static TARGET size_t find_substring(Text text, size_t from, const uint8_t *needle, size_t length) {
-    uint8_t padded[3][WINDOW];
-    size_t middle = length / 2, last = length - 1;
-    for (size_t at = from; at + last < text.size; at += 64) {
-        uint64_t bits = equal(window(text, at, padded[0]), needle[0])
-                        & equal(window(text, at + middle, padded[1]), needle[middle])
-                        & equal(window(text, at + last, padded[2]), needle[last])
-                        & ~beyond(text, at + last);
-        for (; bits; bits &= bits - 1) {
-            size_t start = at + __builtin_ctzll(bits);
-            if (memcmp(text.data + start, needle, length) == 0) return start;
-        }
-    }
-    return text.size;
-}
-
 /* No branch depends on a token's size, which is hard to predict. */
 static TARGET size_t make_keys(const uint8_t *text, const uint32_t *edges, size_t count, Key *keys,
                                uint32_t *longs) {
@@ -224,6 +207,6 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 #include "words.h"
 
 #define KERNEL(name) \
-    {name, is_supported, space_edges, line_edges, count_lines, find_either, find_substring, \
-     mark_bytes, make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, \
-     find_non_ascii, copy_folded, word_edges, find_breaks, is_clean}
+    {name, is_supported, space_edges, line_edges, count_lines, find_either, mark_bytes, \
+     make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, find_non_ascii, \
+     copy_folded, word_edges, find_breaks, is_clean}

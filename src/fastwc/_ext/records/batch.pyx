@@ -8,7 +8,7 @@ from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport uint8_t
 from libc.string cimport memset
 
-from fastwc._ext.rows cimport is_utf8
+from fastwc._ext.rows cimport count_characters, is_utf8
 from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span
 
 
@@ -219,19 +219,11 @@ cdef size_t _offset(const uint8_t *text, size_t size, Py_ssize_t index) noexcept
     if index >= <Py_ssize_t>size:
         return size
     if index < 0:
-        index += _length(text, size)
+        index += count_characters(text, size)
     while index > 0 and at < size:
         at += _character_size(text + at, size - at)
         index -= 1
     return at
-
-
-cdef size_t _length(const uint8_t *text, size_t size) noexcept nogil:
-    cdef size_t at = 0, characters = 0
-    while at < size:
-        at += _character_size(text + at, size - at)
-        characters += 1
-    return characters
 
 
 cdef inline size_t _character_size(const uint8_t *text, size_t left) noexcept nogil:

@@ -110,7 +110,7 @@ def contents(
         try:
             data = read(start, start + stored)
             if method == DEFLATE:
-                data = zlib.decompress(data, -zlib.MAX_WBITS, size + 1)
+                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, size + 1)
         except (InputError, zlib.error):  # type: ignore[misc]  # Its stub is wrong.
             yield None
         else:

@@ -22,7 +22,7 @@ NUMBERS = " ".join(map(str, range(50_000)))
         ("count --chunk-size x", "--chunk-size must be a size"),
         ("count --exclude-lines (", "--exclude-lines: bad regular expression"),
         ("count --workers two", "--workers"),
-        ("count --field -2-", "write --field=VALUE"),
+        ("count --grep -v", "write --field=VALUE"),
         ("count --field 1 --field 2", "--field can be given only once"),
         ("count --stop-words english --stop-words mine.txt", "--stop-words can be given only once"),
         ("top10 -k 3", "top10 and -k 3 conflict"),
@@ -44,7 +44,7 @@ def test_wrong_usage_has_status_2(run, tmp_path, arguments, message):
 
 
 def test_the_advice_for_a_replacement_that_starts_with_a_dash_works(run):
-    assert run("count", "--replace", "-a", "-b").failure(2).endswith(r"as \055")
+    assert run("count", "--replace", "-a").failure(2).endswith(r"as \055")
     assert run("count", "--replace", r"\055a", r"\055b", stdin="-a").output() == b"1\t-b\n"
 
 

@@ -22,7 +22,7 @@ NUMBERS = " ".join(map(str, range(50_000)))
         ("count --chunk-size x", "--chunk-size must be a size"),
         ("count --exclude-lines (", "--exclude-lines: bad regular expression"),
         ("count --workers two", "--workers"),
-        ("count --grep -v", "write --field=VALUE"),
+        ("count --grep -v", "write --grep=VALUE"),
         ("count --field 1 --field 2", "--field can be given only once"),
         ("count --stop-words english --stop-words mine.txt", "--stop-words can be given only once"),
         ("top10 -k 3", "top10 and -k 3 conflict"),

@@ -17,6 +17,8 @@ _LONG_RUN = re.compile(f"{_MAYBE_MARK}(?<!{_MAYBE_MARK}{{2}}){_MAYBE_MARK}{{{_LO
 
 def nfc(text: str) -> str:
     """The same as `unicodedata.normalize("NFC", text)`."""
+    if unicodedata.is_normalized("NFC", text):  # It stops at the first marks that are out of order.
+        return text
     return unicodedata.normalize("NFC", _LONG_RUN.sub(_in_order, text))
 
 

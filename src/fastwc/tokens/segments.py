@@ -41,8 +41,7 @@ def segmenter(
     """
     boundaries = _boundaries(cut)
     split_at_strays = re.compile("([\udc80-\udcff])").split
-    newer = "".join(f"{first:c}-{last:c}" for first, last in NEWER_LETTERS)
-    has_letter_or_number = re.compile(rf"[^\W_]|[{newer}]").search
+    has_letter_or_number = _letter_or_number().search
 
     def segment(span: str) -> Iterable[str]:
         pieces: list[str] = []
@@ -84,6 +83,13 @@ def divide(cut: str, span: Bytes, size: int = PIECE) -> Iterator[bytes]:
         if settled := text[: len(text) - len(held)]:
             yield encode(settled)
     yield encode(held + decode(span[start:], True))
+
+
+def _letter_or_number() -> re.Pattern[str]:
+    """`re` tries a set's ranges past U+FFFF one by one, so only such a character gets to them."""
+    basic = "".join(f"{first:c}-{last:c}" for first, last in NEWER_LETTERS if last <= 0xFFFF)
+    astral = "".join(f"{first:c}-{last:c}" for first, last in NEWER_LETTERS if last > 0xFFFF)
+    return re.compile(rf"[^\W_]|[{basic}]|(?=[\U00010000-\U0010FFFF])[{astral}]")
 
 
 def _unsettled(cut: str, text: str) -> str:

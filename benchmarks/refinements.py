@@ -12,11 +12,11 @@ from timing import FASTWC, Program, alternate
 
 # The corpus, the command, its neighbour, and whether the two have the same answer.
 JOBS = [
-    ("prose", "top --fold", "top --lower", True),
-    ("multi", "top --fold", "top --lower", False),
-    ("multi", "top --tokens words --fold", "top --tokens words --lower", False),
-    ("prose", "top --strip-ansi", "top", True),
-    ("prose", "phrases", "count --ngram 2 --min-count 100000", False),
+    ("prose.txt", "top --fold", "top --lower", True),
+    ("multi.txt", "top --fold", "top --lower", False),
+    ("multi.txt", "top --tokens words --fold", "top --tokens words --lower", False),
+    ("prose.txt", "top --strip-ansi", "top", True),
+    ("prose.txt", "phrases", "count --ngram 2 --min-count 100000", False),
 ]
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Protocol
 from fastwc.checks import check_names
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
+from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.shortlist import Entries
 from fastwc.errors import UsageError
@@ -29,6 +30,9 @@ class Backend(Protocol):
     @property
     def scanner(self) -> Scanner:
         """The readers' loops over bytes."""
+
+    def preload(self, plan: Plan) -> None:
+        """Import the plan's first stages. Workers that are forked afterwards need not do it."""
 
     def count(self, job: CountJob) -> Answer:
         """Run the stages of the job's plan."""

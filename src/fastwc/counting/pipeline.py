@@ -23,6 +23,7 @@ from fastwc.counting.shortlist import Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import unbundled
+from fastwc.runtime import forking
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
@@ -40,6 +41,8 @@ def count(
             return count_in(job, query, settings, corpus, prior)
     workload = corpus.survey(small_limit(query, settings, prior.size))._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine())
+    if forking.is_safe():
+        backend_for(query.kernel).preload(plan)
     with Job(settings._replace(workers=plan.workers), plan.engine) as job:
         return _run(job, query, plan, workload, corpus, prior, settings)
 

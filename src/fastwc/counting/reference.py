@@ -14,6 +14,7 @@ from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.pairs import PythonMargins
+from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.shortlist import Entries
@@ -29,6 +30,9 @@ from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 class ReferenceBackend:
     scanner = Scanner()
+
+    def preload(self, plan: Plan) -> None:
+        """Its stages are all in this module."""
 
     def count(self, job: CountJob) -> Answer:
         if not (breakdown := job.query.breakdown):

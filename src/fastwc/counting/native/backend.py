@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
+from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer
 from fastwc.counting.shortlist import Entries
 from fastwc.inputs.scanner import NativeScanner
@@ -22,6 +24,9 @@ if TYPE_CHECKING:
 class NativeBackend:
     def __init__(self, kernel: str) -> None:
         self.scanner = NativeScanner(kernel)
+
+    def preload(self, plan: Plan) -> None:
+        import_module(".full_count" if plan.no_sieve else ".sieve", __package__)
 
     def count(self, job: CountJob) -> Answer:
         shortfall = None

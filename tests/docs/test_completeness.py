@@ -21,7 +21,7 @@ from fastwc.results import comparison, formats
 from fastwc.tokens.rule import KINDS
 
 ROOT = Path(__file__).parents[2]
-REFERENCE = (ROOT / "docs" / "reference.md").read_text("utf-8")
+REFERENCE = "".join(page.read_text("utf-8") for page in sorted(ROOT.glob("docs/reference/*.md")))
 CODE = re.findall(r"`([^`\n]+)`", REFERENCE)
 
 FLAGS = {flag for command in parser.COMMANDS for flag in arguments_of.flags_of(command)}
@@ -74,7 +74,7 @@ def test_the_signatures_shown_are_the_real_ones():
 
 
 @pytest.mark.parametrize(
-    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]), ids=lambda p: p.name
+    "page", sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")]), ids=lambda p: p.name
 )
 def test_links_lead_somewhere(page):
     text = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))

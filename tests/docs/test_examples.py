@@ -99,9 +99,14 @@ RUNNERS = {
 }
 
 
-@pytest.mark.parametrize(
-    "page", ["README.md", "docs/guide.md", "docs/reference.md", "docs/reliability.md"]
-)
+PAGES = ["README.md", "docs/guide.md", "docs/reliability.md"] + [
+    str(page.relative_to(ROOT))
+    for page in sorted(ROOT.glob("docs/reference/*.md"))
+    if EXAMPLE.search(page.read_text("utf-8"))
+]
+
+
+@pytest.mark.parametrize("page", PAGES)
 def test_a_pages_examples_run(page, samples):
     pyplot.switch_backend("agg")
     examples, names = list(EXAMPLE.finditer((ROOT / page).read_text("utf-8"))), {}

@@ -14,6 +14,7 @@ from fastwc.inputs.formats import quotes as plain_quotes
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.json import JsonGrammar
 from fastwc.inputs.formats.logfmt import LogfmtGrammar
+from fastwc.inputs.formats.quotes import Dialect
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Number
 
@@ -26,9 +27,9 @@ JSON = (
 SAMPLES = {
     "jsonl": (JsonGrammar(NAMES, is_framed=False), JSON, b"\n"),
     "json": (JsonGrammar(NAMES, is_framed=True), JSON.replace(b",", b",\r\n"), framing.SEPARATOR),
-    "csv": (CsvGrammar(b",", [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
-    "csv-wide": (CsvGrammar("§".encode(), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
-    "csv-spaces": (CsvGrammar(b" ", [], CELLS), b'a  "b c" d', b"\n"),
+    "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
+    "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
+    "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
     "access": (
         access.AccessGrammar(access.COLUMNS),

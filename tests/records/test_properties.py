@@ -16,7 +16,7 @@ from routes import KERNELS, every_kernel, ignoring_warnings
 
 import fastwc
 from fastwc.inputs.formats.csv import CsvGrammar
-from fastwc.inputs.formats.quotes import RowCuts, has_odd_run
+from fastwc.inputs.formats.quotes import Dialect, RowCuts, has_odd_run
 
 pytestmark = ignoring_warnings
 
@@ -69,7 +69,8 @@ def test_larger_csv_is_what_python_wrote(count_small, write, kernel):
 
 @pytest.mark.parametrize("delimiter", [",", " ", "§"])
 def test_an_edge_is_the_next_row_start_even_in_text_that_is_no_valid_csv(delimiter):
-    grammar, cuts = CsvGrammar(delimiter.encode()), RowCuts(delimiter.encode(), has_odd_run)
+    dialect = Dialect(delimiter.encode())
+    grammar, cuts = CsvGrammar(dialect), RowCuts(dialect, has_odd_run)
     for random in map(Random, range(400)):
         pieces = random.choices(['"', '"', delimiter, " ", "a", "\n", "\n", "\ufeff"], k=16)
         data = "".join(pieces).encode() + b"\n"

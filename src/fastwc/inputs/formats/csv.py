@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fastwc.inputs.formats.grammar import Grammar
-from fastwc.inputs.formats.quotes import IN_QUOTES, LONGEST_ROW, Syntax
+from fastwc.inputs.formats.quotes import IN_QUOTES, LONGEST_ROW, Dialect, Syntax
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values import Row
 from fastwc.tokens import fields
@@ -30,14 +30,14 @@ class CsvGrammar(Grammar):
 
     def __init__(
         self,
-        delimiter: bytes,
+        dialect: Dialect,
         header: Sequence[bytes] = (),
         columns: Sequence[Ranges] = (),
         joint: bytes = b" ",
     ) -> None:
-        self._delimiter, self._header = delimiter, list(header)
+        self._delimiter, self._header = dialect.delimiter, list(header)
         self._columns, self._joint = columns, joint
-        syntax = Syntax(delimiter)
+        syntax = Syntax(dialect.delimiter)
         self._row = re.compile(syntax.row).match
         self._cell = re.compile(rb'(%s"%s"?)?(%s)' % (syntax.spaces, IN_QUOTES, syntax.plain)).match
 

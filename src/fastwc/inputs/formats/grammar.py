@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.inputs.records.values import Row
 from fastwc.tokens.text import Bytes
@@ -25,7 +25,7 @@ class Layout(NamedTuple):
     format: str | None  # a choice of --records, "pattern" or "lines"; None if it holds none
     columns: tuple[str, ...] = ()  # of its header, or of its first records
     has_all_columns: bool = False  # whether no record can have others
-    delimiter: bytes = b""
+    dialect: Any = None  # what else its format's grammar must know, such as a delimiter
     preamble: int = 0  # the bytes of its title and header
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
+from fastwc.inputs.formats.quotes import Dialect
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.tokens.selectors import Selector
@@ -25,7 +26,17 @@ class _Row(NamedTuple):
     delimiter: bytes
 
     def as_header(self) -> Layout:
-        return Layout("csv", self.cells, True, self.delimiter, self.end)
+        return Layout("csv", self.cells, True, Dialect(self.delimiter), self.end)
+
+
+def looks_like_csv(head: bytes, names: Sequence[Selector], delimiter: str) -> bool:
+    """Whether a text with no telling suffix is CSV whose header has one of the named columns."""
+    named = [selector for selector in names if selector.name is not None]
+    try:
+        columns = layout_of("", head, named, delimiter, True, False).columns
+    except (InputError, UsageError):
+        return False
+    return any(known_spelling(selector, columns) for selector in named)
 
 
 def layout_of(
@@ -35,6 +46,7 @@ def layout_of(
     delimiter: str,
     has_header: bool | None,
     prefers_tabs: bool,
+    quoted: bool | None = None,
 ) -> Layout:
     if len(delimiter) > 1 or delimiter == '"':
         raise UsageError(f"the delimiter of CSV is one character, and no quote: not {delimiter!r}")
@@ -57,7 +69,7 @@ def layout_of(
         rows = {candidate: list(found) for candidate, found in readings.items()}
         chosen = _likeliest(name, rows)
         if not has_header:
-            return Layout("csv", (), False, chosen, start)
+            return Layout("csv", (), False, Dialect(chosen), start)
         header = next(iter(rows[chosen]), None)
     if header:
         return header.as_header()
@@ -66,14 +78,14 @@ def layout_of(
             f"{name}: has no valid header in its first {_ROWS} rows and {HEAD_BYTES >> 20} MiB; "
             "a quote may not be closed, or it has too many columns"
         )
-    return Layout("csv", (), False, delimiters[0], start)
+    return Layout("csv", (), False, Dialect(delimiters[0]), start)
 
 
 def _rows(text: bytes, start: int, delimiter: bytes) -> Iterator[_Row]:
     """Yield the first rows that are whole, valid and not empty."""
 
     def all_rows() -> Iterator[_Row]:
-        grammar = CsvGrammar(delimiter)
+        grammar = CsvGrammar(Dialect(delimiter))
         for first, end in grammar.spans(text):
             with suppress(InvalidRecord):
                 cells = grammar.cells(text[first:end]) if start <= first and end < len(text) else []

@@ -56,7 +56,7 @@ def _cut(
         return framing.whole_records(blocks.sliced(text, step), spec.scanner.records.framer(), name)
     lines = blocks.from_pieces(blocks.sliced(text, step), spec.cuts, name)
     if layout.format == "csv":
-        return RowCuts(layout.delimiter, spec.scanner.records.has_odd_run).whole_rows(lines)
+        return RowCuts(layout.dialect, spec.scanner.records.has_odd_run).whole_rows(lines)
     return lines
 
 
@@ -68,7 +68,7 @@ def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
     if layout.format == "csv":
         cells = Binding([_cells(name, selector, layout) for selector in selectors])
         header, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
-        return BoundGrammar(CsvGrammar(layout.delimiter, header, cells.keys, joint), cells, [])
+        return BoundGrammar(CsvGrammar(layout.dialect, header, cells.keys, joint), cells, [])
 
     is_json = layout.format in ("json", "jsonl")
     places = []

@@ -12,6 +12,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
 from fastwc.tokens.cuts import cuts_for
 from fastwc.tokens.text import Bytes
@@ -36,6 +37,12 @@ def has_open_quote(block: Bytes) -> bool:
     return re.search(_OPEN_QUOTE, block) is not None
 
 
+class Dialect(NamedTuple):
+    """How one file writes its cells."""
+
+    delimiter: bytes
+
+
 class Syntax:
     """The regular expressions of a row, for one delimiter."""
 
@@ -51,7 +58,8 @@ class Syntax:
 
 
 class RowCuts:
-    def __init__(self, delimiter: bytes, has_odd_run: Callable[[bytes], bool]) -> None:
+    def __init__(self, dialect: Dialect, has_odd_run: Callable[[bytes], bool]) -> None:
+        delimiter = dialect.delimiter
         syntax = Syntax(delimiter)
         self._rest_of_row = re.compile(syntax.rest_from_quotes).match
         self._has_odd_run = has_odd_run

@@ -152,7 +152,7 @@ def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
         layout = detection.of_file(file, spec)
         has_bom = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
         if layout.format == "csv":
-            rows = RowCuts(layout.delimiter, spec.scanner.records.has_odd_run)
+            rows = RowCuts(layout.dialect, spec.scanner.records.has_odd_run)
             edge = partial(rows.edge, file.read, size=source.size)
             part = FileRange(source, edge(part.start), edge(part.end))
     if layout.format is None:

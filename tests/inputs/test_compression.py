@@ -47,9 +47,9 @@ def test_compressed_nothing_gives_nothing(write, compress):
     assert fastwc.count(write(compress(b""))).stats()["lines"] == 0
 
 
-@pytest.mark.parametrize("codec", ["gzip", "xz"])
-def test_padding_between_members_hides_nothing(write, codec):
-    assert fastwc.count(write((CODECS[codec](b"elm ") + bytes(8)) * 2)) == {"elm": 2}
+@every_codec
+def test_padding_between_members_hides_nothing(write, compress):
+    assert fastwc.count(write((compress(b"elm ") + bytes(8)) * 2)) == {"elm": 2}
 
 
 @every_codec
@@ -107,3 +107,16 @@ def test_text_that_spells_the_mark_of_tar_is_counted(write):
 def test_compression_comes_off_before_encoding_and_column(write):
     path = write(gzip.compress('{"text": "café café"}\n'.encode("utf-16")))
     assert fastwc.count(path, encoding="utf-16", column="text") == {"café": 2}
+
+
+def test_the_format_before_xz_is_read(write):
+    assert fastwc.count(write(lzma.compress(b"elm elm", lzma.FORMAT_ALONE))) == {"elm": 2}
+
+
+@pytest.mark.parametrize("codec", ["zstd", "lz4"])
+@pytest.mark.parametrize("size", [0, 4, 300_000])
+def test_skippable_frames_are_passed_over(write, codec, size):
+    frame = b"\x5a\x2a\x4d\x18" + size.to_bytes(4, "little") + b"x" * size
+    assert fastwc.count(write((frame * 2 + CODECS[codec](b"elm ")) * 2)) == {"elm": 2}
+    with pytest.raises(fastwc.FastwcError, match="truncated"):
+        fastwc.count(write(frame[:-1]))

@@ -1,35 +1,32 @@
-"""gzip, bzip2, xz, zstd and lz4, known by content and never by name."""
+"""The readers of compressed data. Each gives all of the content of every member, or fails."""
 
 from __future__ import annotations
 
 import io
 import math
+import sys
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any, cast
 
 from fastwc.errors import FastwcError, InputError
+from fastwc.inputs.formats.table import FORMATS, format_of
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
-# Each is long enough that text does not start with it: `BZh` alone stays a word.
-SIGNATURES = {
-    "gz": (b"\x1f\x8b\x08",),
-    "bz2": tuple(b"BZh%d%s" % (n, m) for n in range(1, 10) for m in (b"1AY&SY", b"\x17rE8P\x90")),
-    "xz": (b"\xfd7zXZ\x00",),
-    "zst": (b"\x28\xb5\x2f\xfd", *(b"%c\x2a\x4d\x18" % skippable for skippable in range(80, 96))),
-    "lz4": (b"\x04\x22\x4d\x18", b"\x02\x21\x4c\x18"),  # The second is refused: it has no frames.
-}
+Pieces = Iterator[bytes]
+Wanted = Callable[[], int]  # gives the size of the next piece
+
 _PIECE, _SMALL_PIECE = 1 << 18, 512
+_LARGEST_WINDOW = 31  # bits, as `zstd --long=31` writes
 
 
 def compression_of(head: bytes) -> str | None:
-    return next((kind for kind, starts in SIGNATURES.items() if head.startswith(starts)), None)
+    return row.name if (row := format_of(head)).kind == "compressed" else None
 
 
-def inflate(
-    pieces: Iterator[bytes], kind: str, name: str, slow_from: float = math.inf
-) -> Iterator[bytes]:
+def inflate(pieces: Pieces, kind: str, name: str, slow_from: float = math.inf) -> Pieces:
     """Yield all of the content, of every member, or raise an `InputError`.
 
     An error takes its whole piece with it, so from about `slow_from` on the pieces are small.
@@ -40,7 +37,7 @@ def inflate(
         return _PIECE if done + _PIECE <= slow_from else _SMALL_PIECE
 
     try:
-        for piece in _by_codec(pieces, kind, wanted):
+        for piece in FORMATS[kind].load_reader()(pieces, wanted):
             done += len(piece)
             yield piece
     except (FastwcError, ImportError, MemoryError):
@@ -51,33 +48,63 @@ def inflate(
         raise InputError(f"{name}: the compressed data is damaged: {error}") from error
 
 
-def _by_codec(pieces: Iterator[bytes], kind: str, wanted: Callable[[], int]) -> Iterator[bytes]:
-    if kind == "bz2":
-        import bz2
+def gzip(pieces: Pieces, wanted: Wanted) -> Pieces:
+    from xopen import xopen
 
-        yield from _members(pieces, bz2.BZ2Decompressor, wanted)
-    elif kind == "xz":
-        import lzma
+    with xopen(io.BufferedReader(_Joined(pieces), _PIECE), "rb", threads=0, format="gz") as file:
+        buffered = cast(io.BufferedIOBase, file)
+        while piece := (buffered.read if wanted() == _PIECE else buffered.read1)(wanted()):
+            yield piece
 
-        yield from _members(pieces, lambda: lzma.LZMADecompressor(lzma.FORMAT_XZ), wanted)
-    elif kind == "lz4":
-        from lz4.frame import LZ4FrameDecompressor
 
-        yield from _members(pieces, LZ4FrameDecompressor, wanted)
+def bzip2(pieces: Pieces, wanted: Wanted) -> Pieces:
+    from bz2 import BZ2Decompressor
+
+    return _members(pieces, BZ2Decompressor, wanted)
+
+
+def xz(pieces: Pieces, wanted: Wanted) -> Pieces:
+    from lzma import FORMAT_XZ, LZMADecompressor
+
+    return _members(pieces, lambda: LZMADecompressor(FORMAT_XZ), wanted)
+
+
+def lzma(pieces: Pieces, wanted: Wanted) -> Pieces:
+    from lzma import FORMAT_ALONE, LZMADecompressor
+
+    return _members(pieces, lambda: LZMADecompressor(FORMAT_ALONE), wanted)
+
+
+def zstd(pieces: Pieces, wanted: Wanted) -> Pieces:
+    if sys.version_info >= (3, 14):
+        from compression.zstd import DecompressionParameter, ZstdDecompressor
     else:
-        from xopen import xopen
+        from backports.zstd import DecompressionParameter, ZstdDecompressor
 
-        # With its default subprocesses, xopen reads a truncated zstd file short, silently.
-        source = io.BufferedReader(_Joined(pieces), _PIECE)
-        with xopen(source, "rb", threads=0, format=kind) as file:
-            buffered = cast(io.BufferedIOBase, file)
-            while piece := (buffered.read if wanted() == _PIECE else buffered.read1)(wanted()):
-                yield piece
+    options: dict[int, int] = {DecompressionParameter.window_log_max: _LARGEST_WINDOW}
+    return _members(pieces, lambda: ZstdDecompressor(options=options), wanted)
 
 
-def _members(
-    pieces: Iterator[bytes], new_decompressor: Callable[[], Any], wanted: Callable[[], int]
-) -> Iterator[bytes]:
+def lz4(pieces: Pieces, wanted: Wanted) -> Pieces:
+    from lz4.frame import LZ4FrameDecompressor
+
+    return _members(pieces, LZ4FrameDecompressor, wanted)
+
+
+def skippable(pieces: Pieces, wanted: Wanted) -> Pieces:
+    """Pass over skippable frames, to the first frame that tells zstd from lz4."""
+    file = io.BufferedReader(_Joined(pieces))
+    while (codec := compression_of(head := file.read(8))) == "skippable" and len(head) == 8:
+        left = int.from_bytes(head[4:], "little")
+        while left and (passed := len(file.read(min(left, _PIECE)))):
+            left -= passed
+        if left:
+            raise EOFError
+    rest = chain([head], iter(lambda: file.read1(_PIECE), b""))
+    return (lz4 if codec == "lz4" else zstd)(rest, wanted)
+
+
+def _members(pieces: Pieces, new_decompressor: Callable[[], Any], wanted: Wanted) -> Pieces:
     """`bz2.open` and `lzma.open` silently drop a later member that is padded or damaged."""
     decompressor = None
     for data in pieces:

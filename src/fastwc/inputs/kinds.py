@@ -25,7 +25,7 @@ def identify(source: Source, head: bytes, open_file: Callable[[Source], File]) -
             inner = kind_of(_inflated_head(file, compression))
         if inner in ARCHIVES:
             return source._replace(kind=inner, compression=compression)
-    return source if kind == "text" else source._replace(kind=kind)
+    return source if kind in ("text", "refused") else source._replace(kind=kind)
 
 
 def _inflated_head(file: File, compression: str) -> bytes:

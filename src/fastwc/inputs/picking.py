@@ -7,6 +7,7 @@ from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.inputs.doubts import some
+from fastwc.inputs.formats.table import suffixes_of
 
 if TYPE_CHECKING:
     from fastwc.inputs.gitignore import Patterns
@@ -14,7 +15,7 @@ else:  # A NamedTuple would compile a quoted name, which slows the start.
     Patterns = object
 
 IGNORE_FILE = ".gitignore"
-_ARCHIVE_SUFFIXES = (".zip", ".tar", ".tgz", ".tbz2", ".txz", ".tzst")
+_ARCHIVE_SUFFIXES = suffixes_of("zip", "tar")
 
 
 class FileChoice(NamedTuple):

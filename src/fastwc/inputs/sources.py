@@ -3,28 +3,19 @@
 import os
 import struct
 from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from fastwc.inputs.compression import SIGNATURES, compression_of
+from fastwc.inputs.formats.table import HEAD_BYTES as HEAD_BYTES
+from fastwc.inputs.formats.table import Kind, format_of
 
-# An archive gives way to its members before any count begins.
-Kind = Literal["text", "compressed", "parquet", "arrow", "arrow-stream", "pipe", "zip", "tar"]
 TABLES = {"parquet": "parquet", "arrow": "arrow", "arrow-stream": "arrow"}  # as --records has them
 ARCHIVES = ("zip", "tar")
 
 STDIN = "-"
-HEAD_BYTES = 512
 SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
 MANY_FILES = 32  # if an input has so many.
 FILE_STAMP = struct.Struct("qqQ")  # size, time and inode
 _MEMBER_STAMP, _NO_METHOD = struct.Struct("5q"), -1  # size, and the numbers of a `Member`
-
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06", b"PK\x07\x08")  # a member, an empty archive, a split one
-_TAR, _TAR_AT = (b"ustar\0", b"ustar  \0"), 257
-_ARROW_STREAM = b"\xff\xff\xff\xff"
-_KNOWN = (*chain(*SIGNATURES.values()), *_ZIP, b"PAR1\x15", b"ARROW1\0\0")
-_FIRST_TWO = {start[:2] for start in (*_KNOWN, _ARROW_STREAM)}  # Most text is known by these.
 
 
 class Member(NamedTuple):
@@ -133,24 +124,4 @@ def is_device(path: str) -> bool:
 
 
 def kind_of(head: bytes) -> Kind:
-    if head[:2] not in _FIRST_TWO and 0 not in head:
-        return "text"
-    if head.startswith(_TAR, _TAR_AT):
-        return "tar"
-    if _starts_arrow_stream(head):
-        return "arrow-stream"
-    if not head.startswith(_KNOWN):
-        return "text"
-    if head.startswith(_ZIP):
-        return "zip"
-    if compression_of(head):
-        return "compressed"
-    return "parquet" if head.startswith(b"PAR1") else "arrow"
-
-
-def _starts_arrow_stream(head: bytes) -> bool:
-    """It opens with a marker, the size of its schema, and an offset into that."""
-    if not head.startswith(_ARROW_STREAM):
-        return False
-    size, offset = (int.from_bytes(head[at : at + 4], "little") for at in (4, 8))
-    return size % 8 == 0 and 0 < offset < min(size, 256)
+    return format_of(head).kind

@@ -8,6 +8,7 @@ from itertools import chain, groupby
 from fastwc.errors import InputError
 from fastwc.inputs.archives.content import reader_of
 from fastwc.inputs.archives.entries import Entry
+from fastwc.inputs.formats.table import FORMATS
 from fastwc.inputs.kinds import TEXT_SUFFIXES, identify
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.picking import IGNORE_FILE, Picker
@@ -83,13 +84,8 @@ class _Listing:
 
     def _entries(self) -> Iterator[Entry]:
         read = reader_of(self._archive, open_file)
-        if self._archive.kind == "zip":
-            from fastwc.inputs.archives import zips
-
-            return zips.entries(self._archive, read)
-        from fastwc.inputs.archives import tars
-
-        return tars.entries(self._archive, read)
+        entries: Iterator[Entry] = FORMATS[self._archive.kind].load_reader()(self._archive, read)
+        return entries
 
     def _add_ignore_files(self) -> None:
         texts = {

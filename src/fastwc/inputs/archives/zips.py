@@ -18,7 +18,7 @@ from fastwc.inputs.archives.content import Read
 from fastwc.inputs.archives.entries import Entry, clean, symbolic_link
 from fastwc.inputs.archives.members import METHODS
 from fastwc.inputs.opening import open_file
-from fastwc.inputs.sources import Member, Source
+from fastwc.inputs.sources import HEAD_BYTES, Member, Source
 
 # Each opens with its mark. The directory has a listing for each member, and an end comes after it.
 _HEADER = struct.Struct("<4s22xHH")  # before each member: the sizes of its name and its extras
@@ -47,7 +47,7 @@ def entries(archive: Source, read: Read) -> Iterator[Entry]:
     except (struct.error, ValueError) as error:
         raise _without_directory(archive, read, size) from error
     # The last member of a truncated archive may be a zip, whose directory then passes for its own.
-    if (listed[0][0] if listed else read(0, 4).count(_MARK)) not in (0, len(_MARK)):
+    if (listed[0][0] if listed else -1) != read(0, HEAD_BYTES).find(_MARK):
         raise _without_directory(archive, read, size)
     if total not in (len(listed), len(listed) % (1 << 16)):
         raise InputError(f"{archive.name}: the archive is damaged: its directory lacks a member")

@@ -1,5 +1,7 @@
 """What is particular to each format of records. No later step knows the format.
 
+`table` has a row for each format of input, with its signature, and its reader or its refusal.
+
 Text
     detection    a file's name and first bytes to its `Layout`
     layouts      a layout to its grammar, and a stream to blocks of whole records

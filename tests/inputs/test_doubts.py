@@ -107,7 +107,7 @@ def test_nothing_is_no_surprise_from_nothing(write):
 
 def test_texts_get_the_warnings_that_files_do():
     [skipped] = warnings_of(fastwc.count_texts, [JSON, "{"], field="t", skip_invalid=True)
-    assert skipped.startswith("1 skipped as invalid; the first is the texts: line 4")
+    assert skipped.startswith("1 skipped as invalid, on 1 line; the first is the texts: line 4")
     assert warnings_of(fastwc.count_texts, [TEXT], grep="ash") == ["0 of 3 lines matched --grep"]
     assert "--strip-ansi" in warnings_of(fastwc.count_texts, ["\x1b[1melm"])[0]
 

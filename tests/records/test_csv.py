@@ -37,13 +37,6 @@ def test_a_file_as_people_save_it_gives_the_clean_answer(write, kernel, route, t
     assert counts == {"elm": 2, "oak": 1}
 
 
-def test_a_space_after_each_delimiter_is_kept_with_a_warning(write, recwarn):
-    path = write("id, tree\n1, elm\n", "a.csv")
-    assert fastwc.count(path, field="tree[1:]", where="id = 1") == {"elm": 1} and not recwarn
-    with pytest.warns(fastwc.FastwcWarning, match="a space follows each delimiter"):
-        assert fastwc.count(path, field="tree") == {" elm": 1}
-
-
 @every_kernel
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_quoted_line_end_is_kept_at_every_chunk_size(count_small, write, kernel, pack):

@@ -203,7 +203,7 @@ def test_a_batch_holds_any_selectors_and_a_later_step_may_reject_its_records(wri
         records.reject({1: "not a number"})
         assert records.batch.rows() == [first]
     assert context.stats.records.warnings() == [
-        f"1 skipped as invalid; the first is {source.name}: line 4: not a number"
+        f"1 skipped as invalid, on 1 line; the first is {source.name}: line 4: not a number"
     ]
 
 

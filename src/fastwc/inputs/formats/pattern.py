@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.records.rejections import NoMatch
 from fastwc.inputs.records.values import Row
 from fastwc.tokens.text import decode, encode
 
@@ -20,6 +21,8 @@ class PatternGrammar(Grammar):
 
     def rows(self, text: bytes) -> list[Row]:
         if not (match := self._search(decode(text).removeprefix("\ufeff"))):
+            if text.strip():
+                raise NoMatch
             return []
         groups = [match[name] for name in self._names]
         return [[None if group is None else encode(group) for group in groups]]

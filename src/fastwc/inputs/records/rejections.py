@@ -16,6 +16,10 @@ class RecordTooLong(InvalidRecord):
     """It cannot be skipped, since the next record's start is not known for sure."""
 
 
+class NoMatch(Exception):
+    """A line in which `--parse` finds no match is no record. It is counted, and is no error."""
+
+
 class Rejections:
     """The invalid records of one part of a chunk.
 
@@ -33,23 +37,29 @@ class Rejections:
     ) -> None:
         self._unit, self._skips, self._before = unit, skips, before
         self._locate = locate or (lambda number: (name, number))
-        self._count = 0
+        self._count = self._lines = 0
         self._first: Skipped | None = None
         self.end_batches()
 
-    def begin_batch(self, number_of: Callable[[int], int]) -> None:
-        """`number_of(position)` gives the line or row of a record, from 1 at the part's start."""
-        self._number_of = number_of
+    def begin_batch(
+        self, number_of: Callable[[int], int], lines_of: Callable[[int], int] = lambda _: 0
+    ) -> None:
+        """`number_of(position)` gives the line or row of a record, from 1 at the part's start.
+
+        `lines_of(position)` gives how many lines it has.
+        """
+        self._number_of, self._lines_of = number_of, lines_of
         self._earliest = float("inf") if self._first is None else 0
 
     def end_batches(self) -> None:
         """Let go of the last one's text, which a cycle would keep until the next collection."""
         self.begin_batch(lambda position: 1)
 
-    def reject(self, position: int, reason: str) -> None:
+    def reject(self, position: int, reason: str, lines: int | None = None) -> None:
         if not self._skips:
             raise self.error(position, f"{reason}; --skip-invalid leaves such records out")
         self._count += 1
+        self._lines += self._lines_of(position) if lines is None else lines
         if position < self._earliest:  # A later step may reject an earlier record of the batch.
             self._earliest = position
             name, number = self._locate(self._number_of(position))
@@ -61,4 +71,4 @@ class Rejections:
 
     def report(self, stats: RecordStats) -> None:
         if self._first:
-            stats.saw_skipped(self._count, self._first)
+            stats.saw_skipped(self._count, self._lines, self._first)

@@ -13,10 +13,6 @@ OPEN_QUOTE = (
     "a line ends inside quotes; if a cell holds a line end or ends in a backslash, "
     "read the file with --records csv"
 )
-PADDED_CELLS = (
-    "a space follows each delimiter of the header, and such a space is part of its cell; "
-    "a slice such as NAME[1:] leaves it out"
-)
 _MOST_COLUMNS_SHOWN = 50
 
 
@@ -37,6 +33,8 @@ class RecordStats:
         self.parsed = 0  # the records in those
         self.kept = 0  # those of them that are valid, and pass `--where`
         self.skipped = 0
+        self.skipped_lines = 0  # the lines that those records are on
+        self.unmatched = 0  # the lines in which `--parse` found no match
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
         self.left_out: list[str] = []  # files of a folder that cannot be records
@@ -47,9 +45,9 @@ class RecordStats:
             self.first_columns = columns[: _MOST_COLUMNS_SHOWN + 1]
         self.lacking[name] = [text for text in self.lacking.get(name, lacking) if text in lacking]
 
-    def saw_skipped(self, count: int, first: Skipped) -> None:
+    def saw_skipped(self, count: int, lines: int, first: Skipped) -> None:
         """`first` is numbered from the start of the next part of its file."""
-        self.skipped += count
+        self.skipped, self.skipped_lines = self.skipped + count, self.skipped_lines + lines
         if self.first_skipped is None:
             before = self.lines_read.get(first.name, 0)
             self.first_skipped = first._replace(number=before + first.number)
@@ -65,7 +63,9 @@ class RecordStats:
         self.parsed += other["parsed"]
         self.kept += other["kept"]
         if other["skipped"]:
-            self.saw_skipped(other["skipped"], Skipped(*other["first_skipped"]))
+            first = Skipped(*other["first_skipped"])
+            self.saw_skipped(other["skipped"], other["skipped_lines"], first)
+        self.unmatched += other["unmatched"]
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
@@ -94,7 +94,10 @@ class RecordStats:
         if self.first_skipped:
             name, unit, number, reason = self.first_skipped
             first = f"{name}: {unit} {number}: {reason}"
-            messages.append(f"{self.skipped:,} skipped as invalid; the first is {first}")
+            lines = f", on {_lines(self.skipped_lines)}" if self.skipped_lines else ""
+            messages.append(f"{self.skipped:,} skipped as invalid{lines}; the first is {first}")
+        if self.unmatched and self.parsed:  # With no match at all, the empty result says so.
+            messages.append(f"left out {_lines(self.unmatched)} that --parse did not match")
         return messages + [f"{name}: {doubt}" for doubt, name in self.doubts.items()]
 
     def _files_lacking(self) -> dict[str, list[str]]:
@@ -103,3 +106,7 @@ class RecordStats:
             for column in lacking:
                 files.setdefault(column, []).append(name)
         return files
+
+
+def _lines(count: int) -> str:
+    return "1 line" if count == 1 else f"{count:,} lines"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -16,11 +16,8 @@ from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
-from fastwc.inputs.records.binding import known_spelling
-from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong, Rejections
-from fastwc.inputs.records.stats import PADDED_CELLS
+from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
 from fastwc.inputs.sources import Source
-from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import Bytes
 
 
@@ -40,7 +37,6 @@ class _Steps:
         # With no column to take text from, the lines that are picked are those of the input.
         tests = [] if spec.selection.columns else spec.selection.line_tests
         self.line_filters = spec.scanner.line_filters(tests)
-        self.is_padded = layout.format == "csv" and _is_padded(layout.columns, spec.all_selectors)
 
 
 class TextPart:
@@ -60,6 +56,7 @@ class TextPart:
         if selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
             blocks = map(self.spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
         self._layout, self._blocks, self._preamble = layout, blocks, preamble
+        self._stats = context.stats.records
 
         self.columns, self.declared = list(layout.columns), None
         if layout.has_all_columns:
@@ -67,8 +64,6 @@ class TextPart:
         if layout.has_all_columns and not any(self.choices[: len(self.spec.selectors)]):
             # The header has nothing that is wanted, and may be none at all: no row is parsed.
             self._preamble = sys.maxsize
-        if steps.is_padded:
-            context.stats.records.doubts.setdefault(PADDED_CELLS, part.name)
         before = partial(raw.lines_before, part, self.spec)
         locate = part.locate if isinstance(part, Excerpt) else None
         self.rejections = Rejections(part.name, "line", selection.skip_invalid, before, locate)
@@ -80,7 +75,8 @@ class TextPart:
             preamble = max(preamble - len(block), 0)
             for keep_lines in self._steps.line_filters:
                 kept = keep_lines(kept)
-            self.rejections.begin_batch(partial(self._line_of, block, kept, lines_before))
+            line_of = partial(self._line_of, block, kept, lines_before)
+            self.rejections.begin_batch(line_of, partial(self._lines_at, kept))
             batch.clear(self._steps.width)
             self._steps.parse(kept, batch, partial(self._add_by_grammar, kept, batch))
             if self._steps.fill_fields:
@@ -97,10 +93,18 @@ class TextPart:
         try:
             for row in self._steps.grammar.rows(bytes(block[start:end])):
                 batch.add(start, row)
+        except NoMatch:
+            self._stats.unmatched += 1
         except RecordTooLong as error:
             raise self.rejections.error(start, str(error)) from error
         except InvalidRecord as error:
-            self.rejections.reject(start, str(error))
+            self.rejections.reject(start, str(error), _count_lines(block[start:end]))
+
+    def _lines_at(self, block: Bytes, position: int) -> int:
+        """Count the lines of the valid record at a position."""
+        rest = memoryview(block)[position:]
+        start, end = next(self._steps.grammar.spans(rest))
+        return _count_lines(rest[start:end])
 
     def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
         """Number the line of the record at a position in `kept`, which is some of the block."""
@@ -129,10 +133,8 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
     return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
 
 
-def _is_padded(header: Sequence[str], selectors: Sequence[Selector]) -> bool:
-    """Whether CSV seems to be written as `a, b`, and a selector would keep that space."""
-    names = [name for s in selectors for name, cut in known_spelling(s, header) if cut is None]
-    return all(cell.startswith(" ") for cell in header[1:]) and any(n in header[1:] for n in names)
+def _count_lines(record: Bytes) -> int:
+    return len(bytes(record).strip().splitlines())
 
 
 def _is_small_file(part: FileRange) -> bool:

@@ -31,6 +31,13 @@ SAMPLES = {
     "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
     "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
+    "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),
+    "access-host": (
+        access.AccessGrammar(access.COLUMNS),
+        rb'h.a:80 1.2, ::1 - a \x22 [t] "GET /\xC3\xa9" 200 5 "r\"" z',
+        b"\n",
+    ),
+    "access-identity": (access.AccessGrammar(access.COLUMNS), b'a id u [t] "-" 1 2', b"\n"),
     "access": (
         access.AccessGrammar(access.COLUMNS),
         rb'::1 - u [t +0] "GET /a\\ b HTTP/1.1" 200 - "r" "a\x22" z',

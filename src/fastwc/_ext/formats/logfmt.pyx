@@ -28,15 +28,21 @@ cdef class LogfmtParser(Parser):
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef const uint8_t *text = self.text.data
-        cdef size_t key = after_bom(text, start), at, value
+        cdef size_t key = after_bom(text, start), at, value, key_end
         cdef Cursor stops = cursor_at(self.marks, key)
         cdef Value *wanted
         while True:
+            key_end = self._end_of_quoted_key(key) if text[key] == b'"' else 0
+            if key_end and text[key_end] == b"\\":
+                self.end = self.terminator_after(start)
+                return DECLINED
+            if key_end:
+                key, stops = key + 1, cursor_at(self.marks, key_end + 1)
             at = pop_mark(&stops)
             while text[at] != b"=" and not _ends_word(text[at]):
                 at = pop_mark(&stops)
             if text[at] == b"=":
-                wanted, value = self._wanted(text + key, at - key, values), at + 1
+                wanted, value = self._wanted(text + key, (key_end or at) - key, values), at + 1
                 at = pop_mark(&stops)
                 if text[value] == b'"':
                     at = self._quoted(value + 1, wanted)
@@ -53,6 +59,14 @@ cdef class LogfmtParser(Parser):
                 self.end = at
                 return TAKEN
             key = at + 1
+
+    cdef size_t _end_of_quoted_key(self, size_t quote) noexcept nogil:
+        """Return where a key's closing quote is, or a backslash before that. Else return 0."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t at = quote + 1
+        while text[at] not in b'"\\\r\n':
+            at += 1
+        return at if text[at] == b"\\" or text[at] == b'"' and text[at + 1] == b"=" else 0
 
     cdef inline Value *_wanted(self, const uint8_t *key, size_t size, Value *values) noexcept nogil:
         cdef size_t column
@@ -76,7 +90,7 @@ cdef class LogfmtParser(Parser):
                     pop_mark(&stops)
             at = pop_mark(&stops)
         if wanted and escaped:
-            if not append_unescaped(self.batch.text, text + start, at - start):
+            if not append_unescaped(self.batch.text, text + start, at - start, True):
                 return 0
             wanted[0] = text_from(self.batch, written, TEXT)
         elif wanted:

@@ -7,6 +7,7 @@ Text
     layouts      a layout to its grammar, and a stream to blocks of whole records
     dicts        a layout's records as Python dicts
     grammar      what the grammars share: `json`, `csv`, `logfmt`, `access` and `pattern`
+    escapes      the backslash escapes of `logfmt` and `access`
     header       the header and the delimiter of CSV
     quotes       where CSV may be cut
     framing      where a JSON document may be cut

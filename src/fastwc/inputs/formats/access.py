@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING
 
+from fastwc.inputs.formats.escapes import IN_QUOTES, unescaped
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row
@@ -20,15 +22,23 @@ COLUMNS = (
     *("status", "bytes", "referer", "agent"),
 )
 
-_IN_QUOTES = rb'(?:[^"\\]|\\.)*'
-# Servers are often set to add more at the end of a line.
-_LINE = re.compile(
-    rb'(?P<client>[^ ]+) [^ ]+ (?P<user>[^ ]+) \[(?P<time>[^]]+)\] "(?P<request>%s)"'
-    rb" (?P<status>\d+|-) (?P<bytes>\d+|-)"
-    rb'(?: "(?P<referer>%s)" "(?P<agent>%s)"(?: .*)?| (?!").*)?' % ((_IN_QUOTES,) * 3)
+_FIRST_LINES, _BANNER_LINES = 20, 2
+
+# A virtual host may come first, and a proxy may list several clients. Either, or a user with
+# spaces, needs `-` for the identity: otherwise any prefix of a line would pass for them.
+_HOST = rb"(?:[^ :,]+:\d+|[\d.-]*+[A-Za-z_][^ :,]*)"
+_CLIENT = rb"(?P<client>(?:[^ ]*, )*+[^ ]+)"
+_SENDERS = [
+    re.compile(rb"(?:%s )?%s - (?P<user>.+)" % (_HOST, _CLIENT)),
+    re.compile(rb"%s [^ ]+ (?P<user>[^ ]+)" % _CLIENT),
+]
+# Servers are often set to add more at the end of a line. One quoted field alone may be anything.
+_AFTER_TIME = re.compile(
+    rb'(?P<request>%s)" (?P<status>\d+|-) (?P<bytes>\d+|-)'
+    rb'(?: "(?P<referer>%s)" "(?P<agent>%s)"(?: .*)?|(?: "%s")?(?: (?!").*)?)' % ((IN_QUOTES,) * 4)
 )
 _REQUEST = re.compile(rb"(?P<method>[A-Z_-]+) (?P<path>.*?)(?: (?P<protocol>HTTP/[^ ]*))?")
-_QUOTED_COLUMNS = ("path", "protocol", "referer", "agent")
+_ESCAPED_COLUMNS = ("user", "path", "protocol", "referer", "agent")
 
 
 class AccessGrammar(Grammar):
@@ -40,16 +50,37 @@ class AccessGrammar(Grammar):
     def rows(self, text: bytes) -> list[Row]:
         if not text.removeprefix(codecs.BOM_UTF8).strip():
             return []
-        if not (line := _LINE.fullmatch(text.removeprefix(codecs.BOM_UTF8))):
+        if not (values := _parts(text)):
             raise InvalidRecord("not in the common or combined log format (others need --parse)")
-        request = _REQUEST.fullmatch(line["request"])
-        values = line.groupdict() | (request.groupdict() if request else {})
-        for name in _QUOTED_COLUMNS:
-            if values.get(name):
-                values[name] = values[name].replace(b'\\"', b'"')
+        if request := _REQUEST.fullmatch(values["request"]):
+            values |= request.groupdict()
+        values |= {name: unescaped(values[name]) for name in _ESCAPED_COLUMNS if values.get(name)}
         return [[values.get(name) for name in self._names]]
 
     def native_parser(self, kernel: Kernel) -> Parser:
         from fastwc._ext.formats.access import AccessParser
 
         return AccessParser(kernel, [COLUMNS.index(name) for name in self._names])
+
+
+def looks_like(head: bytes) -> bool:
+    """Whether a text's first lines are plainly those of an access log."""
+    return opens_as_log(head, _parts)
+
+
+def opens_as_log(head: bytes, is_entry: Callable[[bytes], object]) -> bool:
+    """Whether most of a text's first lines are entries of a log, or all but a short banner."""
+    lines = (head[start:end] for start, end in Grammar().spans(head))
+    entries = [bool(is_entry(line)) for line in islice(filter(bytes.strip, lines), _FIRST_LINES)]
+    follow_banner = any(entries[-1:]) and all(entries[_BANNER_LINES:])
+    return follow_banner or 2 * sum(entries) > len(entries)
+
+
+def _parts(line: bytes) -> dict[str, bytes] | None:
+    start, _, rest = line.removeprefix(codecs.BOM_UTF8).partition(b'] "')
+    sender, _, time = start.rpartition(b" [")
+    if time and b"]" not in time and (after := _AFTER_TIME.fullmatch(rest)):
+        for pattern in _SENDERS:
+            if before := pattern.fullmatch(sender):
+                return {**before.groupdict(), "time": time, **after.groupdict()}
+    return None

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import codecs
-import json
 import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from fastwc.inputs.formats.access import opens_as_log
+from fastwc.inputs.formats.escapes import IN_QUOTES, unescaped
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row, text_bytes
@@ -17,8 +18,13 @@ if TYPE_CHECKING:
     from fastwc._ext.cut.scan import Kernel
     from fastwc._ext.formats.parser import Parser
 
-_PAIR = re.compile(rb'(?<![^ \t])([^ \t=]*)=(?:"((?:[^"\\]|\\.)*)"(?![^ \t])|([^ \t]*))')
-_ESCAPES = re.compile(rb'(?:\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})+')
+_PAIR = re.compile(
+    rb'(?<![^ \t])(?:"(%s)"|([^ \t=]*))=(?:"(%s)"(?![^ \t])|([^ \t]*))' % (IN_QUOTES, IN_QUOTES)
+)
+# A pair as a logger writes it. Those of source code have brackets, or end with a comma.
+_LOGGED_PAIR = re.compile(
+    rb'(?<!\S)(?:"%s"|[A-Za-z_@][\w.@/#-]*)=(?:"%s"|[^\s"]*(?<![,;]))(?!\S)' % ((IN_QUOTES,) * 2)
+)
 
 
 class LogfmtGrammar(Grammar):
@@ -35,6 +41,17 @@ class LogfmtGrammar(Grammar):
         return LogfmtParser(kernel, self._keys)
 
 
+def looks_like(head: bytes) -> bool:
+    """Whether a text's first lines are plainly logfmt."""
+    return opens_as_log(head, _is_entry)
+
+
+def _is_entry(line: bytes) -> bool:
+    """Whether a line has several pairs, and no more other words, such as a time and a level."""
+    rest, pairs = _LOGGED_PAIR.subn(b"", line.removeprefix(codecs.BOM_UTF8))
+    return pairs >= max(len(rest.split()), 2) and not re.search(rb'[=<"]', rest)
+
+
 def names_in(text: bytes) -> list[str]:
     return [decode(key) for key in _pairs(text)]
 
@@ -44,14 +61,11 @@ def as_dict(line: str) -> dict[str, str]:
 
 
 def _pairs(line: bytes) -> dict[bytes, bytes]:
-    """Of equal keys the last wins. Quotes may hold JSON's escapes; other backslashes are plain."""
+    """Of equal keys the last wins. Only what is in quotes has escapes."""
     pairs = {}
-    for key, quoted, plain in _PAIR.findall(line.removeprefix(codecs.BOM_UTF8)):
+    for quoted_key, key, quoted, plain in _PAIR.findall(line.removeprefix(codecs.BOM_UTF8)):
+        key = key or unescaped(quoted_key)
         if plain.startswith(b'"'):
             raise InvalidRecord(f"the quoted value of '{decode(key)}' does not end with a quote")
-        pairs[key] = plain or _ESCAPES.sub(_unescaped, quoted)
+        pairs[key] = plain or unescaped(quoted)
     return pairs
-
-
-def _unescaped(escapes: re.Match[bytes]) -> bytes:
-    return text_bytes(json.loads(b'"%s"' % escapes[0]))

@@ -263,3 +263,22 @@ def test_a_rule_that_no_options_give_opens_but_counts_no_text(tmp_path, write, m
     assert fastwc.load(path) == {"elm": 2, "oak": 1}
     with pytest.raises(fastwc.FastwcError, match=rf"saved\.arrow: its token rule .*{cause}"):
         fastwc.count([path, write("elm")])
+
+
+def test_a_released_ranking_opens_whole():
+    ranking = pickle.loads((DATA / "ranking-1.pickle").read_bytes())
+    assert (ranking, ranking.tokens) == ([("elm", 2), ("caf\udce9", 1)], 2)
+    assert "50.00%" in repr(ranking) and "documents" in ranking._repr_html_()
+
+
+def test_a_released_comparison_opens_whole():
+    comparison = pickle.loads((DATA / "comparison-1.pickle").read_bytes())
+    assert comparison == [("elm", 3, 1, 2.0929925750581915, 1.584962500721156)]
+    assert comparison[0].count_b == 1 and "A (4 tokens) against B (4)" in comparison._repr_html_()
+
+
+def test_a_released_summary_opens_whole():
+    summary = pickle.loads((DATA / "summary-1-groups.pickle").read_bytes())
+    assert summary.columns == ("g", "token", "count", "sum", "distinct")
+    assert list(summary) == [("a", "elm", 2, 3.5, 2), (None, "oak", 1, -3, 1)]
+    assert summary.to_arrow()["g"].to_pylist() == ["a", None] and "3.5" in repr(summary)

@@ -8,7 +8,7 @@ import signal
 from random import Random
 
 from regex_cases import Case, lines_of, pcre2_window
-from tight import on_heap
+from tight import before_stale, on_heap
 from twins import KERNELS, pick
 
 from fastwc._ext.cut.scan import Kernel
@@ -22,7 +22,8 @@ class GivenCase(Case):
     def __init__(self, choice, pattern, text):
         self.random = Random(choice)
         self.pattern, self.compiled, self.blocks = pattern, re.compile(pattern), [text]
-        self.kernel, self.place = Kernel(pick(KERNELS, choice)), on_heap
+        self.kernel = Kernel(pick(KERNELS, choice))
+        self.place = pick([on_heap, before_stale], len(text))
 
 
 def check(data):

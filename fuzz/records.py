@@ -1,11 +1,12 @@
 """The readers of CSV, JSON, logfmt and access logs, against their grammars in plain Python.
 
 An input is a byte each for the format, the job and the kernel, and then the text. The parser is
-given the text in an allocation of just its size. A whole count tries headers, chunks and decimals.
+given the text in an allocation of just its size, or before stale bytes. A whole count tries
+headers, chunks and decimals.
 """
 
 from native.test_parsers import SAMPLES, compare
-from tight import on_heap
+from tight import before_stale, on_heap
 from twins import KERNELS, assert_agree, now_and_then, pick
 
 from fastwc._ext.cut.scan import Kernel
@@ -38,7 +39,7 @@ def check(data):
     choice, job, kernel = data[:3].ljust(3)
     text, kernel, name = data[3:], pick(KERNELS, kernel), pick([*SAMPLES], choice)
     grammar, _, end = SAMPLES[name]
-    compare(Kernel(kernel), grammar, text + end, on_heap)
+    compare(Kernel(kernel), grammar, text + end, pick([on_heap, before_stale], len(text)))
     if now_and_then(data):
         format = name.partition("-")[0]
         columns = ("path", "bytes") if format == "access" else ("a", "b")

@@ -1,13 +1,14 @@
 """The cut of text into tokens, against the rule's steps in plain Python.
 
-An input is a byte each for the cut, the later steps and the kernel, and then the text.
+An input is a byte each for the cut, the later steps and the kernel, and then the text. A block
+before it fills the reused buffers with bytes that would complete its last character.
 """
 
 from collections import Counter
 from functools import cache
 
 from oracle import lines, ngrams, to_bytes, to_text
-from tight import held_by, on_heap, to_pairs
+from tight import before_stale, held_by, on_heap, stale_filler, to_pairs
 from twins import KERNELS, assert_agree, now_and_then, pick
 
 from fastwc._ext.count.table import Table
@@ -17,6 +18,7 @@ from fastwc.tokens import steps
 
 GUIDES = ["tokens.steps", "tokens.fields"]
 LONGEST = 400
+PLACES = [on_heap, before_stale]
 
 CUTS = [
     {"tokens": "words"},
@@ -46,17 +48,20 @@ def check(data):
     options, query, native_steps, cut_line, refine = prepare(
         cut % len(CUTS), later % len(STEPS), kernel
     )
-    text, expected = data[3:] + b"\n", Counter()
-    for line in lines(to_text(text)):
+    text, expected = data[3:] + b"\n" * query.rule.needs_lines, Counter()
+    blocks = [stale_filler(text), text]
+    for line in lines(to_text(b"".join(blocks))):
         tokens = [token for span in cut_line(line) for token in refine(span)]
         expected.update(map(to_bytes, ngrams(tokens, query.rule.ngram)))
     final, aside = Table(1), Table(1)
-    feed(query, [on_heap(text)], final, aside, seed=1, memory=1 << 16)
+    feed(query, map(pick(PLACES, len(data)), blocks), final, aside, seed=1, memory=1 << 16)
     found, rows = Counter(held_by(final)), aside.pop_rows()
     for step in native_steps:
         rows = step(rows)
     for token, count in to_pairs(rows):
         found[token] += count
+    for word in query.late_stop_words:
+        del found[to_bytes(word)]
     assert found == expected, (text, kernel, options)
     if now_and_then(data):
         assert_agree(data[3:], kernel, options)

@@ -1,4 +1,4 @@
-"""Buffers with nothing to spare, so that native code which reads past one is caught."""
+"""Buffers with nothing to spare, or with stale bytes, to catch native code that reads past one."""
 
 import ctypes
 import mmap
@@ -30,6 +30,22 @@ def after_guard(data):
     return pages[: len(data)]
 
 
+def before_stale(data):
+    """Data in a larger buffer, whose next bytes would complete a character that it leaves open."""
+    return memoryview(bytes(data) + completion(data) * 64)[: len(data)]
+
+
+def completion(data):
+    """Return what, repeated, completes the last character of some data: as a space, if it can."""
+    endings = {b"\xc2": b"\xa0", b"\x81": b"\x9f", b"\xef": b"\xbb\xbf", b"\xbb": b"\xbf"}
+    return endings.get(bytes(data[-1:]), b"\x80")
+
+
+def stale_filler(data):
+    """Return a block to go before `data`, which leaves its completion in every reused buffer."""
+    return completion(data) * (len(data) + 64) + b"\n"
+
+
 def _between_guards(size):
     page = mmap.PAGESIZE
     mapped = mmap.mmap(-1, (size // page + 3) * page)
@@ -39,7 +55,7 @@ def _between_guards(size):
     return memoryview(mapped)[page:-page]
 
 
-PLACES = [on_heap, before_guard, after_guard]
+PLACES = [on_heap, before_guard, after_guard, before_stale]
 
 
 def to_rows(pairs, place=on_heap):

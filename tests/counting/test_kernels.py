@@ -66,3 +66,9 @@ def test_a_kernel_of_another_cpu_is_refused(write):
     other = "avx2" if "neon" in scan.supported() else "neon"
     with pytest.raises(ValueError, match=f"cannot run the {other} kernel"):
         fastwc.count(write("elm"), kernel=other)
+
+
+def test_a_stray_lead_byte_at_the_end_of_a_piece_stays_in_its_token(write):
+    path = write(b"abc\xc4\x80 " + b"x " * 32764 + b"it\xe2\x80 y\n")
+    counts = fastwc.count(path, lower=True, encoding="utf-8")
+    assert counts == {"x": 32764, "abcā": 1, "it\udce2\udc80": 1, "y": 1}

@@ -6,9 +6,10 @@ from random import Random
 import oracle
 import pytest
 import samples
-from tight import PLACES, before_guard, held_by, on_heap
+from tight import PLACES, before_guard, before_stale, held_by, on_heap, stale_filler
 
 from fastwc._ext.count.table import Table
+from fastwc._ext.cut.ascii import AsciiCutter
 from fastwc._ext.cut.scan import Kernel
 
 
@@ -101,3 +102,15 @@ def test_the_densest_text_fits_the_batches(kernel, tokens):
 def test_nuls_are_part_of_a_token(kernel):
     tokens = [b"a" + b"\0" * nuls for nuls in range(20)] + [b"\0" * nuls for nuls in range(1, 20)]
     assert counted(kernel.cut_spaces, on_heap(b" ".join(tokens))) == dict.fromkeys(tokens, 1)
+
+
+@pytest.mark.parametrize("lower", [False, True])
+@pytest.mark.parametrize("end", [b"\xc2", b"\xe1\x9a", b"\xe2", b"\xe2\x80", b"\xe2\x81", b"\xe3"])
+def test_stale_bytes_do_not_complete_a_space_at_the_end_of_a_block(kernel, end, lower):
+    for size in range(1, 130):
+        block, final, aside = b"i" * size + end, Table(1), Table(1)
+        cutter = AsciiCutter(kernel, False, lower, aside)
+        cutter.cut(stale_filler(block), final)
+        aside.pop_rows()
+        cutter.cut(before_stale(block), final)
+        assert (held_by(final), held_by(aside)) == ({}, {block: 1})

@@ -79,6 +79,9 @@ cdef int cut_text(
     cdef size_t count = 0, whole, last_end = 0
     cdef uint32_t open_start
     cdef ByteSet line_ends
+    # A finder looks ahead for the rest of a character, so it is shown nothing past the text. The
+    # stale bytes of a reused buffer are only for sinks, which load them and mask them out.
+    cdef Text exact = Text(text.data, text.size, text.size)
     memset(&scan, 0, sizeof(Scan))
     scan.after_separator = 1
     if sink.minds_lines:
@@ -86,7 +89,7 @@ cdef int cut_text(
         line_ends.count, line_ends.has_controls = 2, False
         kernel.mark_bytes(text, line_ends, <uint64_t *>room(sink.line_ends, text.size // 8 + 16))
     while scan.position <= text.size:
-        count += find_edges(text, &scan, edges + count)
+        count += find_edges(exact, &scan, edges + count)
         whole, open_start = count // 2, edges[count - 1] if count else 0
         if scan.ends_in_underscore:
             whole, scan.ends_in_underscore = _drop_underscores(text, spans, whole), 0

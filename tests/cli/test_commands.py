@@ -93,6 +93,7 @@ def test_every_option_has_the_same_name_in_python():
         flag for action in arguments_of.build("count")._actions for flag in action.option_strings
     }
     only_here = {
+        "--force",
         "-h",
         "--help",
         "-k",

@@ -81,7 +81,7 @@ def test_output_over_a_text_input_is_refused(run, write, tmp_path, name):
     path = write("elm", "in/a.txt")
     (tmp_path / "link.txt").symlink_to(path)
     with open(path, "rb") as file:
-        assert "is an input" in run("count", name, "-o", path, stdin=file).failure(2)
+        assert "would be lost" in run("count", name, "-o", path, stdin=file).failure(2)
     assert path.read_text() == "elm"
 
 
@@ -105,7 +105,7 @@ def with_little_disk(run, *arguments):
 @pytest.mark.parametrize("name", ["a.tsv", "a.arrow", "a.parquet"])
 def test_an_output_that_does_not_fit_leaves_the_old_file(run, write, tmp_path, name):
     old = write("old", f"out/{name}")
-    message = with_little_disk(run, "count", write(NUMBERS), "-o", old).failure()
+    message = with_little_disk(run, "count", write(NUMBERS), "-o", old, "--force").failure()
     assert message == f"{old}: cannot be written: File too large"
     assert (os.listdir(tmp_path / "out"), old.read_text()) == ([name], "old")
 

@@ -17,6 +17,8 @@ from fastwc.options import Request, parse
 
 if TYPE_CHECKING:
     from fastwc.cli.completions import Commands
+    from fastwc.counting.query import Query
+    from fastwc.results.saved import SavedFile
 
 
 def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
@@ -98,7 +100,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
     request = parse(options)
-    sides = [combining.find(side, request.query) for side in (a, b)]
+    sides = [output.left_out_of(combining.find(side, request.query), [side]) for side in (a, b)]
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
     comparison = counts_a._compare(counts_b, k, min_count, request.settings)
@@ -118,7 +120,6 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     request = collocating.parse_options(options | {"k": k, "min_count": min_count})
     output.check_holds(SCORED)
     sources = _find(inputs, request, output)
-    output.spare(file.source for file in sources.saved)
     output.write_counts(collocating.summary_of(sources, request))
 
 
@@ -174,10 +175,18 @@ def _write_counts(sources: SortedSources, request: Request, output: Output) -> N
 def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
-    sources = combining.find(inputs, request.query)
+    sources = output.left_out_of(combining.find(inputs, request.query), inputs)
     texts, saved = found = combining.sort_sources(sources, request.query)
     if only_saved and texts:
         raise combining.not_saved(next(unbundled(texts)).name)
-    # Saved counts that a folder happens to hold would be added again on every run.
-    output.spare(sources, [file.source.name for file in saved if file.source.name in inputs])
+    output.spare(sources, [file.source.name for file in saved if _keeps_all(request.query, file)])
     return found
+
+
+def _keeps_all(query: Query, file: SavedFile) -> bool:
+    """Whether the result will be saved counts that have every row of a file."""
+    from fastwc.results import narrowing
+
+    rule = file.provenance.rule
+    is_pruned = query.k is not None or query.min_count > 1 or query.only
+    return not (is_pruned or query.breakdown) and narrowing.narrowed(rule, query.rule) == rule

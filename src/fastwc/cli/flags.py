@@ -35,6 +35,7 @@ def add_output(parser: ArgumentParser, plots: bool = True, counts: bool = True) 
     )
     if plots:
         add("--plot", metavar="FILE", help="also draw the result, as FILE.png or FILE.svg")
+    add("--force", action="store_true", help="replace a file that is not fastwc's output")
 
 
 def add_pruning(parser: ArgumentParser, k_help: str, lists: bool = True) -> None:

@@ -28,6 +28,7 @@ class Output:
         self._path: str | None = options.pop("output", None)
         self._plot: str | None = options.pop("plot", None)
         self._kernel: str = options.get("kernel", "auto")
+        self._force: bool = options.pop("force", False)
         format = options.pop("format", None)
         if self._path == "":  # As from a shell variable that is not set.
             raise UsageError("-o needs the name of a file")
@@ -40,19 +41,36 @@ class Output:
             self.format = formats.choose(str(self._path), format)
         if self.format in formats.SAVED_FORMATS and not can_save:
             raise UsageError(f"{self._path}: only counts can be saved as {self.format.title()}")
+        written = {self._path: self.format} if self._path else {}
         if self._plot is not None:
             from fastwc.results.display import plots
 
-            plots.check_path(self._plot)
-        for path in (self._path, self._plot):
-            if path is not None:
-                atomic.check_writable(path)
+            written[self._plot] = plots.check_path(self._plot)
+        for path in written:
+            atomic.check_writable(path)
+        self._existing = {path: kind for path, kind in written.items() if os.path.isfile(path)}
         lists = (os.path.expanduser(options.get(name, "")) for name in ("stop_words", "only"))
-        self.spare([Source(path, path, "text") for path in lists if os.path.isfile(path)])
+        self._spare_inputs([Source(path, path, "text") for path in lists if os.path.isfile(path)])
 
-    def spare(self, sources: Iterable[Source], replaceable: Sequence[str] = ()) -> None:
-        """Refuse to write over an input, unless it is one of some saved counts."""
-        for path in filter(os.path.isfile, filter(None, (self._path, self._plot))):
+    def left_out_of(self, sources: list[Source], names: Sequence[str]) -> list[Source]:
+        """Leave out an earlier run's output, if a folder holds it and the user did not name it."""
+        for earlier in map(os.stat, self._existing):
+            if not any(_is_same(Source(name, name, "text"), earlier) for name in names):
+                sources = [kept for source in sources for kept in _without(source, earlier)]
+        return sources
+
+    def spare(self, sources: Sequence[Source], replaceable: Sequence[str] = ()) -> None:
+        """Refuse to write over an input, or without `--force` over what fastwc did not write.
+
+        `replaceable` names the saved counts whose every row will be in the result.
+        """
+        self._spare_inputs(sources, replaceable)
+        if not self._force:
+            for path, format in self._existing.items():
+                _check_replaceable(path, format)
+
+    def _spare_inputs(self, sources: Sequence[Source], replaceable: Sequence[str] = ()) -> None:
+        for path in self._existing:
             for source in unbundled(sources):
                 may_replace = source.name in replaceable and self.format in formats.SAVED_FORMATS
                 if _is_same(source, os.stat(path)) and not may_replace:
@@ -116,6 +134,28 @@ class Output:
             raise
         except OSError as error:
             raise OutputError(f"standard output: {error.strerror}") from error
+
+
+def _check_replaceable(path: str, format: str) -> None:
+    """A slip such as `-o *.txt` must not cost the user a file."""
+    if not os.path.getsize(path) or not atomic.can_replace(path):
+        return
+    from fastwc.results import signatures
+
+    with atomic.blaming(path):
+        if not signatures.is_output(path, format):
+            raise UsageError(
+                f"{path}: is not fastwc's output as {format}, and would be lost; "
+                "write elsewhere, or give --force"
+            )
+
+
+def _without(source: Source, output: os.stat_result) -> list[Source]:
+    if not source.below or not source.is_local_file:
+        return [source]
+    files = [*unbundled([source])]
+    kept = [file for file in files if not _is_same(file, output)]
+    return [source] if len(kept) == len(files) else kept
 
 
 def _is_same(source: Source, output: os.stat_result) -> bool:

@@ -46,7 +46,8 @@ def save(draw: Callable[[Axes], object], bars: int | None, path: str) -> None:
     figure = Figure(**_layout(bars))
     draw(figure.subplots())
     with atomic.replacing(path) as draft:
-        figure.savefig(draft, format=format, dpi=150, bbox_inches="tight")
+        maker = {"Software" if format == "png" else "Creator": "fastwc"}  # `--plot` looks for it.
+        figure.savefig(draft, format=format, dpi=150, bbox_inches="tight", metadata=maker)
 
 
 def zipf(ranked: Ranked, ax: Axes | None = None) -> Axes:

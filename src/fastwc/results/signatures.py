@@ -1,0 +1,75 @@
+"""Tells fastwc's own output from other files by how it starts."""
+
+import codecs
+import csv
+import json
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+HEAD_BYTES = 1 << 16
+
+# Every line of these formats has a figure at one end, and there is no heading.
+_LINES = {
+    "tsv": rb"\d+\t.*|.*\t-?\d[\d.e+-]*\t*",
+    "token-tsv": rb".*\t\d+",
+    "vocab": rb".* \d+",
+    "word2vec": rb".* \d+",
+}
+_FIGURE = r"g2|token_bytes|(sum|distinct|min|mean|p\d\d|max)(\(.*\))?"
+# A comparison and a benchmark have no `count`. Each has other headings in a table.
+_OTHER_HEADINGS = (
+    {"count_a", "count_b", "g2"},
+    {"count A", "count B", "G²"},
+    {"kernel", "mb_per_second", "peak_mb"},
+    {"path", "MB/s", "peak MB"},
+)
+
+
+def is_output(path: str, format: str) -> bool:
+    """Whether a file starts as a result or a plot in that format does."""
+    with open(path, "rb") as file:
+        head = file.read(HEAD_BYTES)
+    if format in ("png", "svg"):
+        return b"Software\0fastwc" in head or b"<dc:title>fastwc</dc:title>" in head
+    if format in _LINES:
+        return all(re.fullmatch(_LINES[format], line) for line in _lines(head) or [b""])
+    with suppress(ValueError, csv.Error):
+        names = _columns(path, format, head)
+        if names == ["name", "value"]:  # Many a file has this heading, but only `stats` this row.
+            return bool(re.match(rb'.*(\n|"name": ")bytes\b', head))
+        if format == "table" and "count" in names:  # Texts that are too long come after it.
+            return "share" in names or "token" in names or _are_our_columns(names)
+        return _are_our_columns(names)
+    return False
+
+
+def _lines(head: bytes) -> list[bytes]:
+    """Return the whole lines. A first one that is longer than the head is taken as it is."""
+    *whole, rest = head.split(b"\n")
+    is_cut = len(head) >= HEAD_BYTES and whole
+    return whole if is_cut or not rest else [*whole, rest]
+
+
+def _columns(path: str, format: str, head: bytes) -> list[str]:
+    if format in ("arrow", "parquet"):
+        import pyarrow as pa
+        from pyarrow import parquet
+
+        with open(path, "rb") as file:
+            schema = (
+                pa.ipc.open_file(file).schema if format == "arrow" else parquet.read_schema(file)
+            )
+        return list(schema.names)
+    first = head.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].decode()
+    if format == "jsonl":
+        return list(json.loads(first)) if first.startswith('{"') else []
+    if format == "table":
+        return re.split("  +", first.strip())
+    return next(csv.reader([first]))
+
+
+def _are_our_columns(names: Sequence[str]) -> bool:
+    if "count" in names[1:]:
+        return all(re.fullmatch(_FIGURE, name) for name in names[names.index("count", 1) + 1 :])
+    return any(headings <= set(names) for headings in _OTHER_HEADINGS)

@@ -1,30 +1,57 @@
 """Which files of a folder hold records."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 
 from fastwc.errors import InputError
 from fastwc.inputs.sources import Source, unbundled
 
+# Hadoop, Spark, Hive and their like leave these beside their output, or rename them when done.
+_MARKER = (
+    r"(?:^|(?<=/))(?:_(?:SUCCESS|temporary|(?:common_|spark_)?metadata|orc_acid_version"
+    r"|(?:started|committed)_(?:vacuum)?\d+|_?impala_insert_staging|tmp\.(?:-ext-)?\d[^/]*)"
+    r"|[^/]*(?:\._COPYING_|_\$folder\$))(?:/|$)"
+)
+
 
 def data_files(sources: Sequence[Source]) -> list[Source]:
-    """Leave out a folder's entries that start with `_`, as Spark and Hive do."""
-    kept = []
-    for source in chain.from_iterable(map(_to_judge, sources)):
+    """Leave out the markers that a folder holds, or that a glob has put among its files."""
+    files = list(chain.from_iterable(map(_to_judge, sources)))
+    for source in files:
         entries = source.below.split("/")
         if "_delta_log" in entries:
             raise _refusal(source, "a Delta")
         if entries[-2:-1] == ["metadata"] and entries[-1].endswith(".metadata.json"):
             raise _refusal(source, "an Iceberg")
-        if not any(entry.startswith("_") for entry in entries):
-            kept.append(source)
-    return kept
+    starts = [_marker_in(source) for source in files]
+
+    @cache
+    def holds_data(folder: str) -> bool:
+        return any(
+            source.name.startswith(folder) and start < len(folder)
+            for source, start in zip(files, starts, strict=True)
+        )
+
+    return [
+        source
+        for source, start in zip(files, starts, strict=True)
+        if start < 0
+        or not (start >= len(source.name) - len(source.below) or holds_data(source.name[:start]))
+    ]
+
+
+def _marker_in(source: Source) -> int:
+    """Return where the last marker starts in a source's name, or else -1."""
+    return max((match.start() for match in re.finditer(_MARKER, source.name)), default=-1)
 
 
 def _to_judge(source: Source) -> Iterable[Source]:
     """A bundle stays whole if no rule can be about any of its files."""
-    paths = "/".join(["", *source.bundle.paths]) if source.bundle else ""
-    return unbundled([source]) if "/_" in paths or ".metadata.json" in paths else [source]
+    paths = "/".join(["", *source.bundle.paths, ""]) if source.bundle else ""
+    may_matter = any(part in paths for part in ("/_", "_/", "$/", ".metadata.json"))
+    return unbundled([source]) if may_matter else [source]
 
 
 def _refusal(source: Source, kind: str) -> InputError:

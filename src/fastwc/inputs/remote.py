@@ -8,7 +8,7 @@ import socket
 import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
@@ -45,6 +45,15 @@ def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str]]:
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
         sources = threads.map(partial(_source, origin), found)
         yield from zip(sources, (file.path for file in found), strict=True)
+
+
+def find(url: str, suffix: str = "") -> bool:
+    """Whether a URL names an entry that may be seen or, given a suffix, a folder with one."""
+    origin, path = _split(url)
+    with _restating(url), suppress(FileNotFoundError, PermissionError):
+        entry = (store := store_at(origin)).named(path)
+        return not suffix or any(c.name.endswith(suffix) for c in store.children(entry.path))
+    return False
 
 
 class RemoteFile(File):

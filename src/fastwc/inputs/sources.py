@@ -14,6 +14,8 @@ ARCHIVES = ("zip", "tar")
 STDIN = "-"
 SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
 MANY_FILES = 32  # if an input has so many.
+# The names of entries that tell what the files of their folder are. See `records.folders`.
+SIGN = r"(?s).*/(?:state\.json$|dataset_info\.json$)"
 FILE_STAMP = struct.Struct("qqQ")  # size, time and inode
 _MEMBER_STAMP, _NO_METHOD = struct.Struct("5q"), -1  # size, and the numbers of a `Member`
 
@@ -69,6 +71,7 @@ class Source(NamedTuple):
     member: Member | None = None
     compression: str = ""  # of an archive as a whole
     bundle: Bundle | None = None
+    signs: frozenset[str] = frozenset()  # the names in its archive that `SIGN` matches
 
     @property
     def table_format(self) -> str | None:

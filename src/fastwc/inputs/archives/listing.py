@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
@@ -16,6 +17,7 @@ from fastwc.inputs.sources import (
     ARCHIVES,
     HEAD_BYTES,
     MANY_FILES,
+    SIGN,
     SMALL_FILE,
     Bundle,
     Member,
@@ -64,6 +66,10 @@ class _Listing:
                 sources += self._bundled([entries[path] for path in run])
             else:
                 sources += chain.from_iterable(found[path] or () for path in run)
+        sign = re.compile(SIGN)
+        matches = (sign.match(f"{self._archive.name}/{path}") for path in entries)
+        if signs := frozenset(match[0] for match in matches if match):
+            return [each._replace(signs=each.signs or signs) for each in sources]
         return sources
 
     def _unless_small_text(self, entry: Entry) -> list[Source] | None:

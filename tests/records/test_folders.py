@@ -3,6 +3,7 @@
 import shutil
 
 import pyarrow as pa
+import pyarrow.parquet
 import pytest
 
 import fastwc
@@ -56,3 +57,34 @@ def test_a_file_called_cache_counts_outside_a_dataset():
     for name in ("a", "cache-1"):
         write_stream(f"{name}.arrow", ["elm"])
     assert fastwc.count(".", column="text") == {"elm": 2}
+
+
+@pytest.mark.parametrize("include", [None, "*.parquet"])
+@pytest.mark.parametrize(
+    "inputs", [".", "t", "t/data", "t/**/*.parquet", "t/data/y=1/p.parquet", "link", "t.tar"]
+)
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [
+        ("_delta_log/0.json", "Delta"),
+        (".hoodie/hoodie.properties", "Hudi"),
+        ("metadata/v1.metadata.json", "Iceberg"),
+    ],
+)
+def test_a_table_with_a_log_of_deletions_is_refused(write, tmp_path, log, kind, inputs, include):
+    write("{}", f"t/{log}")
+    pyarrow.parquet.write_table(pa.table({"t": ["elm"]}), path := write("", "t/data/y=1/p.parquet"))
+    (tmp_path / "link").symlink_to(path)
+    shutil.make_archive("t", "tar", "t")
+    with pytest.raises(fastwc.FastwcError, match=f"belongs to an? {kind} table"):
+        fastwc.count(inputs, field="t", include=include)
+    with pytest.raises(fastwc.FastwcError, match=kind):
+        flow.records(inputs, include=include).collect(workers=0)
+
+
+def test_a_folder_called_metadata_makes_no_table_and_a_log_may_be_named(write):
+    write('{"t":"oak"}\n', "a/metadata/notes.json")
+    pyarrow.parquet.write_table(pa.table({"t": ["elm"]}), "a/p.parquet")
+    assert fastwc.count("a", field="t") == {"elm": 1, "oak": 1}
+    write('{"t":"ash"}\n', "t/_delta_log/0.json")
+    assert fastwc.count("t/_delta_log", field="t") == {"ash": 1}

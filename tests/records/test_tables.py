@@ -215,16 +215,6 @@ def test_what_spark_leaves_beside_its_output_is_not_counted(table, write, tmp_pa
         fastwc.count(tmp_path / "out", column="t")
 
 
-@pytest.mark.parametrize(
-    ("name", "kind"), [("_delta_log/0.json", "Delta"), ("metadata/v1.metadata.json", "Iceberg")]
-)
-def test_a_table_with_a_log_of_deletions_is_refused(table, write, tmp_path, name, kind):
-    table({"t": ["elm"]})
-    write("{}", name)
-    with pytest.raises(fastwc.FastwcError, match=kind):
-        fastwc.count(tmp_path, column="t")
-
-
 def test_a_shard_without_the_column_is_named(table, tmp_path):
     table({"t": ["elm"]}, "a.parquet"), table({"other": ["oak"]}, "b.parquet")
     with pytest.warns(fastwc.FastwcWarning, match="b.parquet: no record has the column 't'"):

@@ -75,6 +75,14 @@ def test_parquet_is_read_by_column(folder):
     assert counts.most_common() == [("elm", 100), ("oak", 50)]
 
 
+def test_a_file_of_a_delta_table_is_refused(folder, tmp_path):
+    fastwc.count_texts(["elm"]).save(tmp_path / "p.parquet")
+    folder.put("t/_delta_log/0.json", "{}")
+    url = folder.put("t/day=1/p.parquet", (tmp_path / "p.parquet").read_bytes())
+    with pytest.raises(fastwc.FastwcError, match="belongs to a Delta table"):
+        fastwc.count(url, field="token")
+
+
 @pytest.mark.parametrize("name", ["c.arrow", "c.parquet"])
 def test_saved_counts_load_from_a_url(folder, tmp_path, name):
     fastwc.count_texts(["elm oak elm"]).save(tmp_path / name)

@@ -50,7 +50,7 @@ def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str]]:
 def find(url: str, suffix: str = "") -> bool:
     """Whether a URL names an entry that may be seen or, given a suffix, a folder with one."""
     origin, path = _split(url)
-    with _restating(url), suppress(FileNotFoundError, PermissionError):
+    with _restating(url), suppress(OSError):
         entry = (store := store_at(origin)).named(path)
         return not suffix or any(c.name.endswith(suffix) for c in store.children(entry.path))
     return False

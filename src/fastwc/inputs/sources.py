@@ -15,7 +15,10 @@ STDIN = "-"
 SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
 MANY_FILES = 32  # if an input has so many.
 # The names of entries that tell what the files of their folder are. See `records.folders`.
-SIGN = r"(?s).*/(?:state\.json$|dataset_info\.json$)"
+SIGN = (
+    r"(?s).*/(?:(?:state|dataset_info)\.json$|(?:_delta_log|\.hoodie)(?=/)"
+    r"|metadata(?=/[^/]*\.metadata\.json$))"
+)
 FILE_STAMP = struct.Struct("qqQ")  # size, time and inode
 _MEMBER_STAMP, _NO_METHOD = struct.Struct("5q"), -1  # size, and the numbers of a `Member`
 

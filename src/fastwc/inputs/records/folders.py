@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 from itertools import chain
 
@@ -17,17 +18,18 @@ _MARKER = (
 )
 # Hugging Face's `datasets` writes the result of each `map` beside the data that it came from.
 _CACHE, _DATASET_FILES = r"(?s)(.*/|)cache-[^/]*\.arrow", ("state.json", "dataset_info.json")
+# Only its log tells which rows of such a table still hold: a folder, with a file of this suffix.
+_LOGS = {
+    "a Delta": ("_delta_log", ""),
+    "a Hudi": (".hoodie", ""),
+    "an Iceberg": ("metadata", ".metadata.json"),
+}
 
 
 def data_files(sources: Sequence[Source]) -> list[Source]:
     """Leave out the markers that a folder holds, or that a glob has put among its files."""
     files = list(chain.from_iterable(map(_to_judge, sources)))
-    for source in files:
-        entries = source.below.split("/")
-        if "_delta_log" in entries:
-            raise _refusal(source, "a Delta")
-        if entries[-2:-1] == ["metadata"] and entries[-1].endswith(".metadata.json"):
-            raise _refusal(source, "an Iceberg")
+    _refuse_tables(files)
     starts = [_marker_in(source) for source in files]
 
     @cache
@@ -45,6 +47,32 @@ def data_files(sources: Sequence[Source]) -> list[Source]:
     ]
 
 
+def _refuse_tables(files: Sequence[Source]) -> None:
+    """Refuse a folder that holds a table's log, and any Parquet file that lies below a table."""
+    cleared: set[str] = set()
+    for source in files:
+        for kind, (log, suffix) in _LOGS.items():
+            if f"/{log}/" in f"/{source.below}" and source.below.endswith(suffix):
+                raise _refusal(source, kind)
+        for folder in _folders_around(source) if source.kind == "parquet" else ():
+            # A request is slow, so on a store one partition stands for those beside it.
+            if (key := re.sub("=[^/]*", "=", folder) if source.is_remote else folder) in cleared:
+                continue
+            for kind, (log, suffix) in _LOGS.items():
+                if _has(source, f"{folder}/{log}", suffix):
+                    raise _refusal(source, kind)
+            cleared.add(key)
+
+
+def _folders_around(source: Source) -> Iterator[str]:
+    paths = [source.name if source.member else source.path]
+    if source.is_local_file:
+        paths = [os.path.abspath(source.path), os.path.realpath(source.path)]
+    for path in paths:
+        while "/" in path and not (path := path.rpartition("/")[0]).endswith("/"):
+            yield path
+
+
 def _marker_in(source: Source) -> int:
     """Return where the last marker starts in a source's name, or else -1."""
     if source.table_format and (cached := re.fullmatch(_CACHE, source.name)):
@@ -54,15 +82,17 @@ def _marker_in(source: Source) -> int:
     return max((match.start() for match in re.finditer(_MARKER, source.name)), default=-1)
 
 
-def _has(source: Source, path: str) -> bool:
+def _has(source: Source, path: str, suffix: str = "") -> bool:
     """Whether an entry is there, picked or not, on the disk, store or archive of a source."""
     if source.member:
         return path in source.signs
     if source.is_remote:
         from fastwc.inputs import remote
 
-        return remote.find(path)
-    return os.path.exists(path)
+        return remote.find(path, suffix)
+    with suppress(OSError):
+        return any(n.endswith(suffix) for n in os.listdir(path)) if suffix else os.path.exists(path)
+    return False
 
 
 def _to_judge(source: Source) -> Iterable[Source]:

@@ -74,7 +74,7 @@ class Source(NamedTuple):
     member: Member | None = None
     compression: str = ""  # of an archive as a whole
     bundle: Bundle | None = None
-    signs: frozenset[str] = frozenset()  # the names in its archive that `SIGN` matches
+    signs: tuple[str, ...] = ()  # the names in its archive that `SIGN` matches
 
     @property
     def table_format(self) -> str | None:

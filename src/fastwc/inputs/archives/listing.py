@@ -68,7 +68,7 @@ class _Listing:
                 sources += chain.from_iterable(found[path] or () for path in run)
         sign = re.compile(SIGN)
         matches = (sign.match(f"{self._archive.name}/{path}") for path in entries)
-        if signs := frozenset(match[0] for match in matches if match):
+        if signs := tuple(sorted({match[0] for match in matches if match})):
             return [each._replace(signs=each.signs or signs) for each in sources]
         return sources
 

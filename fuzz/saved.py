@@ -5,6 +5,7 @@ whole file, so the header and the arrays are also given alone, and get checksums
 """
 
 import json
+import shutil
 import struct
 import zlib
 from collections import Counter
@@ -95,7 +96,9 @@ def check(data):
         doubled[token] += 2 * count
     Path("text").write_bytes(TEXT)
     try:
-        assert dict(fastwc.count([path, path]).most_common()) == doubled
+        assert (
+            dict(fastwc.count([path, shutil.copy(path, f"{path}.copy")]).most_common()) == doubled
+        )
         fastwc.count([path, "text"])  # The text is counted by the rule in the header.
     except fastwc.FastwcError:
         return

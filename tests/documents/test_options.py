@@ -1,6 +1,7 @@
 import gzip
 import json
 import pickle
+import shutil
 from pathlib import Path
 
 import pyarrow as pa
@@ -58,9 +59,12 @@ def test_frequencies_save_and_add_up_but_not_with_plain_counts(write, tmp_path):
     text, saved = write("elm elm\nelm oak\n"), tmp_path / "saved.arrow"
     counts = fastwc.count(text, doc_freq=True, document="line")
     assert version_of(counts, saved) == 2
-    for twice in (fastwc.load(saved) + counts, *map(fastwc.count, ([saved, saved], [saved, text]))):
+    for twice in (
+        fastwc.load(saved) + counts,
+        *map(fastwc.count, ([saved, shutil.copy(saved, f"{saved}.copy")], [saved, text])),
+    ):
         assert (twice, twice.stats()["documents"]) == ({"elm": 4, "oak": 2}, 4)
-    for other in (fastwc.count(text), fastwc.count([text, text], doc_freq=True)):
+    for other in (fastwc.count(text), fastwc.count([text, write("elm")], doc_freq=True)):
         with pytest.raises(MergeError, match="differ in doc"):
             counts + other
 
@@ -74,7 +78,12 @@ def test_counts_that_know_their_documents_add_to_plain_ones(write, tmp_path):
         1,
         2,
     )
-    assert fastwc.count([tmp_path / "b.arrow"] * 2).stats()["documents"] == 4
+    assert (
+        fastwc.count(
+            [tmp_path / "b.arrow", shutil.copy(tmp_path / "b.arrow", tmp_path / "c")]
+        ).stats()["documents"]
+        == 4
+    )
     assert "documents" not in fastwc.count([tmp_path / "a.arrow", tmp_path / "b.arrow"]).stats()
     assert "documents" not in (plain + known).stats()
 

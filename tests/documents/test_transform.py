@@ -1,4 +1,5 @@
 import importlib
+import shutil
 import sys
 from collections import Counter
 
@@ -130,7 +131,10 @@ def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path
     fastwc.count(text, lower=True, transform="initials:first").save(saved)
     del sys.modules["initials"]
 
-    assert fastwc.load(saved) + fastwc.count([saved, saved]) == {"e": 6, "o": 3}
+    assert fastwc.load(saved) + fastwc.count([saved, shutil.copy(saved, f"{saved}.copy")]) == {
+        "e": 6,
+        "o": 3,
+    }
     with pytest.raises(UsageError, match=r"'initials:first'.* give it again"):
         fastwc.count([saved, text])
     assert "initials" not in sys.modules

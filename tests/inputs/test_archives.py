@@ -172,13 +172,13 @@ def test_links_count_as_they_would_once_unpacked(write, pack):
     }
     write("oak", "outside.txt")
     with pytest.warns(fastwc.FastwcWarning, match="a/out and 1 more: a link to no file"):
-        assert fastwc.count(write(pack(members), "a")) == {"elm": 3}
+        assert fastwc.count(write(pack(members), "a")) == {"elm": 1}
 
 
 def test_a_link_in_a_zip_is_not_its_own_text(write):
     link = zipfile.ZipInfo("link")
     link.external_attr = (stat.S_IFLNK | 0o777) << 16
-    assert fastwc.count(write(zipped({link: "a.txt", "a.txt": "elm", "x/": ""}))) == {"elm": 2}
+    assert fastwc.count(write(zipped({link: "a.txt", "a.txt": "elm", "x/": ""}))) == {"elm": 1}
 
 
 def test_joined_tars_are_all_read_and_a_later_member_replaces_its_namesake(write):

@@ -103,7 +103,9 @@ def test_an_invalid_record_has_its_own_file_and_line(given, kernel):
 @only("folder", "zip")
 def test_each_file_of_records_has_its_own_layout(given):
     others = {"a.csv": b"T\nash", "b.json": b'{\n"t": "yew"}', "c.jsonl": b'{"u": 1}'}
-    inputs = given(RECORDS | others | {"README.txt": b'{"t": "no"}', "_d.jsonl": b'{"t": "no"}'})
+    inputs = given(
+        RECORDS | others | {"README.txt": b'{"t": "no"}', "_committed_1": b'{"t": "no"}'}
+    )
     with pytest.warns(fastwc.FastwcWarning) as warned:
         assert fastwc.count(inputs, field="t") == {"elm": 40, "oak": 40, "ash": 1, "yew": 1}
     assert [str(each.message) for each in warned] == [

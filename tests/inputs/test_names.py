@@ -1,8 +1,10 @@
 """Files, folders, globs and pipes."""
 
 import errno
+import gzip
 import mmap
 import os
+import shutil
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +17,7 @@ import samples
 from routes import both_paths, every_kernel, ignoring_warnings, on_routes
 
 import fastwc
+from fastwc import flow
 
 
 @on_routes()
@@ -35,9 +38,35 @@ def test_each_file_loses_its_bom(write, route):
     assert fastwc.count(paths, **route) == {"elm": 102}
 
 
-def test_a_file_named_twice_counts_twice(write):
-    path = write("elm")
-    assert fastwc.count([path, str(path), bytes(path)]) == {"elm": 3}
+@pytest.mark.parametrize("others", [0, 40])
+def test_a_file_that_is_reached_twice_counts_once(write, tmp_path, monkeypatch, others):
+    monkeypatch.chdir(tmp_path)
+    path = write("elm", "e/sub/log")
+    write(gzip.compress(b"oak"), "e/sub/log.gz")
+    for n in range(others):
+        write("ash", f"e/{n}")
+    os.symlink("sub/log", "e/current")
+    os.link(path, "e/twin")
+    os.symlink("sub", "e/linked")
+    expected = Counter(elm=1, oak=1, ash=others)
+    for inputs in ("e", ["e", "e/sub"], ["e/**", "./e/", path, bytes(path)], ["e/*", "e/*/*"]):
+        assert Counter(fastwc.count(inputs)) == expected
+        assert Counter(flow.text(inputs).collect(workers=0)) == expected
+    assert ("e/sub/log", "elm", 1) in fastwc.count("e", by_file=True)
+
+
+def test_an_archive_or_saved_counts_that_are_named_twice_count_once(run, write, tmp_path):
+    for n in range(40):
+        write("elm", f"in/{n}.txt")
+    archive = shutil.make_archive(str(tmp_path / "a"), "zip", tmp_path / "in")
+    os.link(archive, tmp_path / "b.zip")
+    fastwc.count([archive, tmp_path / "b.zip"]).save(tmp_path / "c.arrow")
+    assert run("merge", "c.arrow", "./c.arrow").output() == b"40\telm\n"
+
+
+def test_each_side_of_a_comparison_has_its_own_files(run, write):
+    write("elm", "in/a"), write("oak oak", "in/b")
+    assert b"elm" in run("compare", "in/a", "in", "--min-count=1").output()
 
 
 @on_routes()
@@ -87,14 +116,13 @@ def test_mapped_chunks_meet_inside_long_tokens_and_lines(write, options):
     assert counts.most_common() == oracle.count(data, **options)
 
 
-def test_a_folder_is_walked_without_hidden_entries_and_linked_folders(write, tmp_path):
+def test_a_folder_is_walked_without_hidden_entries_and_through_links(write, tmp_path):
     for name in ("in/a", "in/deep/er/b", "in/.hidden", "in/.git/c", "out/d", "out/e"):
         write(name, name)
     (tmp_path / "in/linked-folder").symlink_to(tmp_path / "out")
     (tmp_path / "in/linked-file").symlink_to(tmp_path / "out/e")
     os.mkfifo(tmp_path / "in/pipe")
-    with pytest.warns(fastwc.FastwcWarning, match="in/linked-folder: a linked folder"):
-        assert list(fastwc.count(tmp_path / "in")) == ["in/a", "in/deep/er/b", "out/e"]
+    assert list(fastwc.count(tmp_path / "in")) == ["in/a", "in/deep/er/b", "out/d", "out/e"]
     named = [tmp_path / "in/.hidden", tmp_path / "in/linked-folder"]
     assert list(fastwc.count(named)) == ["in/.hidden", "out/d", "out/e"]
 
@@ -126,9 +154,16 @@ def test_a_glob_that_descends_gives_what_the_folder_does(write, tmp_path, glob):
     write("oak", "g/x/b.txt")
     for name in ("g/self", "g/x/up"):
         (tmp_path / name).symlink_to(tmp_path / "g")
-    with pytest.warns(fastwc.FastwcWarning, match="g/self and 1 more: a linked folder") as warned:
-        assert fastwc.count(f"{tmp_path}/g/{glob}") == {"elm": 1, "oak": 1}
-    assert len(warned) == 1
+    assert fastwc.count(f"{tmp_path}/g/{glob}") == {"elm": 1, "oak": 1}
+
+
+@pytest.mark.parametrize("glob", ["", "**/*.txt"])
+def test_folders_that_all_link_to_each_other_are_walked_to_an_end(write, tmp_path, glob):
+    for n in range(14):
+        write("elm", f"{n}/a.txt")
+        for other in range(14):
+            (tmp_path / f"{n}/to-{other}").symlink_to(f"../{other}")
+    assert fastwc.count(f"{tmp_path}/0/{glob}") == {"elm": 14}
 
 
 def test_a_plain_wildcard_follows_a_linked_folder_as_the_shell_does(write, tmp_path, monkeypatch):
@@ -243,8 +278,7 @@ def test_a_file_whose_size_is_not_its_content_is_read_whole(route):
 
 
 def test_standard_input_may_come_among_files(run, write):
-    path = write("el")
-    assert run("count", path, "-", path, stdin="m el").output() == b"3\tel\n1\tm\n"
+    assert run("count", write("el"), "-", write("el"), stdin="m el").output() == b"3\tel\n1\tm\n"
 
 
 @pytest.mark.parametrize("arguments", [[], ["/dev/stdin", "--workers=2"]])

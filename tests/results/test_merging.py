@@ -1,5 +1,6 @@
 """Saved counts as input, alone or with others and with text."""
 
+import shutil
 from random import Random
 
 import oracle
@@ -62,7 +63,7 @@ def test_counts_add_up_past_32_bits(run, save, flags):
 def test_a_sum_past_64_bits_is_refused(save):
     path = with_count(save("elm", "a.arrow"), 2**62)
     with pytest.raises(fastwc.FastwcError, match="limit"):
-        fastwc.count([path, path])
+        fastwc.count([path, shutil.copy(path, f"{path}.copy")])
 
 
 def test_merge_may_write_over_one_of_its_inputs(run, save):

@@ -3,6 +3,7 @@
 import json
 import pickle
 import re
+import shutil
 import unicodedata
 from pathlib import Path
 from random import Random
@@ -191,7 +192,7 @@ def test_rows_out_of_rank_order_are_refused(path, pairs, batch_rows):
 def test_rows_that_exceed_the_total_in_the_header_are_refused(path, count, batch_rows):
     saved_format.write(path, HEADER, [(b"%c" % letter, count) for letter in b"abcd"], batch_rows)
     with pytest.raises(fastwc.FastwcError, match="add up to more than its header says"):
-        fastwc.count([path, path])
+        fastwc.count([path, shutil.copy(path, f"{path}.copy")])
 
 
 def test_a_truncated_file_is_refused(path):

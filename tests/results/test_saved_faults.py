@@ -87,7 +87,7 @@ def test_a_file_that_is_cut_short_during_a_merge_is_named(path, monkeypatch):
     add = soundness.RowChecks.add
     monkeypatch.setattr(soundness.RowChecks, "add", lambda *a: (os.truncate(path, 0), add(*a)))
     with pytest.raises(InputError, match=f"{path.name}: truncated during the job"):
-        fastwc.count([path, path])
+        fastwc.count([path, shutil.copy(path, f"{path}.copy")])
 
 
 @pytest.mark.parametrize(
@@ -114,7 +114,7 @@ def test_a_repeat_is_found_among_more_rows_than_fit_in_memory(path, little_memor
         len(fastwc.load(rewritten(path, [(b"elm", 2), *once], input={"tokens": 20_002}))) == 20_001
     )
     rewritten(path, [(b"019999", 2), *once])
-    for inputs in (path, [path, path]):
+    for inputs in (path, [path, shutil.copy(path, f"{path}.copy")]):
         with pytest.raises(InputError, match="two rows for '019999'"):
             fastwc.top(inputs, 1)
 

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs import doubts, walking
 from fastwc.inputs.bundles.bundler import Bundler
+from fastwc.inputs.duplicates import once_each
 from fastwc.inputs.files import LocalFile
 from fastwc.inputs.kinds import identify
 from fastwc.inputs.picking import LeftOut, Picker
@@ -40,6 +41,7 @@ def resolve(
         found += (
             _expand(each, Picker(choice, left_out), bundler) if isinstance(each, str) else [each]
         )
+    found = once_each(found)
     if choice.skip_binary:
         found = _without_binaries(found, selection.encoding, left_out)
     for message in left_out.warnings(is_all=not found) + doubts.of_office_documents(found):
@@ -103,7 +105,7 @@ def _expand(name: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
 
 
 def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
-    """A glob may match a folder as well as what that holds: no file is taken twice."""
+    """A glob may match a folder as well as what that holds: no file is opened twice for that."""
     pattern = os.path.expanduser(glob)
     matches, start = walking.matches(pattern, picker), len(walking.fixed_folder(pattern))
     if not matches and not picker.left_out.by_option:

@@ -42,16 +42,11 @@ class LeftOut:
 
     def __init__(self) -> None:
         self.by_option = Counter[str]()  # a folder counts as one
-        self.links: list[str] = []
         self.archived_links: list[str] = []
 
     def warnings(self, is_all: bool) -> list[str]:
         """`is_all` says that no file is left."""
         messages = []
-        if links := dict.fromkeys(self.links):
-            messages.append(
-                f"{some(links)}: a linked folder, which was left out; name it to count it"
-            )
         if links := dict.fromkeys(self.archived_links):
             messages.append(f"{some(links)}: a link to no file of its archive, which was left out")
         if is_all and (dropped := +self.by_option):

@@ -14,30 +14,35 @@ from fastwc.inputs.picking import IGNORE_FILE, Picker
 WILDCARD = re.compile(r"[*?[]")
 
 
-def files_below(name: str, picker: Picker, start: str = "") -> Iterator[str]:
-    """Yield the path of each file within a folder, without hidden entries and linked folders.
+def files_below(name: str, picker: Picker, start: str = "", folders: bool = False) -> Iterator[str]:
+    """Yield the path of each file within a folder, or else of each folder. None is hidden.
 
     `name` ends in a slash. `start` is the folder's own path, as the picker knows it.
+    A link is followed once, and never into a folder that is still being walked.
     """
-    stack = [("", _enter(name, start, picker))]
+    stack = [("", os.path.realpath(name), _enter(name, start, picker))]
+    links: set[str] = set()
     while stack:
-        folder, entries = stack[-1]
+        folder, real_folder, entries = stack[-1]
         for entry in entries:
             if entry.name[0] == ".":
                 continue
             path = folder + entry.name
             try:
-                if picker.takes_all and entry.is_file():
+                if picker.takes_all and not folders and entry.is_file():
                     yield path
-                elif entry.is_dir(follow_symlinks=False):
-                    if picker.enters(f"{start}{path}/"):
-                        path += "/"
-                        stack.append((path, _enter(name + path, start + path, picker)))
+                elif os.path.isdir(entry) if entry.is_symlink() else entry.is_dir():
+                    real, path = os.path.join(real_folder, entry.name), f"{path}/"
+                    if real in links or not picker.enters(start + path):
+                        continue
+                    if entry.is_symlink():
+                        links.add(real)
+                        real = os.path.realpath(real)
+                    if not links or all(real != walked for _, walked, _ in stack):
+                        yield from [path] if folders else ()
+                        stack.append((path, real, _enter(name + path, start + path, picker)))
                         break
-                elif entry.is_symlink() and os.path.isdir(entry):
-                    if picker.enters(f"{start}{path}/"):
-                        picker.left_out.links.append(name + path)
-                elif picker.takes_all or picker.opens(start + path):
+                elif not folders and picker.opens(start + path):
                     if entry.is_file():
                         yield path
                     else:
@@ -73,43 +78,24 @@ def fixed_folder(pattern: str) -> str:
 
 
 def matches(pattern: str, picker: Picker) -> list[str]:
-    """Return what a glob matches, in order. From a `**` on, it passes over linked folders."""
+    """Return what a glob matches, in order."""
     root = fixed_folder(pattern)
-    found, follows_links = [root], True
-
-    def children(folder: str, part: str) -> Iterator[os.DirEntry[str]]:
-        for entry in _enter(folder, folder[len(root) :], picker):
-            if part.startswith(".") or not entry.name.startswith("."):
-                yield entry
-
-    def descend(folder: str) -> Iterator[str]:
-        waiting = [folder]
-        while waiting:
-            yield (folder := waiting.pop())
-            for entry in children(folder, "*"):
-                path = f"{folder}{entry.name}/"
-                if not os.path.isdir(entry) or not picker.enters(path[len(root) :]):
-                    continue
-                if entry.is_symlink():
-                    picker.left_out.links.append(path[:-1])
-                else:
-                    waiting.append(path)
+    found = [root]
 
     def step(folder: str, part: str) -> Iterator[str]:
-        if not WILDCARD.search(part):
-            _read_ignore_file(folder, folder[len(root) :], picker)
+        start = folder[len(root) :]
+        if part == "**":
+            yield folder
+            yield from (folder + path for path in files_below(folder, picker, start, folders=True))
+        elif WILDCARD.search(part):
+            for entry in _enter(folder, start, picker):
+                if (part[0] == "." or entry.name[0] != ".") and fnmatchcase(entry.name, part):
+                    yield folder + entry.name
+        else:
+            _read_ignore_file(folder, start, picker)
             yield from filter(os.path.lexists, [folder + part])
-            return
-        for entry in children(folder, part):
-            is_passed = not follows_links and entry.is_symlink() and os.path.isdir(entry)
-            if fnmatchcase(entry.name, part) and not is_passed:
-                yield folder + entry.name
 
     for part in filter(None, pattern[len(root) :].split("/")):
         folders = [os.path.join(name, "") for name in found if os.path.isdir(name or ".")]
-        if part == "**":
-            follows_links = False
-            found = list(dict.fromkeys(below for folder in folders for below in descend(folder)))
-        else:
-            found = [name for folder in folders for name in step(folder, part)]
+        found = list(dict.fromkeys(name for folder in folders for name in step(folder, part)))
     return sorted(filter(os.path.isdir, found) if pattern.endswith("/") else found)

@@ -71,7 +71,7 @@ def binary_array(values: Sequence[bytes | None]) -> Any:
 
 
 def integers(array: Any) -> Any:
-    """Return integers that are not null, nor negative, as a NumPy array."""
+    """Return integers that are not null as a NumPy array."""
     wide = array.cast(pa.int64())
     return np.frombuffer(wide.buffers()[1] or b"", np.int64)[wide.offset :][: len(wide)]
 

@@ -65,6 +65,17 @@ def follow(rows: Any, path: Path) -> tuple[Any, Any]:
             array, path = array.flatten()[member(kind, path[0])], path[1:]
 
 
+def leaf_arrays(array: Any) -> Iterator[Any]:
+    """Yield the arrays that hold the values inside all the structs, lists and maps of one."""
+    if pa.types.is_struct(array.type):
+        for member in array.flatten():
+            yield from leaf_arrays(member)
+    elif isinstance(array.type, _LISTS):
+        yield from leaf_arrays(array.values)
+    else:
+        yield array
+
+
 def _is_list(kind: Any) -> bool:
     return isinstance(kind, _LISTS) and not pa.types.is_map(kind)
 

@@ -5,19 +5,22 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from fastwc.inputs.context import AdmitPages, ReadContext
 from fastwc.inputs.files import File
-from fastwc.inputs.formats import nesting, pages
+from fastwc.inputs.formats import arrays, nesting, pages
 from fastwc.inputs.formats.nesting import Path
 
 _BATCH_BYTES = 1 << 20
 _FEW_PAGES = 8 << 20  # bytes that fit in any task's memory
 _MOST_ROWS = 1 << 14
 _GROWTH = 8
+_MOST_MICROSECONDS = 2**63 // 1000 - 1  # that 64 bits of nanoseconds can hold
 
 
 class TableRows(NamedTuple):
@@ -54,9 +57,14 @@ class _Parquet:
     def __init__(self, data: Any, file: File, admit: AdmitPages | None) -> None:
         from pyarrow import parquet
 
-        self._file = parquet.ParquetFile(
-            data, buffer_size=_BATCH_BYTES, pre_buffer=False, page_checksum_verification=True
+        self._open = partial(
+            parquet.ParquetFile,
+            data,
+            buffer_size=_BATCH_BYTES,
+            pre_buffer=False,
+            page_checksum_verification=True,
         )
+        self._file = self._open()
         self._size, self.schema = file.source.size, self._file.schema_arrow
         self._stored, self._admit = file, admit
 
@@ -88,10 +96,38 @@ class _Parquet:
             self._admit(self._stored.source.name, held)
         most = _rows_that_fit(metadata.num_rows, stored)
         names = [self._file.schema.column(leaf).path for leaf in leaves]
-        for rows in self._file.iter_batches(1, [group], names, use_threads=False):
+        file = self._file_for_times(group, leaves)
+        for rows in file.iter_batches(1, [group], names, use_threads=False):
             fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows))
-            self._file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
+            file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
             yield rows
+
+    def _file_for_times(self, group: int, leaves: list[int]) -> Any:
+        """Open the file with a unit that holds a row group's INT96 times, which Spark writes.
+
+        pyarrow reads them as nanoseconds, and those wrap around outside the years 1677 to 2262.
+        """
+        columns = map(self._file.schema.column, leaves)
+        names = [column.path for column in columns if column.physical_type == "INT96"]
+        if not names:
+            return self._file
+        coarse = self._open(metadata=self._file.metadata, coerce_int96_timestamp_unit="us")
+
+        def counts(file: Any) -> Iterator[Any]:
+            for rows in file.iter_batches(_MOST_ROWS, [group], names, use_threads=False):
+                for times in nesting.leaf_arrays(rows.to_struct_array()):
+                    if pa.types.is_timestamp(times.type):
+                        yield arrays.integers(times.view(pa.int64()).drop_null())
+
+        if not any(np.any(abs(micros) > _MOST_MICROSECONDS) for micros in counts(coarse)):
+            return self._file
+        for micros, nanos in zip(counts(coarse), counts(self._file), strict=True):
+            if np.any(micros * 1000 != nanos):  # Both sides wrap around alike.
+                raise pa.ArrowInvalid(
+                    f"the times of {', '.join(names)} have both nanoseconds and years outside "
+                    "1677 to 2262; write them as microseconds"
+                )
+        return coarse
 
 
 class _Arrow:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Sequence
+from decimal import Decimal
 from itertools import accumulate
 from typing import Any
 
@@ -16,6 +17,7 @@ import pyarrow as pa
 
 from fastwc.inputs.formats import times
 from fastwc.inputs.records.values import text_bytes
+from fastwc.tokens.text import decode
 
 _AS_BINARY = {
     pa.string(): pa.binary(),
@@ -27,6 +29,10 @@ _AS_BINARY = {
 
 def holds_text(kind: Any) -> bool:
     return kind in _AS_BINARY or pa.types.is_string_view(kind) or pa.types.is_null(kind)
+
+
+def is_string(kind: Any) -> bool:
+    return kind in (pa.string(), pa.large_string(), pa.string_view())
 
 
 def is_wide(texts: Any) -> bool:
@@ -42,8 +48,6 @@ def are_numbers(array: Any) -> bool:
 def texts(array: Any) -> Any:
     """Return a `binary` or `large_binary` array of the text of each value. Nulls stay."""
     kind, types = array.type, pa.types
-    if isinstance(kind, pa.BaseExtensionType):
-        return _each(array, str) if kind.extension_name == "arrow.uuid" else texts(array.storage)
     if kind in _AS_BINARY:
         return array.view(_AS_BINARY[kind])
     if types.is_binary_view(kind) or types.is_string_view(kind) or types.is_fixed_size_binary(kind):
@@ -53,14 +57,21 @@ def texts(array: Any) -> Any:
     if types.is_floating(kind):
         if not types.is_float64(kind):  # Widened directly, 0.1 would be 0.10000000149011612.
             array = array.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
-        return _each(array, _float_text)
+        return each(array, _float_text)
     if types.is_decimal(kind):
-        return _each(array, "{:f}".format)
+        return each(array, "{:f}".format)
     if types.is_temporal(kind) and not types.is_interval(kind):
         counts = array.view(pa.int32() if kind.bit_width == 32 else pa.int64())
         quick = times.cast_to_text(array, counts)
-        return _each(counts, times.formatter(kind)) if quick is None else texts(quick)
-    return _each(array, str)
+        return each(counts, times.formatter(kind)) if quick is None else texts(quick)
+    return each(array, interval_text if types.is_interval(kind) else _member_text)
+
+
+def interval_text(interval: tuple[int, int, int]) -> str:
+    """Return months, days and nanoseconds as ISO 8601 writes them."""
+    months, days, nanoseconds = interval
+    time = f"{Decimal(nanoseconds).scaleb(-9).normalize():f}"
+    return f"P{f'{months}M' if months else ''}{f'{days}D' if days else ''}T{time}S"
 
 
 def binary_array(values: Sequence[bytes | None]) -> Any:
@@ -76,9 +87,20 @@ def integers(array: Any) -> Any:
     return np.frombuffer(wide.buffers()[1] or b"", np.int64)[wide.offset :][: len(wide)]
 
 
-def _each(array: Any, text_of: Callable[[Any], str]) -> Any:
+def each(array: Any, text_of: Callable[[Any], str]) -> Any:
     values = array.to_pylist()
     return binary_array([None if value is None else text_bytes(text_of(value)) for value in values])
+
+
+def _member_text(value: Any) -> str:
+    """Return the text of one value of a union."""
+    if isinstance(value, list | dict):
+        raise pa.ArrowNotImplementedError("a union that holds lists or objects has no text")
+    if isinstance(value, bool | float):
+        return json.dumps(value)
+    if isinstance(value, bytes):
+        return decode(value)
+    return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
 def _float_text(number: float) -> str:

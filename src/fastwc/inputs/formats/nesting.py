@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
 
-from fastwc.inputs.formats import arrays
+from fastwc.inputs.formats import arrays, extensions
 from fastwc.inputs.formats.json import splits
 from fastwc.inputs.records.values import text_bytes
 
 Path: TypeAlias = "tuple[str, ...]"  # the members of structs and the keys of maps, from the top
 
+_MARK = "fastwc type of "
+_ENCODINGS = (pa.DictionaryType, pa.RunEndEncodedType)
 _LISTS = (
     *(pa.ListType, pa.LargeListType, pa.FixedSizeListType),
     *(pa.ListViewType, pa.LargeListViewType),
@@ -48,21 +51,64 @@ def first_member(kind: Any) -> str | None:
 
 def follow(rows: Any, path: Path) -> tuple[Any, Any]:
     """Return the values at a path. If it goes through lists, also return the row of each."""
-    array, owners, path = rows.to_struct_array(), None, tuple(path)
+    array, field = rows.to_struct_array(), pa.field("", pa.null())
+    owners, rest = None, tuple(path)
     while True:
         kind = array.type
-        if pa.types.is_dictionary(kind):
-            array = array.dictionary_decode()
+        if isinstance(kind, _ENCODINGS):
+            array = _decoded(array)
         elif _wraps_nested(kind):
             array = array.storage
         elif _is_list(kind):
             array, owners = _items(array, np.arange(len(array)) if owners is None else owners)
-        elif not path:
-            return array, owners
+            field = kind.value_field
+        elif not rest:
+            return extensions.meaning(
+                ".".join(path), array, field, _mark(rows.schema, path)
+            ), owners
         elif pa.types.is_map(kind):
-            array, path = _look_up(array, path[0]), path[1:]
+            array, field, rest = _look_up(array, rest[0]), kind.item_field, rest[1:]
         else:
-            array, path = array.flatten()[member(kind, path[0])], path[1:]
+            number = member(kind, rest[0])
+            array, field, rest = array.flatten()[number], kind[number], rest[1:]
+
+
+def typed_column(rows: Any, name: str) -> Any:
+    """Return a column whose values are to become Python objects. Most keep their stored type."""
+    number = member(rows.schema, name)
+    array, field, mark = rows.column(number), rows.schema.field(number), _mark(rows.schema, (name,))
+    if not isinstance(array.type, pa.BaseExtensionType) and not pa.types.is_nested(array.type):
+        with suppress(extensions.UnreadableType):
+            return extensions.meaning(name, array, field, mark)
+    return array
+
+
+def marks(schema: Any, types: Mapping[int, str]) -> dict[str, str]:
+    """Make the metadata by which a batch tells `follow` the types that pyarrow does not.
+
+    `types` has their names, by the numbers of the columns as Parquet stores them.
+    """
+    leaves = enumerate(_leaves(pa.struct(schema), ())) if types else ()
+    return {_MARK + ".".join(path): types[number] for number, path in leaves if number in types}
+
+
+def _mark(schema: Any, path: Path) -> str | None:
+    """The values of a map have the mark of the map."""
+    metadata = schema.metadata or {}
+    keys = (text_bytes(_MARK + ".".join(path[:size])) for size in range(len(path), 0, -1))
+    return next((metadata[key].decode() for key in keys if key in metadata), None)
+
+
+def _decoded(array: Any) -> Any:
+    """Undo an encoding as a dictionary or as runs."""
+    if pa.types.is_dictionary(array.type):
+        values, numbers = array.dictionary, array.indices
+    else:
+        first, count = array.find_physical_offset(), array.find_physical_length()
+        values, rows = array.values.slice(first, count), array.offset + np.arange(len(array))
+        runs = np.searchsorted(arrays.integers(array.run_ends.slice(first, count)), rows, "right")
+        numbers = pa.Array.from_buffers(pa.int64(), len(runs), [None, pa.py_buffer(runs)])
+    return values.take(numbers)
 
 
 def leaf_arrays(array: Any) -> Iterator[Any]:
@@ -85,7 +131,7 @@ def _wraps_nested(kind: Any) -> bool:
 
 
 def _element_type(kind: Any) -> Any:
-    while _is_list(kind) or pa.types.is_dictionary(kind) or _wraps_nested(kind):
+    while _is_list(kind) or isinstance(kind, _ENCODINGS) or _wraps_nested(kind):
         kind = kind.storage_type if _wraps_nested(kind) else kind.value_type
     return kind
 

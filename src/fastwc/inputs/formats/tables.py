@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,6 +21,7 @@ _BATCH_BYTES = 1 << 20
 _FEW_PAGES = 8 << 20  # bytes that fit in any task's memory
 _MOST_ROWS = 1 << 14
 _GROWTH = 8
+_READ_AS_BYTES = ("Interval", "BSON", "Geometry", "Geography")  # logical types of Parquet
 _MOST_MICROSECONDS = 2**63 // 1000 - 1  # that 64 bits of nanoseconds can hold
 
 
@@ -62,6 +64,7 @@ class _Parquet:
             data,
             buffer_size=_BATCH_BYTES,
             pre_buffer=False,
+            arrow_extensions_enabled=True,
             page_checksum_verification=True,
         )
         self._file = self._open()
@@ -70,12 +73,30 @@ class _Parquet:
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)
+        marks = self._marks(leaves)
         for group, count in self._groups(start, end):
             for rows in self._batches(group, leaves) if leaves else _without_columns(count):
-                yield TableRows(rows, rows.num_rows * self._size // total)
+                yield TableRows(
+                    rows.replace_schema_metadata(marks), rows.num_rows * self._size // total
+                )
 
     def rows_before(self, start: int) -> int:
         return sum(count for _, count in self._groups(0, start))
+
+    def _marks(self, leaves: list[int]) -> dict[str, str]:
+        """Name the types of those columns that pyarrow reads as bytes, though they are no text."""
+        shapes: Any = ()
+        with suppress(LookupError, TypeError, ValueError):  # Only GeoParquet has this key.
+            shapes = list(json.loads(self._file.metadata.metadata[b"geo"])["columns"])
+        types = {}
+        for leaf in leaves:
+            column = self._file.schema.column(leaf)
+            logical = str(column.logical_type).partition("(")[0]
+            if logical in _READ_AS_BYTES:
+                types[leaf] = logical
+            elif column.path in shapes:
+                types[leaf] = "Geometry"
+        return nesting.marks(self.schema, types)
 
     def _groups(self, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Yield the number of each row group in a range, and how many rows it has."""
@@ -192,6 +213,8 @@ def _decoded_bytes(batch: Any) -> int:
     for column in batch.columns:
         if pa.types.is_dictionary(column.type):
             size += len(column) * column.dictionary.nbytes // max(len(column.dictionary), 1)
+        elif pa.types.is_run_end_encoded(column.type):
+            size += len(column) * column.values.nbytes // max(len(column.values), 1)
         else:
             size += column.nbytes
     return size

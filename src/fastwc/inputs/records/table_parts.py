@@ -103,7 +103,7 @@ class TablePart:
         if not path or path[0] in self._folders:
             text = self._folders[path[0]] if path else None
             return [None if text is None else decode(text)] * count
-        values = python_values(rows.column(nesting.member(rows.schema, path[0])), path[0])
+        values = python_values(nesting.typed_column(rows, path[0]), path[0])
         return [member_at(value, ".".join(path[1:])) for value in values] if path[1:] else values
 
     def _rows_before(self) -> int:

@@ -4,6 +4,7 @@ from datetime import datetime
 
 import duckdb
 import pandas as pd
+import polars as pl
 import pyarrow as pa
 import pytest
 from pyarrow import feather, parquet
@@ -95,3 +96,26 @@ def test_the_intervals_and_shapes_of_duckdb_are_not_read_as_bytes(tmp_path):
     assert flow.records(path, columns=["i"]).collect() == [{"i": "P1M2DT30S"}]
     with pytest.raises(fastwc.FastwcError, match="column 'g' has the type"):
         fastwc.count(path, field="g")
+
+
+@both_paths
+@pytest.mark.parametrize("save", ["write_ipc", "write_ipc_stream", "write_parquet"])
+def test_the_categories_and_wide_integers_of_polars(tmp_path, kernel, save):
+    columns = {
+        "tree": pl.Series(["elm", None, "elm"], dtype=pl.Categorical),
+        "tags": pl.Series([["a", "b"], [], ["a"]], dtype=pl.List(pl.Enum(["a", "b"]))),
+        "id": pl.Series([-(2**127), None, 5], dtype=pl.Int128),
+        "ids": pl.Series([[2**128 - 1], None, []], dtype=pl.List(pl.UInt128)),
+        "last": ["x", "y", "y"],
+    }
+    getattr(pl.DataFrame(columns), save)(path := tmp_path / "frame")
+    expected = {
+        "tree": {"elm": 2},
+        "tags": {"a": 2, "b": 1},
+        "id": {str(-(2**127)): 1, "5": 1},
+        "ids": {str(2**128 - 1): 1},
+        "last": {"x": 1, "y": 2},
+    }
+    assert {name: fastwc.count(path, field=name, kernel=kernel) for name in columns} == expected
+    found = flow.records(path, columns=["tree", "id"], where="id > 0", kernel=kernel).collect()
+    assert found == [{"tree": "elm", "id": 5}]

@@ -55,13 +55,16 @@ def _writer(file: Any, format: str, schema: Any) -> Any:
 def open_saved(source: Source) -> SavedFile | None:
     """Open an Arrow or Parquet file, if it is saved counts."""
     with _reading(source) as data:
-        if source.kind == "arrow":
-            schema, size = pa.ipc.open_file(data).schema, source.size
-        else:
-            from pyarrow import parquet
+        try:
+            if source.kind == "arrow":
+                schema, size = pa.ipc.open_file(data).schema, source.size
+            else:
+                from pyarrow import parquet
 
-            reader = parquet.ParquetFile(data)
-            schema, size = reader.schema_arrow, sum(size for _, size in _row_groups(reader))
+                reader = parquet.ParquetFile(data)
+                schema, size = reader.schema_arrow, sum(size for _, size in _row_groups(reader))
+        except pa.ArrowNotImplementedError:  # Saved counts have no type that pyarrow lacks.
+            return None
         metadata = schema.metadata or {}
         return SavedFile(source, metadata, size) if _KEY in metadata else None
 

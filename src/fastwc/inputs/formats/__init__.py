@@ -16,7 +16,7 @@ Tables
     tables       Parquet and Arrow files to Arrow batches
     nesting      a dotted name to an array
     arrays       an array's values as text; `times` for dates and times
-    extensions   types that mean something else than they store
+    extensions   types that mean something else than they store; `wide_integers` for 128 bits
     rows         the same as Python objects
 
 `objects` is for texts that a Python program holds.

@@ -60,9 +60,16 @@ def _parquet_interval(stored: bytes) -> str:
     return arrays.interval_text((months, days, milliseconds * 10**6))
 
 
+def _integers(signed: bool) -> Callable[[Any, Any], Any]:
+    texts = _strings(lambda stored: str(int.from_bytes(stored, "little", signed=signed)))
+    return lambda array, _: texts(array, None).cast(pa.decimal256(39, 0))
+
+
 _MEANINGS: dict[str, Callable[[Any, Any], Any]] = {
     "arrow.bool8": lambda array, _: array.cast(pa.bool_()),
     "arrow.uuid": _strings(lambda stored: str(UUID(bytes=stored))),
     "pandas.period": _periods,
+    "Int128": _integers(signed=True),
+    "UInt128": _integers(signed=False),
     "Interval": _strings(_parquet_interval),
 }

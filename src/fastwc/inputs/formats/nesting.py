@@ -108,6 +108,10 @@ def _decoded(array: Any) -> Any:
         values, rows = array.values.slice(first, count), array.offset + np.arange(len(array))
         runs = np.searchsorted(arrays.integers(array.run_ends.slice(first, count)), rows, "right")
         numbers = pa.Array.from_buffers(pa.int64(), len(runs), [None, pa.py_buffer(runs)])
+    if pa.types.is_string_view(values.type):  # pyarrow cannot take from views, which Polars writes.
+        values = values.cast(pa.large_string())
+    elif pa.types.is_binary_view(values.type):
+        values = values.cast(pa.large_binary())
     return values.take(numbers)
 
 

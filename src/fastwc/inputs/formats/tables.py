@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from fastwc.inputs.context import AdmitPages, ReadContext
 from fastwc.inputs.files import File
-from fastwc.inputs.formats import arrays, nesting, pages
+from fastwc.inputs.formats import arrays, nesting, pages, wide_integers
 from fastwc.inputs.formats.nesting import Path
 
 _BATCH_BYTES = 1 << 20
@@ -48,15 +48,25 @@ def open_table(file: File, context: ReadContext) -> TableFile:
     if context.may_map and source.is_local_file:
         with suppress(OSError):  # Some file systems cannot be mapped.
             data = pa.memory_map(os.fsencode(source.path))
-    if source.kind == "parquet":
-        return _Parquet(data, file, context.admit_pages)
-    return _Arrow(data, source.size, is_stream=source.kind == "arrow-stream")
+    try:
+        return _open(data, {}, file, context)
+    except pa.ArrowNotImplementedError:
+        return _open(*wide_integers.as_binary(file), file, context)
+
+
+def _open(data: Any, types: dict[int, str], file: File, context: ReadContext) -> TableFile:
+    """`types` names those that `data` shows as others, by the numbers of their leaf columns."""
+    if file.source.kind == "parquet":
+        return _Parquet(data, types, file, context.admit_pages)
+    return _Arrow(data, types, file.source.size, is_stream=file.source.kind == "arrow-stream")
 
 
 class _Parquet:
     """A range of bytes stands for the row groups that start in the same share of the rows."""
 
-    def __init__(self, data: Any, file: File, admit: AdmitPages | None) -> None:
+    def __init__(
+        self, data: Any, types: dict[int, str], file: File, admit: AdmitPages | None
+    ) -> None:
         from pyarrow import parquet
 
         self._open = partial(
@@ -69,7 +79,7 @@ class _Parquet:
         )
         self._file = self._open()
         self._size, self.schema = file.source.size, self._file.schema_arrow
-        self._stored, self._admit = file, admit
+        self._stored, self._admit, self._types = file, admit, types
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)
@@ -88,7 +98,7 @@ class _Parquet:
         shapes: Any = ()
         with suppress(LookupError, TypeError, ValueError):  # Only GeoParquet has this key.
             shapes = list(json.loads(self._file.metadata.metadata[b"geo"])["columns"])
-        types = {}
+        types = dict(self._types)
         for leaf in leaves:
             column = self._file.schema.column(leaf)
             logical = str(column.logical_type).partition("(")[0]
@@ -157,16 +167,17 @@ class _Arrow:
     A stream has no index of them, so the first range stands for all.
     """
 
-    def __init__(self, data: Any, size: int, is_stream: bool) -> None:
+    def __init__(self, data: Any, types: dict[int, str], size: int, is_stream: bool) -> None:
         self._data, self._size, self._is_stream = data, size, is_stream
         self.schema = self._open([]).schema
+        self._marks = nesting.marks(self.schema, types)
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         names = {path[0] for path in paths}
         fields = [number for number, name in enumerate(self.schema.names) if name in names]
         for batch, stored in self._batches(self._open(fields or [0]), start, end):
             batch.validate(full=True)  # The file's offsets are used as they are.
-            for rows in bounded(batch):
+            for rows in bounded(batch.replace_schema_metadata(self._marks)):
                 yield TableRows(rows, stored * rows.num_rows // batch.num_rows)
 
     def rows_before(self, start: int) -> int:

@@ -69,11 +69,12 @@ def test_a_limit_of_the_process_is_named(shell, limit, options):
 
 def test_results_and_saved_inputs_hold_no_descriptors(shell):
     program = """
-import fastwc
+import fastwc, shutil
 held = [fastwc.count("trees.txt", reduces=4) for _ in range(40)]
 held[0].save("a.arrow")
 held += [fastwc.load("a.arrow") for _ in range(40)]
-print(sum(map(len, held)), fastwc.count(["a.arrow"] * 40)["elm"])
+copies = [shutil.copy("a.arrow", f"{n}.arrow") for n in range(40)]
+print(sum(map(len, held)), fastwc.count(copies)["elm"])
 """
     assert shell('ulimit -n 32; "$@"', [sys.executable, "-c", program]).output() == b"160 80\n"
 

@@ -6,6 +6,7 @@ end is checked here.
 
 from __future__ import annotations
 
+import re
 import tarfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -29,7 +30,7 @@ def entries(archive: Source, read: Read) -> Iterator[Entry]:
             while info := tar.next():
                 if info.size < 0:
                     raise tarfile.ReadError
-                path, end = clean(info.name), tar.offset
+                path, end = clean(_name(info, read)), tar.offset
                 if entry := _entry(archive, info, path):
                     yield entry
             start = _next_archive(read, tar.offset)
@@ -40,6 +41,15 @@ def entries(archive: Source, read: Read) -> Iterator[Entry]:
         raise _blame(archive, path, end, read, f"the archive is {state}") from error
 
 
+def _name(info: tarfile.TarInfo, read: Read) -> str:
+    """GNU's incremental archives hold a time where `tarfile` expects the start of a name."""
+    if time := re.match("[0-7]{11}/", info.name):
+        header = read(info.offset_data - tarfile.BLOCKSIZE, info.offset_data)
+        if header.startswith(tarfile.GNU_MAGIC, 257) and header[345:356] == time[0][:-1].encode():
+            return info.name[time.end() :]
+    return info.name
+
+
 def _entry(archive: Source, info: tarfile.TarInfo, path: str) -> Entry | None:
     if info.issym():
         return symbolic_link(path, info.linkname)
@@ -47,6 +57,8 @@ def _entry(archive: Source, info: tarfile.TarInfo, path: str) -> Entry | None:
         return Entry(path, link=clean(info.linkname))
     if info.issparse():
         return Entry(path, refusal=_SPARSE)
+    if info.type == b"M":
+        return Entry(path, refusal="goes on from another volume; unpack them with tar -M first")
     if info.isreg():
         return Entry(path, info.size, Member(archive, info.offset_data, info.size))
     return None

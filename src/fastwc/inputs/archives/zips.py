@@ -10,6 +10,7 @@ import os
 import re
 import stat
 import struct
+import zlib
 from collections.abc import Iterator
 from operator import itemgetter
 
@@ -27,7 +28,7 @@ _END = struct.Struct("<4s6xHLL2x")  # the number of members, and the directory's
 _WIDE_END = struct.Struct("<4s28xQQQ4s16x")  # the same in Zip64, and the record that points to it
 _MARK, _LISTING_MARK, _END_MARK = b"PK\x03\x04", b"PK\x01\x02", b"PK\x05\x06"
 _WIDE_MARKS = (b"PK\x06\x06", b"PK\x06\x07")
-_SEE_EXTRAS, _WIDE_EXTRA = 0xFFFFFFFF, 1
+_SEE_EXTRAS, _WIDE_EXTRA, _PATH_EXTRA = 0xFFFFFFFF, 1, 0x7075
 _ENCRYPTED = 1  # a flag
 _DOS = 0
 _OTHER_METHODS = {9: "deflate64", 93: "zstd", 98: "ppmd"}
@@ -35,8 +36,8 @@ _LONGEST_LINK = 4096
 _LONGEST_END = 1 << 17  # the records after the directory, with the longest comment
 _STEP = 1 << 20
 
-# Its header's place, name, system, flags, method, CRC, stored size, size and attributes.
-_Listed = tuple[int, bytes, int, int, int, int, int, int, int]
+# Its header's place, name, extras, system, flags, method, CRC, stored size, size and attributes.
+_Listed = tuple[int, bytes, bytes, int, int, int, int, int, int, int]
 
 
 def entries(archive: Source, read: Read) -> Iterator[Entry]:
@@ -77,17 +78,27 @@ def _listings(directory: bytes, shift: int) -> Iterator[_Listed]:
         if mark != _LISTING_MARK:
             raise ValueError
         name = directory[at + _LISTING.size : (at := at + _LISTING.size + named)]
+        more = directory[at : at + extras]
         if _SEE_EXTRAS in (size, stored, place):
-            size, stored, place = _widened(directory[at : at + extras], size, stored, place)
+            size, stored, place = _widened(more, size, stored, place)
         at += extras + comment
-        yield place + shift, name, system, flags, method, crc, stored, size, mode
+        yield place + shift, name, more, system, flags, method, crc, stored, size, mode
+
+
+def _extra(extras: bytes, wanted: int) -> bytes:
+    """Return the data of one extra field, or nothing."""
+    at = 0
+    while at + 4 <= len(extras):
+        kind, size = struct.unpack_from("<HH", extras, at)
+        if kind == wanted:
+            return extras[at + 4 : at + 4 + size]
+        at += 4 + size
+    return b""
 
 
 def _widened(extras: bytes, *figures: int) -> list[int]:
     """Take from Zip64's extra field those figures that have no room in 32 bits."""
-    while (header := struct.unpack_from("<HH", extras))[0] != _WIDE_EXTRA:
-        extras = extras[4 + header[1] :]
-    wide = iter(struct.unpack_from(f"<{figures.count(_SEE_EXTRAS)}q", extras, 4))
+    wide = iter(struct.unpack_from(f"<{figures.count(_SEE_EXTRAS)}q", _extra(extras, _WIDE_EXTRA)))
     widened = [next(wide) if figure == _SEE_EXTRAS else figure for figure in figures]
     if min(widened) < 0:
         raise ValueError
@@ -95,8 +106,12 @@ def _widened(extras: bytes, *figures: int) -> list[int]:
 
 
 def _entry(archive: Source, read: Read, listing: _Listed) -> Entry | None:
-    place, name, system, flags, method, crc, stored, size, mode = listing
+    place, name, more, system, flags, method, crc, stored, size, mode = listing
     path = _decoded(name)
+    # A Unicode Path field has a version, and the checksum of the name that it was written for.
+    field = _extra(more, _PATH_EXTRA) if b"up" in more else b""
+    if field[5:] and field[:5] == struct.pack("<BL", 1, zlib.crc32(name)):
+        path = _decoded(field[5:])
     if system == _DOS:
         path = path.replace("\\", "/")
     start = place + _HEADER.size + len(name)

@@ -5,9 +5,13 @@ import gzip
 import io
 import lzma
 import re
+import shutil
 import stat
+import subprocess
+import sys
 import tarfile
 import zipfile
+import zlib
 from functools import partial
 from random import Random
 
@@ -299,8 +303,54 @@ def test_reading_in_several_places_at_once_takes_one_pass_for_each():
     assert len(passes) == 3
 
 
-def test_office_documents_get_one_warning(write, tmp_path):
-    for name in ("in/a.DOCX", "in/b.odt", "in/c.zip"):
-        write(zipped({"a.xml": b"<p>elm</p>", "b.xml": b""}), name)
-    with pytest.warns(fastwc.FastwcWarning, match=r"a\.DOCX and 1 more: is a zip of markup"):
-        assert fastwc.count(tmp_path / "in") == {"<p>elm</p>": 3}
+@pytest.mark.parametrize("others", [30, 31, 100])
+@main_packers
+def test_a_member_is_known_by_its_content_among_any_number(write, pack, others):
+    members = {f"{n}.txt": b"elm" for n in range(others)} | {"in.txt": zipped({"a": b"oak"})}
+    assert fastwc.count(write(pack(members))) == {"elm": others, "oak": 1}
+
+
+@pytest.mark.parametrize("name", ["access.log.tgz", "a.txt.gz"])
+@packers("tar.gz", "tar.bz2")
+def test_a_compressed_archive_may_be_named_as_text(write, pack, name):
+    assert fastwc.count(write(pack({"a": b"elm"}), name)) == {"elm": 1}
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tar -cf a --format=v7 in",
+        "tar -czf a --format=v7 in",
+        "tar -cf a --label=Trees in",
+        "tar -cf a --listed-incremental=state in",
+        "tar -c in | xz --format=lzma > a",
+        "(tar -c in | zstd; head -c 999 /dev/zero) > a",
+        "tar -c in | pzstd > a",
+        r"(printf 'P*M\030\1\0\0\0x'; tar -c in | lz4) > a",
+        "zip -qr b.zip in; (echo '#!/usr/bin/env python3'; cat b.zip) > a",
+        "zip -qr b.zip in; (echo '#!/bin/sh'; cat b.zip) > a.zip; zip -qA a.zip; mv a.zip a",
+        "7z a -tzip b.zip in; mv b.zip a",
+    ],
+)
+def test_what_the_usual_programs_write_is_read(write, tmp_path, monkeypatch, command):
+    for program in re.findall(r"\b(?:tar|xz|p?zstd|lz4|zip|7z)(?=[ ;])", command):
+        if not shutil.which(program) or sys.platform != "linux":
+            pytest.skip(f"needs Linux and {program}")
+    monkeypatch.chdir(tmp_path)
+    write("elm elm", "in/a.txt"), write("oak", "in/01234567012/b")
+    subprocess.run(command, shell=True, check=True, capture_output=True)
+    expected = [("a/in/01234567012/b", "oak", 1), ("a/in/a.txt", "elm", 2)]
+    assert sorted(fastwc.count("a", by_file=True)) == expected
+
+
+def test_a_script_is_no_zip(write):
+    assert fastwc.count(write("#!/bin/sh\nPK")) == {"#!/bin/sh": 1, "PK": 1}
+
+
+@pytest.mark.parametrize(("written_for", "shown"), [(b"_.txt", "вяз.txt"), (b"renamed", "_.txt")])
+def test_a_unicode_path_field_names_its_member_unless_it_is_stale(write, written_for, shown):
+    field = b"\1" + zlib.crc32(written_for).to_bytes(4, "little") + "вяз.txt".encode()
+    info = zipfile.ZipInfo("_.txt")
+    info.extra = b"up" + len(field).to_bytes(2, "little") + field
+    path = write(zipped({info: b"elm"}))
+    assert fastwc.count(path, by_file=True) == [(f"{path}/{shown}", "elm", 1)]

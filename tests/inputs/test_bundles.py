@@ -1,7 +1,6 @@
 """An input of many small files is read in bundles, which must change nothing."""
 
 import gzip
-import io
 import os
 import zipfile
 from random import Random
@@ -122,11 +121,7 @@ def test_saved_counts_among_them_are_known_by_content(given):
 
 
 @only("zip")
-def test_a_member_that_is_damaged_or_no_text_is_named(given, write, tmp_path):
-    with zipfile.ZipFile(inner := io.BytesIO(), "w") as archive:
-        archive.writestr("a", "oak")
-    with pytest.raises(fastwc.FastwcError, match=r"^in/07.txt: is named as text, but holds zip"):
-        fastwc.count(given(ELMS | {"07.txt": inner.getvalue()}))
+def test_a_member_that_is_damaged_is_named(given, write, tmp_path):
     data = bytearray((tmp_path / given(ELMS)).read_bytes())
     data[data.index(b"07.txt") + 7] ^= 1
     with pytest.raises(fastwc.FastwcError, match=r"^in/07.txt: this member .* is damaged"):

@@ -43,15 +43,16 @@ def test_patterns_pick_among_what_an_input_holds(write, given, options, expected
     assert fastwc.count(given(), **options) == dict.fromkeys(expected.split(), 1)
 
 
-def test_an_exclude_that_starts_with_the_inputs_name_gets_advice(write, tmp_path, monkeypatch):
+def test_an_exclude_that_starts_with_the_inputs_name_works(write, tmp_path, monkeypatch):
     for name in ("x/a", "in/b"):
         write(name, f"in/{name}")
     monkeypatch.chdir(tmp_path)
     for given, path in [("in", "in/x"), ("./in/", "./in/x"), (tmp_path / "in", tmp_path / "in/x")]:
-        with pytest.warns(fastwc.FastwcWarning, match="left out nothing: .* write '/x'"):
-            assert len(fastwc.count(given, exclude=path)) == 2
-    assert list(fastwc.count("in", exclude="in/b")) == ["x/a"]
-    assert len(fastwc.count("in", exclude="inn/x")) == 2
+        assert list(fastwc.count(given, exclude=path)) == ["in/b"]
+        assert list(fastwc.count(f"{given}/**/*", include=path)) == ["x/a"]
+    write("b", "in/b")
+    assert list(fastwc.count("in", exclude="in/b")) == ["b", "x/a"]
+    assert len(fastwc.count("in", exclude="inn/x")) == 3
 
 
 def test_the_nearest_gitignore_decides(write, given):

@@ -5,16 +5,17 @@ import os
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import groupby
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
-from fastwc.inputs import doubts, walking
+from fastwc.inputs import walking
 from fastwc.inputs.bundles.bundler import Bundler
 from fastwc.inputs.duplicates import once_each
-from fastwc.inputs.files import LocalFile
+from fastwc.inputs.formats.table import format_of
 from fastwc.inputs.kinds import identify
-from fastwc.inputs.picking import LeftOut, Picker
+from fastwc.inputs.picking import FileChoice, LeftOut, Picker
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, is_device, kind_of
@@ -23,8 +24,19 @@ from fastwc.inputs.streams import Stream
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Iterable[Name]"
 
-
 _ALL = Selection()
+
+
+class _Found(NamedTuple):
+    """A file that may be an archive, and has yet to meet `--include`."""
+
+    source: Source
+    path: str  # as the picker knows it; one that the user named has none
+    picker: Picker
+    head: bytes = b""  # its first bytes, if they have yet to give it its kind
+
+    def identified(self) -> "_Found":
+        return _Found(identify(self.source, self.head, self.picker.choice), self.path, self.picker)
 
 
 def resolve(
@@ -35,19 +47,19 @@ def resolve(
     Given a scanner, it bundles small files.
     """
     choice, left_out = selection.files, LeftOut()
+    choice = choice._replace(takes_any=selection.encoding == "utf-8" and not choice.skip_binary)
     bundler = Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
+    files: list[Source | _Found] = []
+    for each in bundler.among([*names_in(inputs)]):
+        files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
     found: list[Source] = []
-    for each in bundler.among(names := [*names_in(inputs)]):
-        found += (
-            _expand(each, Picker(choice, left_out), bundler) if isinstance(each, str) else [each]
-        )
+    for file in _identified(files):
+        found += [file] if isinstance(file, Source) else _unpacked(file, bundler)
     found = once_each(found)
     if choice.skip_binary:
         found = _without_binaries(found, selection.encoding, left_out)
-    for message in left_out.warnings(is_all=not found) + doubts.of_office_documents(found):
+    for message in left_out.warnings(is_all=not found):
         warn(message)
-    if not left_out.by_option["--exclude"] and (advice := choice.advice_on_exclude(names)):
-        warn(advice)
     return found
 
 
@@ -86,25 +98,28 @@ def names_in(inputs: Any) -> Iterator[str]:
         yield os.fsdecode(name)
 
 
-def _expand(name: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
+def _expand(
+    name: str, choice: FileChoice, left_out: LeftOut, bundler: Bundler
+) -> Iterator[Source | _Found]:
+    picker = partial(Picker, choice, left_out)
     if name == STDIN:
         yield Source("standard input", STDIN, "pipe")
     elif "://" in name and name.partition("://")[0].isalnum():
         from fastwc.inputs import remote
 
-        for source, path in remote.resolve(name, picker):
-            yield from _unpacked(source, path, picker, bundler)
+        judge = picker(walking.fixed_folder(f"{name}/"))
+        yield from (_Found(source, path, judge) for source, path in remote.resolve(name, judge))
     elif os.path.lexists(name):
-        yield from _at(name, picker, bundler)
+        yield from _at(name, picker(name), bundler)
     elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
-        yield from _at(expanded, picker, bundler)
+        yield from _at(expanded, picker(expanded), bundler)
     elif "\0" not in name and walking.WILDCARD.search(name):
-        yield from _matches(name, picker, bundler)
+        yield from _matches(name, picker(walking.fixed_folder(os.path.expanduser(name))), bundler)
     else:
         raise _not_found(name)
 
 
-def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source]:
+def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source | _Found]:
     """A glob may match a folder as well as what that holds: no file is opened twice for that."""
     pattern = os.path.expanduser(glob)
     matches, start = walking.matches(pattern, picker), len(walking.fixed_folder(pattern))
@@ -151,7 +166,7 @@ def _not_found(name: str) -> InputError:
 
 def _at(
     name: str, picker: Picker, bundler: Bundler, start: str = "", seen: set[str] | None = None
-) -> Iterator[Source]:
+) -> Iterator[Source | _Found]:
     """`start` is the picker's path for `name`. Names in `seen` are skipped; others are added."""
     try:
         mode = os.stat(name or os.curdir).st_mode
@@ -172,12 +187,26 @@ def _at(
         elif not below and (is_device(path) or not stat.S_ISREG(mode)):
             yield Source(name, path, "pipe")
         else:
-            source = _file(name + below, path + below, below)
-            yield from _unpacked(source, start + below, picker, bundler)
+            source, head = _file(name + below, path + below, below)
+            file = _Found(source, start + below, picker, head)
+            yield file if format_of(head).name == "bzip2" else file.identified()
 
 
-def _unpacked(source: Source, path: str, picker: Picker, bundler: Bundler) -> list[Source]:
-    """Return an archive's members, or else the file itself. One that the user named has no path."""
+def _identified(files: list[Source | _Found]) -> list[Source | _Found]:
+    """bzip2 gives its first bytes only after a whole block, so threads look into many at once."""
+    slow = {n: file for n, file in enumerate(files) if isinstance(file, _Found) and file.head}
+    if not slow:
+        return files
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor() as threads:
+        done = dict(zip(slow, threads.map(_Found.identified, slow.values()), strict=True))
+    return [done.get(n, file) for n, file in enumerate(files)]
+
+
+def _unpacked(file: _Found, bundler: Bundler) -> list[Source]:
+    """Return an archive's members, or else the file itself."""
+    source, path, picker, _ = file
     if source.kind in ARCHIVES:
         from fastwc.inputs.archives.listing import members
 
@@ -185,7 +214,8 @@ def _unpacked(source: Source, path: str, picker: Picker, bundler: Bundler) -> li
     return [source] if not path or picker.includes(path) else []
 
 
-def _file(name: str, path: str, below: str = "") -> Source:
+def _file(name: str, path: str, below: str) -> tuple[Source, bytes]:
+    """Take a file for text, and also return its first bytes."""
     try:
         fd = os.open(path, os.O_RDONLY)
         try:
@@ -197,6 +227,7 @@ def _file(name: str, path: str, below: str = "") -> Source:
         raise unreadable(name, error) from error
     size = status.st_size
     if len(head) < min(size, HEAD_BYTES) or (head and not size):
-        return Source(name, path, "pipe")  # As in /proc and /sys, the size is not the content's.
+        # As in /proc and /sys, the size is not the content's.
+        return Source(name, path, "pipe"), b""
     identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head[:size]))
-    return identify(Source(name, path, "text", size, *identity, below), head, LocalFile)
+    return Source(name, path, "text", size, *identity, below), head

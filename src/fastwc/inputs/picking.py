@@ -2,8 +2,6 @@
 
 import os
 from collections import Counter
-from collections.abc import Sequence
-from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.inputs.doubts import some
@@ -23,18 +21,7 @@ class FileChoice(NamedTuple):
     exclude: tuple[str, ...] = ()
     gitignore: bool = False
     skip_binary: bool = False
-
-    def advice_on_exclude(self, inputs: Sequence[str]) -> str | None:
-        """For patterns that left out nothing: one may be a path as the shell completes it."""
-        for pattern, name in product(self.exclude, inputs):
-            folder = os.path.join(os.path.normpath(name), "").lstrip("/")
-            path = pattern.lstrip("/")
-            if folder and path.startswith(folder) and (rest := path.removeprefix(folder)):
-                return (
-                    f"--exclude '{pattern}' left out nothing: "
-                    f"a pattern starts inside the input, so write '/{rest}'"
-                )
-        return None
+    takes_any: bool = False  # whether even a PDF or an office document counts as it is
 
 
 class LeftOut:
@@ -64,10 +51,12 @@ class _Folder(NamedTuple):
 class Picker:
     """Judges paths below one named input. A folder's path ends in a slash; the input's is ""."""
 
-    def __init__(self, choice: FileChoice, left_out: LeftOut) -> None:
-        self.left_out, self.reads_ignore_files = left_out, choice.gitignore
+    def __init__(self, choice: FileChoice, left_out: LeftOut, folder: str) -> None:
+        """`folder` is the input's name, or the part of a glob that has no wildcard."""
+        self.choice, self.left_out, self.reads_ignore_files = choice, left_out, choice.gitignore
         self.takes_all = not (choice.include or choice.exclude or choice.gitignore)
-        self._include, self._exclude = _patterns(choice.include), _patterns(choice.exclude)
+        self._include = _patterns(_from_inside(folder, choice.include))
+        self._exclude = _patterns(_from_inside(folder, choice.exclude))
         self._folders = {"": _Folder(True, not choice.include, ())}
 
     def add_ignore_file(self, folder: str, text: bytes) -> None:
@@ -135,6 +124,26 @@ class Picker:
 def is_named_as_archive(path: str) -> bool:
     name = path.lower()
     return name.endswith(_ARCHIVE_SUFFIXES) or name.rpartition(".")[0].endswith(".tar")
+
+
+def _from_inside(folder: str, patterns: tuple[str, ...]) -> tuple[str, ...]:
+    """A pattern that starts with the input's own path, as a shell completes it, also means that.
+
+    >>> _from_inside("./e/", ("e/sub", "!e/*.log", "*.txt"))
+    ('e/sub', '/sub', '!e/*.log', '!/*.log', '*.txt')
+    """
+    lines: list[str] = []
+    for pattern in patterns:
+        lines.append(pattern)
+        sign, path = ("!", pattern[1:]) if pattern[0] == "!" else ("", pattern)
+        path = os.path.expanduser(path).lstrip("/")
+        if os.path.lexists(os.path.join(folder, path)):  # It names an entry inside, as it stands.
+            continue
+        for name in (folder, os.path.normpath(folder), os.path.abspath(folder)):
+            if path.startswith(start := f"{name.strip('/')}/") and path != start:
+                lines.append(f"{sign}/{path.removeprefix(start)}")
+                break
+    return tuple(lines)
 
 
 def _patterns(lines: tuple[str, ...]) -> Patterns | None:

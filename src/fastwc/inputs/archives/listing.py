@@ -9,8 +9,9 @@ from itertools import chain, groupby
 from fastwc.errors import InputError
 from fastwc.inputs.archives.content import reader_of
 from fastwc.inputs.archives.entries import Entry
-from fastwc.inputs.formats.table import FORMATS
-from fastwc.inputs.kinds import TEXT_SUFFIXES, identify
+from fastwc.inputs.archives.members import head_of
+from fastwc.inputs.formats.table import FORMATS, TEXT, format_of
+from fastwc.inputs.kinds import identify, refused
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.picking import IGNORE_FILE, Picker
 from fastwc.inputs.sources import (
@@ -18,7 +19,6 @@ from fastwc.inputs.sources import (
     HEAD_BYTES,
     MANY_FILES,
     SIGN,
-    SMALL_FILE,
     Bundle,
     Member,
     Source,
@@ -26,6 +26,7 @@ from fastwc.inputs.sources import (
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
+_DOCUMENTS = {member: row for row in FORMATS.values() for member in row.members}
 
 
 def members(
@@ -45,6 +46,7 @@ class _Listing:
     ) -> None:
         self._bundles = bundles and not archive.is_solid
         self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
+        self._read = reader_of(archive, open_file)
         self._below = archive.below and f"{archive.below}/"
 
     def sources(self) -> list[Source]:
@@ -52,8 +54,11 @@ class _Listing:
             self._add_ignore_files()
         # As in unpacking, a later entry replaces one of the same name.
         entries: dict[str, Entry] = {}
-        found: dict[str, list[Source] | None] = {}  # None for a small text, which is not yet read
+        found: dict[str, list[Source] | None] = {}  # None for a small text, which may be bundled
+        choice, is_zip = self._picker.choice, self._archive.kind == "zip"
         for entry in self._entries():
+            if entry.path in _DOCUMENTS and is_zip and not choice.takes_any:
+                return [refused(self._archive, _DOCUMENTS[entry.path], choice)]
             entries[entry.path] = entry
             is_read = entry.link is None and self._is_wanted(entry.path)
             found[entry.path] = self._unless_small_text(entry) if is_read else []
@@ -73,15 +78,14 @@ class _Listing:
         return sources
 
     def _unless_small_text(self, entry: Entry) -> list[Source] | None:
-        """Its name is believed: one process would be slow to inflate the start of each."""
-        is_small = entry.member and max(entry.size, entry.member.stored) <= SMALL_FILE
-        if self._bundles and is_small and entry.path.endswith(TEXT_SUFFIXES):
+        head = head_of(entry, self._read) if self._bundles else None
+        if head is not None and format_of(head) is TEXT:
             return None if self._picker.includes(self._start + entry.path) else []
         return self._sources_of(entry)
 
     def _bundled(self, entries: list[Entry]) -> Iterable[Source]:
         if len(entries) < MANY_FILES:
-            return chain.from_iterable(map(self._sources_of, entries))
+            return map(self._source, entries)
         from fastwc.inputs.bundles.making import divided
 
         folder = self._source(Entry("", member=Member(self._archive, 0, 0)))
@@ -89,7 +93,7 @@ class _Listing:
         return divided(folder, Bundle(tuple(entry.path for entry in entries), b"".join(stamps)))
 
     def _entries(self) -> Iterator[Entry]:
-        read = reader_of(self._archive, open_file)
+        read = self._read
         entries: Iterator[Entry] = FORMATS[self._archive.kind].load_reader()(self._archive, read)
         return entries
 
@@ -130,7 +134,9 @@ class _Listing:
 
     def _sources_of(self, entry: Entry) -> list[Source]:
         source, path = self._source(entry), self._start + entry.path
-        source = identify(source, open_file(source).read(0, min(HEAD_BYTES, entry.size)), open_file)
+        source = identify(
+            source, open_file(source).read(0, min(HEAD_BYTES, entry.size)), self._picker.choice
+        )
         if source.kind in ARCHIVES:
             return members(source, path, self._picker, self._bundles, self._depth + 1)
         return [source] if self._picker.includes(path) else []

@@ -9,9 +9,10 @@ from typing import Any
 from zlib_ng import zlib_ng as zlib
 
 from fastwc.errors import FastwcError, InputError
-from fastwc.inputs.archives.content import Cursors, Opener, cause_of, reader_of
+from fastwc.inputs.archives.content import Cursors, Opener, Read, cause_of, reader_of
+from fastwc.inputs.archives.entries import Entry
 from fastwc.inputs.files import File
-from fastwc.inputs.sources import Source
+from fastwc.inputs.sources import HEAD_BYTES, SMALL_FILE, Source
 
 STORED, DEFLATE, BZIP2, LZMA, XZ = METHODS = (0, 8, 12, 14, 95)  # zip's numbers for them
 
@@ -117,6 +118,23 @@ def contents(
             yield (
                 data if len(data) == size and (method is None or zlib.crc32(data) == crc) else None
             )
+
+
+def head_of(entry: Entry, read: Read) -> bytes | None:
+    """Return the first bytes of a small member, or None if a `MemberFile` must read them."""
+    _, size, member, _, _ = entry
+    if not member or size > SMALL_FILE or member.stored > SMALL_FILE:
+        return None
+    _, start, stored, method, _, _ = member
+    try:
+        head = read(start, start + min(stored, 2 * HEAD_BYTES))
+        if method == DEFLATE:
+            head = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
+        elif method:
+            return None
+    except (InputError, zlib.error):  # type: ignore[misc]  # Its stub is wrong.
+        return None
+    return head if len(head) >= min(size, HEAD_BYTES) else None
 
 
 def _damaged(name: str, cause: object) -> InputError:

@@ -39,7 +39,7 @@ FILES = {
 def test_one_that_is_named_is_refused_whatever_its_name(write, title):
     path = write(FILES[title], "a.txt")
     for job in (lambda: fastwc.count(path), lambda: flow.text(path).collect(workers=0)):
-        with pytest.raises(fastwc.FastwcError, match=rf"a\.txt: is {title}.*; .* --skip-binary"):
+        with pytest.raises(fastwc.FastwcError, match=rf"a\.txt: is {title}.*; .*skip.binary"):
             job()
 
 

@@ -188,6 +188,40 @@ def test_a_damaged_document_is_an_error_with_its_line(write, kernel, text, messa
         fastwc.count(write(text), field="t", kernel=kernel)
 
 
+def array_with(damaged, joint):
+    return "[" + joint + f",{joint}".join(['{"a":"elm"}'] * 3 + [damaged] + ['{"a":"elm"}'] * 1001)
+
+
+@both_paths
+@pytest.mark.parametrize("joint", ["", "\n  "])
+@pytest.mark.parametrize(
+    "damaged", ['{"a":"x}', '{"a":"x"', '{"a":[1}', '{"a":1} {"a":2}', '{"a":"x},{"a":"y}']
+)
+def test_damage_that_hides_the_next_record_cannot_be_skipped(write, kernel, damaged, joint):
+    path = write(array_with(damaged, joint) + "]")
+    with pytest.raises(fastwc.FastwcError, match="the next record cannot be found"):
+        fastwc.count(path, field="a", skip_invalid=True, kernel=kernel)
+
+
+@both_paths
+@pytest.mark.parametrize(
+    ("damaged", "lines"),
+    [('{"a":tru}', "1 line"), ('{"a":"say "hi""}', "1 line"), ('{"a":[{},\n{"b":01}]}', "2 lines")],
+)
+def test_damage_within_a_record_of_a_document_is_skipped(write, kernel, damaged, lines):
+    path = write(array_with(damaged, "\n  ") + "\n]")
+    with pytest.warns(fastwc.FastwcWarning, match=f"1 skipped as invalid, on {lines}; .*line 5"):
+        assert fastwc.count(path, field="a", skip_invalid=True, kernel=kernel) == {"elm": 1004}
+
+
+def test_a_document_that_is_cut_short_loses_only_its_last_record(write):
+    path = write('[{"a":"elm"},{"a":[{"b":1},{"b":"oa')
+    with pytest.warns(fastwc.FastwcWarning, match="1 skipped as invalid; the first"):
+        assert fastwc.count(path, field="a", skip_invalid=True) == {"elm": 1}
+    with pytest.raises(fastwc.FastwcError, match="the next record cannot be found"):
+        fastwc.count(write(array_with('{"a":[1', "\n") + "]"), field="a", skip_invalid=True)
+
+
 def test_an_array_may_be_longer_than_a_line_but_a_record_may_not(write):
     record = json.dumps({"t": "elm", "x": "q" * (1 << 20)})
     assert fastwc.count(write(f"[{','.join([record] * 66)}]"), field="t") == {"elm": 66}

@@ -17,6 +17,10 @@ SEPARATOR = b"\x1e"  # No valid JSON holds this byte.
 UNCLOSED = b"["  # the record that stands for the end of an array that was cut short
 
 _STOPS = re.compile(rb'["\\{}\[\],]')
+_MAY_START_RECORD = re.compile(rb"[,}\n]\s*\{")
+_INDENTED_START = re.compile(rb"\s*\n([ \t]*)\{")
+# A brace that is a member's value, a string in its proper place or cut short, or a mark alone.
+_TOKEN = re.compile(rb':\s*\{|"(?:[^"\\\r\n]++|\\.)*+(?:"(?=\s*(?:[,:\]}]|\Z))|\\?\s*\Z)|["\[\]{}]')
 
 
 class Framer(Protocol):
@@ -55,6 +59,29 @@ class PythonFramer:
                     done = at
         self._after_backslash = at > len(piece)
         return SEPARATOR.join([*framed, piece[done:]])
+
+
+def may_hide_records(frame: bytes) -> bool:
+    """Whether the damage in an invalid record may have made a framer miss its end.
+
+    >>> may_hide_records(b'{"a": "x},{"a": "y"}'), may_hide_records(b'{"a": [{}, {"b": tru}]}')
+    (True, False)
+    """
+    if not _MAY_START_RECORD.search(record := frame.strip()):
+        return False
+    closers = bytearray()
+    for number, token in enumerate(match[0] for match in _TOKEN.finditer(record)):
+        if (number and not closers) or token == b'"' or (token == b"{" and closers.endswith(b"}")):
+            return True
+        if token in (b"{", b"[") or token.startswith(b":"):
+            closers += b"]" if token == b"[" else b"}"
+        elif token in (b"}", b"]") and (not closers or closers.pop() != token[0]):
+            return True
+    if not record.startswith((b"{", b"[")):
+        return True
+    # A record that is still open ends the text. Unless it is cut short, a list in it lacks its end.
+    start = _INDENTED_START.match(frame)
+    return bool(closers and start and b"\n%s{" % start[1] in record)
 
 
 def whole_records(pieces: Iterable[bytes], framer: Framer, name: str) -> Iterator[bytes]:

@@ -11,10 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
-from fastwc.inputs.formats.framing import SEPARATOR, UNCLOSED
+from fastwc.inputs.formats.framing import SEPARATOR, UNCLOSED, may_hide_records
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.binding import Verbatim
-from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values import Number, Row, Value, text_bytes
 from fastwc.tokens.text import Bytes, decode
 
@@ -51,7 +51,14 @@ class JsonGrammar(Grammar):
         return (frame.span() for frame in _FRAME.finditer(block))
 
     def rows(self, text: bytes) -> list[Row]:
-        records = _records(text, self._is_framed)
+        try:
+            records = _records(text, self._is_framed)
+        except InvalidRecord as error:
+            if self._is_framed and may_hide_records(text):
+                raise RecordTooLong(
+                    f"{error}; mend it, since the next record cannot be found"
+                ) from error
+            raise
         typed = records
         if any(isinstance(name, Verbatim) for name in self._names):
             typed = _records(text, self._is_framed, json.loads)

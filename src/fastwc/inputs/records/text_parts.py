@@ -98,13 +98,19 @@ class TextPart:
         except RecordTooLong as error:
             raise self.rejections.error(start, str(error)) from error
         except InvalidRecord as error:
-            self.rejections.reject(start, str(error), _count_lines(block[start:end]))
+            self.rejections.reject(start, str(error), self._count_lines(block[start:end]))
+
+    def _count_lines(self, record: Bytes) -> int:
+        """A record in the midst of a JSON document's line has no line of its own."""
+        text = bytes(record)
+        has_lines = self._layout.format != "json" or b"\n" in text
+        return len(text.strip().splitlines()) if has_lines else 0
 
     def _lines_at(self, block: Bytes, position: int) -> int:
         """Count the lines of the valid record at a position."""
         rest = memoryview(block)[position:]
         start, end = next(self._steps.grammar.spans(rest))
-        return _count_lines(rest[start:end])
+        return self._count_lines(rest[start:end])
 
     def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
         """Number the line of the record at a position in `kept`, which is some of the block."""
@@ -131,10 +137,6 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
         _leave_out(part, context)
         return None
     return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
-
-
-def _count_lines(record: Bytes) -> int:
-    return len(bytes(record).strip().splitlines())
 
 
 def _is_small_file(part: FileRange) -> bool:

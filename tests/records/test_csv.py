@@ -37,6 +37,12 @@ def test_a_file_as_people_save_it_gives_the_clean_answer(write, kernel, route, t
     assert counts == {"elm": 2, "oak": 1}
 
 
+@both_paths
+def test_the_name_of_the_only_column_may_be_a_value_too(write, kernel):
+    path = write("word\nthe\nword\nword\n", "a.csv")
+    assert fastwc.count(path, field="word", kernel=kernel) == {"word": 2, "the": 1}
+
+
 @every_kernel
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_quoted_line_end_is_kept_at_every_chunk_size(count_small, write, kernel, pack):

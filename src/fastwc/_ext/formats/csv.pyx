@@ -150,7 +150,7 @@ cdef class CsvParser(Parser):
         cdef const Cell *cells = <const Cell *>self._cells.data
         cdef size_t i
         cdef Name name
-        if self._count != self._header.count:
+        if self._count != self._header.count or self._count == 1:
             return False
         for i in range(self._header.count):
             name = self._header.items[i]

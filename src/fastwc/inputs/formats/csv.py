@@ -50,7 +50,8 @@ class CsvGrammar(Grammar):
 
     def rows(self, text: bytes) -> list[Row]:
         cells = self.cells(text)
-        if cells == self._header or not any(cell.strip(b" ") for cell in cells):
+        repeats_header = cells == self._header and len(cells) > 1  # One cell may be a value.
+        if repeats_header or not any(cell.strip(b" ") for cell in cells):
             return []
         if self._header and len(cells) > len(self._header):
             raise InvalidRecord(

@@ -77,8 +77,8 @@ def test_quotes(write, kernel, row, cells):
     ("row", "reason", "left"),
     [
         ("1,elm,x", "the row has 3 cells, but the header has 2", 31),
-        ('1,"elm', "a quote is not closed", 30),
-        ('1,"elm\n2,"oak"', "a quote is not closed", 31),
+        ('1,"elm', "a quote is not closed", 31),
+        ('1,"elm\n2,"ash"', "a quote is not closed", 32),
     ],
 )
 def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, left):
@@ -88,6 +88,47 @@ def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, 
     with pytest.warns(fastwc.FastwcWarning, match=f"1 skipped .*a.csv: line 63: {reason}"):
         counts = fastwc.count(path, field="tree", skip_invalid=True, kernel=kernel, **route)
     assert counts == {"ash": left}
+
+
+STRAY = {
+    "no-other-quote": ("3,elm\n", {"elm": 3}),
+    "quoted-cell": ('3,elm\n4,"oak, red"\n', {"elm": 3, "oak, red": 1}),
+    "quoted-line-end": ('3,"oak\n4,red"\n', {"elm": 2, "oak\n4,red": 1}),
+    "another-stray": ('3,elm\n4,"Rome\n', {"elm": 3}),
+}
+
+
+@both_paths
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.parametrize(("rows", "expected"), STRAY.values(), ids=STRAY)
+def test_only_the_line_of_a_stray_quote_is_skipped(
+    count_small, write, kernel, pack, rows, expected
+):
+    text = f'id,tree\n1,elm\n2,"Paris\n{rows}5,elm'
+    path, strays = write(pack(text.encode()), "a.csv.gz"), 1 + ("Rome" in rows)
+    for size in range(1, len(text) + 1):
+        with pytest.warns(fastwc.FastwcWarning, match=f"{strays} skipped.* {strays} line.*line 3"):
+            run = {"kernel": kernel, "chunk_size": size}
+            assert count_small(path, field="tree", skip_invalid=True, **run) == expected, size
+
+
+@pytest.mark.parametrize("run", [{}, {"chunk_size": "5M"}], ids=str)
+@pytest.mark.parametrize("last", ["", '7,6"\n'])
+def test_rows_follow_a_stray_quote_for_longer_than_a_row_may_be(write, run, last):
+    path = write('id,city\n10,"Paris\n' + f"7,{'Rome' * 8}\n" * 499_999 + last, "a.csv")
+    with pytest.warns(fastwc.FastwcWarning, match="1 skipped as invalid, on 1 line"):
+        counts = fastwc.count(path, field="id", skip_invalid=True, **run)
+    assert counts == {"7": 499_999 + bool(last)}
+
+
+@both_paths
+@pytest.mark.parametrize("rest", ["and old\n", 'and "old", too"\n3,oak\n'])
+def test_the_rest_of_a_damaged_cell_is_not_taken_for_rows(count_small, write, kernel, rest):
+    text = f'id,note\n1,elm\n2,"tall\nwide, green\n{rest}'
+    path = write(text, "a.csv")
+    for size in range(1, len(text) + 1):
+        with pytest.raises(fastwc.FastwcError, match=r"line 3: .* next row cannot be found"):
+            count_small(path, field="id", skip_invalid=True, kernel=kernel, chunk_size=size)
 
 
 @both_paths

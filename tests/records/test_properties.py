@@ -7,6 +7,7 @@ import json
 import operator
 from collections import Counter
 from decimal import Decimal
+from itertools import chain
 from random import Random
 
 import duckdb
@@ -17,10 +18,12 @@ from routes import KERNELS, every_kernel, ignoring_warnings
 import fastwc
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.quotes import Dialect, RowCuts, has_odd_run
+from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 
 pytestmark = ignoring_warnings
 
 PIECES = ["elm", "é", " ", ",", ";", "\t", "§", "©", '"', '""', "\\", "\n", "\r\n", "\r", "7"]
+DIALECTS = [Dialect(b",", 2), Dialect(b",", 1), Dialect(b" ", 2), Dialect("§".encode())]
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
@@ -67,17 +70,42 @@ def test_larger_csv_is_what_python_wrote(count_small, write, kernel):
         assert counts == Counter(row[1] for row in rows if "".join(row).strip(" "))
 
 
-@pytest.mark.parametrize("delimiter", [",", " ", "§"])
-def test_an_edge_is_the_next_row_start_even_in_text_that_is_no_valid_csv(delimiter):
-    dialect = Dialect(delimiter.encode())
+def rows_in(grammar, blocks):
+    """Return the text of the rows, up to one after which the next cannot be found."""
+    rows = []
+    for block in blocks:
+        for start, end in grammar.spans(block):
+            try:
+                grammar.rows(block[start:end])
+            except RecordTooLong:
+                return [*rows, None]
+            except InvalidRecord:
+                pass
+            rows.append(block[start:end])
+    return rows
+
+
+@pytest.mark.parametrize("limit", [12, 1000])
+@pytest.mark.parametrize("dialect", DIALECTS, ids=str)
+def test_cuts_change_no_row_even_in_text_that_is_no_valid_csv(monkeypatch, dialect, limit):
+    for name, size in [("LONGEST_ROW", limit), ("REACH", 5), ("_FIRST_STEP", 1)]:
+        monkeypatch.setattr(f"fastwc.inputs.formats.quotes.{name}", size)
+    monkeypatch.setattr("fastwc.inputs.formats.quotes._LARGEST_STEP", 4)
+    monkeypatch.setattr("fastwc.inputs.formats.csv.LONGEST_ROW", limit)
     grammar, cuts = CsvGrammar(dialect), RowCuts(dialect, has_odd_run)
-    for random in map(Random, range(400)):
-        pieces = random.choices(['"', '"', delimiter, " ", "a", "\n", "\n", "\ufeff"], k=16)
-        data = "".join(pieces).encode() + b"\n"
-        inside = {at for start, end in grammar.spans(data) for at in range(start + 1, end + 1)}
-        for position in range(len(data)):
-            expected = min([*(set(range(position, len(data))) - inside), len(data)])
-            assert cuts.edge(lambda a, b, d=data: d[a:b], position, len(data)) == expected, data
+    pieces = [*[b'"', b"\n", dialect.delimiter] * 3, b" ", b"\\", b"#", b"\r\n", "\ufeff".encode()]
+    for random in map(Random, range(300)):
+        data = b"".join(random.choices(pieces, k=24)) + b"\n"
+        lines = data.splitlines(keepends=True)
+        if max(map(len, lines)) > limit - 5:
+            continue
+        expected = rows_in(grammar, [data])
+        assert rows_in(grammar, cuts.whole_rows(lines)) == expected, data
+        edges = [cuts.edge(lambda a, b, d=data: d[a:b], at, len(data)) for at in range(len(data))]
+        assert edges == sorted(edges), data
+        for edge in set(edges):
+            parts = [cuts.whole_rows(part.splitlines(True)) for part in (data[:edge], data[edge:])]
+            assert rows_in(grammar, chain(*parts)) == expected, (data, edge)
 
 
 def any_value(random):

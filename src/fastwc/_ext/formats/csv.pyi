@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.formats.parser import Parser
@@ -13,4 +13,5 @@ class CsvParser(Parser):
         header: Sequence[bytes],
         most_cells: int,
         most_bytes: int,
+        row_end: Callable[[memoryview, int], int],
     ) -> None: ...

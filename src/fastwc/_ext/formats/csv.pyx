@@ -1,6 +1,8 @@
 """The parser of CSV rows. `fastwc.inputs.formats.csv` is the specification."""
 
 cimport cython
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr
 
@@ -30,7 +32,8 @@ cdef struct Cell:
 cdef class CsvParser(Parser):
     """Each column of the batch is a list of cells, with `joint` between them.
 
-    A row that may be the `header` is declined, and so is one past a limit.
+    A row that may be the `header` is declined, and so is one past a limit or with odd quotes.
+    `row_end(block, start)` tells where such a row ends.
     """
 
     cdef View _delimiter, _joint
@@ -40,6 +43,7 @@ cdef class CsvParser(Parser):
     cdef Buffer _range_counts, _cells
     cdef size_t _count  # of the cells in the row
     cdef size_t _most_cells, _most_bytes
+    cdef object _row_end
 
     def __cinit__(
         self,
@@ -50,6 +54,7 @@ cdef class CsvParser(Parser):
         header,
         size_t most_cells,
         size_t most_bytes,
+        row_end,
     ):
         cdef size_t count
         self.stops = Marks(kernel, delimiter[:1] + b'"\r\n')
@@ -60,6 +65,7 @@ cdef class CsvParser(Parser):
         for count in map(len, lists):
             append(self._range_counts, &count, sizeof(count))
         self._most_cells, self._most_bytes = most_cells, most_bytes
+        self._row_end = row_end
         room(self._cells, (most_cells + 1) * sizeof(Cell))
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
@@ -67,6 +73,8 @@ cdef class CsvParser(Parser):
         cdef const Range *ranges = self._ranges.items
         cdef size_t column, written
         if not self._split(after_bom(self.text.data, start)) or self.end - start > self._most_bytes:
+            with gil:
+                self._find_end(start)
             return DECLINED
         if self._is_empty():
             return SKIPPED
@@ -79,13 +87,17 @@ cdef class CsvParser(Parser):
             ranges += range_counts[column]
         return TAKEN
 
+    cdef int _find_end(self, size_t start) except -1:
+        block = PyMemoryView_FromMemory(<char *>self.text.data, self.text.size, PyBUF_READ)
+        self.end = self._row_end(block, start)
+        return 0
+
     cdef inline int _split(self, size_t at) except -1 nogil:
-        """Find a row's cells and its end. Return whether they are plain, and not too many."""
+        """Find a row's cells and its end, if they are plain and not too many. Return whether so."""
         cdef const uint8_t *text = self.text.data
         cdef Cursor stops = cursor_at(self.marks, at)
         cdef Cell *cells = <Cell *>self._cells.data
         cdef size_t count = 0, most = self._most_cells, step = self._delimiter.size, stop
-        cdef bint is_plain = True
         cdef Cell *cell
         while True:
             stop = pop_mark(&stops)
@@ -95,10 +107,10 @@ cdef class CsvParser(Parser):
                 cell.start = stop + 1
                 cell.end = self._closing_quote(&stops, &cell.has_pairs)
                 if cell.end == self.text.size:
-                    self.end = cell.end
                     return False
                 stop = self._cell_end(&stops, pop_mark(&stops))
-                is_plain &= stop == cell.end + 1
+                if stop != cell.end + 1:
+                    return False
             else:
                 if text[stop] == b'"' or step > 1:
                     stop = self._cell_end(&stops, stop)
@@ -106,7 +118,7 @@ cdef class CsvParser(Parser):
             count += 1
             if text[stop] in b"\r\n":
                 self.end, self._count = stop, count
-                return is_plain and count <= most
+                return count <= most
             at = stop + step
 
     cdef inline size_t _closing_quote(self, Cursor *stops, bint *has_pairs) noexcept nogil:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from fastwc.inputs.formats.grammar import Grammar
-from fastwc.inputs.formats.quotes import IN_QUOTES, LONGEST_ROW, Dialect, Syntax
+from fastwc.inputs.formats.quotes import LONGEST_ROW, Dialect, syntax_of
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values import Row
 from fastwc.tokens import fields
@@ -22,7 +22,12 @@ if TYPE_CHECKING:
 MOST_CELLS = 1 << 16
 
 _ROW_START = re.compile(rb"[^\r\n]")
+_LIMIT = f"the limit of {LONGEST_ROW >> 20} MiB"
 _UNCLOSED = "a quote is not closed"
+_LOST = (
+    f"{_UNCLOSED} at its cell's end, or not within {_LIMIT} for a row, "
+    "and the next row cannot be found"
+)
 
 
 class CsvGrammar(Grammar):
@@ -37,15 +42,15 @@ class CsvGrammar(Grammar):
     ) -> None:
         self._delimiter, self._header = dialect.delimiter, list(header)
         self._columns, self._joint = columns, joint
-        syntax = Syntax(dialect.delimiter)
-        self._row = re.compile(syntax.row).match
-        self._cell = re.compile(rb'(%s"%s"?)?(%s)' % (syntax.spaces, IN_QUOTES, syntax.plain)).match
+        self._syntax = syntax = syntax_of(dialect)
+        self._cell = re.compile(
+            rb'(%s"%s"?)?(%s)' % (syntax.spaces, syntax.inside, syntax.plain)
+        ).match
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
         end = 0
         while first := _ROW_START.search(block, end):
-            row = self._row(block, first.start())
-            end = row.end() if row else len(block)
+            end = self._syntax.row_end(block, first.start())
             yield first.start(), end
 
     def rows(self, text: bytes) -> list[Row]:
@@ -62,9 +67,7 @@ class CsvGrammar(Grammar):
 
     def cells(self, row: bytes) -> list[bytes]:
         if len(row) > LONGEST_ROW:
-            raise RecordTooLong(
-                f"the row is longer than the limit of {LONGEST_ROW >> 20} MiB, or {_UNCLOSED}"
-            )
+            raise RecordTooLong(_LOST if b'"' in row else f"the row is longer than {_LIMIT}")
         row = row.removeprefix(codecs.BOM_UTF8)
         cells = self._unquoted(row) if b'"' in row else row.split(self._delimiter, MOST_CELLS)
         if len(cells) > MOST_CELLS:
@@ -75,19 +78,20 @@ class CsvGrammar(Grammar):
         from fastwc._ext.formats.csv import CsvParser
 
         limits = len(self._header) or MOST_CELLS, LONGEST_ROW
-        return CsvParser(kernel, self._columns, self._delimiter, self._joint, self._header, *limits)
+        texts = self._delimiter, self._joint, self._header
+        return CsvParser(kernel, self._columns, *texts, *limits, self._syntax.row_end)
 
     def _unquoted(self, row: bytes) -> list[bytes]:
-        """Text after a closing quote is kept, unless the quotes hold a line end.
-
-        There it is more likely that one quote was never closed, and another row's has ended it.
-        """
+        """Text after a closing quote is kept, unless the quotes hold a line end."""
         cells: list[bytes] = []
         at = 0
         while at <= len(row) and len(cells) <= MOST_CELLS and (cell := self._cell(row, at)):
             quoted, after = cell.groups(b"")
             inside = quoted.lstrip(b" ")[1:-1]
-            if quoted.count(b'"') % 2 or (after and (b"\n" in inside or b"\r" in inside)):
+            is_open = quoted.count(b'"') % 2
+            if (is_open or after.strip(b" ")) and (b"\n" in quoted or b"\r" in quoted):
+                raise RecordTooLong(_LOST)
+            if is_open:
                 raise InvalidRecord(_UNCLOSED)
             cells.append(inside.replace(b'""', b'"') + after)
             at = cell.end() + len(self._delimiter)

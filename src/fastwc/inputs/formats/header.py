@@ -26,7 +26,7 @@ class _Row(NamedTuple):
     delimiter: bytes
 
     def as_header(self) -> Layout:
-        return Layout("csv", self.cells, True, Dialect(self.delimiter), self.end)
+        return Layout("csv", self.cells, True, Dialect(self.delimiter, len(self.cells)), self.end)
 
 
 def looks_like_csv(head: bytes, names: Sequence[Selector], delimiter: str) -> bool:
@@ -69,9 +69,15 @@ def layout_of(
         rows = {candidate: list(found) for candidate, found in readings.items()}
         chosen = _likeliest(name, rows)
         if not has_header:
-            return Layout("csv", (), False, Dialect(chosen), start)
+            return Layout(
+                "csv",
+                (),
+                False,
+                Dialect(chosen, max((len(row.cells) for row in rows[chosen]), default=0)),
+                start,
+            )
         header = next(iter(rows[chosen]), None)
-    if header:
+    if header and text.count(b'"', start, header.end) % 2 == 0:
         return header.as_header()
     if head[start:].strip(b" \r\n" + b"".join(delimiters)):
         raise InputError(

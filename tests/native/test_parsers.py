@@ -30,6 +30,13 @@ SAMPLES = {
     "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
     "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
     "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),
+    "csv-backslash": (
+        CsvGrammar(Dialect(b",", 3, "backslash"), [b"a", b"\\", b""], CELLS),
+        b'a\\,"\\"b\\\\\\c\n""" ,"\\\\"',
+        b"\n",
+    ),
+    "tsv": (CsvGrammar(Dialect(b"\t", 2), [b"a", b"b"], CELLS), b'a\t"b\n\n\tc\t"', b"\n"),
+    "tsv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
     "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),
     "access-host": (
@@ -97,7 +104,10 @@ def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
     assert {compare(kernel, grammar, text + end) for text in changed} == {True, False}
 
 
-@pytest.mark.parametrize(("name", "alphabet"), [("csv", b'a," \n'), ("logfmt", b'a=" \\')])
+@pytest.mark.parametrize(
+    ("name", "alphabet"),
+    [("csv", b'a," \n'), ("csv-backslash", b'a,"\\\n'), ("tsv", b'a\t"\n'), ("logfmt", b'a=" \\')],
+)
 def test_every_short_text(kernel, name, alphabet):
     for text in product(alphabet, repeat=6):
         compare(kernel, SAMPLES[name][0], bytes(text) + b"\n", bytes)

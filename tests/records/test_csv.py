@@ -60,7 +60,10 @@ def test_a_quoted_line_end_is_kept_at_every_chunk_size(count_small, write, kerne
         ('"D:\\wood\\",elm', ["D:\\wood\\", "elm"]),
         ('"x, y", "elm"', ["x, y", "elm"]),
         ('5" nail,a""b', ['5" nail', 'a""b']),
-        ('"Big" elm,""""', ["Big elm", '"']),
+        ('"Big" elm,6"', ['"Big" elm', '6"']),
+        ('"a" ,""""', ["a", '"']),
+        (r'"say \"hi\" now","\\ \n,"', ['say "hi" now', r"\ \n,"]),
+        ('"a\\",b","\\"\n\\""', ['a",b', '"\n"']),
         (',"a\r\nb"', ["", "a\r\nb"]),
     ],
 )
@@ -88,6 +91,28 @@ def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, 
     with pytest.warns(fastwc.FastwcWarning, match=f"1 skipped .*a.csv: line 63: {reason}"):
         counts = fastwc.count(path, field="tree", skip_invalid=True, kernel=kernel, **route)
     assert counts == {"ash": left}
+
+
+@both_paths
+@pytest.mark.parametrize("first", ['"elm oak', '"elm" oak', '"'])
+def test_tsv_whose_quotes_cannot_be_a_writers_has_none(write, kernel, first):
+    path = write(f'id\ttext\n1\t{first}\n2\tash\n3\t"yew"\n', "a.tsv")
+    assert fastwc.count(path, field="text", kernel=kernel) == {first: 1, "ash": 1, '"yew"': 1}
+
+
+@both_paths
+@on_routes("direct", "inline")
+def test_a_quoted_cell_of_tsv_does_not_swallow_rows(write, kernel, route):
+    path = write('id\ttext\n1\t"elm oak\n2\tash\n3\tyew 6"\n4\telm\n', "a.tsv")
+    options = {"field": "id", "kernel": kernel, **route}
+    with pytest.raises(fastwc.FastwcError, match=r"line 2: .* quoted=.* quoted=False"):
+        fastwc.count(path, skip_invalid=True, **options)
+
+
+@both_paths
+def test_a_quote_that_spark_escaped_may_come_late(write, kernel):
+    path = write("id,t\n" + f"1,{'x' * 999}\n" * 1100 + r'2,"say \"hi\" now"', "a.csv")
+    assert fastwc.count(path, field="t", where="id = 2", kernel=kernel) == {'say "hi" now': 1}
 
 
 STRAY = {

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.formats.parser import Parser
@@ -8,7 +9,7 @@ class CsvParser(Parser):
         self,
         kernel: Kernel,
         lists: Sequence[Sequence[tuple[int, int]]],
-        delimiter: bytes,
+        dialect: Any,
         joint: bytes,
         header: Sequence[bytes],
         most_cells: int,

@@ -25,7 +25,7 @@ from fastwc._ext.cut.scan cimport Kernel
 
 cdef struct Cell:
     size_t start, end  # without its quotes
-    bint has_pairs  # whether two quotes in it stand for one
+    bint has_pairs  # whether two bytes in it may stand for one
 
 
 @cython.final
@@ -38,7 +38,9 @@ cdef class CsvParser(Parser):
 
     cdef View _delimiter, _joint
     cdef Names _header
-    cdef bint _header_has_quotes
+    cdef bint _header_has_escapes, _has_backslashes
+    cdef bint _has_line_end  # whether the row has one inside quotes
+    cdef size_t _doubted_width  # Unless it is 0, quoted lines of this many cells may be rows.
     cdef FieldList _ranges  # those of every column, in turn
     cdef Buffer _range_counts, _cells
     cdef size_t _count  # of the cells in the row
@@ -49,7 +51,7 @@ cdef class CsvParser(Parser):
         self,
         Kernel kernel not None,
         lists,
-        bytes delimiter not None,
+        dialect,
         bytes joint not None,
         header,
         size_t most_cells,
@@ -57,9 +59,13 @@ cdef class CsvParser(Parser):
         row_end,
     ):
         cdef size_t count
-        self.stops = Marks(kernel, delimiter[:1] + b'"\r\n')
+        cdef bytes delimiter = dialect.delimiter
+        quote = b"" if dialect.quoting == "none" else b'"'
+        self.stops = Marks(kernel, delimiter[:1] + quote + b"\r\n")
+        self._has_backslashes = dialect.quoting == "backslash"
+        self._doubted_width = dialect.width if dialect.doubts_line_ends else 0
         self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
-        self._header_has_quotes = b'"' in b"".join(header)
+        self._header_has_escapes = any([byte in b"".join(header) for byte in (b'"', b"\\")])
         self._ranges = FieldList([pair for pairs in lists for pair in pairs])
         self._range_counts, self._cells = Buffer(), Buffer()
         for count in map(len, lists):
@@ -75,6 +81,8 @@ cdef class CsvParser(Parser):
         if not self._split(after_bom(self.text.data, start)) or self.end - start > self._most_bytes:
             with gil:
                 self._find_end(start)
+            return DECLINED
+        if self._has_line_end and self._doubted_width and self._may_be_rows(start):
             return DECLINED
         if self._is_empty():
             return SKIPPED
@@ -99,17 +107,18 @@ cdef class CsvParser(Parser):
         cdef Cell *cells = <Cell *>self._cells.data
         cdef size_t count = 0, most = self._most_cells, step = self._delimiter.size, stop
         cdef Cell *cell
+        self._has_line_end = False
         while True:
             stop = pop_mark(&stops)
             cell = cells + min(count, most)  # The last one takes any that are too many.
             cell.start, cell.has_pairs = at, False
             if text[stop] == b'"' and _are_spaces(text, at, stop):
-                cell.start = stop + 1
+                cell.start, cell.has_pairs = stop + 1, self._has_backslashes
                 cell.end = self._closing_quote(&stops, &cell.has_pairs)
                 if cell.end == self.text.size:
                     return False
                 stop = self._cell_end(&stops, pop_mark(&stops))
-                if stop != cell.end + 1:
+                if not _are_spaces(text, cell.end + 1, stop):
                     return False
             else:
                 if text[stop] == b'"' or step > 1:
@@ -125,7 +134,9 @@ cdef class CsvParser(Parser):
         """Return where the quote is, or the block's size if there is none."""
         cdef size_t stop = pop_mark(stops)
         while stop < self.text.size:
-            if self.text.data[stop] == b'"':
+            if self.text.data[stop] != b'"':
+                self._has_line_end |= self.text.data[stop] in b"\r\n"
+            elif not (self._has_backslashes and _is_escaped(self.text.data, stop)):
                 if self.text.data[stop + 1] != b'"':
                     break
                 has_pairs[0] = True
@@ -149,6 +160,20 @@ cdef class CsvParser(Parser):
                 return True
         return False
 
+    cdef bint _may_be_rows(self, size_t start) noexcept nogil:
+        """Whether each line of the row that is not empty has as many cells as a row should."""
+        cdef size_t at = start, cells = 1
+        while at <= self.end:
+            at = next_mark(self.marks, at)
+            if self.text.data[at] in b"\r\n":
+                if at > start and cells != self._doubted_width:
+                    return False
+                start, cells = at + 1, 1
+            else:
+                cells += self.text.data[at] != b'"'
+            at += 1
+        return True
+
     cdef inline bint _is_empty(self) noexcept nogil:
         cdef const Cell *cells = <const Cell *>self._cells.data
         cdef size_t i
@@ -158,7 +183,7 @@ cdef class CsvParser(Parser):
         return True
 
     cdef inline bint _may_be_header(self) noexcept nogil:
-        """A name with a quote in it has several spellings, so any cell may be that one."""
+        """A name with a quote or a backslash has several spellings, so any cell may be that one."""
         cdef const Cell *cells = <const Cell *>self._cells.data
         cdef size_t i
         cdef Name name
@@ -167,7 +192,7 @@ cdef class CsvParser(Parser):
         for i in range(self._header.count):
             name = self._header.items[i]
             if not is_named(name, self.text.data + cells[i].start, cells[i].end - cells[i].start):
-                if not (self._header_has_quotes and memchr(name.data, b'"', name.size)):
+                if not (self._header_has_escapes and _has_escape(name)):
                     return False
         return True
 
@@ -175,6 +200,7 @@ cdef class CsvParser(Parser):
         """Return whether the row has them all."""
         cdef const Cell *cells = <const Cell *>self._cells.data
         cdef Range wanted
+        cdef Cell cell
         cdef size_t n
         cdef int64_t i
         for n in range(count):
@@ -184,10 +210,13 @@ cdef class CsvParser(Parser):
             for i in range(wanted.first, wanted.last + 1):
                 if n or i > wanted.first:
                     append(self.batch.text, self._joint.data, self._joint.size)
-                if cells[i].has_pairs:
-                    self._write_unpaired(cells[i])
+                cell = cells[i]
+                if not cell.has_pairs:
+                    append_part(self.batch.text, self.text, cell.start, cell.end)
+                elif self._has_backslashes:
+                    self._write_unescaped(cell)
                 else:
-                    append_part(self.batch.text, self.text, cells[i].start, cells[i].end)
+                    self._write_unpaired(cell)
         return True
 
     cdef int _write_unpaired(self, Cell cell) except -1 nogil:
@@ -199,6 +228,28 @@ cdef class CsvParser(Parser):
                 at = done = at + 1
             at += 1
         return append_part(self.batch.text, self.text, done, cell.end)
+
+    cdef int _write_unescaped(self, Cell cell) except -1 nogil:
+        cdef const uint8_t *text = self.text.data
+        cdef size_t done = cell.start, at = cell.start
+        while at < cell.end:
+            if text[at] in b'"\\' and text[at + 1] in b'"\\':
+                append_part(self.batch.text, self.text, done, at)
+                at = done = at + 1
+            at += 1
+        return append_part(self.batch.text, self.text, done, cell.end)
+
+
+cdef inline bint _is_escaped(const uint8_t *text, size_t quote) noexcept nogil:
+    """Whether an odd number of backslashes stand before a quote. The opening quote ends them."""
+    cdef size_t first = quote
+    while text[first - 1] == b"\\":
+        first -= 1
+    return (quote - first) % 2
+
+
+cdef inline bint _has_escape(Name name) noexcept nogil:
+    return memchr(name.data, b'"', name.size) != NULL or memchr(name.data, b"\\", name.size) != NULL
 
 
 cdef inline bint _are_spaces(const uint8_t *text, size_t start, size_t end) noexcept nogil:

@@ -1,4 +1,4 @@
-"""CSV and TSV, by RFC 4180. A backslash is plain, and so is a quote that does not start a cell."""
+"""The rows and cells of CSV and TSV. A quote that does not start a cell is plain text."""
 
 from __future__ import annotations
 
@@ -22,11 +22,18 @@ if TYPE_CHECKING:
 MOST_CELLS = 1 << 16
 
 _ROW_START = re.compile(rb"[^\r\n]")
+_ESCAPE = re.compile(rb'""|\\["\\]')
 _LIMIT = f"the limit of {LONGEST_ROW >> 20} MiB"
-_UNCLOSED = "a quote is not closed"
+_UNLESS_PLAIN = "if no cell is quoted, give --no-quoted"
+_UNCLOSED = f"a quote is not closed; {_UNLESS_PLAIN}"
+_TEXT_AFTER = f"text follows a closing quote; --quoted keeps it, or {_UNLESS_PLAIN}"
 _LOST = (
-    f"{_UNCLOSED} at its cell's end, or not within {_LIMIT} for a row, "
-    "and the next row cannot be found"
+    f"a quote is not closed at its cell's end, or not within {_LIMIT} for a row, "
+    f"and the next row cannot be found; {_UNLESS_PLAIN}"
+)
+_LINES_OR_CELL = (
+    "quotes hold lines that may each be a row; give --quoted if they are one cell, "
+    "or --no-quoted if they are rows"
 )
 
 
@@ -40,12 +47,9 @@ class CsvGrammar(Grammar):
         columns: Sequence[Ranges] = (),
         joint: bytes = b" ",
     ) -> None:
-        self._delimiter, self._header = dialect.delimiter, list(header)
+        self._dialect, self._header = dialect, list(header)
         self._columns, self._joint = columns, joint
-        self._syntax = syntax = syntax_of(dialect)
-        self._cell = re.compile(
-            rb'(%s"%s"?)?(%s)' % (syntax.spaces, syntax.inside, syntax.plain)
-        ).match
+        self._syntax = syntax_of(dialect)
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
         end = 0
@@ -69,7 +73,10 @@ class CsvGrammar(Grammar):
         if len(row) > LONGEST_ROW:
             raise RecordTooLong(_LOST if b'"' in row else f"the row is longer than {_LIMIT}")
         row = row.removeprefix(codecs.BOM_UTF8)
-        cells = self._unquoted(row) if b'"' in row else row.split(self._delimiter, MOST_CELLS)
+        if b'"' in row and self._dialect.quoting != "none":
+            cells = self._unquoted(row)
+        else:
+            cells = row.split(self._dialect.delimiter, MOST_CELLS)
         if len(cells) > MOST_CELLS:
             raise InvalidRecord(f"the row has more than the limit of {MOST_CELLS:,} cells")
         return cells
@@ -78,21 +85,50 @@ class CsvGrammar(Grammar):
         from fastwc._ext.formats.csv import CsvParser
 
         limits = len(self._header) or MOST_CELLS, LONGEST_ROW
-        texts = self._delimiter, self._joint, self._header
+        texts = self._dialect, self._joint, self._header
         return CsvParser(kernel, self._columns, *texts, *limits, self._syntax.row_end)
 
     def _unquoted(self, row: bytes) -> list[bytes]:
-        """Text after a closing quote is kept, unless the quotes hold a line end."""
-        cells: list[bytes] = []
-        at = 0
-        while at <= len(row) and len(cells) <= MOST_CELLS and (cell := self._cell(row, at)):
-            quoted, after = cell.groups(b"")
-            inside = quoted.lstrip(b" ")[1:-1]
-            is_open = quoted.count(b'"') % 2
-            if (is_open or after.strip(b" ")) and (b"\n" in quoted or b"\r" in quoted):
+        dialect, lines = self._dialect, row.splitlines()
+        cells, fault = _split(row, dialect)
+        if fault == _LOST:
+            raise RecordTooLong(fault)
+        if len(lines) > 1 and dialect.doubts_line_ends:
+            widths = {line.count(dialect.delimiter) + 1 for line in lines if line}
+            if widths == {dialect.width}:
+                raise RecordTooLong(_LINES_OR_CELL)
+        if fault and rb"\"" in row and dialect.quoting == "doubled":
+            # The first quote that Spark escaped may come after the head of its file.
+            escaped, other_fault = _split(row, dialect._replace(quoting="backslash"))
+            if not other_fault:
+                return escaped
+            if other_fault != _TEXT_AFTER:
                 raise RecordTooLong(_LOST)
-            if is_open:
-                raise InvalidRecord(_UNCLOSED)
-            cells.append(inside.replace(b'""', b'"') + after)
-            at = cell.end() + len(self._delimiter)
+        if fault and not (fault == _TEXT_AFTER and dialect.is_declared):
+            raise InvalidRecord(fault)
         return cells
+
+
+def _split(row: bytes, dialect: Dialect) -> tuple[list[bytes], str]:
+    """Return a row's cells, and the worst fault of their quotes. Text after a quote is kept."""
+    syntax = syntax_of(dialect)
+    cell = re.compile(rb'(?:%s(%s)("?))?(%s)' % (syntax.quote, syntax.inside, syntax.plain))
+    cells: list[bytes] = []
+    at, fault = 0, ""
+    while at <= len(row) and len(cells) <= MOST_CELLS and (match := cell.match(row, at)):
+        inside, closing, after = match.groups()
+        at = match.end() + len(dialect.delimiter)
+        if inside is None:
+            cells.append(after)
+            continue
+        after = after.rstrip(b" ")
+        if (after or not closing) and (b"\n" in inside or b"\r" in inside):
+            return cells, _LOST
+        if not closing:
+            return cells, _UNCLOSED
+        if dialect.quoting == "backslash":
+            cells.append(_ESCAPE.sub(lambda pair: pair[0][1:], inside) + after)
+        else:
+            cells.append(inside.replace(b'""', b'"') + after)
+        fault = _TEXT_AFTER if after else fault
+    return cells, fault

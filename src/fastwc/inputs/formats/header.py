@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice, zip_longest
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import Dialect
+from fastwc.inputs.formats.quoting import settle
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.tokens.selectors import Selector
@@ -47,6 +48,22 @@ def layout_of(
     has_header: bool | None,
     prefers_tabs: bool,
     quoted: bool | None = None,
+) -> Layout:
+    layout = _layout(name, head, selectors, delimiter, has_header, prefers_tabs)
+    quoting: Literal["none", "doubled"] = "none" if quoted is False else "doubled"
+    dialect = layout.dialect._replace(quoting=quoting, is_declared=bool(quoted))
+    is_cut_short = len(head) == HEAD_BYTES
+    text = head[: head.rfind(b"\n") + 1] if is_cut_short else head + b"\n"
+    return layout._replace(dialect=settle(text, dialect, is_cut_short))
+
+
+def _layout(
+    name: str,
+    head: bytes,
+    selectors: Sequence[Selector],
+    delimiter: str,
+    has_header: bool | None,
+    prefers_tabs: bool,
 ) -> Layout:
     if len(delimiter) > 1 or delimiter == '"':
         raise UsageError(f"the delimiter of CSV is one character, and no quote: not {delimiter!r}")
@@ -91,7 +108,7 @@ def _rows(text: bytes, start: int, delimiter: bytes) -> Iterator[_Row]:
     """Yield the first rows that are whole, valid and not empty."""
 
     def all_rows() -> Iterator[_Row]:
-        grammar = CsvGrammar(Dialect(delimiter))
+        grammar = CsvGrammar(Dialect(delimiter, is_declared=True))
         for first, end in grammar.spans(text):
             with suppress(InvalidRecord):
                 cells = grammar.cells(text[first:end]) if start <= first and end < len(text) else []

@@ -15,7 +15,7 @@ import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from fastwc.tokens.cuts import cuts_for
 from fastwc.tokens.text import Bytes
@@ -48,6 +48,13 @@ class Dialect(NamedTuple):
 
     delimiter: bytes
     width: int = 0  # how many cells its header or first row has, or 0 if that is not known
+    quoting: Literal["doubled", "backslash", "none"] = "doubled"  # how a cell holds a quote
+    is_declared: bool = False  # whether --quoted has said that quotes at a cell's start open it
+
+    @property
+    def doubts_line_ends(self) -> bool:
+        """Databases write TSV with no quoting, so two quotes on different lines may be chance."""
+        return self.delimiter == b"\t" and self.width > 1 and not self.is_declared
 
 
 class Syntax:
@@ -59,7 +66,9 @@ class Syntax:
         self.spaces = spaces = b"" if dialect.delimiter == b" " else b" *+"
         is_byte = len(dialect.delimiter) == 1
         self.plain = (rb"[^%s\r\n]*+" if is_byte else rb"(?:(?!%s)[^\r\n])*+") % mark
-        self.inside, on_one_line = (rb'(?:[^"%s]++|"")*+' % ends for ends in (b"", rb"\r\n"))
+        self.quote = b"(?!)" if dialect.quoting == "none" else spaces + b'"'  # one that opens
+        text = rb'[^"\\%s]++|\\["\\]?+' if dialect.quoting == "backslash" else rb'[^"%s]++'
+        self.inside, on_one_line = (rb'(?:%s|"")*+' % (text % ends) for ends in (b"", rb"\r\n"))
         self.closing = rb'"%s(?=%s|[\r\n])' % (spaces, mark)
         self._closed = rb'%s"|%s%s' % (on_one_line, self.inside, self.closing)
 
@@ -68,7 +77,7 @@ class Syntax:
 
         Each stops at the line end, or before a cell whose opening quote `quoted` does not follow.
         """
-        start = rb'(?>%s"(?:%s)|(?!%s"))' % (self.spaces, quoted, self.spaces)
+        start = rb"(?>%s(?:%s)|(?!%s))" % (self.quote, quoted, self.quote)
         rest = rb"%s(?:%s%s%s)*+" % (self.plain, self.mark, start, self.plain)
         return rb"(?:%s)?+(?:%s%s|)" % (codecs.BOM_UTF8, start, rest), rest
 
@@ -92,7 +101,7 @@ class Syntax:
 
     def opening(self, text: Bytes, at: int) -> int | None:
         """Return where the quote is before whose cell a pattern has stopped, if there is one."""
-        match = re.compile(rb'(?:%s)?+%s"' % (self.mark, self.spaces)).match(text, at)
+        match = re.compile(rb"(?:%s)?+%s" % (self.mark, self.quote)).match(text, at)
         return match.end() - 1 if match else None
 
     def closes(self, text: Bytes, opening: int, run: int) -> bool:
@@ -135,7 +144,8 @@ class RowCuts:
     """No cut parts a stray quote from the lines that show whether rows follow it."""
 
     def __init__(self, dialect: Dialect, has_odd_run: Callable[[bytes], bool]) -> None:
-        self._syntax, self._has_odd_run = syntax_of(dialect), has_odd_run
+        self._syntax, self._is_quoted = syntax_of(dialect), dialect.quoting != "none"
+        self._has_odd_run = has_odd_run if dialect.quoting == "doubled" else _has_quote
 
     def edge(self, read: Read, position: int, size: int) -> int:
         """Move a chunk's edge forward to a row's start, the same way for the chunks on both sides.
@@ -210,6 +220,8 @@ class RowCuts:
 
     def _open_quote(self, read: Read, end: int) -> int | None:
         """Return where the quote is that is open at `end`, a line's start. A row starts at 0."""
+        if not self._is_quoted:
+            return None
         # These are the answers if the lines that were read start outside quotes, and inside.
         outside: int | None = None
         inside: int | None = _EARLIER
@@ -244,6 +256,11 @@ def end_of(pattern: re.Pattern[bytes], text: Bytes, start: int, limit: int | Non
     """Return where the match of a pattern ends, which may be empty."""
     match = pattern.match(text, start, len(text) if limit is None else limit)
     return match.end() if match else start
+
+
+def _has_quote(text: bytes) -> bool:
+    """Where a backslash escapes, an even run may close a cell too."""
+    return b'"' in text
 
 
 def _line_end(text: Bytes, at: int) -> int:

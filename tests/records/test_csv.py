@@ -19,6 +19,7 @@ SAVED = {
     "case-and-spaces": CLEAN.replace("tree", " TREE "),
     "empty-rows": "\n,,\n" + CLEAN.replace("\n", '\n\n,,,,\n "", \n'),
     "title": "Trees, by kind\n\nmade today\n" + CLEAN,
+    "padded-title": "Trees,,\nby,me,\n" + CLEAN,
     "excel-hint": "sep=;\r\n" + CLEAN.replace(",", ";"),
     "hint-under-a-title": "Trees\nsep=;\n" + CLEAN.replace(",", ";"),
     "spaces-before-quotes": CLEAN.replace("elm", '  "elm"'),
@@ -174,6 +175,9 @@ def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, ker
     ("text", "options", "message"),
     [
         (CLEAN, {"field": "kind"}, "no record has the column 'kind'; the first has id, tree, note"),
+        ("Key,Val\nx,1\nvalue,3\nz,4\n", {"field": "value"}, "'value'; the first has Key, Val"),
+        (",n\n0,elm\n1,oak\n", {"field": "elm"}, "no record has the column 'elm'"),
+        ("Trees\n" + CLEAN, {"field": "Trees"}, "the first has id, tree, note"),
         ("a,a\n1,2\n", {"field": "a"}, "several columns are called 'a'"),
         ("Tree,TREE\n1,2\n", {"field": "tree"}, "no record has the column 'tree'"),
         ("a,b;c\nd,e;f\n", {"field": 1, "header": False}, "',' or ';'; give delimiter="),

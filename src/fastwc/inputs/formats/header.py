@@ -1,43 +1,76 @@
-"""The delimiter and the header of a CSV file, from its first rows."""
+"""The delimiter and the header of a CSV file, from its first rows.
+
+The file alone settles which row is its header. The names that are asked for only say that it has
+one, and choose between delimiters that split it equally well.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from itertools import islice, zip_longest
-from typing import Literal, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 from fastwc.errors import InputError, UsageError
-from fastwc.inputs.formats.csv import CsvGrammar
+from fastwc.inputs.formats import quoting
+from fastwc.inputs.formats.csv import MOST_CELLS, CsvGrammar
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import Dialect
-from fastwc.inputs.formats.quoting import settle
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import decode, encode
 
-_ROWS = 20
+_ROWS = 40
 _DELIMITERS = (b",", b";", b"\t", b"|")
 _EXCEL_HINT = re.compile(rb'(?i)"?sep=([^"\r\n])"?(?=[\r\n])')
+_ABSENT = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", r"\n"}
+_CURRENCY = "[$¢-¥₠-₿]"
+_NUMBER_OR_TIME = (
+    rf"[-+(]?(?:{_CURRENCY} ?-?)?[.,]?\d(?:[.,' \xa0\u202f]?\d)*\.?(?:[eE][-+]?\d+)?"
+    rf"(?:\s?(?:%|{_CURRENCY}|[nµum]?s))?\)?"
+    r"|(?:\d{1,4}[-/.](?:\d\d?|[A-Z][a-z]{2})[-/.]\d{1,4}(?:[T :]|\Z)|\d{4}-\d\d\Z|(?=\d))"
+    r"(?:\d\d?:\d\d[\d:.,]*(?: ?[APap][Mm])?(?: ?(?:Z|UTC|[-+][\d:]+))?)?"
+)
 
 
 class _Row(NamedTuple):
     cells: tuple[str, ...]
+    start: int
     end: int
-    delimiter: bytes
+    is_valid: bool
 
-    def as_header(self) -> Layout:
-        return Layout("csv", self.cells, True, Dialect(self.delimiter, len(self.cells)), self.end)
+    @property
+    def filled(self) -> int:
+        return sum(bool(cell.strip()) for cell in self.cells)
+
+    @property
+    def has_number(self) -> bool:
+        return any(map(_is_number_or_time, self.cells))
+
+
+class _Table(NamedTuple):
+    """The first rows under one dialect, from the one that is the header if there is any."""
+
+    dialect: Dialect
+    rows: list[_Row]
+    has_title: bool = False
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return self.rows[0].cells if self.rows else ()
+
+    def names_found(self, named: Sequence[Selector]) -> int:
+        return sum(bool(known_spelling(selector, self.columns)) for selector in named)
 
 
 def looks_like_csv(head: bytes, names: Sequence[Selector], delimiter: str) -> bool:
     """Whether a text with no telling suffix is CSV whose header has one of the named columns."""
     named = [selector for selector in names if selector.name is not None]
     try:
-        columns = layout_of("", head, named, delimiter, True, False).columns
+        table = _choose("", head, named, delimiter, False, None)
     except (InputError, UsageError):
         return False
-    return any(known_spelling(selector, columns) for selector in named)
+    even = sum(len(row.cells) == len(table.columns) for row in table.rows)
+    return bool(table.names_found(named)) and 2 * even > len(table.rows)
 
 
 def layout_of(
@@ -49,98 +82,133 @@ def layout_of(
     prefers_tabs: bool,
     quoted: bool | None = None,
 ) -> Layout:
-    layout = _layout(name, head, selectors, delimiter, has_header, prefers_tabs)
-    quoting: Literal["none", "doubled"] = "none" if quoted is False else "doubled"
-    dialect = layout.dialect._replace(quoting=quoting, is_declared=bool(quoted))
-    is_cut_short = len(head) == HEAD_BYTES
-    text = head[: head.rfind(b"\n") + 1] if is_cut_short else head + b"\n"
-    return layout._replace(dialect=settle(text, dialect, is_cut_short))
+    named = [s for s in selectors if s.name is not None and not s.fields]
+    if named and has_header is False:
+        raise UsageError(f"--no-header conflicts with the column name '{named[0].text}'")
+    dialect, rows, _ = _choose(name, head, named, delimiter, prefers_tabs, quoted)
+    if has_header is None and not named:
+        raise UsageError(f"{name}: is CSV and no column is named, so give --header or --no-header")
+    start = hint.end() if (hint := _EXCEL_HINT.match(head)) else 0
+    if has_header is False or not head[start:].strip(b" \r\n" + b"".join(_DELIMITERS)):
+        return Layout("csv", (), False, dialect, start)
+    if not rows or not rows[0].is_valid:
+        raise InputError(
+            f"{name}: has no valid header in its first {HEAD_BYTES >> 20} MiB; "
+            "a quote may not be closed, or it has too many columns"
+        )
+    return Layout("csv", rows[0].cells, True, dialect, rows[0].end)
 
 
-def _layout(
+def _choose(
     name: str,
     head: bytes,
-    selectors: Sequence[Selector],
+    named: Sequence[Selector],
     delimiter: str,
-    has_header: bool | None,
     prefers_tabs: bool,
-) -> Layout:
+    quoted: bool | None,
+) -> _Table:
+    """Settle the delimiter, and then the quoting."""
     if len(delimiter) > 1 or delimiter == '"':
         raise UsageError(f"the delimiter of CSV is one character, and no quote: not {delimiter!r}")
     hint = _EXCEL_HINT.match(head)
     if delimiter or hint:
-        delimiters = [hint[1] if hint and not delimiter else encode(delimiter)]
+        marks = [hint[1] if hint and not delimiter else encode(delimiter)]
     else:
-        delimiters = sorted(_DELIMITERS, key=lambda other: prefers_tabs and other != b"\t")
-    start = hint.end() if hint else 0
-    text = head if len(head) == HEAD_BYTES else head + b"\n"
-    readings = {candidate: _rows(text, start, candidate) for candidate in delimiters}
+        default = b"\t" if prefers_tabs else b","
+        marks = [default, *(mark for mark in _DELIMITERS if mark != default and mark in head)]
+    is_cut_short, start = len(head) == HEAD_BYTES, hint.end() if hint else 0
+    text = head[: max(map(head.rfind, (b"\n", b"\r"))) + 1] if is_cut_short else head + b"\n"
+    lenient = Dialect(b"", 0, "none" if quoted is False else "doubled", is_declared=True)
+    tables = [_table(text, start, lenient._replace(delimiter=mark)) for mark in marks]
+    if prefers_tabs:  # One column of TSV may well hold commas.
+        tables[1:] = [table for table in tables[1:] if not table.has_title]
+    table = _likeliest(name, tables, named)
 
-    if named := [s for s in selectors if s.name is not None and not s.fields]:
-        if has_header is False:
-            raise UsageError(f"--no-header conflicts with the column name '{named[0].text}'")
-        header = _header_with(named, list(readings.values()))
-    elif has_header is None:
-        raise UsageError(f"{name}: is CSV and no column is named, so give --header or --no-header")
-    else:
-        rows = {candidate: list(found) for candidate, found in readings.items()}
-        chosen = _likeliest(name, rows)
-        if not has_header:
-            return Layout(
-                "csv",
-                (),
-                False,
-                Dialect(chosen, max((len(row.cells) for row in rows[chosen]), default=0)),
-                start,
-            )
-        header = next(iter(rows[chosen]), None)
-    if header and text.count(b'"', start, header.end) % 2 == 0:
-        return header.as_header()
-    if head[start:].strip(b" \r\n" + b"".join(delimiters)):
-        raise InputError(
-            f"{name}: has no valid header in its first {_ROWS} rows and {HEAD_BYTES >> 20} MiB; "
-            "a quote may not be closed, or it has too many columns"
-        )
-    return Layout("csv", (), False, Dialect(delimiters[0]), start)
+    dialect = table.dialect._replace(width=len(table.columns), is_declared=bool(quoted))
+    if table.rows:
+        dialect = quoting.settle(text[table.rows[0].start :], dialect, is_cut_short)
+    if dialect.quoting != lenient.quoting:
+        table = _table(text, start, table.dialect._replace(quoting=dialect.quoting))
+    return table._replace(dialect=dialect._replace(width=len(table.columns)))
 
 
-def _rows(text: bytes, start: int, delimiter: bytes) -> Iterator[_Row]:
-    """Yield the first rows that are whole, valid and not empty."""
-
-    def all_rows() -> Iterator[_Row]:
-        grammar = CsvGrammar(Dialect(delimiter, is_declared=True))
-        for first, end in grammar.spans(text):
-            with suppress(InvalidRecord):
-                cells = grammar.cells(text[first:end]) if start <= first and end < len(text) else []
-                if any(cell.strip(b" ") for cell in cells):
-                    yield _Row(tuple(map(decode, cells)), end, delimiter)
-
-    return islice(all_rows(), _ROWS)
-
-
-def _header_with(named: Sequence[Selector], readings: list[Iterator[_Row]]) -> _Row | None:
-    """Return the first row that has every name, or else the widest of those that have most."""
-
-    def merit(row: _Row) -> tuple[int, int]:
-        return sum(bool(known_spelling(s, row.cells)) for s in named), len(row.cells)
-
-    best: list[_Row] = []
-    for same_row in zip_longest(*readings):
-        best.append(max(filter(None, same_row), key=merit))
-        if merit(best[-1])[0] == len(named):
-            return best[-1]
-    return max(best, key=merit, default=None)
-
-
-def _likeliest(name: str, readings: dict[bytes, list[_Row]]) -> bytes:
-    """With no name to look for: the delimiter that splits most rows, or all into equally many."""
-    widths = {mark: [len(row.cells) for row in rows] for mark, rows in readings.items()}
-    splitting = [mark for mark, cells in widths.items() if 2 * cells.count(1) < len(cells)]
-    even = [mark for mark in splitting if len(set(widths[mark])) == 1]
-    default, candidates = next(iter(readings)), even or splitting
-    if not candidates or (default == b"\t" and default in candidates):
+def _likeliest(name: str, tables: list[_Table], named: Sequence[Selector]) -> _Table:
+    """Choose the delimiter that splits most rows, or all of them into equally many cells."""
+    split = [table for table in tables if len(table.columns) > 1]
+    if named:
+        merits = [(table.names_found(named), len(table.columns)) for table in split]
+        return split[merits.index(max(merits))] if split else tables[0]
+    widths = [(table, [len(row.cells) for row in table.rows]) for table in split]
+    widths = [(table, cells) for table, cells in widths if 2 * cells.count(1) < len(cells)]
+    even = [table for table, cells in widths if len(set(cells)) == 1]
+    default, candidates = tables[0], even or [table for table, _ in widths]
+    if not candidates or (default.dialect.delimiter == b"\t" and default in candidates):
         return default
     if len(candidates) > 1:
-        choices = " or ".join(repr(decode(mark)) for mark in candidates)
+        choices = " or ".join(repr(decode(table.dialect.delimiter)) for table in candidates)
         raise InputError(f"{name}: its cells may be separated by {choices}; give --delimiter")
     return candidates[0]
+
+
+def _table(text: bytes, start: int, dialect: Dialect) -> _Table:
+    rows = [*islice(_rows(text, start, dialect), _ROWS)]
+    first = _titles(rows)
+    return _Table(dialect, rows[first:], first > 0)
+
+
+def _rows(text: bytes, start: int, dialect: Dialect) -> Iterator[_Row]:
+    """Yield the rows that are not empty. An invalid one is split as if it had no quotes."""
+    grammar = CsvGrammar(dialect)
+    for first, end in grammar.spans(text):
+        try:
+            cells, is_valid = grammar.cells(text[first:end]), True
+        except InvalidRecord:
+            cells, is_valid = text[first:end].split(dialect.delimiter, MOST_CELLS), False
+        if first >= start and any(cell.strip(b" ") for cell in cells):
+            yield _Row(tuple(map(decode, cells)), first, end, is_valid)
+
+
+def _titles(rows: list[_Row]) -> int:
+    """Count the rows above the header, each of which has fewer filled cells than it."""
+    count = most = 0
+    for number, row in enumerate(rows[: _ROWS // 2]):
+        if (filled := row.filled) > most:
+            is_header = all(_is_title(above, rows[number:]) for above in rows[:number])
+            count, most = number if is_header else count, filled
+    return count
+
+
+def _is_title(row: _Row, table: list[_Row]) -> bool:
+    """A header too may lack names, as it does over the index that pandas or R writes."""
+    header, *below = table
+    wider = sum(len(other.cells) > len(row.cells) for other in below)
+    is_short = len(row.cells) < len(header.cells) and 2 * wider > len(below)
+    if row.cells[-1].strip() and not is_short:
+        return False
+    if row.filled == 1:
+        return not row.has_number
+    return _heads_numbers(table) or (2 * row.filled <= header.filled and not header.has_number)
+
+
+def _heads_numbers(table: list[_Row]) -> bool:
+    """Whether the first row is all text, and some column below it is numbers or times."""
+    header, *below = table
+    if header.has_number:
+        return False
+    for number, name in enumerate(header.cells):
+        cells = [
+            row.cells[number] for row in below if row.cells[number:] and row.cells != header.cells
+        ]
+        values = [cell for cell in cells if not _is_absent(cell)]
+        is_index = not name and len(cells) > 1 and cells == [*map(str, range(len(cells)))]
+        if is_index or (values and not _is_absent(name) and all(map(_is_number_or_time, values))):
+            return True
+    return False
+
+
+def _is_absent(cell: str) -> bool:
+    return cell.strip().lower() in _ABSENT
+
+
+def _is_number_or_time(cell: str) -> bool:
+    return bool(cell.strip() and re.fullmatch(_NUMBER_OR_TIME, cell.strip()))

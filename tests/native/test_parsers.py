@@ -35,6 +35,11 @@ SAMPLES = {
         b'a\\,"\\"b\\\\\\c\n""" ,"\\\\"',
         b"\n",
     ),
+    "csv-comments": (
+        CsvGrammar(Dialect(b",", 2, has_comments=True), [b"a", b"b"], CELLS),
+        b'# a,"b\n a  , "b\n#" \n a , #',
+        b"\n",
+    ),
     "tsv": (CsvGrammar(Dialect(b"\t", 2), [b"a", b"b"], CELLS), b'a\t"b\n\n\tc\t"', b"\n"),
     "tsv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),

@@ -20,6 +20,12 @@ SAVED = {
     "empty-rows": "\n,,\n" + CLEAN.replace("\n", '\n\n,,,,\n "", \n'),
     "title": "Trees, by kind\n\nmade today\n" + CLEAN,
     "padded-title": "Trees,,\nby,me,\n" + CLEAN,
+    "padded-cells": CLEAN.replace(",elm,", " , elm  ,").replace(",tree", ", tree"),
+    "comments": '# made, by me, "today\n' * 50 + CLEAN.replace("2,", '#4,ash,"\n2,'),
+    "comment-under-a-title": "Trees\n#made,by,me\n" + CLEAN + "# 4,ash\n",
+    "hash-in-the-header": "#" + CLEAN.replace("2,", "#2,"),
+    "hash-in-the-header-under-comments": "##format\n#" + CLEAN + "#4,ash,\n",
+    "prose-in-the-header": "# of " + CLEAN,
     "excel-hint": "sep=;\r\n" + CLEAN.replace(",", ";"),
     "hint-under-a-title": "Trees\nsep=;\n" + CLEAN.replace(",", ";"),
     "spaces-before-quotes": CLEAN.replace("elm", '  "elm"'),
@@ -116,6 +122,46 @@ def test_a_quote_that_spark_escaped_may_come_late(write, kernel):
     assert fastwc.count(path, field="t", where="id = 2", kernel=kernel) == {'say "hi" now': 1}
 
 
+@both_paths
+def test_spaces_are_kept_only_inside_quotes(write, kernel):
+    path = write('tree,n\nelm,1\nelm ,2\n elm,3\n " elm " ,4\n tree , n\n', "a.csv")
+    assert fastwc.count(path, field="tree", kernel=kernel) == {"elm": 3, " elm ": 1}
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        "3",
+        "-1.5e3",
+        "1,5",
+        "1,200",
+        "$5",
+        "7 €",
+        "12%",
+        "2025-03-01",
+        "1/3/2025",
+        "1.3.25 10:30",
+        "2025-03-01T10:30:00+01:00",
+        "10:30",
+    ],
+)
+def test_numbers_and_times_tell_a_header_from_data(write, value):
+    rows, options = f"elm;{value}\noak;NA\nelm;\nash;{value}\n", {"records": "csv", "field": 1}
+    for above in ["", "tree;n\n", "Trees\ntree;n\n", "# made today\n"]:
+        assert fastwc.count(write(above + rows), **options) == {"elm": 2, "oak": 1, "ash": 1}
+
+
+@pytest.mark.parametrize("text", ["a,b\nc,d\n", "elm,NA\noak,3\n", "a,b\nc,3\nd,4th\n", "a\n"])
+def test_a_first_row_that_may_be_either_is_refused(write, text):
+    with pytest.raises(fastwc.errors.UsageError, match="header= or header=False"):
+        fastwc.count(write(text), records="csv", field=1)
+
+
+def test_values_that_start_with_a_hash_are_no_comments(write):
+    path = write("#fff,1\n#000,2\nred,3\n#fff,4\n")
+    assert fastwc.count(path, records="csv", field=1) == {"#fff": 2, "#000": 1, "red": 1}
+
+
 STRAY = {
     "no-other-quote": ("3,elm\n", {"elm": 3}),
     "quoted-cell": ('3,elm\n4,"oak, red"\n', {"elm": 3, "oak, red": 1}),
@@ -160,8 +206,6 @@ def test_the_rest_of_a_damaged_cell_is_not_taken_for_rows(count_small, write, ke
 @both_paths
 def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, kernel):
     path = write('id;tree\n1,5;"elm;\nwych"\n', "a.csv")
-    with pytest.raises(fastwc.errors.UsageError, match="header= or header=False"):
-        fastwc.count(path, records="csv", field=2)
     assert fastwc.count(path, field=2, header=True, kernel=kernel) == {"elm;\nwych": 1}
     assert fastwc.count(path, field="-1,1", header=False, delimiter=";", kernel=kernel) == {
         "tree;id": 1,

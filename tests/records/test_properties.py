@@ -24,12 +24,14 @@ pytestmark = ignoring_warnings
 
 PIECES = ["elm", "é", " ", ",", ";", "\t", "§", "©", '"', '""', "\\", "\n", "\r\n", "\r", "7"]
 DIALECTS = [Dialect(b",", 2), Dialect(b",", 1), Dialect(b" ", 2), Dialect("§".encode())]
+DIALECTS += [Dialect(b",", 2, has_comments=True)]
 DIALECTS += [Dialect(b",", 2, "backslash"), Dialect(b"\t", 2), Dialect(b"\t", 2, "none")]
 COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 
 def any_text(random):
-    return "".join(random.choices(PIECES, k=random.randint(0, 4)))
+    """It has no outer spaces, which few writers of CSV put in quotes."""
+    return "".join(random.choices(PIECES, k=random.randint(0, 4))).strip(" ")
 
 
 def any_number(random):

@@ -38,7 +38,7 @@ cdef class CsvParser(Parser):
 
     cdef View _delimiter, _joint
     cdef Names _header
-    cdef bint _header_has_escapes, _has_backslashes
+    cdef bint _header_has_escapes, _has_backslashes, _has_comments
     cdef bint _has_line_end  # whether the row has one inside quotes
     cdef size_t _doubted_width  # Unless it is 0, quoted lines of this many cells may be rows.
     cdef FieldList _ranges  # those of every column, in turn
@@ -63,6 +63,7 @@ cdef class CsvParser(Parser):
         quote = b"" if dialect.quoting == "none" else b'"'
         self.stops = Marks(kernel, delimiter[:1] + quote + b"\r\n")
         self._has_backslashes = dialect.quoting == "backslash"
+        self._has_comments = dialect.has_comments
         self._doubted_width = dialect.width if dialect.doubts_line_ends else 0
         self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
         self._header_has_escapes = any([byte in b"".join(header) for byte in (b'"', b"\\")])
@@ -77,8 +78,11 @@ cdef class CsvParser(Parser):
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef const size_t *range_counts = <const size_t *>self._range_counts.data
         cdef const Range *ranges = self._ranges.items
-        cdef size_t column, written
-        if not self._split(after_bom(self.text.data, start)) or self.end - start > self._most_bytes:
+        cdef size_t column, written, first = after_bom(self.text.data, start)
+        if self._has_comments and self.text.data[first] == b"#":
+            self.end = self.terminator_after(first)
+            return SKIPPED if self.end - start <= self._most_bytes else DECLINED
+        if not self._split(first) or self.end - start > self._most_bytes:
             with gil:
                 self._find_end(start)
             return DECLINED
@@ -187,11 +191,12 @@ cdef class CsvParser(Parser):
         cdef const Cell *cells = <const Cell *>self._cells.data
         cdef size_t i
         cdef Name name
+        cdef Cell cell
         if self._count != self._header.count or self._count == 1:
             return False
         for i in range(self._header.count):
-            name = self._header.items[i]
-            if not is_named(name, self.text.data + cells[i].start, cells[i].end - cells[i].start):
+            name, cell = self._header.items[i], _trimmed(self.text.data, cells[i])
+            if not is_named(name, self.text.data + cell.start, cell.end - cell.start):
                 if not (self._header_has_escapes and _has_escape(name)):
                     return False
         return True
@@ -210,7 +215,7 @@ cdef class CsvParser(Parser):
             for i in range(wanted.first, wanted.last + 1):
                 if n or i > wanted.first:
                     append(self.batch.text, self._joint.data, self._joint.size)
-                cell = cells[i]
+                cell = _trimmed(self.text.data, cells[i])
                 if not cell.has_pairs:
                     append_part(self.batch.text, self.text, cell.start, cell.end)
                 elif self._has_backslashes:
@@ -238,6 +243,16 @@ cdef class CsvParser(Parser):
                 at = done = at + 1
             at += 1
         return append_part(self.batch.text, self.text, done, cell.end)
+
+
+cdef inline Cell _trimmed(const uint8_t *text, Cell cell) noexcept nogil:
+    """Leave out the spaces around a cell, unless it is quoted."""
+    if text[cell.end] != b'"':
+        while cell.start < cell.end and text[cell.start] == b" ":
+            cell.start += 1
+        while cell.start < cell.end and text[cell.end - 1] == b" ":
+            cell.end -= 1
+    return cell
 
 
 cdef inline bint _is_escaped(const uint8_t *text, size_t quote) noexcept nogil:

@@ -58,6 +58,8 @@ class CsvGrammar(Grammar):
             yield first.start(), end
 
     def rows(self, text: bytes) -> list[Row]:
+        if self._syntax.is_comment(text) and len(text) <= LONGEST_ROW:
+            return []
         cells = self.cells(text)
         repeats_header = cells == self._header and len(cells) > 1  # One cell may be a value.
         if repeats_header or not any(cell.strip(b" ") for cell in cells):
@@ -76,7 +78,7 @@ class CsvGrammar(Grammar):
         if b'"' in row and self._dialect.quoting != "none":
             cells = self._unquoted(row)
         else:
-            cells = row.split(self._dialect.delimiter, MOST_CELLS)
+            cells = [cell.strip(b" ") for cell in row.split(self._dialect.delimiter, MOST_CELLS)]
         if len(cells) > MOST_CELLS:
             raise InvalidRecord(f"the row has more than the limit of {MOST_CELLS:,} cells")
         return cells
@@ -119,7 +121,7 @@ def _split(row: bytes, dialect: Dialect) -> tuple[list[bytes], str]:
         inside, closing, after = match.groups()
         at = match.end() + len(dialect.delimiter)
         if inside is None:
-            cells.append(after)
+            cells.append(after.strip(b" "))
             continue
         after = after.rstrip(b" ")
         if (after or not closing) and (b"\n" in inside or b"\r" in inside):

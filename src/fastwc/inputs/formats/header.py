@@ -6,6 +6,7 @@ one, and choose between delimiters that split it equally well.
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -85,11 +86,18 @@ def layout_of(
     named = [s for s in selectors if s.name is not None and not s.fields]
     if named and has_header is False:
         raise UsageError(f"--no-header conflicts with the column name '{named[0].text}'")
-    dialect, rows, _ = _choose(name, head, named, delimiter, prefers_tabs, quoted)
-    if has_header is None and not named:
-        raise UsageError(f"{name}: is CSV and no column is named, so give --header or --no-header")
+    table = _choose(name, head, named, delimiter, prefers_tabs, quoted, has_header is not False)
+    dialect, rows, _ = table
     start = hint.end() if (hint := _EXCEL_HINT.match(head)) else 0
-    if has_header is False or not head[start:].strip(b" \r\n" + b"".join(_DELIMITERS)):
+    if not rows and len(head) < HEAD_BYTES:
+        return Layout("csv", (), False, dialect, start)
+    if has_header is None and not named and rows and not _heads_numbers(rows):
+        if table.has_title or not rows[0].has_number:
+            raise UsageError(
+                f"{name}: its first row may be a header or data; give --header or --no-header"
+            )
+        return layout_of(name, head, selectors, delimiter, False, prefers_tabs, quoted)
+    if has_header is False:
         return Layout("csv", (), False, dialect, start)
     if not rows or not rows[0].is_valid:
         raise InputError(
@@ -106,6 +114,7 @@ def _choose(
     delimiter: str,
     prefers_tabs: bool,
     quoted: bool | None,
+    may_have_header: bool = True,
 ) -> _Table:
     """Settle the delimiter, and then the quoting."""
     if len(delimiter) > 1 or delimiter == '"':
@@ -119,7 +128,8 @@ def _choose(
     is_cut_short, start = len(head) == HEAD_BYTES, hint.end() if hint else 0
     text = head[: max(map(head.rfind, (b"\n", b"\r"))) + 1] if is_cut_short else head + b"\n"
     lenient = Dialect(b"", 0, "none" if quoted is False else "doubled", is_declared=True)
-    tables = [_table(text, start, lenient._replace(delimiter=mark)) for mark in marks]
+    read = partial(_table, text, start, may_have_header=may_have_header)
+    tables = [read(lenient._replace(delimiter=mark)) for mark in marks]
     if prefers_tabs:  # One column of TSV may well hold commas.
         tables[1:] = [table for table in tables[1:] if not table.has_title]
     table = _likeliest(name, tables, named)
@@ -128,7 +138,7 @@ def _choose(
     if table.rows:
         dialect = quoting.settle(text[table.rows[0].start :], dialect, is_cut_short)
     if dialect.quoting != lenient.quoting:
-        table = _table(text, start, table.dialect._replace(quoting=dialect.quoting))
+        table = read(table.dialect._replace(quoting=dialect.quoting))
     return table._replace(dialect=dialect._replace(width=len(table.columns)))
 
 
@@ -150,16 +160,43 @@ def _likeliest(name: str, tables: list[_Table], named: Sequence[Selector]) -> _T
     return candidates[0]
 
 
-def _table(text: bytes, start: int, dialect: Dialect) -> _Table:
-    rows = [*islice(_rows(text, start, dialect), _ROWS)]
+def _table(text: bytes, start: int, dialect: Dialect, may_have_header: bool) -> _Table:
+    """Lines that start with `#` are comments if the first of them is one, above the table."""
+    plain, commented = (dialect._replace(has_comments=choice) for choice in (False, True))
+    rows = [*islice(_rows(text, start, plain), _ROWS)]
     first = _titles(rows)
-    return _Table(dialect, rows[first:], first > 0)
+    if not any(text.startswith(b"#", row.start) for row in rows[: first + 1]):
+        return _Table(plain, rows[first:], first > 0)
+
+    rest = [*islice(_rows(text, start, commented), _ROWS)]
+    table = rest[_titles(rest) :]
+    if not table:
+        return _Table(plain, rows)
+    above = [row for row in _rows(text[: table[0].start], start, plain) if row not in rest]
+    for row in above:
+        if not _is_comment(row, row is above[-1], table, may_have_header):
+            if row is above[0]:
+                return _Table(plain, rows[rows.index(row) :] if row in rows else rows)
+            return _Table(commented, [row, *table])
+    return _Table(commented, table, len(table) < len(rest))
+
+
+def _is_comment(row: _Row, is_last: bool, table: list[_Row], may_be_header: bool) -> bool:
+    """A header may start with `#` too, as in `#id` or `# of trees`, and so may a value."""
+    if len(row.cells) != len(table[0].cells):
+        return True
+    if may_be_header and (len(row.cells) == 1 or _heads_numbers(table)):
+        return True
+    is_prose = row.cells[0].startswith("# ")
+    return is_prose and not (may_be_header and is_last and table[0].has_number)
 
 
 def _rows(text: bytes, start: int, dialect: Dialect) -> Iterator[_Row]:
     """Yield the rows that are not empty. An invalid one is split as if it had no quotes."""
     grammar = CsvGrammar(dialect)
     for first, end in grammar.spans(text):
+        if dialect.has_comments and text.startswith(b"#", first):
+            continue
         try:
             cells, is_valid = grammar.cells(text[first:end]), True
         except InvalidRecord:

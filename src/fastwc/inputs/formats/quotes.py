@@ -50,6 +50,7 @@ class Dialect(NamedTuple):
     width: int = 0  # how many cells its header or first row has, or 0 if that is not known
     quoting: Literal["doubled", "backslash", "none"] = "doubled"  # how a cell holds a quote
     is_declared: bool = False  # whether --quoted has said that quotes at a cell's start open it
+    has_comments: bool = False  # whether a line that starts with `#` is no row
 
     @property
     def doubts_line_ends(self) -> bool:
@@ -67,6 +68,7 @@ class Syntax:
         is_byte = len(dialect.delimiter) == 1
         self.plain = (rb"[^%s\r\n]*+" if is_byte else rb"(?:(?!%s)[^\r\n])*+") % mark
         self.quote = b"(?!)" if dialect.quoting == "none" else spaces + b'"'  # one that opens
+        self.comment = rb"#[^\r\n]*+" if dialect.has_comments else b"(?!)"
         text = rb'[^"\\%s]++|\\["\\]?+' if dialect.quoting == "backslash" else rb'[^"%s]++'
         self.inside, on_one_line = (rb'(?:%s|"")*+' % (text % ends) for ends in (b"", rb"\r\n"))
         self.closing = rb'"%s(?=%s|[\r\n])' % (spaces, mark)
@@ -79,7 +81,7 @@ class Syntax:
         """
         start = rb"(?>%s(?:%s)|(?!%s))" % (self.quote, quoted, self.quote)
         rest = rb"%s(?:%s%s%s)*+" % (self.plain, self.mark, start, self.plain)
-        return rb"(?:%s)?+(?:%s%s|)" % (codecs.BOM_UTF8, start, rest), rest
+        return rb"(?:%s)?+(?>%s|%s%s|)" % (codecs.BOM_UTF8, self.comment, start, rest), rest
 
     @cached_property
     def row(self) -> re.Pattern[bytes]:
@@ -94,6 +96,9 @@ class Syntax:
         """This one passes stray quotes, and so stops only before one that no odd run follows."""
         row = self._patterns(rb'%s|(?=%s")[^\r\n]*+' % (self._closed, self.inside))[0]
         return re.compile(rb"(?:%s[\r\n])*+" % row + row)
+
+    def is_comment(self, line: bytes) -> bool:
+        return self._dialect.has_comments and line.removeprefix(codecs.BOM_UTF8).startswith(b"#")
 
     def next_run(self, text: Bytes, at: int) -> int:
         """Return where the last quote of the next odd run is, or else the text's size."""
@@ -133,7 +138,7 @@ class Syntax:
             return True
         if run < end and not self.starts_cell(lines.pop()):
             return False
-        rows = [line for line in lines if line.strip(b" ")]
+        rows = [line for line in lines if line.strip(b" ") and not self.is_comment(line)]
         return all(row.count(delimiter) == width - 1 for row in rows[:_LINES_CHECKED])
 
 

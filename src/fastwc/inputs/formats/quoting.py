@@ -39,7 +39,7 @@ def _faults(text: bytes, dialect: Dialect, is_cut_short: bool) -> list[bytes]:
     quoted = syntax.quote + syntax.inside + syntax.closing
     cell = rb"(?>%s|(?!%s)%s)" % (quoted, syntax.quote, syntax.plain)
     row = rb"%s(?:%s%s){0,%d}+" % (cell, syntax.mark, cell, dialect.width - 1)
-    valid = re.compile(rb'(?:[^"\r\n]*+[\r\n]|%s[\r\n])*+' % row)
+    valid = re.compile(rb'(?:[^"\r\n]*+[\r\n]|(?>%s|%s)[\r\n])*+' % (syntax.comment, row))
     faults: list[bytes] = []
     end = 0
     while len(faults) < _MOST_FAULTS and (start := end_of(valid, text, end)) < len(text):
@@ -56,7 +56,7 @@ def _seems_unquoted(text: bytes, dialect: Dialect, faults: list[bytes]) -> bool:
     """Whether the quotes are better read as plain text than as a writer's, with some damage."""
     syntax = syntax_of(dialect)
     lines = text.splitlines()
-    with_quotes = [line for line in lines if b'"' in line]
+    with_quotes = [line for line in lines if b'"' in line and not syntax.is_comment(line)]
     if any(line.count(dialect.delimiter) != dialect.width - 1 for line in with_quotes):
         return False
     is_quoted = re.compile(rb'%s%s" *' % (syntax.quote, syntax.inside)).fullmatch

@@ -27,6 +27,11 @@ JSON = (
 SAMPLES = {
     "jsonl": (JsonGrammar(NAMES, is_framed=False), JSON, b"\n"),
     "json": (JsonGrammar(NAMES, is_framed=True), JSON.replace(b",", b",\r\n"), framing.SEPARATOR),
+    "jsonl-pairs": (
+        JsonGrammar(["t", "a.b", "a.c"], is_framed=False, lists={"a": True}),
+        b'{"t":[1],"a":[{"b":0,"c":["x",2]}, {},{"b":null,"c":"y"}],"d":[]}',
+        b"\n",
+    ),
     "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
     "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
     "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),

@@ -7,6 +7,7 @@ class JsonParser(Parser):
     def __init__(
         self,
         kernel: Kernel,
-        nodes: Sequence[tuple[int | None, int | None, set[int], dict[bytes, int]]],
+        nodes: Sequence[tuple[int | None, int | None, bool | None, set[int], dict[bytes, int]]],
         separator: bytes,
+        origin: int | None,
     ) -> None: ...

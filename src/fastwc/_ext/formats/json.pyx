@@ -5,9 +5,12 @@ Each method that reads a piece of JSON returns the offset after it, or 0 to decl
 
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
+from libc.string cimport memset
 
-from fastwc._ext.records.batch cimport LIST, NUMBER, TEXT, Value, item_count, text_from
-from fastwc._ext.buffers cimport Buffer, append
+from fastwc._ext.records.batch cimport (
+    ABSENT, LIST, NUMBER, TEXT, Value, add_record, item_count, text_from, values_of,
+)
+from fastwc._ext.buffers cimport Buffer, append, room
 from fastwc._ext.formats.escapes cimport append_unescaped, escape_size
 from fastwc._ext.cut.marks cimport Marks, next_mark
 from fastwc._ext.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
@@ -23,6 +26,7 @@ cdef enum:
 cdef struct Node:
     Py_ssize_t column
     Py_ssize_t verbatim  # the column that takes its value as JSON text
+    bint unnests, gives_records  # whether a list here gives rows, and whether each is a record
     uint64_t reaches  # a bit for each column at or below it, modulo 64
     size_t first_key, end_key  # the keys that lead on from it
     uint64_t key_sizes  # a bit for the size of each of those, modulo 64
@@ -35,19 +39,22 @@ cdef struct Item:
 
 @cython.final
 cdef class JsonParser(Parser):
-    """`nodes` has `(column, verbatim column, columns reached, {key: node})` for each place.
+    """`nodes` has `(column, verbatim column, gives records, columns reached, {key: node})`.
 
-    The record's own is first. Records end at `separator` if there is one, and may then hold
-    line ends.
+    The record's own place is first. Records end at `separator` if there is one, and may then hold
+    line ends. `origin` is the column of `pairing.ORIGIN`, if there is one.
     """
 
     cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.
     cdef Names _keys
     cdef Buffer _items, _key
     cdef Value *_values
+    cdef Buffer _elements  # a row of values for each element of the list that is unnested
+    cdef const Node *_unnested  # where the record has that list
+    cdef Py_ssize_t _origin
     cdef bint _spans_lines, _has_lists
 
-    def __cinit__(self, Kernel kernel not None, nodes, bytes separator not None):
+    def __cinit__(self, Kernel kernel not None, nodes, bytes separator not None, origin):
         cdef Node node
         cdef size_t target
         self.stops = Marks(kernel, b'"\\', controls=True)
@@ -55,10 +62,12 @@ cdef class JsonParser(Parser):
             self.terminators[0] = self.terminators[1] = separator[0]
             self._spans_lines = True
         self._nodes, self._targets, self._items, self._key = Buffer(), Buffer(), Buffer(), Buffer()
+        self._elements, self._origin = Buffer(), NO_COLUMN if origin is None else origin
         keys = []
-        for column, verbatim, reached, edges in nodes:
+        for column, verbatim, gives_records, reached, edges in nodes:
             node.column = NO_COLUMN if column is None else column
             node.verbatim = NO_COLUMN if verbatim is None else verbatim
+            node.unnests, node.gives_records = gives_records is not None, bool(gives_records)
             node.reaches, node.key_sizes = _bits(reached), _bits(map(len, edges))
             node.first_key, node.end_key = len(keys), len(keys) + len(edges)
             append(self._nodes, &node, sizeof(Node))
@@ -74,14 +83,17 @@ cdef class JsonParser(Parser):
             self.end = first
             return SKIPPED
         self._values, self._items.size, self._has_lists = values, 0, False
+        self._unnested = NULL
         if self.text.data[first] == b"{":
             at = self._object(first, root, 0, False)
             self.end = self._after_spaces(at)
             if at and self._is_end(self.end):
                 if self._has_lists:
-                    self._gather_lists()
+                    self._gather_lists(0)
                 if root.verbatim != NO_COLUMN:
                     take_text(self, first, at, values + root.verbatim)
+                if self._unnested:
+                    self._add_elements(start)
                 return TAKEN
         self.end = self.terminator_after(start)
         return DECLINED
@@ -136,7 +148,7 @@ cdef class JsonParser(Parser):
             if not at:
                 return 0
             if child and child.verbatim != NO_COLUMN:
-                if listed:
+                if listed or self._unnested and self._values != self._record():
                     return 0
                 take_text(self, value, at, self._values + child.verbatim)
             at = self._after_spaces(at)
@@ -161,6 +173,49 @@ cdef class JsonParser(Parser):
                 return at + 1 if self.text.data[at] == b"]" else 0
             at = self._after_spaces(at + 1)
 
+    cdef Py_ssize_t _unnest(self, size_t at, const Node *node, int depth) except -1 nogil:
+        """Read each object of a list into a row of its own."""
+        cdef size_t row_size = self.batch.width * sizeof(Value), first_item = self._items.size
+        self._unnested, self._elements.size = node, 0
+        at = self._after_spaces(at + 1)
+        if self.text.data[at] == b"]":
+            return at + 1
+        while self.text.data[at] == b"{":
+            self._values = <Value *>memset(room(self._elements, row_size), 0, row_size)  # ABSENT
+            self._elements.size += row_size
+            at = self._object(at, node, depth, False)
+            if not at:
+                return 0
+            if self._has_lists:
+                self._gather_lists(first_item // sizeof(Item))
+            self._values, self._items.size = self._record(), first_item
+            at = self._after_spaces(at)
+            if self.text.data[at] != b",":
+                return at + 1 if self.text.data[at] == b"]" else 0
+            at = self._after_spaces(at + 1)
+        return 0
+
+    cdef int _add_elements(self, size_t position) except -1 nogil:
+        """Put the rows of the list in the place of the record, whose other values they take."""
+        cdef size_t width = self.batch.width, column, i
+        cdef size_t count = self._elements.size // sizeof(Value)
+        cdef Value *elements = <Value *>self._elements.data
+        cdef Value *row = self._record()
+        if not self._unnested.gives_records:
+            row[self._origin] = Value(TEXT, 0, 0)
+        for i in range(count):
+            if elements[i].kind == ABSENT:
+                elements[i] = row[i % width]
+        for i in range(count // width):
+            if i:
+                row = add_record(self.batch, position)
+            for column in range(width):
+                row[column] = elements[i * width + column]
+        return 0
+
+    cdef inline Value *_record(self) noexcept nogil:
+        return values_of(self.batch, self.batch.count - 1)
+
     cdef Py_ssize_t _container(
         self, size_t at, const Node *node, int depth, bint listed
     ) except -1 nogil:
@@ -169,6 +224,9 @@ cdef class JsonParser(Parser):
             return 0
         if self.text.data[at] == b"{":
             return 0 if wanted else self._object(at, node, depth + 1, listed)
+        if node != NULL and node.unnests:
+            # Python takes a record with several such lists.
+            return 0 if wanted or listed or self._unnested else self._unnest(at, node, depth + 1)
         if wanted:
             self._values[node.column].kind, self._has_lists = LIST, True
         return self._array(at, node, depth + 1)
@@ -232,14 +290,14 @@ cdef class JsonParser(Parser):
             self._values[column] = item.value
         return True
 
-    cdef int _gather_lists(self) except -1 nogil:
+    cdef int _gather_lists(self, size_t first) except -1 nogil:
         """Put each column's items together. A list of objects gives those of several in turn."""
         cdef const Item *items = <const Item *>self._items.data
         cdef size_t column, i
         for column in range(self.batch.width):
             if self._values[column].kind == LIST:
                 self._values[column].start = item_count(self.batch)
-                for i in range(self._items.size // sizeof(Item)):
+                for i in range(first, self._items.size // sizeof(Item)):
                     if items[i].column == column:
                         append(self.batch.items, &items[i].value, sizeof(Value))
                 self._values[column].end = item_count(self.batch)

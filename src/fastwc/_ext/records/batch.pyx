@@ -5,9 +5,10 @@ The batch owns its text, so it does not depend on the block that it was read fro
 
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.stdint cimport uint8_t
-from libc.string cimport memset
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memcmp, memset
 
+from fastwc._ext.buffers cimport View
 from fastwc._ext.rows cimport count_characters, is_utf8
 from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span
 
@@ -91,6 +92,38 @@ cdef class Batch:
             if record not in records:
                 move_record(self, record, kept)
                 kept += 1
+        self.truncate(kept)
+
+    def repeat(self, records):
+        cdef View numbers = View(records)
+        cdef Buffer positions = Buffer()
+        cdef size_t count = numbers.size // sizeof(int64_t), record, i
+        self._selected.size = 0
+        for i in range(count):
+            record = (<const int64_t *>numbers.data)[i]
+            _check_index(record, self.count)
+            append(self._selected, values_of(self, record), self.width * sizeof(Value))
+            append(positions, self.positions.data + record * sizeof(uint32_t), sizeof(uint32_t))
+        self.values.swap(self._selected)
+        self.positions, self.count = positions, count
+
+    def drop_repeats(self, size_t column):
+        cdef const uint8_t *text = self.text.data
+        cdef size_t record, kept = 0
+        cdef Value value, last
+        _check_index(column, self.width)
+        for record in range(self.count):
+            value = values_of(self, record)[column]
+            if kept and position_of(self, record) == position_of(self, kept - 1):
+                last = values_of(self, kept - 1)[column]
+                if (
+                    value.kind in (TEXT, NUMBER) and value.kind == last.kind
+                    and value.end - value.start == last.end - last.start
+                    and not memcmp(text + value.start, text + last.start, last.end - last.start)
+                ):
+                    continue
+            move_record(self, record, kept)
+            kept += 1
         self.truncate(kept)
 
     def lines(self):

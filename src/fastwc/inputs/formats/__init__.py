@@ -10,11 +10,13 @@ Text
     escapes      the backslash escapes of `logfmt` and `access`
     header       the header and the delimiter of CSV
     quotes       where CSV may be cut
+    json_columns selectors to the names that a JSON file has
     framing      where a JSON document may be cut
 
 Tables
     tables       Parquet and Arrow files to Arrow batches
     nesting      a dotted name to an array
+    unnesting    a row for each element of a list
     arrays       an array's values as text; `times` for dates and times
     extensions   types that mean something else than they store; `wide_integers` for 128 bits
     rows         the same as Python objects

@@ -87,6 +87,11 @@ def integers(array: Any) -> Any:
     return np.frombuffer(wide.buffers()[1] or b"", np.int64)[wide.offset :][: len(wide)]
 
 
+def from_integers(numbers: Any) -> Any:
+    data = pa.py_buffer(np.ascontiguousarray(numbers, np.int64))
+    return pa.Array.from_buffers(pa.int64(), len(numbers), [None, data])
+
+
 def each(array: Any, text_of: Callable[[Any], str]) -> Any:
     values = array.to_pylist()
     return binary_array([None if value is None else text_bytes(text_of(value)) for value in values])

@@ -7,13 +7,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import accumulate, product
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.formats.framing import SEPARATOR, UNCLOSED, may_hide_records
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.binding import Verbatim
+from fastwc.inputs.records.pairing import ORIGIN
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values import Number, Row, Value, text_bytes
 from fastwc.tokens.text import Bytes, decode
@@ -40,10 +42,15 @@ _decode = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constan
 
 
 class JsonGrammar(Grammar):
-    """The value of a `Verbatim` name is JSON text."""
+    """The value of a `Verbatim` name is JSON text. `lists` is from `pairing.shared_places`."""
 
-    def __init__(self, names: Sequence[str | Verbatim], is_framed: bool) -> None:
-        self._names, self._is_framed = names, is_framed
+    def __init__(
+        self,
+        names: Sequence[str | Verbatim],
+        is_framed: bool,
+        lists: Mapping[str, bool] | None = None,
+    ) -> None:
+        self._names, self._is_framed, self._lists = names, is_framed, lists or {}
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
         if not self._is_framed:
@@ -62,13 +69,33 @@ class JsonGrammar(Grammar):
         typed = records
         if any(isinstance(name, Verbatim) for name in self._names):
             typed = _records(text, self._is_framed, json.loads)
-        return [
-            [
-                _verbatim(own, name.name) if isinstance(name, Verbatim) else value_at(record, name)
-                for name in self._names
-            ]
-            for record, own in zip(records, typed, strict=True)
-        ]
+        rows: list[Row] = []
+        for number, (whole, own) in enumerate(zip(records, typed, strict=True)):
+            verbatim = {n: _verbatim(own, n.name) for n in self._names if isinstance(n, Verbatim)}
+            for origin, record in sorted(self._unnested(whole, None), key=itemgetter(0)):
+                known: dict[Any, Value] = {**verbatim, ORIGIN: b"%a" % ((number, origin),)}
+                rows.append(
+                    [known[n] if n in known else value_at(record, str(n)) for n in self._names]
+                )
+        return rows
+
+    def _unnested(self, node: Any, place: str | None) -> list[tuple[tuple[int, ...], Any]]:
+        """Return a copy of a node for each way to put one element in the place of each shared list.
+
+        Each has the numbers of those of its elements that are records of their own.
+        """
+        if isinstance(node, list) and place is not None:
+            return [
+                ((number, *origin) if self._lists[place] else origin, copy)
+                for number, element in enumerate(_flattened(node))
+                for origin, copy in self._unnested(element, place)
+            ] or [((), node)]
+        copies: list[tuple[tuple[int, ...], Any]] = [((), node)]
+        for key in node if self._lists and isinstance(node, dict) else ():
+            if (inner := key if place is None else f"{place}.{key}") in self._lists:
+                pairs = product(copies, self._unnested(node[key], inner))
+                copies = [(a + b, {**copy, key: member}) for (a, copy), (b, member) in pairs]
+        return copies
 
     def first_byte(self, block: Bytes, start: int) -> int:
         spaces = _SPACES.match(block, start)
@@ -77,7 +104,9 @@ class JsonGrammar(Grammar):
     def native_parser(self, kernel: Kernel) -> Parser:
         from fastwc._ext.formats.json import JsonParser
 
-        return JsonParser(kernel, _nodes(self._names), SEPARATOR if self._is_framed else b"")
+        nodes, separator = _nodes(self._names, self._lists), SEPARATOR if self._is_framed else b""
+        origin = self._names.index(ORIGIN) if ORIGIN in self._names else None
+        return JsonParser(kernel, nodes, separator, origin)
 
 
 def value_at(node: Any, name: str) -> Value:
@@ -218,8 +247,8 @@ def _names(node: Any, name: str) -> Iterator[str]:
 
 
 def _nodes(
-    names: Sequence[str | Verbatim],
-) -> list[tuple[int | None, int | None, set[int], dict[bytes, int]]]:
+    names: Sequence[str | Verbatim], lists: Mapping[str, bool]
+) -> list[tuple[int | None, int | None, bool | None, set[int], dict[bytes, int]]]:
     """Lay out the ways into a record, for the native parser.
 
     A node is what has been read of some name. None stands for the record itself.
@@ -228,7 +257,7 @@ def _nodes(
     edges: dict[str | None, dict[bytes, str]] = {}
     verbatim = {n.name or None: at for at, n in enumerate(names) if isinstance(n, Verbatim)}
     for column, name in enumerate(names):
-        if isinstance(name, Verbatim) and not (name := name.name):
+        if name == ORIGIN or (isinstance(name, Verbatim) and not (name := name.name)):
             continue
         prefixes = sorted((key for key, _ in splits(name)), key=len)
         for number, prefix in enumerate(prefixes):
@@ -241,6 +270,7 @@ def _nodes(
         (
             names.index(node) if node in names else None,
             verbatim.get(node),
+            None if node is None else lists.get(node),
             columns,
             {key: numbers[child] for key, child in edges.get(node, {}).items()},
         )

@@ -6,11 +6,10 @@ from typing import Any, NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.formats import detection, framing
+from fastwc.inputs.formats import detection, framing, json_columns
 from fastwc.inputs.formats.access import AccessGrammar
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Grammar, Layout
-from fastwc.inputs.formats.json import JsonGrammar
 from fastwc.inputs.formats.logfmt import LogfmtGrammar
 from fastwc.inputs.formats.pattern import PatternGrammar
 from fastwc.inputs.formats.quotes import RowCuts
@@ -70,22 +69,19 @@ def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
         header, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
         return BoundGrammar(CsvGrammar(layout.dialect, header, cells.keys, joint), cells, [])
 
-    is_json = layout.format in ("json", "jsonl")
-    places = []
-    for number, selector in enumerate(selectors):
-        places_of = _verbatim if is_json and spec.keeps_type(number) else _names_or_fields
-        places.append(places_of(selector, layout))
-    binding = Binding[Any](places)
-    names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
-    field_lists = binding.keys[len(names) :]
+    grammar: Grammar
+    if layout.format in ("json", "jsonl"):
+        grammar, binding = json_columns.bind(layout, spec)
+    else:
+        binding = Binding[Any]([_names_or_fields(selector, layout) for selector in selectors])
+        grammar = _grammar(layout, [key for key in binding.keys if isinstance(key, str)], spec)
+    field_lists = [key for key in binding.keys if not isinstance(key, str | Verbatim)]
     if field_lists and layout.format == "json":
         raise UsageError(f"{name}: is a JSON document, so name a column, not a field number")
-    return BoundGrammar(_grammar(layout, names, spec), binding, field_lists)
+    return BoundGrammar(grammar, binding, field_lists)
 
 
 def _grammar(layout: Layout, names: list[Any], spec: ReadSpec) -> Grammar:
-    if layout.format in ("json", "jsonl"):
-        return JsonGrammar(names, is_framed=layout.format == "json")
     if layout.format == "logfmt":
         return LogfmtGrammar(names)
     if layout.format == "access":
@@ -93,11 +89,6 @@ def _grammar(layout: Layout, names: list[Any], spec: ReadSpec) -> Grammar:
     return (
         Grammar() if spec.selection.parse is None else PatternGrammar(spec.selection.parse, names)
     )
-
-
-def _verbatim(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:
-    names = [name for name, _ in spellings(selector, layout.columns)]
-    return [(Verbatim(name), None) for name in names or [""]]
 
 
 def _names_or_fields(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:

@@ -49,12 +49,17 @@ def first_member(kind: Any) -> str | None:
     return "KEY" if pa.types.is_map(kind) else None
 
 
-def follow(rows: Any, path: Path) -> tuple[Any, Any]:
-    """Return the values at a path. If it goes through lists, also return the row of each."""
+def follow(rows: Any, path: Path, outer: int = 0) -> tuple[Any, Any]:
+    """Return the values at a path. If it goes through lists, also return the row of each.
+
+    With `outer`, the rows are the values at that many first steps of the path.
+    """
     array, field = rows.to_struct_array(), pa.field("", pa.null())
     owners, rest = None, tuple(path)
     while True:
         kind = array.type
+        if len(path) - len(rest) <= outer and rest and not _is_list(kind):
+            owners = None
         if isinstance(kind, _ENCODINGS):
             array = _decoded(array)
         elif _wraps_nested(kind):
@@ -83,6 +88,16 @@ def typed_column(rows: Any, name: str) -> Any:
     return array
 
 
+def lists_on(schema: Any, path: Path) -> set[Path]:
+    """Return the starts of a path at which it goes through a list."""
+    kind, starts = pa.struct(schema), set()
+    for size, step in enumerate(path[:-1], 1):
+        outer = kind.item_type if pa.types.is_map(kind) else kind[kind.names.index(step)].type
+        if (kind := _element_type(outer)) != outer:
+            starts.add(path[:size])
+    return starts
+
+
 def marks(schema: Any, types: Mapping[int, str]) -> dict[str, str]:
     """Make the metadata by which a batch tells `follow` the types that pyarrow does not.
 
@@ -102,12 +117,14 @@ def _mark(schema: Any, path: Path) -> str | None:
 def _decoded(array: Any) -> Any:
     """Undo an encoding as a dictionary or as runs."""
     if pa.types.is_dictionary(array.type):
-        values, numbers = array.dictionary, array.indices
-    else:
-        first, count = array.find_physical_offset(), array.find_physical_length()
-        values, rows = array.values.slice(first, count), array.offset + np.arange(len(array))
-        runs = np.searchsorted(arrays.integers(array.run_ends.slice(first, count)), rows, "right")
-        numbers = pa.Array.from_buffers(pa.int64(), len(runs), [None, pa.py_buffer(runs)])
+        return take(array.dictionary, array.indices)
+    first, count = array.find_physical_offset(), array.find_physical_length()
+    ends, rows = array.run_ends.slice(first, count), array.offset + np.arange(len(array))
+    runs = np.searchsorted(arrays.integers(ends), rows, "right")
+    return take(array.values, arrays.from_integers(first + runs))
+
+
+def take(values: Any, numbers: Any) -> Any:
     if pa.types.is_string_view(values.type):  # pyarrow cannot take from views, which Polars writes.
         values = values.cast(pa.large_string())
     elif pa.types.is_binary_view(values.type):

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
+
+from fastwc.inputs.formats.arrays import from_integers
 
 
 def python_values(column: Any, name: str) -> list[Any]:
@@ -32,9 +33,8 @@ def as_dicts(
 
 def taken(rows: Any, numbers: list[int]) -> Any:
     """`take`, but with no import of pandas, and for views of strings too."""
-    data = pa.py_buffer(np.array(numbers, np.int64))
     try:
-        return rows.take(pa.Array.from_buffers(pa.int64(), len(numbers), [None, data]))
+        return rows.take(from_integers(numbers))
     except pa.ArrowNotImplementedError:
         return pa.concat_batches([rows.slice(number, 1) for number in numbers])
 

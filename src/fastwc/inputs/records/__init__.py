@@ -4,6 +4,7 @@ reader       the steps: parse, select, filter
 text_parts   a part of a text file, parsed by its format's grammar
 table_parts  a part of a Parquet or Arrow file
 binding      selectors to the columns that a file has
+pairing      two selectors into one list
 batch        what the steps hand on, and `values` what it holds
 conditions   `--where`
 rejections   invalid records: an error, or one more that was skipped

@@ -3,7 +3,7 @@
 from array import array
 from collections.abc import Callable, Container, Sequence
 from itertools import accumulate
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from fastwc.inputs.records.values import Row, Value, elements
 from fastwc.tokens.selectors import Slice
@@ -32,6 +32,8 @@ class Batch(Protocol):
     def objects(self) -> dict[int, dict[bytes, None]]: ...
     def select(self, choices: Sequence[Sequence[Choice]]) -> None: ...
     def drop(self, records: Container[int]) -> None: ...
+    def repeat(self, records: Any) -> None: ...
+    def drop_repeats(self, column: int) -> None: ...
     def lines(self) -> Bytes: ...
     def line_ends(self) -> memoryview: ...
 
@@ -90,6 +92,18 @@ class PythonBatch:
         kept = [record for record in range(len(self)) if record not in records]
         self._rows = [self._rows[record] for record in kept]
         self._positions = [self._positions[record] for record in kept]
+
+    def repeat(self, records: Any) -> None:
+        """Make the records copies of some of them, which an array of 64 bits gives by number."""
+        self._rows = [[*self._rows[record]] for record in records]
+        self._positions = [self._positions[record] for record in records]
+
+    def drop_repeats(self, column: int) -> None:
+        """Drop each record that has the position of the one before, and its text in a column."""
+        keys = [(at, row[column]) for at, row in zip(self._positions, self._rows, strict=True)]
+        self.drop(
+            {n for n, key in enumerate(keys) if n and key[1] is not None and key == keys[n - 1]}
+        )
 
     def keep(self, column: int, passes: Callable[[Value], bool]) -> None:
         self.drop({record for record, row in enumerate(self._rows) if not passes(row[column])})

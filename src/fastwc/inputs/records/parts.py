@@ -13,7 +13,8 @@ from fastwc.inputs.records.rejections import Rejections
 class RecordPart(Protocol):
     spec: ReadSpec  # the job's; if that reads all columns, with a selector for each
     columns: list[str]  # to show when one is not found
-    choices: list[list[Choice]]  # for each selector, the columns of the batch that may hold it
+    # For each selector, the columns of the batch that may hold it. One more is `pairing.ORIGIN`.
+    choices: list[list[Choice]]
     declared: set[int] | None  # the selectors that its header or schema has, if it has either
     rejections: Rejections
 

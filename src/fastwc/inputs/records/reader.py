@@ -65,6 +65,8 @@ def _batches(
         batch.select(opened.choices)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)
+        if len(opened.choices) > len(selectors):
+            batch.drop_repeats(len(selectors))
         records = Records(batch, opened.rejections, lines, part.name)
         records.reject({record: _why_not(value) for record, value in batch.objects().items()})
         if filters:

@@ -48,7 +48,7 @@ class Rejections:
 
         `lines_of(position)` gives how many lines it has.
         """
-        self._number_of, self._lines_of = number_of, lines_of
+        self._number_of, self._lines_of, self._last = number_of, lines_of, -1
         self._earliest = float("inf") if self._first is None else 0
 
     def end_batches(self) -> None:
@@ -59,7 +59,9 @@ class Rejections:
         if not self._skips:
             raise self.error(position, f"{reason}; --skip-invalid leaves such records out")
         self._count += 1
-        self._lines += self._lines_of(position) if lines is None else lines
+        if position != self._last:  # The elements of a list may be records on the same lines.
+            self._lines += self._lines_of(position) if lines is None else lines
+        self._last = position
         if position < self._earliest:  # A later step may reject an earlier record of the batch.
             self._earliest = position
             name, number = self._locate(self._number_of(position))

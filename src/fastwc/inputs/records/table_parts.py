@@ -19,9 +19,11 @@ from fastwc.inputs.formats import arrays, nesting, tables
 from fastwc.inputs.formats.json import member_at
 from fastwc.inputs.formats.nesting import Path
 from fastwc.inputs.formats.rows import as_dicts, python_values, taken
+from fastwc.inputs.formats.unnesting import Unnested
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import Binding, spellings
+from fastwc.inputs.records.pairing import ORIGIN, shared_places
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import text_bytes
 from fastwc.tokens.selectors import Selector, Slice
@@ -50,7 +52,12 @@ class TablePart:
             for number, alternatives in enumerate(places)
             if spec.keeps_type(number)
         }
-        binding = Binding([[] if n in self._typed else found for n, found in enumerate(places)])
+        texts = [[] if n in self._typed else found for n, found in enumerate(places)]
+        lists = [
+            {at for p, _ in found for at in nesting.lists_on(self._schema, p)} for found in texts
+        ]
+        self._lists = shared_places(lists, spec)
+        binding = Binding(texts if all(self._lists.values()) else [*texts, [((ORIGIN,), None)]])
         self._paths, self.choices = binding.keys, binding.choices
         self.declared: set[int] | None = {
             number
@@ -65,14 +72,13 @@ class TablePart:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
         paths = [*self._paths, *filter(None, self._typed.values())]
-        stored = [path for path in paths if path[0] not in self._folders]
+        stored = [path for path in paths if path[0] not in (*self._folders, ORIGIN)]
         with self._opened() as table:
             for rows, stored_bytes in table.read(part.start, part.end, stored):
                 self.rejections.begin_batch(partial(add, done + 1))
                 batch.clear(len(self._paths))
                 batch.add_empty(rows.num_rows)
-                for column, path in enumerate(self._paths):
-                    self._fill_column(batch, column, rows, path)
+                self._fill_columns(batch, rows)
                 self._rows = rows
                 yield rows.num_rows
                 done += rows.num_rows
@@ -119,12 +125,26 @@ class TablePart:
             places += [(path, characters) for path in paths]
         return places
 
-    def _fill_column(self, batch: Batch, column: int, rows: Any, path: Path) -> None:
-        if path[0] in self._folders:
-            text = arrays.binary_array([self._folders[path[0]]])[0]
-            values, owners = pa.repeat(text, rows.num_rows), None
-        else:
-            values, owners = nesting.follow(rows, path)
+    def _fill_columns(self, batch: Batch, rows: Any) -> None:
+        """The values from outside the lists that are unnested come first, so rows share them."""
+        unnested, inner = Unnested(rows, self._lists), {}
+        for column, path in enumerate(self._paths):
+            if path == (ORIGIN,):
+                inner[column] = unnested.origins, None
+            elif path[0] in self._folders:
+                text = arrays.binary_array([self._folders[path[0]]])[0]
+                self._fill_column(batch, column, pa.repeat(text, rows.num_rows), None)
+            elif unnested.is_inner(path):
+                inner[column] = unnested.follow(path)
+            else:
+                self._fill_column(batch, column, *nesting.follow(rows, path))
+        if inner:
+            batch.repeat(unnested.parents)
+        for column, (values, owners) in inner.items():
+            self._fill_column(batch, column, values, owners)
+
+    def _fill_column(self, batch: Batch, column: int, values: Any, owners: Any) -> None:
+        path = self._paths[column]
         if example := nesting.first_member(values.type):
             raise InputError(
                 f"{self._part.name}: the column holds an object; "

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Self
 
@@ -26,6 +27,8 @@ _OF_ROWS = ("document", "where", "parse", "skip_invalid")
 # Each is kept as the attribute of its name, as scikit-learn expects. One name is a method's.
 _ATTRIBUTES = {name: name for name in (*_OF_COLUMNS, *Options.__annotations__)}
 _ATTRIBUTES["transform"] = "_transform"
+_DEFAULTS: dict[str, Any] = dict.fromkeys(_ATTRIBUTES) | {"min_df": 1, "max_df": 1.0}
+_DEFAULTS |= {name: False for name, kind in Options.__annotations__.items() if kind is bool}
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]
@@ -39,12 +42,30 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     """
 
     def __init__(self, **options: Any) -> None:
-        self.set_params(**options)
+        self.set_params(**_DEFAULTS | options)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the options that have been given."""
-        given = vars(self)
-        return {name: given[kept] for name, kept in _ATTRIBUTES.items() if kept in given}
+        """Return every option, with its default if it was not given."""
+        return {name: vars(self).get(kept, _DEFAULTS[name]) for name, kept in _ATTRIBUTES.items()}
+
+    def _given(self) -> dict[str, Any]:
+        """Return the options that differ from their defaults. `max_df=1` is not `max_df=1.0`."""
+        return {
+            name: value
+            for name, value in self.get_params().items()
+            if type(value) is not type(_DEFAULTS[name]) or value != _DEFAULTS[name]
+        }
+
+    def _columns(self) -> dict[str, int]:
+        """A vocabulary that was given needs no fitting."""
+        if not hasattr(self, "vocabulary_") and "vocabulary" in self._given():
+            self.fit([""])
+        check_is_fitted(self)
+        return self.vocabulary_
+
+    def __repr__(self) -> str:
+        given = (f"{name}={reprlib.repr(value)}" for name, value in self._given().items())
+        return f"{type(self).__name__}({', '.join(given)})"
 
     def set_params(self, **options: Any) -> Self:
         check_names(options, _ATTRIBUTES)
@@ -59,7 +80,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def fit_transform(self, texts: Iterable[Any], y: object = None) -> Any:
         """Choose the columns and return the matrix, in one pass over the texts."""
-        options = self.get_params()
+        options = self._given()
         for name in _OF_ROWS:
             if options.get(name) not in (None, False, "record"):
                 raise UsageError(f"a Vectorizer gives each text one row, so it takes no {name}=")
@@ -71,14 +92,12 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
 
     def transform(self, texts: Iterable[Any]) -> Any:
         """Return a `csr_array` with a row for each text. Tokens with no column are left out."""
-        check_is_fitted(self)
-        options = {n: value for n, value in self.get_params().items() if n not in _OF_COLUMNS}
-        return matrices.of_texts(_checked(texts), options, columns=self.vocabulary_).counts
+        options = {n: value for n, value in self._given().items() if n not in _OF_COLUMNS}
+        return matrices.of_texts(_checked(texts), options, columns=self._columns()).counts
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the token of each column."""
-        check_is_fitted(self)
-        return np.array(list(self.vocabulary_), dtype=object)
+        return np.array(list(self._columns()), dtype=object)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -148,7 +148,8 @@ def test_the_vectorizer_works_in_a_pipeline_and_a_grid_search():
 
 def test_a_clone_has_the_options_and_is_not_fitted():
     copy = clone(Vectorizer(lower=True, transform=str.upper).fit(["a"]))
-    assert copy.get_params() == {"lower": True, "transform": str.upper}
+    shown = {"lower": True, "transform": str.upper, "fold": False, "min_df": 1, "ngram": None}
+    assert shown.items() <= copy.get_params().items()
     assert "lower=True" in repr(copy)
     with pytest.raises(NotFittedError):
         copy.transform(["a"])
@@ -160,3 +161,10 @@ def test_a_clone_has_the_options_and_is_not_fitted():
         copy.fit([""])
     with pytest.raises(UsageError, match="one row, so it takes no document"):
         copy.set_params(document="line").fit(["a\nb"])
+
+
+def test_a_vectorizer_with_a_vocabulary_needs_no_fitting():
+    texts, vocabulary = ["elm oak elm", "ash"], ["oak", "elm"]
+    ours, theirs = Vectorizer(vocabulary=vocabulary), CountVectorizer(vocabulary=vocabulary)
+    assert ours.transform(texts).toarray().tolist() == theirs.transform(texts).toarray().tolist()
+    assert list(clone(ours).get_feature_names_out()) == vocabulary

@@ -151,6 +151,9 @@ def graphemes(span):
 
 
 def _normalised(text, tokens):
+    if tokens == "words":
+        text = regex.sub(r"(?<![\udc80-\udcff])[\xad\p{Bidi_Control}]", "", text)
+        text = re.sub("[\ufb00-\ufb06]", lambda ligature: ligature[0].casefold(), text)
     text = unicodedata.normalize("NFC", text) if tokens in ("words", "graphemes") else text
     return text.replace("’", "'") if tokens == "words" else text
 

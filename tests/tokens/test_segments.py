@@ -73,3 +73,11 @@ def test_spans_of_many_pieces(write, cut, options):
     path = write(b"elm\n%b oak %b\n%b" % (span, b"a,b" * 5000, span))
     expected = fastwc.count(path, tokens=cut, kernel="python", **options)
     assert fastwc.count(path, tokens=cut, **options) == expected
+
+
+@pytest.mark.parametrize("kernel", ["auto", "python"])
+@pytest.mark.parametrize("repeats", [1, 2000])
+def test_typesetting_makes_no_second_words(kernel, repeats):
+    text = "of\xadfice,o\ufb03ce,\u200foffice\u200e,\u2067be\ufb05\u2069,e\xad\u0301," * repeats
+    counts = fastwc.count_texts([text + " \xad"], tokens="words", kernel=kernel)
+    assert counts == {"office": 3 * repeats, "best": repeats, "é": repeats}

@@ -1,4 +1,4 @@
-"""NFC in linear time.
+"""The normal form of words: as they were typed, and in NFC, which takes linear time here.
 
 `unicodedata` orders combining marks by insertion, which takes ten seconds for a run of 80,000. So
 a long run is put in order first, which leaves its NFC as it was.
@@ -13,6 +13,8 @@ _LONG = 256
 # A mark is not `\w`. The lookbehind keeps the search from starting again inside a short run.
 _MAYBE_MARK = r"[^\0-\x7f\w]"
 _LONG_RUN = re.compile(f"{_MAYBE_MARK}(?<!{_MAYBE_MARK}{{2}}){_MAYBE_MARK}{{{_LONG},}}")
+# The soft hyphen, Unicode's Bidi_Control characters, and the Latin ligatures.
+_TYPESET = re.compile(r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufb00-\ufb06]")
 
 
 def nfc(text: str) -> str:
@@ -37,3 +39,20 @@ def _sorted(run: re.Match[str]) -> str:
         marks.translate({code: code if its == wanted else None for code, its in classes.items()})
         for wanted in sorted(set(classes.values()))
     )
+
+
+def as_typed(text: str) -> str:
+    """Drop soft hyphens and direction marks, spell out ligatures, and straighten apostrophes.
+
+    >>> as_typed("\\u200eof\\xad\\ufb01ce’s")
+    "office's"
+    """
+    return _TYPESET.sub(_typed, text.replace("’", "'"))
+
+
+def _typed(match: re.Match[str]) -> str:
+    if match[0] >= "\ufb00":
+        return unicodedata.normalize("NFKC", match[0])
+    # After a stray byte a mark is in no word, and without it two stray bytes could join.
+    is_after_stray = "\udc80" <= match.string[match.start() - 1 : match.start()] <= "\udcff"
+    return match[0] if is_after_stray else ""

@@ -2,7 +2,18 @@
 
 from __future__ import annotations
 
+import codecs
+
 Bytes = bytes | bytearray | memoryview
+
+# The mark of UTF-32 comes first, since that of UTF-16 is its start.
+MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8",
+}
 
 
 def decode(data: Bytes) -> str:
@@ -49,10 +60,9 @@ def count_lines(data: Bytes) -> int:
 
 
 def normalise(token: str, cut: str) -> str:
-    """Apply NFC before a cut into words or graphemes. For words, also straighten apostrophes."""
+    """Apply NFC before a cut into words or graphemes. For words, first undo the typesetting."""
     if token.isascii() or cut not in ("words", "graphemes"):
         return token
-    from fastwc.tokens.composing import nfc
+    from fastwc.tokens.composing import as_typed, nfc
 
-    token = nfc(token)
-    return token.replace("’", "'") if cut == "words" else token
+    return nfc(as_typed(token) if cut == "words" else token)

@@ -13,7 +13,6 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-import fastwc
 from fastwc import flow
 from fastwc.errors import UsageError
 
@@ -50,13 +49,13 @@ def test_pandas_and_polars_give_the_same_rows():
     for table in (frame, polars.DataFrame(ROWS)):
         with pytest.raises(UsageError, match="not a Series; use its to_frame"):
             flow.frame(table["age"])
-        with pytest.warns(fastwc.FastwcWarning, match="use flow.frame"):
+        with pytest.raises(ValueError, match=r"use flow\.frame"):
             flow.items(table)
 
 
-def test_items_of_a_str_warns_and_still_gives_characters():
-    with pytest.warns(fastwc.FastwcWarning, match="use flow.text"):
-        assert flow.items("ab").collect(workers=0) == ["a", "b"]
+def test_items_of_a_str_is_refused():
+    with pytest.raises(ValueError, match=r"use flow\.text"):
+        flow.items("ab")
 
 
 def test_each_kind_of_item_makes_a_row():

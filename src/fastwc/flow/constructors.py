@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar, overload
 
 from fastwc._ext.flow.peritem import FlatMap
 from fastwc.checks import whole_number
-from fastwc.errors import UsageError, warn
+from fastwc.errors import UsageError
 from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.sources import specs
@@ -20,8 +20,8 @@ from fastwc.inputs.names import Inputs
 
 T = TypeVar("T")
 
-_OF_A_TABLE = "flow.items of a table gives its columns or their names; for its rows use flow.frame"
-_OF_A_STR = "flow.items of a str gives its characters; for the lines of a file use flow.text"
+_OF_A_TABLE = "flow.items of a table would give its columns; for its rows use flow.frame"
+_OF_A_STR = "flow.items of a str would give its characters; use flow.text for a file, or a list"
 
 
 @overload
@@ -93,7 +93,7 @@ def items(iterable: Iterable[T], partitions: int | None = None) -> Dataset[T]:
         hint = "; for a table's rows use flow.frame" if is_table else ""
         raise UsageError(f"items needs an iterable, not {brief(iterable)}{hint}")
     if is_table or isinstance(iterable, str):
-        warn(_OF_A_TABLE if is_table else _OF_A_STR)
+        raise UsageError(_OF_A_TABLE if is_table else _OF_A_STR)
     if isinstance(iterable, Iterator) or length_hint(iterable, -1) < 0:
         return Dataset(nodes.Read(ItemStream(iterable, _checked(partitions))))
     label = f"items({type(iterable).__name__})"

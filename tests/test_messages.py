@@ -57,27 +57,40 @@ def test_a_file_that_is_named_like_a_flag_keeps_its_name():
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("options", "cure"),
     [
-        {"pattern": "[[:digit:]]+"},
-        {"grep": "^[^[:digit:]]"},
-        {"replace": ("[:digit:]", "N")},
+        ({"pattern": "[[:digit:]]+"}, r"write \d"),
+        ({"grep": "^[^[:digit:]]"}, r"write \d"),
+        ({"replace": ("[:digit:]", "N")}, r"write \d"),
+        ({"exclude_lines": r"\<elm"}, r"write \b"),
+        ({"pattern": r"\p{L}+"}, r"write [^\W\d_]"),
+        ({"pattern": "[a-z&&[^b]]"}, "write (?!b)[a-z]"),
+        ({"replace": ("(e)lm", "$1")}, r"write \g<1>"),
+        ({"replace": ("(?P<e>e)lm", "${e}")}, r"write \g<e>"),
+        ({"pattern": r"(elm\n)+oak"}, "write $"),
+        ({"grep": "elm\n"}, "write $"),
+        ({"replace": (r"-\n", "")}, "write $"),
     ],
 )
-def test_a_posix_class_gets_one_warning_at_the_callers_line(options):
+def test_a_pattern_in_another_tools_spelling_is_refused(options, cure):
     for _ in range(2):  # The second time, `re` has the pattern in its cache.
-        with pytest.warns(fastwc.FastwcWarning, match=r"for \[\[:digit:\]\] write \\d$") as caught:
+        with pytest.raises(UsageError, match=re.escape(cure)):
             fastwc.count_texts(["ad] 1", "a]"], **options)
-        assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_patterns_that_only_look_like_those_work():
+    assert fastwc.count_texts(["a<\\<"], pattern=r"[^\n\<]\n?|\\<") == {"a": 1, "\\": 1}
+    record = r'{"t": "a\nb"}'
+    assert fastwc.count_texts([record], field="t", replace=(r"\n", r"\0441")) == {"a$1b": 1}
 
 
 @pytest.mark.parametrize(
     ("name", "expected"), [("alpha", "aZ"), ("alnum", "aZ7"), ("punct", "_[~"), ("xdigit", "a7")]
 )
 def test_the_class_that_is_suggested_works(name, expected):
-    with pytest.warns(fastwc.FastwcWarning) as caught:
+    with pytest.raises(UsageError) as caught:
         fastwc.count_texts([], pattern=f"[[:{name}:]]")
-    suggested = str(caught[0].message).rpartition(" write ")[2]
+    suggested = str(caught.value).rpartition(" write ")[2]
     assert "".join(re.findall(suggested, "aZ7_[~ ")) == expected
 
 
@@ -86,7 +99,6 @@ def test_escaped_brackets_get_no_warning():
         assert fastwc.count_texts(["[:digit:]"], pattern=r"\[:digit:]") == {"[:digit:]": 1}
 
 
-def test_the_command_gives_the_warning_once_whatever_the_workers(run):
-    ending = run("count", "--pattern=[[:digit:]]+", "--workers=2", "--chunk-size=2", stdin="1\n2\n")
-    assert ending.err.count("Python's re has no class [:digit:]") == 1
-    assert "nested set" not in ending.err
+def test_a_bracket_in_a_set_gets_no_warning_from_any_worker(run):
+    ending = run("count", "--pattern=[[(]", "--workers=2", "--chunk-size=2", stdin="[\n[\n")
+    assert ending.output() == b"2\t[\n"

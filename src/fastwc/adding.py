@@ -20,7 +20,8 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
     name, query = file.source.name, request.query
     if query.breakdown and (options := query.breakdown.record_options):
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
-    if different := narrowing.unmet(file.provenance.rule, query.rule, request.names_rule):
+    saved = file.provenance.rule
+    if different := narrowing.unmet(saved, query.rule_beside(saved), request.names_rule):
         flags = ", ".join(map(flag_of, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")
     if not has_text and query.selection.picks_text:
@@ -29,9 +30,9 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
 
 def narrow(saved: Sequence[SavedFile], query: Query) -> bool:
     """Make the files drop what the query drops. Return whether any now drops more than it did."""
-    drops_more = False
+    drops_more, rules = False, {file.provenance.rule for file in saved}
     for file in saved:
-        rule = narrowing.narrowed(file.provenance.rule, query.rule)
+        rule = narrowing.narrowed(narrowing.matched(file.provenance.rule, rules), query.rule)
         if rule != file.provenance.rule:
             file.narrow(rule, backend_for(query.kernel).dropper(rule))
             drops_more = True
@@ -49,13 +50,15 @@ def filtered(file: SavedFile, query: Query, settings: Settings) -> Counts:
     return counts
 
 
-def provenance_of(saved: Sequence[SavedFile], has_text: bool) -> Provenance:
+def provenance_of(saved: Sequence[SavedFile], query: Query, has_text: bool) -> Provenance:
     """Add up the files' totals. Refuse files that cannot be added to each other, or to text."""
     named = [(file.source.name, file.provenance) for file in saved]
     if not has_text:
         return combine(named)
     saved[0].check_rule()
-    text = Provenance(saved[0].provenance.rule, 0, 0, 0, documents=0)
+    text = Provenance(
+        saved[0].provenance.rule, 0, 0, 0, documents=0, code=query.rule.transform_code
+    )
     return combine([*named, ("the text", text)])._replace(unicode="")
 
 
@@ -64,7 +67,7 @@ def under_their_rule(query: Query, before: Provenance, has_text: bool) -> Query:
     if not has_text and before.documents is not None:
         # Only a count that has a kind of document passes on their number.
         rule = rule._replace(document=rule.document or "file")
-    return query._replace(rule=rule)
+    return query._replace(rule=rule, has_default_scope=False)
 
 
 def rows_of(saved: Sequence[SavedFile], settings: Settings) -> PriorCounts:

@@ -7,7 +7,7 @@ from fastwc.counting import doubts, pipeline
 from fastwc.counting.backend import backend_for, read_spec
 from fastwc.counting.corpus import Files, FlowText, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
-from fastwc.errors import InputError, UsageError, warn
+from fastwc.errors import InputError, UsageError
 from fastwc.inputs.names import Inputs, as_file, resolve
 from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
@@ -91,7 +91,7 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
         needs_total = (drops_more and not saved[0].provenance.pruning) or query.only
         if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
             return adding.filtered(saved[0], query, settings)
-        before = adding.provenance_of(saved, bool(texts))
+        before = adding.provenance_of(saved, query, bool(texts))
         query = adding.under_their_rule(query, before, bool(texts))
         texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
         prior = adding.rows_of(saved, settings)
@@ -106,23 +106,16 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     if before:
         answer.stats.bytes += before.bytes
         answer.stats.lines += before.lines
-    if query.rule.doc_freq and not query.rule.document and len(texts) == 1:
-        _warn_of_one_file(answer, texts[0])
     doubts.emit_warnings(query, read_spec(query), answer, has_files=bool(texts))
     return None if answer.is_written else as_result(query, answer, before)
 
 
 def _output_for_workers(query: Query) -> TextFile | None:
-    """Only the caller writes a summary, or warns of tokens that hold the format's separator."""
+    """Only the caller writes a summary, or looks for tokens that hold the format's separator."""
     output = query.output
     if not output or query.breakdown or (output.format.blanks and query.rule.allows_blanks):
         return None
     return output._replace(format=output.format.for_rule(query.rule))
-
-
-def _warn_of_one_file(answer: Answer, source: Source) -> None:
-    if answer.documents and answer.documents.kind == "file" and not source.bundle:
-        warn(f"{source.name}: is one document, so each count is 1; see --document")
 
 
 def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
@@ -165,18 +158,21 @@ def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
     """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
-    from fastwc.results import narrowing
+    from fastwc.results import narrowing, signatures
 
     query, settings, names_rule = request
     sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
-        asked = query.rule if names_rule else narrowing.narrowed(rule, query.rule)
+        asked = query.rule_beside(rule) if names_rule else narrowing.narrowed(rule, query.rule)
         # Either may be left out. One that is given stays, so that the saved side can refuse it.
         document = query.rule.document or rule.document
         transform = query.rule.transform or rule.transform
-        query = query._replace(rule=asked._replace(document=document, transform=transform))
+        rule = asked._replace(document=document, transform=transform)
+        query = query._replace(rule=rule, has_default_scope=False)
     has_text = any(side.texts for side in sides.values())
+    if query.rule.cut != "field" and not query.selection.picks_text:
+        signatures.refuse_counts_as_text([*a, *b])
     if saved and has_text:
         saved[0].check_rule()
     counted = []
@@ -214,5 +210,6 @@ def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -
         before.unicode if before else "",
         documents,
         only=bool(query.only),
+        code=rule.transform_code or (before.code if before else ""),
     )
     return Counts(answer.ranked, provenance)

@@ -2,10 +2,11 @@
 
 import codecs
 from bisect import bisect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from operator import eq
 from typing import NamedTuple, Self
 
-from fastwc.errors import warn
+from fastwc.errors import UsageError
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import as_text
@@ -35,28 +36,29 @@ class LineFormat(NamedTuple):
             cells.reverse()
         return self.before + self.between.join(cells) + self.after
 
-    def warn_of_blanks(self, batches: Iterable[Rows]) -> Iterator[Rows]:
-        """Pass on some rows, with a warning for the first that no reader could split."""
-        blanks = self.blanks
+    def check_token(self, token: bytes) -> None:
+        """Refuse a token whose row no reader could split."""
+        if token.translate(None, self.blanks) != token or (not token and b" " in self.blanks):
+            raise UsageError(
+                f"a row of this format cannot hold the token {as_text(token[:40])!r}; "
+                "--format csv can hold any"
+            )
+
+    def check_rows(self, batches: Iterable[Rows]) -> None:
+        """Do the same for all tokens, with no call for each."""
         for rows in batches:
-            data = bytes(rows.data[rows.offsets[0] : rows.offsets[-1]]) if blanks else b""
-            if places := [data.index(blank) for blank in blanks if blank in data]:
-                warn_of_blank(rows.token(bisect(rows.offsets, rows.offsets[0] + min(places)) - 1))
-                blanks = b""
-            yield rows
+            offsets = rows.offsets
+            data = bytes(rows.data[offsets[0] : offsets[-1]])
+            for place in (data.index(blank) for blank in self.blanks if blank in data):
+                self.check_token(rows.token(bisect(offsets, offsets[0] + place) - 1))
+            if any(map(eq, offsets, offsets[1:])):
+                self.check_token(b"")
 
     def for_rule(self, rule: Rule) -> Self:
         """Escape line ends only if a rule's tokens may hold any: looking for them takes time."""
         if self.escape or not rule.allows_line_ends:
             return self
         return self._replace(escape=one_line, special=b"\r\n")
-
-
-def warn_of_blank(token: bytes) -> None:
-    warn(
-        f"tokens such as {as_text(token[:40])!r} hold this format's separator, so its readers "
-        "cannot split their rows; --format tsv or csv can hold any token"
-    )
 
 
 def one_line(token: bytes) -> bytes:

@@ -10,7 +10,7 @@ from fastwc.counting.query import Query
 from fastwc.errors import UsageError
 from fastwc.inputs.selection import SelectOptions, make_selection
 from fastwc.runtime.settings import RunOptions, Settings, make_settings
-from fastwc.tokens import selectors
+from fastwc.tokens import patterns, selectors
 from fastwc.tokens.rule import RuleOptions, make_rule
 from fastwc.tokens.selectors import Selector
 
@@ -60,7 +60,13 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
     if field is None and (selection.names_records or selection.where or selection.beside):
         steps = {name: value for name, value in steps.items() if name not in splitting}
-    rule = make_rule(**steps)
+    rule, settings = make_rule(**steps), make_settings(**_among(options, RunOptions))
+    patterns.refuse_slips_in_rule(rule.pattern, rule.replace, rule.cut == "field")
+    if (only := options.get("only")) is not None:
+        from fastwc import listing
+
+        only, saved = listing.parse(only, settings)
+        rule = listing.completed(rule, saved, steps) if saved else rule
     query = Query(
         rule,
         selection if rule.delimiter or rule.quoted else selection.split_by(**splitting),
@@ -68,12 +74,9 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         None if k is None else whole_number("k", k, 0),
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),
         breakdown=breakdown,
-    )
-    settings = make_settings(**_among(options, RunOptions))
-    if (only := options.get("only")) is not None:
-        from fastwc import listing
-
-        query = query._replace(only=listing.parse(only, settings))
+        only=only,
+        has_default_scope=steps.get("ngram_within") is None,
+    ).with_default_scope()
     if fields:
         query = with_fields(query, fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):

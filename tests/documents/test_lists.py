@@ -57,9 +57,8 @@ def test_a_list_is_folded_as_saved_counts_were(tmp_path, kernel):
 @pytest.mark.parametrize(
     ("entries", "options", "shown"),
     [
-        ("2\telm\n", {}, r"'2\telm'"),
-        ("elm\t2\n", {"transform": str.strip}, r"'elm\t2'"),
-        ("token,count\r\nelm,2\r\n", {"tokens": "words"}, "'token,count', 'elm,2'"),
+        ("oak\nelm\t2\n", {"transform": str.strip}, r"'elm\t2'"),
+        ("word,n\r\nelm,2\r\n", {"tokens": "words"}, "'word,n', 'elm,2'"),
         ("elm oak\nelm\nelm  oak\n", {"ngram": 2}, "'elm', 'elm  oak'"),
         ("elm\nelm oak.\n", {"ngram": "1-2", "tokens": "words"}, "'elm oak.'"),
     ],
@@ -67,12 +66,6 @@ def test_a_list_is_folded_as_saved_counts_were(tmp_path, kernel):
 def test_entries_that_can_never_match_are_named(write, entries, options, shown):
     with pytest.warns(fastwc.FastwcWarning, match=f"txt: {re.escape(shown)} can never match"):
         fastwc.count_texts(["elm oak"], only=write(entries, "list.txt"), **options)
-
-
-def test_counts_of_another_length_are_named():
-    with pytest.warns(fastwc.FastwcWarning) as caught:
-        fastwc.count_texts(["elm oak"], only=fastwc.count_texts(["elm oak"], ngram=2))
-    assert "another ngram" in str(caught[0].message)
 
 
 def test_a_list_from_a_pipe_serves_every_ranking():
@@ -97,3 +90,25 @@ def test_the_list_is_neither_written_over_nor_the_text(write, run):
     listed = write("elm\n")
     assert "would be lost" in run("count", write("elm"), "--only", listed, "-o", listed).failure(2)
     assert "both the text and the list" in run("count", "--only", "-", stdin=b"elm").failure(2)
+
+
+@pytest.mark.parametrize("given", [{}, {"lower": True, "ngram": 3}])
+@pytest.mark.parametrize("is_file", [False, True])
+def test_text_takes_the_rule_of_a_saved_list_and_wrapped_matches_count(write, given, is_file):
+    listed = fastwc.count_texts(["Who planted alders?"], tokens="words", lower=True, ngram=3)
+    records = write('{"text": "WHO planted\\n\\nalders, who"}\n{"text": "planted alders"}\n')
+    if is_file:
+        listed.save(listed := records.with_suffix(".arrow"))
+    assert fastwc.count(records, column="text", only=listed, **given) == {"who planted alders": 1}
+
+
+@pytest.mark.parametrize("given", [{"tokens": "space"}, {"ngram": 2}, {"fold": True}, {"field": 1}])
+def test_a_rule_that_conflicts_with_a_saved_list_is_refused(given):
+    listed = fastwc.count_texts(["a b c"], tokens="words", ngram=3)
+    with pytest.raises(ValueError, match=f"another token rule: .*{next(iter(given))}|tokens="):
+        fastwc.count_texts(["a b c"], only=listed, **given)
+
+
+def test_a_saved_list_of_values_serves_another_column():
+    listed = fastwc.count_texts(['{"a": "elm"}'], field="a")
+    assert fastwc.count_texts(['{"b": "elm"}', '{"b": "x"}'], field="b", only=listed) == {"elm": 1}

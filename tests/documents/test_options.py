@@ -99,9 +99,10 @@ def test_released_files_with_documents_open_whole(suffix):
     assert counts + more == {"ELM": 2, "OAK": 2, "ELM OAK": 1}
 
 
-def test_one_file_as_one_document_is_told(write):
-    with pytest.warns(fastwc.FastwcWarning, match="is one document"):
-        assert fastwc.count(write("elm\nelm"), doc_freq=True) == {"elm": 1}
+def test_one_file_is_one_document_only_on_request(write):
+    with pytest.raises(UsageError, match="is one document"):
+        fastwc.count(write("elm\nelm"), doc_freq=True)
+    assert fastwc.count(write("elm\nelm"), doc_freq=True, document="file") == {"elm": 1}
 
 
 def test_text_is_compared_by_the_documents_of_saved_counts(write, tmp_path, run):
@@ -137,3 +138,19 @@ def test_a_flow_has_lines_for_documents():
     assert lines.count_tokens(doc_freq=True, document="line", workers=0) == {"elm": 2}
     with pytest.raises(UsageError, match="must be line"):
         lines.count_tokens(doc_freq=True, workers=0)
+
+
+@pytest.mark.parametrize("kernel", ["auto", "python"])
+def test_ngrams_run_through_a_records_text_but_not_through_a_files(write, kernel):
+    records, options = write('{"t": "a\\nb"}\n{"t": "c d"}\n'), {"ngram": 2, "kernel": kernel}
+    assert fastwc.count(records, column="t", **options) == {"a b": 1, "c d": 1}
+    assert fastwc.count(records, column="t", ngram_within="line", **options) == {"c d": 1}
+    assert fastwc.count(write("a\nb c"), **options) == {"b c": 1}
+
+
+def test_the_scope_of_saved_counts_beats_the_default(write, tmp_path):
+    records, saved = write('{"t": "a\\nb c"}\n'), tmp_path / "saved.arrow"
+    fastwc.count(records, column="t", ngram=2, ngram_within="line").save(saved)
+    assert fastwc.count([saved, records], column="t", ngram=2) == {"b c": 2}
+    fastwc.count(records, column="t", ngram=2).save(saved)
+    assert fastwc.count(saved, ngram=2) == {"a b": 1, "b c": 1}

@@ -142,3 +142,17 @@ def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path
         fastwc.count([saved, text], transform=str.upper)
     assert fastwc.count([saved, text], transform="initials:first") == {"e": 4, "o": 2}
     del sys.modules["initials"]
+
+
+def test_counts_of_two_functions_with_one_name_are_not_added(write, tmp_path):
+    def cutting(size):
+        return lambda token: token[:size]
+
+    text, saved = write("elm"), tmp_path / "saved.arrow"
+    fastwc.count(text, transform=cutting(1)).save(saved)
+    assert fastwc.count([saved, text], transform=cutting(1)) == {"e": 2}
+    with pytest.raises(ValueError, match="different code"):
+        fastwc.count([saved, text], transform=cutting(2))
+    first, second = (fastwc.count(text, transform=f) for f in (lambda t: t[1], lambda t: t[2]))
+    with pytest.raises(ValueError, match="different code"):
+        first + second

@@ -94,7 +94,7 @@ def test_stats(counts):
 def test_filter_keeps_the_totals_of_the_input(counts):
     kept = counts.filter(min_count=2)
     assert (kept.most_common(), kept["ash"], kept.total()) == (PAIRS[:2], 0, 5)
-    assert kept.stats() == counts.stats() | {"distinct": 2, "hapaxes": 0}
+    assert kept.stats() == {name: counts.stats()[name] for name in ("bytes", "lines", "tokens")}
     assert "30.00%" in repr(kept.top(1))
     assert counts.filter(k=3).most_common() == PAIRS[:3]
     assert counts.filter(min_count=10**30) == counts.filter(k=0) == {}

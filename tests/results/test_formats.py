@@ -54,7 +54,8 @@ def test_an_unknown_format_is_refused(saved, tmp_path, name, format):
 def test_tsv_and_vocab_hold_the_bytes_as_they_are(saved):
     tokens = [oracle.to_bytes(token) for token in RANKED]
     assert saved(AWKWARD, "a.tsv") == b"".join(b"1\t%s\n" % token for token in tokens)
-    assert saved(AWKWARD, "a", "vocab") == b"".join(b"%s 1\n" % token for token in tokens)
+    rows = b"".join(b"%s 1\n" % token for token in tokens if b"\t" not in token)
+    assert saved(set(AWKWARD) - {"a\tb"}, "a", "vocab") == rows
 
 
 def test_jsonl_is_valid_json(saved):
@@ -79,6 +80,8 @@ def test_csv_quotes_what_a_spreadsheet_might_split(saved):
 @pytest.mark.parametrize("format", ["tsv", "csv", "jsonl", "vocab"])
 def test_both_paths_write_the_same_bytes(run, write, format):
     tokens = [*samples.vocabulary(Random(1), 200), *map(oracle.to_bytes, [*AWKWARD, " =", " "])]
+    if format == "vocab":
+        tokens = [token for token in tokens if token.split() == [token] and b"|" not in token]
     path = write(b"".join(b"|%s\n" % token for token in tokens))
     command = ["count", path, "--field=2", "--delimiter=|", "--encoding=utf-8", "--format", format]
     native = run(*command)

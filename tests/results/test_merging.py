@@ -119,10 +119,9 @@ def test_pruned_counts_may_be_read_alone_and_stay_pruned(save, tmp_path):
     assert saved_format.read(again)[0]["pruning"] == {"k": 2, "min_count": 2}
 
 
-def test_the_stats_of_pruned_counts_come_with_a_warning(run, save):
+def test_the_stats_of_pruned_counts_have_only_what_is_known(run, save):
     ending = run("stats", save("elm elm oak", "a.arrow", min_count=2))
-    assert ending.out.endswith(b"tokens\t3\ndistinct\t1\nhapaxes\t0\n")
-    assert "warning: the counts were saved with --min-count 2" in ending.err
+    assert ending.output().endswith(b"lines\t1\ntokens\t3\n")
 
 
 def test_another_version_of_unicode_gets_a_warning_where_it_matters(save, recwarn):

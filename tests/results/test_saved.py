@@ -283,3 +283,21 @@ def test_a_released_summary_opens_whole():
     assert summary.columns == ("g", "token", "count", "sum", "distinct")
     assert list(summary) == [("a", "elm", 2, 3.5, 2), (None, "oak", 1, -3, 1)]
     assert summary.to_arrow()["g"].to_pylist() == ["a", None] and "3.5" in repr(summary)
+
+
+def test_released_words_add_up_with_todays(write, tmp_path):
+    """The file lacks `the` but has `The`, and its ligature and soft hyphen are as they stood."""
+    old, text = DATA / "version-1-words.arrow", write("The \ufb01ne elm")
+    rows = {"co\xadop": 1, "\ufb01ne": 1, "elm": 1}
+    assert fastwc.load(old) == rows | {"The": 1}
+    assert fastwc.count([old, text]) == rows | {"The": 2, "fine": 1, "elm": 2}
+    (new := fastwc.count(text, tokens="words", stop_words="english")).save(tmp_path / "new.arrow")
+    for total in (fastwc.load(old) + new, fastwc.count([old, tmp_path / "new.arrow"])):
+        assert (total, total.total()) == (rows | {"fine": 1, "elm": 2}, 5)
+
+
+@pytest.mark.parametrize("name", ["counts.tsv", "counts.csv"])
+@pytest.mark.parametrize("command", ["merge", "compare a.txt", "count a.txt --only"])
+def test_counts_as_text_are_not_taken_for_saved_ones(run, write, tmp_path, name, command):
+    fastwc.count(write("elm elm oak", "a.txt")).save(tmp_path / name)
+    assert "count the text again with -o FILE.arrow" in run(*command.split(), name).failure()

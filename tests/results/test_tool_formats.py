@@ -1,7 +1,6 @@
 """The formats that are for other tools, and those tools reading them."""
 
 import csv
-import warnings
 
 import pytest
 
@@ -41,18 +40,17 @@ def test_summaries_and_other_results(tmp_path, run):
 
 
 @pytest.mark.parametrize("sort", ["count", "token"])
-def test_a_row_that_no_reader_can_split_gets_one_warning(tmp_path, sort):
-    counts = fastwc.count_texts(["ash", "elm oak", "fir yew"], tokens="lines", sort=sort)
-    with pytest.warns(fastwc.FastwcWarning, match="'elm oak'") as caught:
+@pytest.mark.parametrize("token", ["elm oak", ""])
+def test_a_row_that_no_reader_can_split_is_refused(tmp_path, sort, token):
+    counts = fastwc.count_texts(["|ash", f"|{token}"], field=2, delimiter="|", sort=sort)
+    with pytest.raises(ValueError, match=f"cannot hold the token '{token}'"):
         counts.save(tmp_path / "a.vocab")
-    assert len(caught) == 1
-    with warnings.catch_warnings(action="error"):
-        counts.save(tmp_path / "a", "token-tsv")
+    counts.save(tmp_path / "a", "token-tsv")
 
 
-def test_so_it_does_when_workers_could_write_the_file(run, write, tmp_path):
+def test_so_it_is_when_workers_could_write_the_file(run, write, tmp_path):
     ended = run("count", write(b"elm oak"), "--ngram", 2, "-o", "x.vocab", "--workers", 2)
-    assert "'elm oak'" in ended.err and (tmp_path / "x.vocab").read_text() == "elm oak 1\n"
+    assert "'elm oak'" in ended.failure(2) and not (tmp_path / "x.vocab").exists()
 
 
 def test_sentencepiece_learns_from_the_counts(tmp_path):

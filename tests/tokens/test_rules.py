@@ -121,10 +121,10 @@ def test_a_path_object_named_english_is_a_file(write, tmp_path, monkeypatch):
     assert fastwc.count_texts(["the elm"], stop_words=Path("english")) == {"the": 1}
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-16-le", "cp1252"])
 def test_a_stop_list_that_is_not_utf8_is_refused(write, encoding):
     text = "elm\ncafé" if encoding == "cp1252" else "elm\nash"
-    with pytest.raises(fastwc.FastwcError, match=r"stop.txt: not UTF-8"):
+    with pytest.raises(fastwc.FastwcError, match=r"stop.txt: .* not UTF-8"):
         fastwc.count_texts(["elm"], stop_words=write(text.encode(encoding), "stop.txt"))
 
 

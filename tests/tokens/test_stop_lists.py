@@ -52,10 +52,8 @@ def test_only_english_needs_no_extra(monkeypatch):
 @pytest.mark.parametrize(
     ("entries", "options", "named"),
     [
-        ("the,and\n", {"tokens": "words"}, "'the,and'"),
-        ("the | article\n", {"tokens": "words"}, "'the | article'"),
         ("e.g.\nof\nas well as\n", {"tokens": "words", "lower": True}, "'e.g.', 'as well as'"),
-        ("a b\nc d\ne f\ng h\ni j\n", {}, "'a b', 'c d', 'e f' and 2 more"),
+        ("a\na b\nc d\ne f\ng h\ni j\n", {}, "'a b', 'c d', 'e f' and 2 more"),
         ("won't\n", {"pattern": r"\w+"}, '"won\'t"'),
     ],
 )
@@ -80,3 +78,38 @@ def test_entries_that_can_never_match_get_a_warning(write, entries, options, nam
 )
 def test_other_entries_get_none(text, entry, options):
     assert kept(f"{text}\nelm", [entry], **options) == ["elm"]
+
+
+def test_a_language_stops_capitals_but_a_file_does_not(write):
+    text = ["The elm and THE oak"]
+    assert set(fastwc.count_texts(text, stop_words="english")) == {"elm", "THE", "oak"}
+    assert "The" in fastwc.count_texts(text, stop_words=write("the\n"))
+
+
+@pytest.mark.parametrize("tokens", ["space", "words"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"the,and,f\xc3\xbcr",
+        b'"the", "and";\r\n"f\xc3\xbcr"',
+        b"the,\nand,\nf\xc3\xbcr,\n",
+        b"# not elm, oak\nthe # nor oak\n | elm\nand   | oak; elm\nf\xc3\xbcr\n",
+        *("\ufeffthe\r\nand\r\nfür".encode(f"utf-{n}") for n in ("16-le", "16-be", "32-le")),
+    ],
+)
+def test_a_list_is_read_as_a_person_reads_it(write, content, tokens):
+    counts = fastwc.count_texts(["the elm and für oak"], tokens=tokens, stop_words=write(content))
+    assert counts == {"elm": 1, "oak": 1}
+
+
+def test_marks_that_are_part_of_a_token_stay_in_its_entry(write):
+    listed = write("#tag\nc#\n1,000\n,\n#\nelm,\noak\n")
+    counts = fastwc.count_texts(["#tag tag c# c 1,000 1 , # elm, elm"], stop_words=listed)
+    assert set(counts) == {"tag", "c", "1", "elm"}
+    places = ["Paris, TX", "Paris"]
+    assert fastwc.count_texts(places, tokens="lines", stop_words=write(places[0])) == {"Paris": 1}
+
+
+def test_a_list_of_which_nothing_can_match_is_refused(write):
+    with pytest.raises(fastwc.FastwcError, match="on a line of its own"):
+        fastwc.count_texts(["elm"], stop_words=write("the and of\n"))

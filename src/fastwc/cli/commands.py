@@ -70,8 +70,6 @@ def stats(inputs: list[str], **options: Any) -> None:
     output = Output(options, can_save=False)
     request = parse(options)
     counts = combining.count(_find(inputs, request, output), request)
-    if pruning := counts._provenance.pruning:
-        warn(f"the counts were saved with {pruning}: distinct and hapaxes are of what is left")
     if request.query.rule.document and counts._provenance.documents is None:
         warn("the counts were saved without --document, so their documents are not known")
     figures, names = counts.stats().items(), ("name", "value")
@@ -178,6 +176,9 @@ def _find(
     sources = output.left_out_of(combining.find(inputs, request.query), inputs)
     texts, saved = found = combining.sort_sources(sources, request.query)
     if only_saved and texts:
+        from fastwc.results import signatures
+
+        signatures.refuse_counts_as_text(texts)
         raise combining.not_saved(next(unbundled(texts)).name)
     output.spare(sources, [file.source.name for file in saved if _keeps_all(request.query, file)])
     return found

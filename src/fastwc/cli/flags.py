@@ -103,7 +103,8 @@ def add_text(parser: ArgumentParser) -> None:
     once(
         "--ngram-within",
         metavar="SCOPE",
-        help="what an n-gram may not leave: line (the default), clause, paragraph or document",
+        help="what an n-gram may not leave: line, clause, paragraph or document "
+        "(default: document for the text of records, and else line)",
     )
 
     add = parser.add_argument_group("documents").add_argument

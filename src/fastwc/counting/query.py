@@ -1,7 +1,7 @@
 """What is asked of a count, and what it answers."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.documents import Ledger
@@ -35,6 +35,22 @@ class Query(NamedTuple):
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
     is_on_terminal: bool = False  # whether a person is there, to be given hints
     is_interim: bool = False  # whether more input is to come, as with `--every`
+    has_default_scope: bool = False  # whether the user has left `--ngram-within` open
+
+    def with_default_scope(self) -> Self:
+        """Let n-grams run through the text of a record, where each is seen whole and apart."""
+        rule, selection = self.rule, self.selection
+        is_open = self.has_default_scope and rule.ngram > 1 and rule.ngram_within == "line"
+        is_whole = selection.columns and not selection.filters_lines
+        runs_together = rule.document == "file" or (selection.by_file and not selection.beside)
+        if not is_open or not is_whole or runs_together:
+            return self
+        return self._replace(rule=rule._replace(ngram_within="document"))
+
+    def rule_beside(self, saved: Rule) -> Rule:
+        """Return the rule to use with saved counts, whose scope of n-grams beats a default."""
+        is_open = self.has_default_scope and self.rule.ngram > 1
+        return self.rule._replace(ngram_within=saved.ngram_within) if is_open else self.rule
 
     @property
     def is_native(self) -> bool:

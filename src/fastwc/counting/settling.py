@@ -31,7 +31,17 @@ def settled(query: Query, corpus: Corpus) -> Query:
         raise UsageError("--grep and paragraphs conflict: it drops the blank lines that end them")
     if query.selection.keeps_records_apart:
         _check_summary(query._replace(rule=rule), corpus)
+    if rule.doc_freq and rule.document == "file" and not query.rule.document:
+        _refuse_one_file(corpus)
     return query._replace(rule=rule)
+
+
+def _refuse_one_file(corpus: Corpus) -> None:
+    if isinstance(corpus, Files) and len(corpus.sources) == 1 and not corpus.sources[0].bundle:
+        raise UsageError(
+            f"{corpus.sources[0].name}: is one document, so each count would be 1; "
+            "give --document line or --document paragraph"
+        )
 
 
 def _check_summary(query: Query, corpus: Corpus) -> None:

@@ -87,8 +87,8 @@ class Counts(Mapping[str, int]):
         return sum(self.values())
 
     def stats(self) -> dict[str, int]:
-        """Return the input's bytes, lines and tokens, and the distinct tokens and hapaxes here."""
-        provenance, hapaxes = self._provenance, len(self) - len(self._ranked.pruned(min_count=2))
+        """Return the input's totals, and its distinct tokens and hapaxes unless rows are gone."""
+        provenance = self._provenance
         of_input = {
             "bytes": provenance.bytes,
             "lines": provenance.lines,
@@ -96,6 +96,9 @@ class Counts(Mapping[str, int]):
         }
         if provenance.documents is not None:
             of_input["documents"] = provenance.documents
+        if self.total() != provenance.tokens:
+            return of_input
+        hapaxes = len(self) - len(self._ranked.pruned(min_count=2))
         return of_input | {"distinct": len(self), "hapaxes": hapaxes}
 
     def top(self, k: int = 10) -> Ranking:
@@ -120,12 +123,25 @@ class Counts(Mapping[str, int]):
     def __add__(self, other: Counts) -> Counts:
         if not isinstance(other, Counts):
             return NotImplemented
+        left, right = self._matched(other), other._matched(self)
         provenance = combine(
-            [("the left counts", self._provenance), ("the right counts", other._provenance)]
+            [("the left counts", left._provenance), ("the right counts", right._provenance)]
         )
-        size = self._ranked.nbytes + other._ranked.nbytes
-        both = PriorCounts(chain(self._ranked.batches(), other._ranked.batches()), size)
+        size = left._ranked.nbytes + right._ranked.nbytes
+        both = PriorCounts(chain(left._ranked.batches(), right._ranked.batches()), size)
         return Counts(pipeline.add_up(both, choose_kernel("auto"), Settings()), provenance)
+
+    def _matched(self, other: Counts) -> Counts:
+        """Return these counts without the capitals of their stop words, if `other` lacks those."""
+        from fastwc.results import narrowing
+
+        before, kernel = self._provenance, choose_kernel("auto")
+        if (rule := narrowing.matched(before.rule, [other._provenance.rule])) == before.rule:
+            return self
+        dropped = sum(self[word] for word in rule.stop_words)
+        kept = filter(len, map(backend_for(kernel).dropper(rule), self._ranked.batches()))
+        ranked = pipeline.add_up(PriorCounts(kept, self._ranked.nbytes), kernel, Settings())
+        return Counts(ranked, before._replace(rule=rule, tokens=before.tokens - dropped))
 
     def __radd__(self, zero: int) -> Counts:
         """Let `sum` work."""
@@ -231,7 +247,9 @@ class Counts(Mapping[str, int]):
         if format != "table":
             backend = backend_for(choose_kernel(kernel))
             lines = LINE_FORMATS[format].for_rule(self._provenance.rule)
-            heading, batches = lines.heading, lines.warn_of_blanks(self._ranked.batches())
+            if lines.blanks and self._provenance.rule.allows_blanks:
+                lines.check_rows(self._ranked.batches())
+            heading, batches = lines.heading, self._ranked.batches()
             if format == "word2vec":
                 heading = lines.line(SENTENCE_END, self._provenance.lines)
             return chain([heading], backend.lines(lines, batches))

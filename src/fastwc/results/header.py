@@ -44,6 +44,7 @@ def to_json(provenance: Provenance) -> dict[str, Any]:
     return {
         "rule": _rule_to_json(provenance.rule) | only,
         "unicode": provenance.unicode_version,
+        **({"transform_code": provenance.code} if provenance.code else {}),
         "input": {
             "bytes": provenance.bytes,
             "lines": provenance.lines,
@@ -71,6 +72,7 @@ def from_json(header: dict[str, Any]) -> Provenance:
         unicode=_typed(header["unicode"], str),
         documents=_number(totals["documents"]) if rule.doc_freq or "documents" in totals else None,
         only=_typed(header["rule"].get("only", False), bool),
+        code=_typed(header.get("transform_code", ""), str),
     )
 
 

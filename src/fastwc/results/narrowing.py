@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from fastwc.tokens import stop_lists
 from fastwc.tokens.rule import Rule
 
@@ -19,6 +21,18 @@ def narrowed(saved: Rule, asked: Rule) -> Rule:
     return saved._replace(
         stop_words=saved.stop_words | stop_words, min_length=max(saved.min_length, asked.min_length)
     )
+
+
+def matched(rule: Rule, others: Iterable[Rule]) -> Rule:
+    """Stop the capitals of a rule's stop words too, if other counts do.
+
+    Counts that were saved before a language's list had its capitals then add up with newer ones.
+    """
+    capitals = stop_lists.with_capitals(rule.stop_words)
+    for other in others:
+        if rule.stop_words < other.stop_words <= capitals:
+            return narrowed(rule, Rule(stop_words=other.stop_words))
+    return rule
 
 
 def for_text(saved: Rule, asked: Rule) -> Rule:

@@ -18,6 +18,7 @@ class Provenance(NamedTuple):
     unicode: str = ""  # the version of its data; empty for that of this Python
     documents: int | None = None  # if they were counted
     only: bool = False  # whether just the tokens of a list were kept
+    code: str = ""  # of the transform, if it is known: the Python, a colon and a digest
 
     @property
     def whole(self) -> int:
@@ -59,11 +60,13 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
                 f"{first_name} and {name} cannot be {verb}: "
                 f"their token rules differ in {', '.join(map(flag_of, different))}"
             )
+    code = _common_code(named, verb)
     versions = sorted({provenance.unicode_version for _, provenance in named})
     if len(versions) > 1 and (first.rule.rewrites or first.rule.pattern):
         warn(f"counts made with Unicode {' and '.join(versions)} may differ in newer characters")
     documents = [p.documents for _, p in named if p.documents is not None]
     total = first._replace(
+        code=code,
         documents=sum(documents) if len(documents) == len(named) else None,
         bytes=sum(provenance.bytes for _, provenance in named),
         lines=sum(provenance.lines for _, provenance in named),
@@ -72,3 +75,17 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
     if total.tokens >> 63:
         raise MergeError("the counts add up to more than the limit of 2**63 - 1 tokens")
     return total
+
+
+def _common_code(named: Sequence[tuple[str, Provenance]], verb: str) -> str:
+    """Refuse transforms of one name that differ. Only one Python's bytecode can be compared."""
+    first_by: dict[str, tuple[str, str]] = {}
+    for name, provenance in named:
+        python = provenance.code.partition(":")[0]
+        first_name, code = first_by.setdefault(python, (name, provenance.code))
+        if code != provenance.code:
+            raise MergeError(
+                f"{first_name} and {name} cannot be {verb}: the functions of their --transform "
+                "have one name but different code; count both with the same function"
+            )
+    return max(provenance.code for _, provenance in named)

@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from fastwc._ext.rows import checksum, verify
 from fastwc.counting.ranked import Ranked
-from fastwc.errors import FastwcError, InputError, UsageError
+from fastwc.errors import FastwcError, InputError, UsageError, as_written
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
 from fastwc.results import arrow, header, saved_rows, soundness
@@ -94,7 +94,7 @@ class SavedFile:
         try:
             header.check_rule(self.provenance.rule)
         except UsageError as error:
-            message = f"its token rule cannot be applied to more text: {error}"
+            message = f"its token rule cannot be applied to more text: {as_written(error)}"
             raise InputError(f"{self.source.name}: {message}") from error
 
     def narrow(self, rule: Rule, keep: Callable[[Rows], Rows]) -> None:

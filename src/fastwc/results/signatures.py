@@ -4,8 +4,11 @@ import codecs
 import csv
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+
+from fastwc.errors import InputError
+from fastwc.inputs.sources import STDIN, Source, unbundled
 
 HEAD_BYTES = 1 << 16
 
@@ -42,6 +45,32 @@ def is_output(path: str, format: str) -> bool:
             return "share" in names or "token" in names or _are_our_columns(names)
         return _are_our_columns(names)
     return False
+
+
+def format_of_counts(head: bytes) -> str | None:
+    """Return "TSV" or "CSV" if a text starts as ranked counts do in that format."""
+    if re.match(rb"(\xef\xbb\xbf)?token,count[\r\n]", head):
+        return "CSV"
+    rows = [re.match(rb"([1-9]\d{0,18})\t", line) for line in _lines(head[:HEAD_BYTES])]
+    counts = [int(row[1]) for row in rows if row]
+    is_ranked = len(counts) == len(rows) and counts == sorted(counts, reverse=True)
+    return "TSV" if rows and is_ranked else None
+
+
+def refuse_counts_as_text(sources: Iterable[Source]) -> None:
+    """Refuse a file that the user named, if its counts would be taken for words."""
+    for source in unbundled(source for source in sources if not source.below):
+        if source.kind == "text" and source.is_local_file and source.path != STDIN:
+            with suppress(OSError), open(source.path, "rb") as file:
+                if format := format_of_counts(file.read(HEAD_BYTES)):
+                    raise not_saved(source.name, format)
+
+
+def not_saved(name: str, format: str) -> InputError:
+    return InputError(
+        f"{name}: is counts as {format}, which lack their token rule; "
+        "count the text again with -o FILE.arrow, and give that file"
+    )
 
 
 def _lines(head: bytes) -> list[bytes]:

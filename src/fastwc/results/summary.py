@@ -142,7 +142,7 @@ class Summary(Sequence[Row]):
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
         if format != "table":
-            return summary_text.lines(format, self._breakdown, self._ranked.batches(), kernel)
+            return summary_text.lines(format, self._breakdown, self._ranked, kernel)
         from fastwc.results.display import summary_tables
 
         table = summary_tables.lines(self.columns, self._text_columns, self, self._bar_column)

@@ -8,9 +8,10 @@ from functools import partial
 from fastwc.counting import summary_rows, sums
 from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.breakdown import Breakdown
+from fastwc.counting.ranked import Ranked
 from fastwc.counting.summary_rows import Text
 from fastwc.errors import UsageError
-from fastwc.line_formats import LINE_FORMATS, warn_of_blank
+from fastwc.line_formats import LINE_FORMATS
 from fastwc.results import formats
 from fastwc.rows import Rows
 from fastwc.tokens.text import Bytes, encode
@@ -24,10 +25,13 @@ def check_format(format: str, breakdown: Breakdown) -> None:
         raise UsageError("--sort and the format word2vec conflict: word2vec sorts by count")
 
 
-def lines(
-    format: str, breakdown: Breakdown, batches: Iterable[Rows], kernel: str
-) -> Iterator[Bytes]:
+def lines(format: str, breakdown: Breakdown, ranked: Ranked, kernel: str) -> Iterator[Bytes]:
     check_format(format, breakdown)
+    if LINE_FORMATS[format].blanks:
+        for rows in ranked.batches():
+            for texts, _ in summary_rows.decode(breakdown, rows):
+                LINE_FORMATS[format].check_token(texts[0] or b"")
+    batches = ranked.batches()
     if format == "tsv" and (write := backend_for(choose_kernel(kernel)).summary_tsv(breakdown)):
         return map(write, batches)
     names = [_cell(format, encode(name)) for name in breakdown.columns]
@@ -35,13 +39,10 @@ def lines(
 
 
 def _cells(format: str, breakdown: Breakdown, batches: Iterable[Rows]) -> Iterator[list[bytes]]:
-    cell, blanks = partial(_cell, format), LINE_FORMATS[format].blanks
+    cell = partial(_cell, format)
     for rows in batches:
         for texts, figures in summary_rows.decode(breakdown, rows):
             numbers = [b"%d" % figure for figure in figures]
-            if blanks and (token := texts[0] or b"").translate(None, blanks) != token:
-                warn_of_blank(token)
-                blanks = b""
             if breakdown.sum:
                 numbers[1] = sums.as_text(figures[1]).encode()
             elif breakdown.g2:

@@ -105,6 +105,11 @@ class Rule(NamedTuple):
         return self._replace(transform="", stop_words=frozenset(), min_length=0)
 
     @property
+    def transform_code(self) -> str:
+        """What tells the function from another of its name; empty if only the name is here."""
+        return getattr(self.transform, "code", "")
+
+    @property
     def defining(self) -> Self:
         """The rule as counts keep it: without the kind of document, unless they depend on that."""
         return self if self.doc_freq or self.ngram_within != "line" else self._replace(document="")
@@ -196,7 +201,7 @@ def make_rule(
         cut=tokens or (chosen[0] if chosen else "space"),
         delimiter="" if delimiter is None else fields.parse_delimiter(delimiter, quoted),
         quoted=bool(quoted),
-        pattern="" if pattern is None else patterns.check("pattern", pattern),
+        pattern="" if pattern is None else patterns.as_text("pattern", pattern),
         replace=() if replace is None else patterns.parse_replacements(replace),
         lower=bool(lower) and not fold,
         fold=bool(fold),

@@ -6,10 +6,17 @@ import importlib
 import os
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache, cached_property, partial, reduce
-from types import ModuleType
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    MethodDescriptorType,
+    MethodType,
+    ModuleType,
+)
 from typing import Any
 
 from fastwc.errors import UsageError
@@ -55,6 +62,15 @@ class Transform(str):
             _held.update(versions)
             return pickled_function(partial(_loaded_afresh, versions, pickled_function(self._load)))
         return None
+
+    @cached_property
+    def code(self) -> str:
+        """A digest of the function that is the same in each run of one version of Python."""
+        import hashlib
+
+        parts = "\n".join(_parts_of(self.function, set()))
+        digest = hashlib.sha256(parts.encode("utf-8", "backslashreplace")).hexdigest()
+        return f"{sys.implementation.cache_tag}:{digest[:16]}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _named, (str(self), partial(_unpickle, str(self), self.pickled or b"", sys.path))
@@ -116,6 +132,51 @@ def _name_of(function: Any) -> str:
     named = function if hasattr(function, "__qualname__") else type(function)
     owner = getattr(named, "__objclass__", type(getattr(named, "__self__", None)))
     return f"{getattr(named, '__module__', None) or owner.__module__}:{named.__qualname__}"
+
+
+def _parts_of(value: Any, seen: set[int]) -> Iterator[str]:
+    """Describe a function by its code, and by the constants and user's functions that it uses.
+
+    What can change as it runs, such as a cache, is left out, and so is its place in its file.
+    """
+    if isinstance(value, str | bytes | int | float | re.Pattern | None):
+        yield repr(value)
+    elif isinstance(value, tuple | frozenset):
+        items = ["\n".join(_parts_of(item, seen)) for item in value]
+        yield from items if isinstance(value, tuple) else sorted(items)
+    elif isinstance(value, partial):
+        yield from _parts_of((value.func, value.args, *sorted(value.keywords.items())), seen)
+    elif isinstance(value, CodeType):
+        yield from _parts_of((value.co_code, value.co_consts, value.co_names), seen)
+    elif isinstance(value, FunctionType) and id(value) not in seen:
+        seen.add(id(value))
+        yield from _parts_of((value.__code__, value.__defaults__, *_used_by(value)), seen)
+    elif isinstance(value, MethodType):
+        yield from _parts_of(value.__func__, seen)
+    elif isinstance(value, BuiltinFunctionType | MethodDescriptorType):
+        yield value.__qualname__
+    elif callable(value) and hasattr(value, "__wrapped__"):
+        yield from _parts_of(value.__wrapped__, seen)
+
+
+def _used_by(function: FunctionType) -> list[Any]:
+    """Return the values that a user's function reads from outside itself, and never sets."""
+    import dis
+    import inspect
+
+    if (module := sys.modules.get(function.__module__)) and _is_installed(module):
+        return []
+    steps = dis.get_instructions(function)
+    stored = {step.argval for step in steps if step.opname in ("STORE_GLOBAL", "STORE_DEREF")}
+    with suppress(ValueError):  # A variable of the function around it may not be set yet.
+        outer = inspect.getclosurevars(function)
+        named = sorted({**outer.globals, **outer.nonlocals}.items())
+        return [value for name, value in named if name not in stored]
+    return []
+
+
+def _is_installed(module: ModuleType) -> bool:
+    return "__file__" in vars(module) and not _is_users(module)
 
 
 def _is_users(module: ModuleType | None) -> bool:

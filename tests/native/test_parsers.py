@@ -45,8 +45,8 @@ SAMPLES = {
         b'# a,"b\n a  , "b\n#" \n a , #',
         b"\n",
     ),
-    "tsv": (CsvGrammar(Dialect(b"\t", 2), [b"a", b"b"], CELLS), b'a\t"b\n\n\tc\t"', b"\n"),
-    "tsv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
+    "csv-tabs": (CsvGrammar(Dialect(b"\t", 2), [b"a", b"b"], CELLS), b'a\t"b\n\n\tc\t"', b"\n"),
+    "csv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
     "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),
     "access-host": (
@@ -116,7 +116,12 @@ def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
 
 @pytest.mark.parametrize(
     ("name", "alphabet"),
-    [("csv", b'a," \n'), ("csv-backslash", b'a,"\\\n'), ("tsv", b'a\t"\n'), ("logfmt", b'a=" \\')],
+    [
+        ("csv", b'a," \n'),
+        ("csv-backslash", b'a,"\\\n'),
+        ("csv-tabs", b'a\t"\n'),
+        ("logfmt", b'a=" \\'),
+    ],
 )
 def test_every_short_text(kernel, name, alphabet):
     for text in product(alphabet, repeat=6):

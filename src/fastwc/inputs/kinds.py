@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from contextlib import suppress
 
 from fastwc.errors import InputError
@@ -19,7 +20,7 @@ def identify(source: Source, head: bytes, choice: FileChoice) -> Source:
     """Give its kind to a source that has been taken for text."""
     row = format_of(head)
     if row.kind == "compressed":
-        inner = format_of(_inflated_head(source, row.name))
+        inner = format_of(_inflated_head(source, row.name, head))
         if inner.kind in ARCHIVES:
             return source._replace(kind=inner.kind, compression=row.name)
         if inner.cure and not choice.takes_any:
@@ -36,7 +37,11 @@ def refused(source: Source, row: Format, choice: FileChoice) -> Source:
     return source._replace(kind="refused", compression="")
 
 
-def _inflated_head(source: Source, compression: str) -> bytes:
+def _inflated_head(source: Source, compression: str, stored: bytes) -> bytes:
+    if compression == "gzip":  # The bytes at hand mostly suffice, and a folder may have thousands.
+        with suppress(zlib.error):
+            if len(head := zlib.decompressobj(31).decompress(stored, HEAD_BYTES)) == HEAD_BYTES:
+                return head
     with open_file(source) as file:
         for size in _PREFIXES:
             head, prefix = b"", file.read(0, min(size, source.size))

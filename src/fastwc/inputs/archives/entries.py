@@ -21,7 +21,7 @@ def clean(path: str) -> str:
     >>> clean("./logs//a.txt")
     'logs/a.txt'
     """
-    if "/" not in path:
+    if "//" not in (whole := f"/{path}/") and "/./" not in whole:
         return path
     return "/".join(part for part in path.split("/") if part not in ("", "."))
 

@@ -24,7 +24,7 @@ def test_only_known_markers_are_left_out(write, tmp_path, inputs, others):
     write("t\noak\n", "u/_a.csv")
     for n in range(others):
         write('{"t":"elm"}\n', f"u/{n}.json")
-    for name in ("q.json._COPYING_", "_temporary/0/p.json", "_committed_12", "_SUCCESS"):
+    for name in ("q.json._COPYING_", "_temporary/0/p.json", "_committed_12", "dataset_info.json"):
         write('{"t":"ash"}\n', f"u/{name}")
     assert fastwc.count(inputs, field="t") == {"elm": 1 + others, "oak": 1}
     assert len(flow.records(inputs).collect(workers=0)) == 2 + others

@@ -182,8 +182,7 @@ def test_a_data_set_as_hugging_face_saves_it(write, tmp_path):
     write(json.dumps({"features": {"t": {"dtype": "string"}}}, indent=2), "set/dataset_info.json")
     write(json.dumps({"t": "no"}, indent=2), "set/state.json")
     write_arrow(tmp_path / "set/data-00000.arrow", pa.ipc.new_stream, {"t": ["elm oak", "elm"]})
-    with pytest.warns(fastwc.FastwcWarning, match="dataset_info.json and 1 more: not records"):
-        assert fastwc.count(tmp_path / "set", column="t") == {"elm": 2, "oak": 1}
+    assert fastwc.count(tmp_path / "set", column="t") == {"elm": 2, "oak": 1}
 
 
 def test_an_arrow_stream_that_is_cut_short_is_an_error(write, tmp_path):

@@ -14,10 +14,10 @@ from fastwc.inputs.sources import Source, unbundled
 _MARKER = (
     r"(?:^|(?<=/))(?:_(?:SUCCESS|temporary|(?:common_|spark_)?metadata|orc_acid_version"
     r"|(?:started|committed)_(?:vacuum)?\d+|_?impala_insert_staging|tmp\.(?:-ext-)?\d[^/]*)"
-    r"|dataset_dict\.json|[^/]*(?:\._COPYING_|_\$folder\$))(?:/|$)"
+    r"|dataset_(?:dict|infos?)\.json|[^/]*(?:\._COPYING_|_\$folder\$))(?:/|$)"
 )
 # Hugging Face's `datasets` writes the result of each `map` beside the data that it came from.
-_CACHE, _DATASET_FILES = r"(?s)(.*/|)cache-[^/]*\.arrow", ("state.json", "dataset_info.json")
+_OF_DATASET = r"(?s)(.*/|)(cache-[^/]*\.arrow|state\.json)"
 # Only its log tells which rows of such a table still hold: a folder, with a file of this suffix.
 _LOGS = {
     "a Delta": ("_delta_log", ""),
@@ -75,10 +75,11 @@ def _folders_around(source: Source) -> Iterator[str]:
 
 def _marker_in(source: Source) -> int:
     """Return where the last marker starts in a source's name, or else -1."""
-    if source.table_format and (cached := re.fullmatch(_CACHE, source.name)):
+    if match := re.fullmatch(_OF_DATASET, source.name):
         folder = os.path.dirname(source.name if source.member else source.path)
-        if any(_has(source, f"{folder}/{name}") for name in _DATASET_FILES):
-            return cached.end(1)
+        signs = {"state.json", "dataset_info.json"} - {match[2]}
+        if any(_has(source, f"{folder}/{name}") for name in signs):
+            return match.end(1)
     return max((match.start() for match in re.finditer(_MARKER, source.name)), default=-1)
 
 
@@ -98,7 +99,10 @@ def _has(source: Source, path: str, suffix: str = "") -> bool:
 def _to_judge(source: Source) -> Iterable[Source]:
     """A bundle stays whole if no rule can be about any of its files."""
     paths = "/".join(["", *source.bundle.paths, ""]) if source.bundle else ""
-    may_matter = any(part in paths for part in ("/_", "_/", "$/", ".metadata.json", "_dict."))
+    may_matter = any(
+        part in paths
+        for part in ("/_", "_/", "$/", ".metadata.json", "dataset_", "/state.", "/cache-")
+    )
     return unbundled([source]) if may_matter else [source]
 
 

@@ -227,3 +227,17 @@ def test_an_array_may_be_longer_than_a_line_but_a_record_may_not(write):
     assert fastwc.count(write(f"[{','.join([record] * 66)}]"), field="t") == {"elm": 66}
     with pytest.raises(fastwc.FastwcError, match="longer than the limit of 64 MiB"):
         fastwc.count(write('[{"t": "' + "q" * (65 << 20) + '"}]'), field="t", skip_invalid=True)
+
+
+@both_paths
+@pytest.mark.parametrize(("line", "records"), [('{"%s":%d}\n', "jsonl"), ("%s=%d\n", "logfmt")])
+def test_the_exact_name_wins_wherever_it_is_or_the_file_is_refused(write, kernel, line, records):
+    other, exact = line % ("A", 1), line % ("a", 2)
+    options = {"records": records, "kernel": kernel}
+    for text in (other * 100 + exact, exact + other * 100):
+        assert fastwc.count(write(text), field="a", **options) == {"2": 1}
+    assert fastwc.count(write(line % ("b", 3) * 200 + other), field="a", **options) == {"1": 1}
+    late = write((other[:-1] + " " * 1000 + "\n") * 1100 + exact)
+    with pytest.raises(fastwc.FastwcError, match=r"has both 'A' and, further on, 'a'; .* as \.a"):
+        fastwc.count(late, field="a", **options)
+    assert fastwc.count(late, field=".a", **options) == {"2": 1}

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from fastwc.errors import InputError
@@ -15,10 +14,8 @@ from fastwc.inputs.files import File
 from fastwc.inputs.formats import access, header, json, logfmt
 from fastwc.inputs.formats.framing import whole_records
 from fastwc.inputs.formats.grammar import HEAD_BYTES, HEAD_RECORDS, Grammar, Layout
-from fastwc.inputs.records.binding import known_spelling
-from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.binding import first_columns, known_spelling
 from fastwc.inputs.records.stats import NO_FORMAT
-from fastwc.tokens.selectors import Selector
 
 _SUFFIX = re.compile(r"(?i)(?:\.(\w+?))?(?:\.(?:gz|bz2|xz|zst|zstd|lz4))?\Z")
 _JSON_SUFFIXES = {"jsonl": "jsonl", "ndjson": "jsonl", "json": "json"}
@@ -72,7 +69,7 @@ def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
         return header.layout_of(name, head, spec.all_selectors, *choices)
     names_in = logfmt.names_in if format == "logfmt" else json.names_in
     records = _documents(head, spec) if format == "json" else _lines(head)
-    return Layout(format, _first_columns(records, names_in, spec.all_selectors))
+    return Layout(format, first_columns(records, names_in, spec.all_selectors))
 
 
 def shared(name: str, paths: Sequence[str], texts: list[bytes], spec: ReadSpec) -> Layout | None:
@@ -136,16 +133,3 @@ def _has_json_lines(head: bytes) -> bool:
     if any(line.lstrip().startswith(b"{") and json.is_valid(line) for line in lines):
         return True
     return len(head) < HEAD_BYTES and all(map(json.is_valid, lines))
-
-
-def _first_columns(
-    records: Iterator[bytes], names_in: Callable[[bytes], list[str]], selectors: list[Selector]
-) -> tuple[str, ...]:
-    """Return the names in the first records, up to the one that completes those that are wanted."""
-    names: dict[str, None] = {}
-    for record in islice(records, HEAD_RECORDS):
-        with suppress(InvalidRecord):
-            names |= dict.fromkeys(names_in(record))
-        if names and all(s.name is None or s.name in names for s in selectors):
-            break
-    return tuple(names)

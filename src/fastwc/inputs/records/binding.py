@@ -1,12 +1,18 @@
 """Selectors to the columns that one file has."""
 
-from collections.abc import Collection, Hashable, Sequence
+import re
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 from fastwc.inputs.records.batch import Choice
+from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.values import text_bytes
 from fastwc.tokens.selectors import Selector, Slice
 
 Key = TypeVar("Key", bound=Hashable)
+
+_FIRST_RECORDS = 100
 
 
 class Verbatim(NamedTuple):
@@ -35,7 +41,7 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
     """Return the names that a selector may stand for, best first, each with its slice.
 
     If none of the exact ones is known, a known name that alone differs from one of them only in
-    case and outer spaces is added.
+    case and outer spaces is added. A dot in front of a name asks for that spelling alone.
 
     >>> spellings(Selector("day[:4]", "day", (), (None, 4)), ["id", " Day"])
     [('day[:4]', None), ('day', (None, 4)), (' Day', (None, 4))]
@@ -47,6 +53,8 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
         exact.append((selector.name, selector.characters))
     if any(name in known for name, _ in exact):
         return exact
+    if selector.name.startswith(".") and selector.name != ".":
+        return [*exact, *((name[1:], characters) for name, characters in exact)]
     for name, characters in exact:
         similar = {other for other in known if _loosely(other) == _loosely(name)}
         if len(similar) == 1:
@@ -57,6 +65,49 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
 def known_spelling(selector: Selector, known: Collection[str]) -> list[tuple[str, Slice | None]]:
     """The same where the known names are all that there are: the best spelling, or none."""
     return [spelling for spelling in spellings(selector, known) if spelling[0] in known][:1]
+
+
+def displaced(selector: Selector, known: Collection[str]) -> dict[str, str]:
+    """If a selector is taken for a known name in another case, map its own spellings to that."""
+    names = [name for name, _ in spellings(selector, known)]
+    if not names or names[-1] in (selector.text, selector.name) or selector.text.startswith("."):
+        return {}
+    return dict.fromkeys(names[:-1], names[-1])
+
+
+def first_columns(
+    records: Iterable[bytes], names_in: Callable[[bytes], list[str]], selectors: Sequence[Selector]
+) -> tuple[str, ...]:
+    """Return the names in the records of a file's head, up to the one that completes those wanted.
+
+    After the first records, only those are parsed that may have a name which is still wanted.
+    """
+    names: dict[str, None] = {}
+    wanted = {s.name.removeprefix(".") for s in selectors if s.name is not None}
+    may_add = None
+    for number, record in enumerate(records):
+        if number >= _FIRST_RECORDS and not (may_add := may_add or _finder(wanted, names))(record):
+            continue
+        with suppress(InvalidRecord):
+            if new := [name for name in names_in(record) if name not in names]:
+                names, may_add = names | dict.fromkeys(new), None
+                wanted -= {name[:end] for name in new for end in _ends_of_keys(name)}
+        if names and not wanted:
+            break
+    return tuple(names)
+
+
+def _ends_of_keys(name: str) -> list[int]:
+    return [end for end, character in enumerate(name + ".") if character == "."]
+
+
+def _finder(wanted: Collection[str], known: Collection[str]) -> Callable[[bytes], object]:
+    """Make the search for a wanted key, in any case until one such spelling is known."""
+    similar, keys = set(map(_loosely, known)), []
+    for name in wanted:
+        key = re.escape(text_bytes(name.rpartition(".")[2]))
+        keys.append(key if _loosely(name) in similar else b"(?i:%s)" % key)
+    return re.compile(rb'(?<!\w)(?:%s) *["=]' % b"|".join(keys)).search
 
 
 def _loosely(name: str) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any
 
+from fastwc.errors import InputError
 from fastwc.inputs import raw
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
@@ -16,6 +17,7 @@ from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
+from fastwc.inputs.records.binding import Verbatim, displaced
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
 from fastwc.inputs.sources import Source
 from fastwc.tokens.text import Bytes
@@ -30,6 +32,14 @@ class _Steps:
         self.spec, scanner = spec, spec.scanner.records
         self.grammar, binding, field_lists = layouts.bind(name, layout, spec)
         self.width, self.choices = len(binding.keys), binding.choices
+        # A later record may have the very name for which the head had only another spelling.
+        self.rivals = {
+            column: (exact, taken)
+            for selector in spec.all_selectors
+            for exact, taken in displaced(selector, layout.columns).items()
+            for column, key in enumerate(binding.keys)
+            if key in (exact, Verbatim(exact))
+        }
         self.parse = scanner.parser(self.grammar)
         self.fill_fields = None
         if field_lists:
@@ -56,7 +66,7 @@ class TextPart:
         if selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
             blocks = map(self.spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
         self._layout, self._blocks, self._preamble = layout, blocks, preamble
-        self._stats = context.stats.records
+        self._name, self._stats = part.name, context.stats.records
 
         self.columns, self.declared = list(layout.columns), None
         if layout.has_all_columns:
@@ -81,6 +91,12 @@ class TextPart:
             self._steps.parse(kept, batch, partial(self._add_by_grammar, kept, batch))
             if self._steps.fill_fields:
                 self._steps.fill_fields(kept, batch)
+            for column, (exact, taken) in self._steps.rivals.items():
+                if batch.has(column):
+                    raise InputError(
+                        f"{self._name}: has both '{taken}' and, further on, '{exact}'; "
+                        f"name the first as {taken}, or the second as .{exact}"
+                    )
             lines = count_lines(block)
             yield lines
             lines_before += lines

@@ -17,7 +17,7 @@ cdef class Framer:
     def __cinit__(self, Kernel kernel not None, bytes separator not None):
         self._stops, self._separator = Marks(kernel, b'"\\{}[],'), separator[0]
 
-    def frame(self, piece):
+    def frame(self, piece, bint one_array=False):
         cdef View view = View(piece)
         cdef Text text = text_of(view)
         cdef Buffer out = Buffer()
@@ -36,6 +36,9 @@ cdef class Framer:
                 append(out, text.data + done, at - done)
                 append(out, &self._separator, 1)
                 done = at + 1
+                if one_array and not self.in_array:
+                    at = text.size = done
+                    break
             elif byte in b"{[":
                 self.depth += 1
             elif byte in b"}]" and self.depth:

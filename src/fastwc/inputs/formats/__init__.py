@@ -10,8 +10,8 @@ Text
     escapes      the backslash escapes of `logfmt` and `access`
     header       the header and the delimiter of CSV
     quotes       where CSV may be cut
-    json_columns selectors to the names that a JSON file has
-    framing      where a JSON document may be cut
+    json_columns the layout of a JSON file, and the names that it has for selectors
+    framing      where a JSON document may be cut; `wrappers` for one object around an array
 
 Tables
     tables       Parquet and Arrow files to Arrow batches

@@ -11,8 +11,7 @@ from fastwc.errors import InputError
 from fastwc.inputs import doubts
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.files import File
-from fastwc.inputs.formats import access, header, json, logfmt
-from fastwc.inputs.formats.framing import whole_records
+from fastwc.inputs.formats import access, header, json, json_columns, logfmt
 from fastwc.inputs.formats.grammar import HEAD_BYTES, HEAD_RECORDS, Grammar, Layout
 from fastwc.inputs.records.binding import first_columns, known_spelling
 from fastwc.inputs.records.stats import NO_FORMAT
@@ -67,9 +66,9 @@ def from_head(name: str, below: str, head: bytes, spec: ReadSpec) -> Layout:
         has_header = selection.header is not False if spec.reads_all_columns else selection.header
         choices = spec.delimiter, has_header, suffix == "tsv"
         return header.layout_of(name, head, spec.all_selectors, *choices)
-    names_in = logfmt.names_in if format == "logfmt" else json.names_in
-    records = _documents(head, spec) if format == "json" else _lines(head)
-    return Layout(format, first_columns(records, names_in, spec.all_selectors))
+    if format == "logfmt":
+        return Layout(format, first_columns(_lines(head), logfmt.names_in, spec.all_selectors))
+    return json_columns.layout_of(name, format, head, spec)
 
 
 def shared(name: str, paths: Sequence[str], texts: list[bytes], spec: ReadSpec) -> Layout | None:
@@ -106,12 +105,6 @@ def _fixed(format: str, columns: tuple[str, ...], name: str, spec: ReadSpec) -> 
 
 def _lines(head: bytes) -> Iterator[bytes]:
     return (head[start:end] for start, end in Grammar().spans(head) if head[start:end].strip())
-
-
-def _documents(head: bytes, spec: ReadSpec) -> Iterator[bytes]:
-    pieces = (head[start : start + 4096] for start in range(0, len(head), 4096))
-    for block in whole_records(pieces, spec.scanner.records.framer(), "the head"):
-        yield from (block[start:end] for start, end in json.JsonGrammar([], True).spans(block))
 
 
 def _json_format(head: bytes) -> str | None:

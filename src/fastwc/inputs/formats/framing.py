@@ -28,7 +28,7 @@ class Framer(Protocol):
     def in_array(self) -> bool: ...
     @property
     def depth(self) -> int: ...
-    def frame(self, piece: bytes) -> bytes: ...
+    def frame(self, piece: bytes, one_array: bool = False) -> bytes: ...
 
 
 class PythonFramer:
@@ -37,8 +37,8 @@ class PythonFramer:
         self.depth = 0  # of the brackets that are open within a record
         self._in_string = self._after_backslash = False
 
-    def frame(self, piece: bytes) -> bytes:
-        """Frame the next piece of the document."""
+    def frame(self, piece: bytes, one_array: bool = False) -> bytes:
+        """Frame the next piece of the document. With `one_array`, stop at the outer array's end."""
         framed, done, at = [], 0, int(self._after_backslash)
         while stop := _STOPS.search(piece, at):
             byte, at = stop[0], stop.end()
@@ -50,6 +50,8 @@ class PythonFramer:
                 self.in_array = byte != b"]"
                 framed.append(piece[done : at - 1])
                 done = at
+                if one_array and not self.in_array:
+                    piece = piece[:at]
             elif byte in b"{[":
                 self.depth += 1
             elif byte in b"}]" and self.depth:
@@ -84,7 +86,9 @@ def may_hide_records(frame: bytes) -> bool:
     return bool(closers and start and b"\n%s{" % start[1] in record)
 
 
-def whole_records(pieces: Iterable[bytes], framer: Framer, name: str) -> Iterator[bytes]:
+def whole_records(
+    pieces: Iterable[bytes], framer: Framer, name: str, cure: str = ""
+) -> Iterator[bytes]:
     """Yield a document as blocks that end with a separator."""
     held, offset = bytearray(), 0
     for piece in pieces:
@@ -93,7 +97,7 @@ def whole_records(pieces: Iterable[bytes], framer: Framer, name: str) -> Iterato
         if len(held) + (len(framed) if first < 0 else first) > LIMIT:
             raise InputError(
                 f"{name}: the record at byte {offset - len(held)} is longer than the limit of "
-                f"{LIMIT >> 20} MiB"
+                f"{LIMIT >> 20} MiB{cure}"
             )
         cut, offset = framed.rfind(SEPARATOR) + 1, offset + len(piece)
         if cut:

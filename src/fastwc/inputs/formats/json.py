@@ -30,6 +30,7 @@ LONG_INTEGER = "an integer has more digits than Python converts"
 
 _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
 _OBJECT_LINE = re.compile(rb"\{[^\r\n]*")
+_ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
 _SPACES = re.compile(rb"[ \t\r\n]*")
 _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 
@@ -167,9 +168,17 @@ def is_valid(text: bytes) -> bool:
     return True
 
 
+def may_wrap_records(text: bytes, on_one_line: bool) -> bool:
+    """A quick test that a text passes if it is one object around an array of records."""
+    line = _OBJECT_LINE.match(text, start := len(text) - len(text.lstrip()))
+    if not line or (on_one_line and _SPACES.fullmatch(text, line.end()) is None):
+        return False
+    return _ARRAY_OF_OBJECTS.search(text, start) is not None
+
+
 def opens_with(text: bytes, names: Sequence[str]) -> bool:
     """Whether a text's first line is an object with a value for each of these names."""
-    if not (line := _OBJECT_LINE.match(text)):
+    if not (line := _OBJECT_LINE.match(text)) or may_wrap_records(text, on_one_line=True):
         return False
     try:
         [record] = _records(line[0], is_framed=False)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.formats import detection, framing, json_columns
+from fastwc.inputs.formats import detection, json_columns
 from fastwc.inputs.formats.access import AccessGrammar
 from fastwc.inputs.formats.csv import CsvGrammar
 from fastwc.inputs.formats.grammar import HEAD_BYTES, Grammar, Layout
@@ -52,7 +52,7 @@ def _cut(
     if layout.format is None:
         return iter(())
     if layout.format == "json":
-        return framing.whole_records(blocks.sliced(text, step), spec.scanner.records.framer(), name)
+        return json_columns.cut(name, layout, blocks.sliced(text, step), spec)
     lines = blocks.from_pieces(blocks.sliced(text, step), spec.cuts, name)
     if layout.format == "csv":
         return RowCuts(layout.dialect, spec.scanner.records.has_odd_run).whole_rows(lines)

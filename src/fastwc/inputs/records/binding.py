@@ -36,6 +36,17 @@ class Binding(Generic[Key]):
             for alternatives in places
         ]
 
+    def rivals(self) -> dict[int, tuple[str, str]]:
+        """Return the columns of exact names that gave way to a name in another case, with both."""
+        names = [key.name if isinstance(key, Verbatim) else str(key) for key in self.keys]
+        found = {}
+        for alternatives in self.choices:
+            for column, _ in alternatives[:-1]:
+                exact, taken = names[column], names[alternatives[-1].column]
+                if _loosely(exact) == _loosely(taken):
+                    found[column] = exact, taken
+        return found
+
 
 def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Slice | None]]:
     """Return the names that a selector may stand for, best first, each with its slice.
@@ -65,14 +76,6 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
 def known_spelling(selector: Selector, known: Collection[str]) -> list[tuple[str, Slice | None]]:
     """The same where the known names are all that there are: the best spelling, or none."""
     return [spelling for spelling in spellings(selector, known) if spelling[0] in known][:1]
-
-
-def displaced(selector: Selector, known: Collection[str]) -> dict[str, str]:
-    """If a selector is taken for a known name in another case, map its own spellings to that."""
-    names = [name for name, _ in spellings(selector, known)]
-    if not names or names[-1] in (selector.text, selector.name) or selector.text.startswith("."):
-        return {}
-    return dict.fromkeys(names[:-1], names[-1])
 
 
 def first_columns(

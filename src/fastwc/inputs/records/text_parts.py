@@ -17,7 +17,6 @@ from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
-from fastwc.inputs.records.binding import Verbatim, displaced
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
 from fastwc.inputs.sources import Source
 from fastwc.tokens.text import Bytes
@@ -33,13 +32,7 @@ class _Steps:
         self.grammar, binding, field_lists = layouts.bind(name, layout, spec)
         self.width, self.choices = len(binding.keys), binding.choices
         # A later record may have the very name for which the head had only another spelling.
-        self.rivals = {
-            column: (exact, taken)
-            for selector in spec.all_selectors
-            for exact, taken in displaced(selector, layout.columns).items()
-            for column, key in enumerate(binding.keys)
-            if key in (exact, Verbatim(exact))
-        }
+        self.rivals = binding.rivals()
         self.parse = scanner.parser(self.grammar)
         self.fill_fields = None
         if field_lists:

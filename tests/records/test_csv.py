@@ -26,6 +26,7 @@ SAVED = {
     "hash-in-the-header": "#" + CLEAN.replace("2,", "#2,"),
     "hash-in-the-header-under-comments": "##format\n#" + CLEAN + "#4,ash,\n",
     "prose-in-the-header": "# of " + CLEAN,
+    "groups-of-columns": "Key,,Details\n" + CLEAN,
     "excel-hint": "sep=;\r\n" + CLEAN.replace(",", ";"),
     "hint-under-a-title": "Trees\nsep=;\n" + CLEAN.replace(",", ";"),
     "spaces-before-quotes": CLEAN.replace("elm", '  "elm"'),
@@ -101,7 +102,7 @@ def test_an_invalid_row_is_named_by_its_line(write, kernel, route, row, reason, 
 
 
 @both_paths
-@pytest.mark.parametrize("first", ['"elm oak', '"elm" oak', '"'])
+@pytest.mark.parametrize("first", ['"elm oak', '"elm" oak', '"', '6" nail'])
 def test_tsv_whose_quotes_cannot_be_a_writers_has_none(write, kernel, first):
     path = write(f'id\ttext\n1\t{first}\n2\tash\n3\t"yew"\n', "a.tsv")
     assert fastwc.count(path, field="text", kernel=kernel) == {first: 1, "ash": 1, '"yew"': 1}

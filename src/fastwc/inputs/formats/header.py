@@ -217,6 +217,8 @@ def _titles(rows: list[_Row]) -> int:
 
 def _is_title(row: _Row, table: list[_Row]) -> bool:
     """A header too may lack names, as it does over the index that pandas or R writes."""
+    if _heads_numbers(table):
+        return True
     header, *below = table
     wider = sum(len(other.cells) > len(row.cells) for other in below)
     is_short = len(row.cells) < len(header.cells) and 2 * wider > len(below)
@@ -224,7 +226,7 @@ def _is_title(row: _Row, table: list[_Row]) -> bool:
         return False
     if row.filled == 1:
         return not row.has_number
-    return _heads_numbers(table) or (2 * row.filled <= header.filled and not header.has_number)
+    return 2 * row.filled <= header.filled and not header.has_number
 
 
 def _heads_numbers(table: list[_Row]) -> bool:

@@ -21,7 +21,8 @@ def settle(text: bytes, dialect: Dialect, is_cut_short: bool) -> Dialect:
     escaped = dialect._replace(quoting="backslash")
     if rb"\"" in text and len(_faults(text, escaped, is_cut_short)) < len(faults):
         return escaped
-    if faults and not dialect.is_declared and _seems_unquoted(text, dialect, faults):
+    may_be_unquoted = faults or dialect.doubts_line_ends
+    if may_be_unquoted and not dialect.is_declared and _seems_unquoted(text, dialect, faults):
         return dialect._replace(quoting="none")
     return dialect
 
@@ -57,7 +58,7 @@ def _seems_unquoted(text: bytes, dialect: Dialect, faults: list[bytes]) -> bool:
     syntax = syntax_of(dialect)
     lines = text.splitlines()
     with_quotes = [line for line in lines if b'"' in line and not syntax.is_comment(line)]
-    if any(line.count(dialect.delimiter) != dialect.width - 1 for line in with_quotes):
+    if {line.count(dialect.delimiter) + 1 for line in with_quotes} != {dialect.width}:
         return False
     is_quoted = re.compile(rb'%s%s" *' % (syntax.quote, syntax.inside)).fullmatch
     quoted = [[*filter(is_quoted, line.split(dialect.delimiter))] for line in with_quotes]
@@ -67,6 +68,9 @@ def _seems_unquoted(text: bytes, dialect: Dialect, faults: list[bytes]) -> bool:
             end_of(syntax.row, line, 0) == len(line.rstrip(b"\r\n")) for line in faults
         )
         return has_text_after and not any(quoted)
+    # A writer that quotes would have quoted every cell that has a quote.
+    has_bare = sum(line.count(b'"') for line in with_quotes) > 2 * sum(map(len, quoted))
     has_pairs = any(b'"' in cell.strip()[1:-1] for cells in quoted for cell in cells)
     is_header_quoted = b'"' in lines[0] and quoted[0]
-    return not has_pairs and not is_header_quoted and 2 * sum(map(bool, quoted)) <= len(lines)
+    are_few = 2 * sum(map(bool, quoted)) <= len(lines)
+    return has_bare and are_few and not has_pairs and not is_header_quoted

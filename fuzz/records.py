@@ -12,6 +12,7 @@ from twins import KERNELS, assert_agree, now_and_then, pick
 from fastwc._ext.cut.scan import Kernel
 
 GUIDES = [f"inputs.formats.{name}" for name in ("access", "csv", "header", "json", "logfmt")]
+GUIDES += ["inputs.formats.quotes", "inputs.formats.quoting"]
 LONGEST = 400
 
 FILES = {
@@ -21,6 +22,11 @@ FILES = {
     "logfmt": b'a=elm b=1.5 c\nb=-2e3 a="oak \\"x\\"\\n"\n',
     "access": b'::1 - u [10/Oct/2000:13:55:36 -0700] "GET /a?b HTTP/1.1" 200 15 "r" "x \\"y\\""\n',
 }
+ODD_CSV = [
+    b'# c\na,b\nelm,"x\noak,2\n# d\n"ash",3\n',
+    b'a,b\n"x \\"y\\"",1\n',
+    b'a\tb\n"x\t1\ny"\t2\n',
+]
 
 
 def jobs(text, number):
@@ -54,3 +60,5 @@ def seeds():
         yield bytes([choice, 0, choice]) + record + end + record
         for job in (*range(6), 130):
             yield bytes([choice, job, job]) + FILES[name.partition("-")[0]]
+        for text in ODD_CSV if name == "csv" else ():
+            yield bytes([choice, 1, choice]) + text

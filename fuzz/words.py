@@ -30,7 +30,7 @@ CUTS = [
     {"tokens": "lines"},
     {"field": "2"},
     {"field": "-1,1", "quoted": True},
-    {"field": "2-", "delimiter": "§", "quoted": True},
+    {"field": "2-", "delimiter": "§"},
 ]
 STEPS = [{}, {}, {"ngram": 2}, {"min_length": 3}, {"stop_words": ["a", "é"], "ngram": 3}]
 TEXTS = [

@@ -1,5 +1,6 @@
 """Messages speak of options as the reader does, give only right hints, and point at the caller."""
 
+import gzip
 import re
 import warnings
 
@@ -49,6 +50,14 @@ def test_python_is_told_of_keywords(options, message):
     with pytest.raises(UsageError) as caught:
         fastwc.count_texts([], **options)
     assert str(caught.value).endswith(message)
+
+
+@pytest.mark.parametrize("name", ["notes --draft 2.gz", '5" --lower -k 3.gz'])
+def test_a_file_keeps_a_name_that_holds_flags(write, name):
+    path = write(gzip.compress(b"elm oak " * 100)[:-9], name)
+    with pytest.raises(fastwc.FastwcError) as caught:
+        fastwc.count(path)
+    assert str(caught.value).startswith(f"{path}: ")
 
 
 def test_a_file_that_is_named_like_a_flag_keeps_its_name():

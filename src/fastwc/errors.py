@@ -1,6 +1,7 @@
 """What can go wrong. Every message is one line that names the file or option, and the cause.
 
-A message names options by their flags. Its `str` has Python's keywords in their place.
+A message names options by their flags, and its `str` has Python's keywords in their place. The
+user's own text stays as it is, so it belongs in quotes, or at the start as in `NAME: cause`.
 """
 
 from __future__ import annotations

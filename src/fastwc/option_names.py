@@ -40,8 +40,10 @@ def keyword_of(flag: str) -> str:
 
 
 def for_python(message: str) -> str:
-    """Turn flags into keywords. What is in quotes is the user's own text, and stays.
+    """Turn flags into keywords. A leading name, and what is in quotes, is the user's own text.
 
+    >>> print(for_python("notes --draft 2.gz: is too large for --memory 200MB"))
+    notes --draft 2.gz: is too large for memory="200MB"
     >>> print(for_python("'--x' needs --records csv or --no-header; see --temp-dir"))
     '--x' needs records="csv" or header=False; see temp_dir=
     """
@@ -55,7 +57,9 @@ def for_python(message: str) -> str:
         value = f'"{match["choice"]}"' if match["choice"] else match["literal"]
         return f"{keyword}={value or ''}"
 
-    return re.sub(f"{_QUOTED}|{_FLAG}{_VALUE}", respell, message)
+    # Only a message about an option starts with a flag. Any other has its subject before a colon.
+    start = 0 if message.startswith("-") else message.find(": ") + 1
+    return message[:start] + re.sub(f"{_QUOTED}|{_FLAG}{_VALUE}", respell, message[start:])
 
 
 def for_command(message: str, given: Collection[str]) -> str:

@@ -47,6 +47,11 @@ def to_text(data):
 
 
 def tokens_of(data, encoding=None, column=None, grep=(), exclude_lines=(), ngram=1, **rule):
+    if column is not None and ngram > 1 and not grep and not exclude_lines:
+        for record in filter(str.strip, text_lines(data, encoding)):
+            text = "\n".join(values(parse_record(record), column))
+            yield from ngrams([t for line in lines(text) for t in line_tokens(line, **rule)], ngram)
+        return
     for line in text_lines(data, encoding, column):
         wanted = all(re.search(pattern, line) for pattern in grep)
         if wanted and not any(re.search(pattern, line) for pattern in exclude_lines):

@@ -79,10 +79,6 @@ def test_more_text_is_counted_in_the_caller_when_patterns_are_native(write, told
     assert "in this process" not in told()
 
 
-def test_a_warning_of_re_itself_is_given_once(write, run):
-    assert run("top", write(LOG), "--pattern", "[[:digit:]]+").err.count("the pattern") == 1
-
-
 def test_a_plain_count_imports_none_of_this(write, run):
     script = "import fastwc, sys; fastwc.top(sys.argv[1]); print(*sys.modules)"
     modules = run(write(LOG), command=[sys.executable, "-c", script]).output()

@@ -46,7 +46,7 @@ def test_a_limit_on_temporary_files_names_their_folder(fastwc, distinct, temp, o
 def test_a_limit_on_the_output_keeps_the_old_file(fastwc, distinct, tmp_path, name):
     (folder := tmp_path / "out").mkdir()
     (folder / name).write_text("old")
-    line = fastwc("count", distinct, "-o", folder / name, file_limit=FILE_LIMIT).error()
+    line = fastwc("count", distinct, "-o", folder / name, "--force", file_limit=FILE_LIMIT).error()
     assert line == f"fastwc: {folder / name}: cannot be written: File too large"
     assert {path.name: path.read_text() for path in folder.iterdir()} == {name: "old"}
 

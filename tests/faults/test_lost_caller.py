@@ -61,10 +61,10 @@ def test_signals_all_through_the_ending_give_no_traceback(start, source, quarter
 
 
 def test_ctrl_c_while_writing_keeps_the_old_output(fastwc, source, temp):
-    (temp / "counts.tsv").write_text("old")
+    (temp / "counts.tsv").write_text("1\told")
     run = fastwc("count", source, "-o", temp / "counts.tsv", wires=[OUTPUT_COMMITS.sends(SIGINT)])
     assert run.status == 130
-    assert {path.name: path.read_text() for path in temp.iterdir()} == {"counts.tsv": "old"}
+    assert {path.name: path.read_text() for path in temp.iterdir()} == {"counts.tsv": "1\told"}
 
 
 def test_an_interrupted_program_can_count_again(python, source, text):

@@ -151,6 +151,7 @@ def test_a_records_tokens_are_those_of_its_text_alone(count_small, write, rule, 
     path, rows = write(as_lines(records)), expected(records, tokens_of, **question)
     for kernel in KERNELS:
         options = {"kernel": kernel, **question, **rule, **any_route(random)}
+        options["ngram_within"] = "line"  # That is how the oracle takes a plain text.
         assert list(count_small(path, column="text", **options)) == rows, options
 
 

@@ -12,6 +12,9 @@ from fastwc._ext.buffers cimport View
 from fastwc._ext.rows cimport count_characters, is_utf8
 from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span
 
+cdef enum:
+    FIRST_MARK = 0xCC  # the first byte of U+0300; NFC changes no text of earlier characters
+
 
 @cython.final
 cdef class Batch:
@@ -93,6 +96,26 @@ cdef class Batch:
                 move_record(self, record, kept)
                 kept += 1
         self.truncate(kept)
+
+    def compose(self, columns, composed):
+        cdef size_t column, record, first, i
+        cdef Value *value
+        cdef Value item
+        if not columns or _greatest(self.text.data, self.text.size) < FIRST_MARK:
+            return
+        for column in columns:
+            _check_index(column, self.width)
+            for record in range(self.count):
+                value = values_of(self, record) + column
+                if value.kind == LIST:  # It gets new items, since other columns may share it.
+                    first = item_count(self)
+                    for i in range(value.start, value.end):
+                        item = (<const Value *>self.items.data)[i]
+                        _compose(self, &item, composed)
+                        append(self.items, &item, sizeof(Value))
+                    value.start, value.end = first, item_count(self)
+                elif value.kind == TEXT:
+                    _compose(self, value, composed)
 
     def repeat(self, records):
         cdef View numbers = View(records)
@@ -238,6 +261,30 @@ cdef class Batch:
             value.end = value.start + _offset(text, size, stop)
             value.start = min(value.start + _offset(text, size, start), value.end)
         return 0
+
+
+cdef inline uint8_t _greatest(const uint8_t *text, size_t size) noexcept nogil:
+    cdef uint8_t greatest = 0
+    cdef size_t i
+    for i in range(size):
+        greatest = max(greatest, text[i])
+    return greatest
+
+
+cdef inline int _compose(Batch batch, Value *value, composed) except -1:
+    cdef const uint8_t *text = batch.text.data
+    cdef size_t start = batch.text.size, at
+    cdef bytes old, new
+    for at in range(value.start, value.end):
+        # NFC also leaves U+0400 to U+047F, and U+4000 to U+9FFF: most of Cyrillic and Chinese.
+        if text[at] >= FIRST_MARK and not (text[at] in (0xD0, 0xD1) or 0xE4 <= text[at] <= 0xE9):
+            old = text[value.start : value.end]
+            new = composed[old]
+            if new != old:
+                append(batch.text, <const char *>new, len(new))
+                value[0] = text_from(batch, start, TEXT)
+            break
+    return 0
 
 
 cdef int _check_index(size_t index, size_t count) except -1:

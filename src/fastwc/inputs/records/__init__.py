@@ -6,6 +6,7 @@ table_parts  a part of a Parquet or Arrow file
 binding      selectors to the columns that a file has
 pairing      two selectors into one list
 batch        what the steps hand on, and `values` what it holds
+composition  values in NFC
 conditions   `--where`
 rejections   invalid records: an error, or one more that was skipped
 scanner      the loops over records, in plain Python and native

@@ -1,7 +1,7 @@
 """A batch: the same few values of each of some records."""
 
 from array import array
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
@@ -32,6 +32,7 @@ class Batch(Protocol):
     def objects(self) -> dict[int, dict[bytes, None]]: ...
     def select(self, choices: Sequence[Sequence[Choice]]) -> None: ...
     def drop(self, records: Container[int]) -> None: ...
+    def compose(self, columns: Sequence[int], composed: Mapping[bytes, bytes]) -> None: ...
     def repeat(self, records: Any) -> None: ...
     def drop_repeats(self, column: int) -> None: ...
     def lines(self) -> Bytes: ...
@@ -92,6 +93,14 @@ class PythonBatch:
         kept = [record for record in range(len(self)) if record not in records]
         self._rows = [self._rows[record] for record in kept]
         self._positions = [self._positions[record] for record in kept]
+
+    def compose(self, columns: Sequence[int], composed: Mapping[bytes, bytes]) -> None:
+        """Replace each text of some columns by its NFC, which `composed` has."""
+        for row in self._rows:
+            for column in columns:
+                if given := elements(row[column]):
+                    texts = [text if text.isascii() else composed[text] for text in given]
+                    row[column] = texts if isinstance(row[column], list) else texts[0]
 
     def repeat(self, records: Any) -> None:
         """Make the records copies of some of them, which an array of 64 bits gives by number."""

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.records.values import Number, Value, elements, text_bytes
 from fastwc.tokens import patterns, selectors
+from fastwc.tokens.composing import nfc
 from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import decode
 
@@ -74,7 +75,7 @@ def parse(text: Any) -> Condition:
     selector, symbol, rest = match.groups()
     if meant := _FOREIGN_OPERATORS.get(symbol + rest[:1]):
         warn(f"--where {text!r} compares with {rest.strip()!r}; did you mean {meant}?")
-    operand = rest.strip()
+    operand = nfc(rest.strip())  # The values that it meets are in NFC.
     if len(operand) > 1 and operand[0] == operand[-1] and operand[0] in "'\"":
         operand = operand[1:-1]
     if symbol.endswith("~"):

@@ -7,6 +7,7 @@ from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
+from fastwc.inputs.records.composition import Composed, Composer
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.tokens.text import decode
@@ -52,6 +53,7 @@ def _batches(
     scanner, selectors = spec.scanner.records, spec.all_selectors
     batch = context.reused("batch", scanner.new_batch)
     filters = context.reused("filters", lambda: [*map(scanner.filter, spec.selection.where)])
+    composer = Composer(opened, context.reused("composed", Composed))
     wanted = [[Choice(column)] for column in range(len(spec.selectors))]
     named = {number for number, selector in enumerate(selectors) if selector.name is not None}
     lacking = named - (opened.declared or set())
@@ -62,7 +64,7 @@ def _batches(
         if spec.selection.strip_ansi:
             spec.scanner.strip_ansi_values(batch)
         stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
-        batch.select(opened.choices)
+        composer.select(batch)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)
         if len(opened.choices) > len(selectors):

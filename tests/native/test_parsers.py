@@ -32,6 +32,11 @@ SAMPLES = {
         b'{"t":[1],"a":[{"b":0,"c":["x",2]}, {},{"b":null,"c":"y"}],"d":[]}',
         b"\n",
     ),
+    "jsonl-journal": (
+        JsonGrammar(["a", "b.c"], is_framed=False, is_journal=True),
+        b'{"a":[101, 0,255],"b":{"c":[10]},"d":[1]}',
+        b"\n",
+    ),
     "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
     "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
     "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),

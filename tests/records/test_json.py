@@ -6,6 +6,7 @@ import pytest
 from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
+from fastwc import flow
 
 GOOD = '{"text": "elm"}'
 
@@ -241,3 +242,13 @@ def test_the_exact_name_wins_wherever_it_is_or_the_file_is_refused(write, kernel
     with pytest.raises(fastwc.FastwcError, match=r"has both 'A' and, further on, 'a'; .* as \.a"):
         fastwc.count(late, field="a", **options)
     assert fastwc.count(late, field=".a", **options) == {"2": 1}
+
+
+@both_paths
+def test_a_list_of_bytes_is_text_in_the_journal_alone(write, kernel):
+    messages = [[101, 108, 109], "elm", [[195, 169], "oak"], [300]]
+    entries = "".join(json.dumps({"__CURSOR": "c", "MESSAGE": m}) + "\n" for m in messages)
+    counts = fastwc.count(path := write(entries), field="MESSAGE", kernel=kernel)
+    assert counts == {"elm": 2, "é": 1, "oak": 1, "300": 1}
+    assert flow.records(path, kernel=kernel).collect()[0] == {"__CURSOR": "c", "MESSAGE": "elm"}
+    assert fastwc.count(write('{"MESSAGE":[101]}'), field="MESSAGE", kernel=kernel) == {"101": 1}

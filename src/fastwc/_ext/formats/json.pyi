@@ -10,4 +10,5 @@ class JsonParser(Parser):
         nodes: Sequence[tuple[int | None, int | None, bool | None, set[int], dict[bytes, int]]],
         separator: bytes,
         origin: int | None,
+        is_journal: bool,
     ) -> None: ...

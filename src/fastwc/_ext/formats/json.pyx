@@ -52,9 +52,11 @@ cdef class JsonParser(Parser):
     cdef Buffer _elements  # a row of values for each element of the list that is unnested
     cdef const Node *_unnested  # where the record has that list
     cdef Py_ssize_t _origin
-    cdef bint _spans_lines, _has_lists
+    cdef bint _spans_lines, _has_lists, _is_journal
 
-    def __cinit__(self, Kernel kernel not None, nodes, bytes separator not None, origin):
+    def __cinit__(
+        self, Kernel kernel not None, nodes, bytes separator not None, origin, bint is_journal
+    ):
         cdef Node node
         cdef size_t target
         self.stops = Marks(kernel, b'"\\', controls=True)
@@ -63,7 +65,7 @@ cdef class JsonParser(Parser):
             self._spans_lines = True
         self._nodes, self._targets, self._items, self._key = Buffer(), Buffer(), Buffer(), Buffer()
         self._elements, self._origin = Buffer(), NO_COLUMN if origin is None else origin
-        keys = []
+        self._is_journal, keys = is_journal, []
         for column, verbatim, gives_records, reached, edges in nodes:
             node.column = NO_COLUMN if column is None else column
             node.verbatim = NO_COLUMN if verbatim is None else verbatim
@@ -224,12 +226,36 @@ cdef class JsonParser(Parser):
             return 0
         if self.text.data[at] == b"{":
             return 0 if wanted else self._object(at, node, depth + 1, listed)
+        if self._is_journal:
+            if (<const Node *>self._nodes.data).verbatim != NO_COLUMN:
+                return 0
+            if node:
+                is_plain = wanted and not listed and node.verbatim == NO_COLUMN
+                return self._bytes(at, node.column) if is_plain else 0
         if node != NULL and node.unnests:
             # Python takes a record with several such lists.
             return 0 if wanted or listed or self._unnested else self._unnest(at, node, depth + 1)
         if wanted:
             self._values[node.column].kind, self._has_lists = LIST, True
         return self._array(at, node, depth + 1)
+
+    cdef Py_ssize_t _bytes(self, size_t at, size_t column) except -1 nogil:
+        """Keep a text that the journal wrote as the list of its bytes. Decline any other list."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t written = self.batch.text.size, start, number
+        cdef uint8_t byte
+        while True:
+            start = at = self._after_spaces(at + 1)
+            number = 0
+            while b"0" <= text[at] <= b"9" and number < 256:
+                number, at = number * 10 + (text[at] & 0xF), at + 1
+            if at == start or number > 255 or text[start] == b"0" and at > start + 1:
+                return 0
+            byte, at = number, self._after_spaces(at)
+            append(self.batch.text, &byte, 1)
+            if text[at] != b",":
+                self._values[column] = text_from(self.batch, written, TEXT)
+                return at + 1 if text[at] == b"]" else 0
 
     cdef inline Py_ssize_t _scalar(self, size_t at, const Node *node, bint listed) except -1 nogil:
         cdef bint escaped = False

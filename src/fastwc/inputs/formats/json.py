@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 
 DEEPEST = 256
 ABSENT: Any = object()
+JOURNAL_KEY = "__CURSOR"  # Each entry that `journalctl` writes has it.
 LONG_INTEGER = "an integer has more digits than Python converts"
 
 _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
@@ -50,8 +52,10 @@ class JsonGrammar(Grammar):
         names: Sequence[str | Verbatim],
         is_framed: bool,
         lists: Mapping[str, bool] | None = None,
+        is_journal: bool = False,
     ) -> None:
         self._names, self._is_framed, self._lists = names, is_framed, lists or {}
+        self._is_journal = is_journal
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
         if not self._is_framed:
@@ -70,6 +74,8 @@ class JsonGrammar(Grammar):
         typed = records
         if any(isinstance(name, Verbatim) for name in self._names):
             typed = _records(text, self._is_framed, json.loads)
+        if self._is_journal:
+            records, typed = [*map(_entry, records)], [*map(_entry, typed)]
         rows: list[Row] = []
         for number, (whole, own) in enumerate(zip(records, typed, strict=True)):
             verbatim = {n: _verbatim(own, n.name) for n in self._names if isinstance(n, Verbatim)}
@@ -107,7 +113,7 @@ class JsonGrammar(Grammar):
 
         nodes, separator = _nodes(self._names, self._lists), SEPARATOR if self._is_framed else b""
         origin = self._names.index(ORIGIN) if ORIGIN in self._names else None
-        return JsonParser(kernel, nodes, separator, origin)
+        return JsonParser(kernel, nodes, separator, origin, self._is_journal)
 
 
 def value_at(node: Any, name: str) -> Value:
@@ -184,7 +190,19 @@ def opens_with(text: bytes, names: Sequence[str]) -> bool:
         [record] = _records(line[0], is_framed=False)
     except InvalidRecord:
         return False
-    return all(value_at(record, name) not in (None, []) for name in names)
+    return JOURNAL_KEY not in record and all(value_at(record, n) not in (None, []) for n in names)
+
+
+def _entry(node: Any) -> Any:
+    """The journal writes a text that is not printable UTF-8 as the list of its bytes."""
+    if isinstance(node, dict):
+        return {key: _entry(member) for key, member in node.items()}
+    if not isinstance(node, list) or not node:
+        return node
+    if all(type(item) in (int, Number) for item in node):
+        with suppress(ValueError):
+            return decode(bytes(map(int, node)))
+    return [*map(_entry, node)]
 
 
 def _verbatim(record: Any, name: str) -> bytes | None:

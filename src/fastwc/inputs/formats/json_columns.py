@@ -69,7 +69,8 @@ def bind(layout: Layout, spec: ReadSpec) -> tuple[json.JsonGrammar, Binding[Any]
     lists = shared_places([*map(_passed, places)], spec)
     binding = Binding[Any](places if all(lists.values()) else [*places, [(ORIGIN, None)]])
     names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
-    return json.JsonGrammar(names, layout.format == "json", lists), binding
+    is_framed, is_journal = layout.format == "json", json.JOURNAL_KEY in layout.columns
+    return json.JsonGrammar(names, is_framed, lists, is_journal), binding
 
 
 def _records(head: bytes, framer: Framer) -> Iterator[bytes]:

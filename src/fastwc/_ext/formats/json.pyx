@@ -230,8 +230,9 @@ cdef class JsonParser(Parser):
             if (<const Node *>self._nodes.data).verbatim != NO_COLUMN:
                 return 0
             if node:
-                is_plain = wanted and not listed and node.verbatim == NO_COLUMN
-                return self._bytes(at, node.column) if is_plain else 0
+                if not wanted or listed or node.verbatim != NO_COLUMN:
+                    return 0
+                return self._bytes(at, node.column)
         if node != NULL and node.unnests:
             # Python takes a record with several such lists.
             return 0 if wanted or listed or self._unnested else self._unnest(at, node, depth + 1)

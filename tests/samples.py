@@ -3,6 +3,7 @@
 import json
 
 BOM = b"\xef\xbb\xbf"
+AS_THEY_ARE = {"encoding": "utf-8", "strip_ansi": False}  # Under these, every byte is counted.
 SPACES = [chr(code).encode() for code in range(0x3001) if chr(code).isspace()]
 LINE_ENDS = [b"\n", b"\r\n", b"\r"]
 # Characters whose bytes are nearly those of a space, and spaces that are cut short.

@@ -8,10 +8,10 @@ from fastwc.counting.backend import backend_for, read_spec
 from fastwc.counting.corpus import Files, FlowText, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError
+from fastwc.inputs.formats.choice import choose
 from fastwc.inputs.names import Inputs, as_file, resolve
-from fastwc.inputs.records import folders
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import Source
+from fastwc.inputs.sources import Source, unbundled
 from fastwc.options import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
@@ -35,7 +35,7 @@ def find(inputs: Inputs, query: Query) -> list[Source]:
 
 
 def sources_of(inputs: Inputs, query: Query) -> SortedSources:
-    return sort_sources(find(inputs, query), query)
+    return sort_sources(find(inputs, query))
 
 
 def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
@@ -46,10 +46,11 @@ def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
     return texts
 
 
-def sort_sources(sources: Sequence[Source], query: Query | None = None) -> SortedSources:
-    """If the query reads records, a folder's files that only describe them are left out."""
-    if query and read_spec(query).reads_records:
-        sources = folders.data_files(sources)
+def sort_sources(sources: Sequence[Source]) -> SortedSources:
+    if any(source.table_format for source in sources):  # A half-written one is not to be opened.
+        from fastwc.inputs.records.folders import data_files
+
+        sources = data_files(sources)
     found = SortedSources([], [])
     for source in sources:
         if source.kind in ("arrow", "parquet"):
@@ -82,7 +83,7 @@ def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
 def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
-    prior, before, pipes = PriorCounts(), None, None
+    prior, before = PriorCounts(), None
     if saved:
         from fastwc import adding
 
@@ -93,21 +94,33 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
             return adding.filtered(saved[0], query, settings)
         before = adding.provenance_of(saved, query, bool(texts))
         query = adding.under_their_rule(query, before, bool(texts))
-        texts = sort_sources(texts, query).texts  # The saved rule may be what names a column.
         prior = adding.rows_of(saved, settings)
-    texts = _as_files(texts, settings)
+    query, texts = with_formats(query, _as_files(texts, settings))
     if query.has_commas and not saved:
         from fastwc import field_names
 
-        query, pipes = field_names.settle_for_files(query, texts)
+        query = field_names.settle_for_files(query, texts)
     query = query._replace(output=_output_for_workers(query))
 
-    answer = pipeline.count(query, settings, Files(texts, read_spec(query), pipes), prior)
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
     if before:
         answer.stats.bytes += before.bytes
         answer.stats.lines += before.lines
-    doubts.emit_warnings(query, read_spec(query), answer, has_files=bool(texts))
+    doubts.emit_warnings(query, answer)
     return None if answer.is_written else as_result(query, answer, before)
+
+
+def with_formats(query: Query, texts: list[Source]) -> tuple[Query, list[Source]]:
+    """Let the files say which of them are records."""
+    texts, selection = choose(texts, read_spec(query), query.rule.cut)
+    rule, plain = query.rule, [source for source in texts if source.is_plain and source.size]
+    minds_documents = rule.doc_freq or rule.document or rule.has_paragraphs or query.wants_matrix
+    if plain and selection.has_records and minds_documents and rule.document != "file":
+        raise UsageError(
+            f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
+            "documents differ; count them apart, or give --document file"
+        )
+    return query._replace(selection=selection).with_default_scope(), texts
 
 
 def _output_for_workers(query: Query) -> TextFile | None:
@@ -119,8 +132,9 @@ def _output_for_workers(query: Query) -> TextFile | None:
 
 
 def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
-    answer = pipeline.count(query, settings, Files(_as_files(texts, settings), read_spec(query)))
-    doubts.emit_warnings(query, read_spec(query), answer, has_files=True)
+    query, texts = with_formats(query, _as_files(texts, settings))
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query)))
+    doubts.emit_warnings(query, answer)
     return answer
 
 
@@ -139,7 +153,7 @@ def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
             query, pieces = field_names.settle_for_texts(query, pieces)
         corpus = Texts(pieces, held, read_spec(query))
     answer = pipeline.count(query, request.settings, corpus)
-    doubts.emit_warnings(query, read_spec(query), answer, has_files=False)
+    doubts.emit_warnings(query, answer)
     return query, answer
 
 
@@ -147,7 +161,7 @@ def count_flow_text(job: Job, parts: Sequence[tuple[Part, int]], request: Reques
     """Count the lines that a flow has written, on its job. Each part comes with its size."""
     query, settings, _ = request
     answer = pipeline.count_in(job, query, settings, FlowText(parts, read_spec(query)))
-    doubts.emit_warnings(query, read_spec(query), answer, has_files=False)
+    doubts.emit_warnings(query, answer)
     return _as_counts(query, answer)
 
 
@@ -161,7 +175,7 @@ def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> l
     from fastwc.results import narrowing, signatures
 
     query, settings, names_rule = request
-    sides = {"a": sort_sources(a, query), "b": sort_sources(b, query)}
+    sides = {"a": sort_sources(a), "b": sort_sources(b)}
     if saved := [file for side in sides.values() for file in side.saved]:
         rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
         asked = query.rule_beside(rule) if names_rule else narrowing.narrowed(rule, query.rule)

@@ -10,6 +10,7 @@ import errno
 import importlib
 import sys
 import warnings
+from collections.abc import Collection
 from functools import partial
 from itertools import takewhile
 from types import FrameType, ModuleType, TracebackType
@@ -148,3 +149,9 @@ def _is_ours(frame: FrameType) -> bool:
 def _for_ipython(shown: BaseException, raised: BaseException, pick: Any) -> list[str]:
     formatter = sys.modules["IPython"].get_ipython().InteractiveTB
     return list(formatter.structured_traceback(type(shown), shown, users_frames(raised, pick)))
+
+
+def some(names: Collection[str]) -> str:
+    """Name the first of some files, for a message about them all."""
+    first = next(iter(names))
+    return first if len(names) == 1 else f"{first} and {len(names) - 1:,} more"

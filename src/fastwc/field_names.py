@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 
 from fastwc.counting.backend import read_spec
+from fastwc.counting.corpus import TEXTS
 from fastwc.counting.query import Query
 from fastwc.errors import FastwcError
 from fastwc.inputs.chunks import FileRange
@@ -22,24 +23,19 @@ from fastwc.tokens import selectors
 ColumnsOf = Callable[[ReadSpec], Collection[str]]
 
 
-def settle_for_files(query: Query, sources: Sequence[Source]) -> tuple[Query, dict[Source, Stream]]:
-    """Also return the pipes that this has begun to read. The count must go on with those."""
-    begun: dict[Source, Stream] = {}
-
+def settle_for_files(query: Query, sources: Sequence[Source]) -> Query:
     def columns_of(source: Source) -> ColumnsOf:
         if source.table_format:
             return partial(_table_columns, source)
-        stream = Stream(source, query.selection.encoding)
-        if source.kind == "pipe":
-            stream = begun.setdefault(source, stream)
-        return partial(_text_columns, source.name, source.below, stream.head(HEAD_BYTES))
+        stream = source.stream or Stream(source, query.selection)
+        return partial(_text_columns, source, stream.head(HEAD_BYTES))
 
-    return _settle(query, map(columns_of, unbundled(sources))), begun
+    return _settle(query, map(columns_of, unbundled(sources)))
 
 
 def settle_for_texts(query: Query, pieces: Iterable[bytes]) -> tuple[Query, Iterator[bytes]]:
     head, pieces = peek(iter(pieces), HEAD_BYTES)
-    return _settle(query, [partial(_text_columns, "the texts", "", head[:HEAD_BYTES])]), pieces
+    return _settle(query, [partial(_text_columns, TEXTS, head[:HEAD_BYTES])]), pieces
 
 
 def _settle(query: Query, inputs: Iterable[ColumnsOf]) -> Query:
@@ -70,9 +66,9 @@ def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:
         return ()
 
 
-def _text_columns(name: str, below: str, head: bytes, spec: ReadSpec) -> Collection[str]:
-    layout = detection.without_head(name, below, spec)
-    return (layout or detection.from_head(name, below, head, spec)).columns
+def _text_columns(source: Source, head: bytes, spec: ReadSpec) -> Collection[str]:
+    layout = detection.without_head(source, spec)
+    return (layout or detection.from_head(source, head, spec)).columns
 
 
 def _table_columns(source: Source, spec: ReadSpec) -> Collection[str]:

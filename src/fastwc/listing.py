@@ -119,7 +119,7 @@ def _check_same_tokens(name: str, its: Rule, rule: Rule) -> None:
 
 
 def _blocks(source: Source) -> Iterator[bytes]:
-    for block in blocks.from_pieces(Stream(source, None), cuts_for(True), source.name):
+    for block in blocks.from_pieces(Stream(source), cuts_for(True), source.name):
         if b"\0" in block or not (block.isascii() or is_utf8(block)):
             raise stop_lists.not_text(source.name)
         yield block.replace(b"\r", b"\n")

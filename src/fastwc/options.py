@@ -58,7 +58,7 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     if breakdown := _breakdown(_among(options, BreakdownOptions)):
         selection = selection._replace(beside=breakdown.beside, by_file=breakdown.by_file)
     splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
-    if field is None and (selection.names_records or selection.where or selection.beside):
+    if field is None:  # They can then only say how records are split.
         steps = {name: value for name, value in steps.items() if name not in splitting}
     rule, settings = make_rule(**steps), make_settings(**_among(options, RunOptions))
     patterns.refuse_slips_in_rule(rule.pattern, rule.replace, rule.cut == "field")
@@ -67,9 +67,11 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
 
         only, saved = listing.parse(only, settings)
         rule = listing.completed(rule, saved, steps) if saved else rule
+    if rule.delimiter or rule.quoted:  # The rule keeps these, but has no place for `--no-quoted`.
+        splitting = {"delimiter": None, "quoted": None if rule.quoted else splitting["quoted"]}
     query = Query(
         rule,
-        selection if rule.delimiter or rule.quoted else selection.split_by(**splitting),
+        selection.split_by(**splitting),
         choose_kernel(options.get("kernel")),
         None if k is None else whole_number("k", k, 0),
         1 if min_count is None else min(max(whole_number("min_count", min_count, 0), 1), 1 << 62),

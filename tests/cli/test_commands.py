@@ -103,6 +103,8 @@ def test_every_option_has_the_same_name_in_python():
         "--format",
         "--plot",
         "--no-header",
+        "--no-quoted",
+        "--no-strip-ansi",
         "--no-progress",
     }
     names = SummaryOptions.__annotations__

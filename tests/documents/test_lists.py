@@ -7,7 +7,7 @@ import pytest
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc.errors import InputError, MergeError
+from fastwc.errors import MergeError
 
 
 @both_paths
@@ -42,9 +42,8 @@ def test_long_tokens_that_differ_only_in_the_middle_are_told_apart():
     assert list(fastwc.count_texts(tokens, only=tokens[::3])) == tokens[::3]
 
 
-def test_a_list_in_utf_16_is_refused(write):
-    with pytest.raises(InputError, match=r"list\.txt: .*UTF-8"):
-        fastwc.count_texts(["elm"], only=write("elm\n".encode("utf-16"), "list.txt"))
+def test_a_list_is_read_as_its_mark_says(write):
+    assert fastwc.count_texts(["elm oak"], only=write("elm\n".encode("utf-16"))) == {"elm": 1}
 
 
 @both_paths

@@ -74,12 +74,9 @@ def test_each_is_still_a_file_and_a_document(given):
 
 
 @only("folder", "zip")
-@pytest.mark.parametrize(
-    ("odd", "doubt"), [(b"caf\xe9", "is not UTF-8"), (b"a\0", "has NUL"), (b"\x1b[1m", "has term")]
-)
-def test_a_warning_names_the_file(given, odd, doubt):
-    with pytest.warns(fastwc.FastwcWarning, match=f"^in/07.txt: {doubt}"):
-        assert fastwc.count(given(ELMS | {"07.txt": odd}))["elm"] == 39
+def test_a_file_that_is_left_out_is_named(given):
+    with pytest.warns(fastwc.FastwcWarning, match=r"^in/07\.txt: not text"):
+        assert fastwc.count(given(ELMS | {"07.txt": b"elm a\0"}))["elm"] == 39
 
 
 @only("folder", "glob", "zip")

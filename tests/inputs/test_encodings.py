@@ -46,41 +46,25 @@ def test_data_that_the_codec_cannot_read_is_an_error(write):
         fastwc.count(write("elm".encode("utf-16") + b"a", "odd.txt"), encoding="utf-16")
 
 
+@on_routes("direct", "pool")
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
-def test_text_that_is_plainly_not_utf8_gets_one_warning(write, encoding, pack):
-    data = "elm café elm".encode(encoding)
-    with pytest.warns(fastwc.FastwcWarning, match=r"saved.txt: .*encoding=") as warned:
-        counts = fastwc.count([write("oak"), write(pack(data), "saved.txt")])
-    assert len(warned) == 1
-    assert set(counts) == {"oak", *data.decode("utf-8", "surrogateescape").split()}
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"])
+def test_a_mark_tells_the_encoding(write, encoding, pack, route):
+    path = write(pack(("\ufeff" + "elm café\r\n" * 20).encode(encoding)))
+    assert fastwc.count([path, write("café")], lower=True, **route) == {"café": 21, "elm": 20}
 
 
-@on_routes("inline", "pool-reducers")
-@pytest.mark.parametrize("k", [None, 1])
-def test_the_warning_comes_once_from_many_tasks(write, route, k):
-    with pytest.warns(fastwc.FastwcWarning, match="encoding=") as warned:
-        fastwc.count(write("café café oak\n".encode("cp1252") * 20), k=k, **route)
-    assert len(warned) == 1
+def test_a_mark_beats_the_encoding_of_the_other_files(write):
+    paths = [write("café".encode(codec)) for codec in ("cp1252", "utf-16", "utf-8-sig")]
+    assert fastwc.count(paths, encoding="cp1252") == {"café": 3}
 
 
-def test_a_folder_of_such_files_does_not_flood_the_terminal(write):
-    with pytest.warns(fastwc.FastwcWarning, match="input-0.txt and 29 more: is not") as warned:
-        fastwc.count([write(b"caf\xe9") for _ in range(30)])
-    assert len(warned) == 1
-
-
-def test_a_stray_byte_outside_the_rows_or_a_named_encoding_gets_no_warning(write):
-    assert fastwc.top(write("café café \udcff a"), 2) == [("café", 2), ("a", 1)]
-    assert fastwc.count(write(b"caf\xe9"), encoding="utf-8") == {"caf\udce9": 1}
-
-
-def test_the_command_warns_and_still_succeeds(run, write):
-    write("elm oak elm".encode("utf-16"), "wide.txt")
-    assert run("count", "wide.txt", "--encoding", "utf-16").output() == b"2\telm\n1\toak\n"
-    status, _, err = run("count", "wide.txt")
-    assert (status, err.count("\n")) == (0, 1)
-    assert err.startswith("fastwc: warning: wide.txt: ") and "--encoding" in err
+def test_so_it_does_in_a_pipe_a_table_and_a_large_folder(run, write, tmp_path):
+    assert run("count", stdin="elm elm".encode("utf-16")).output() == b"2\telm\n"
+    assert fastwc.count(write("tree\tn\nelm\t1\n".encode("utf-16"), "a.tsv"), field=1) == {"elm": 1}
+    for number in range(40):
+        write("elm".encode("utf-16" if number % 9 else "utf-8"), f"in/{number}")
+    assert fastwc.count(tmp_path / "in") == {"elm": 40}
 
 
 @both_paths

@@ -100,7 +100,8 @@ def test_mapped_files_may_end_on_a_page_boundary(write, kernel):
     size = (len(start) // mmap.PAGESIZE + 2) * mmap.PAGESIZE
     endings = [b"z", b" z", b"\r", "\u3000".encode(), b"\xe3\x80"]
     files = [samples.BOM + start.ljust(size - 3 - len(end), b"q") + end for end in endings]
-    counts = fastwc.count(map(write, files), workers=1, chunk_size=size, kernel=kernel)
+    run = {"workers": 1, "chunk_size": size, "kernel": kernel}
+    counts = fastwc.count(map(write, files), **samples.AS_THEY_ARE, **run)
     whole = oracle.to_text(b"\n".join(data[3:] for data in files))
     assert counts.most_common() == oracle.ranked(Counter(whole.split()))
     assert counts.stats()["lines"] == sum(len(data.splitlines()) for data in files)

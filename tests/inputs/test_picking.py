@@ -121,13 +121,10 @@ def test_if_no_file_is_left_a_warning_names_the_option(write, given):
 
 
 @on_routes("direct", "pool")
-def test_binaries_count_with_one_warning_unless_they_are_skipped(write, given, route):
+def test_binaries_can_be_skipped_without_a_word(write, given, route):
     write("elm", "in/a.txt")
     write(b"\x7fELF\2\1\1" + bytes(9) + b" elm", "in/b")
     write(gzip.compress(b"oak \0"), "in/c")
-    with pytest.warns(fastwc.FastwcWarning, match="and 1 more: has NUL.*skip.binary") as warned:
-        assert fastwc.count(given(), **route)["elm"] == 2
-    assert len(warned) == 1
     assert fastwc.count(given(), skip_binary=True, **route) == {"elm": 1}
 
 

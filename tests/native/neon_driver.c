@@ -77,7 +77,10 @@ int main(void) {
         PRINT_FINDS(kernel->find_non_ascii(text, at));
         print_folded(text);
         print_breaks(text);
-        printf("%d, %d, null], [", kernel->is_ascii(text), kernel->is_clean(text));
+        printf("%d, %d, null], [", kernel->is_ascii(text), kernel->is_utf8(text));
+        Survey found = kernel->survey(text);
+        printf("%zu, %d, %d, %d, null], [", found.lines, found.has_escapes, found.may_have_padding,
+               found.is_ascii);
         printf("%zu, %lu, null]]\n", kernel->count_lines(text),
                hash_unpadded(token, sizes[1], 7) >> 52);
     }

@@ -52,6 +52,7 @@ def expected(data, token):
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
     Cache(partitions, 2, "portable").add_packed(to_packed([(token, 1)]))
     partitions.flush()
+    lines = len(re.findall(rb"\r\n|\r|\n", data))
     return [
         edges(data, r"\S+"),
         edges(data, r"[^\r\n]+"),
@@ -61,8 +62,9 @@ def expected(data, token):
         [at for at, byte in enumerate(data) if byte > 127],
         [data.isascii(), *data.lower()],
         [bool({10, 13} & {*data[end - 70 : end]}) for end in range(70, len(data) + 1, 70)],
-        [data.isascii(), 0 not in data and data.decode(errors="ignore").encode() == data],
-        [len(re.findall(rb"\r\n|\r|\n", data)), *numbers],
+        [data.isascii(), data.decode(errors="ignore").encode() == data],
+        [lines, b"\x1b" in data, bool(re.search(rb"(^|[\r\n])[\0\xef]", data)), data.isascii()],
+        [lines, *numbers],
     ]
 
 

@@ -1,4 +1,5 @@
 import mmap
+import re
 from collections import Counter
 from itertools import product
 from random import Random
@@ -47,14 +48,26 @@ def test_exactly_the_29_spaces_cut(kernel):
 
 
 @pytest.mark.parametrize("place", PLACES)
-def test_clean_text_is_valid_utf8_without_a_nul(kernel, place):
+def test_valid_utf8_is_known(kernel, place):
     random = Random(1)
     edges = b"\0a\x7f\x80\x8f\x90\x9f\xa0\xbf\xc0\xc1\xc2\xdf\xe0\xe1\xed\xef\xf0\xf1\xf4\xf5\xff"
     for first, second, rest in product(edges, edges, [b"", b"\x80", b"\xbf\x80", b"a\x80"]):
         before = random.choice([0, 60, 61, 62, 63, 64])
         data = b"a" * before + bytes([first, second]) + rest + random.choice([b"", b"a" * 70])
-        is_clean = 0 not in data and data.decode(errors="ignore").encode() == data
-        assert kernel.is_clean(place(data)) == is_clean, data
+        is_utf8 = data.decode(errors="ignore").encode() == data
+        assert kernel.is_utf8(place(data)) == is_utf8, data
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_one_pass_surveys_a_block(kernel, place):
+    random = Random(1)
+    for size in [*range(140), 9000, 20_000] * 4:
+        odd = random.sample([b"\r", b"\n", b"\r\n", b"\0", b"\x1b", b"\xef", b"\x80", b"a"], 3)
+        data = b"".join(random.choices([*odd, b"a" * random.choice([1, 40])], k=size))[:size]
+        lines, padding = re.findall(rb"\r\n?|\n", data), re.search(rb"(^|[\r\n])[\0\xef]", data)
+        expected = len(lines), b"\x1b" in data, bool(padding), data.isascii()
+        assert kernel.survey(place(data)) == expected, data
+    assert kernel.survey(place(b"\n" * 20_000))[0] == 20_000
 
 
 def test_every_pair_of_bytes(kernel):

@@ -226,11 +226,11 @@ def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, ker
         ("a,a\n1,2\n", {"field": "a"}, "several columns are called 'a'"),
         ("Tree,TREE\n1,2\n", {"field": "tree"}, "no record has the column 'tree'"),
         ("a,b;c\nd,e;f\n", {"field": 1, "header": False}, "',' or ';'; give delimiter="),
-        (CLEAN.encode("utf-16"), {"field": "tree"}, "UTF-16"),
+        (CLEAN.encode("utf-16-le"), {"field": "tree"}, "UTF-16"),
         ("größe\n1\n".encode("cp1252"), {"field": "größe"}, "encoding="),
         (CLEAN, {"field": "tree", "header": False}, "header=False conflicts"),
         (CLEAN, {"field": "tree", "grep": "elm"}, "use where="),
-        (CLEAN, {"where": "id = 1"}, "name its text with column="),
+        (CLEAN, {"where": "id = 1", "tokens": "lines"}, "name its text with column="),
         (CLEAN, {"field": "tree", "delimiter": "::"}, "one character"),
         ('"a\n1\n', {"field": "a"}, "a quote may not be closed"),
         ("a\n" + "x," * 70_000, {"field": "a"}, "line 2: .* limit of 65,536 cells"),
@@ -263,21 +263,6 @@ def test_a_pipe_is_cut_between_rows(run):
     options = ["--records=csv", "--field=id", "--chunk-size=7", "--workers=2"]
     assert "line 153: the row has 3 cells" in run("count", *options, stdin=text).failure()
     assert run("count", *options, "--skip-invalid", stdin=text).out == b"50\t1\n"
-
-
-@both_paths
-@pytest.mark.parametrize("row", ['1,"tall\nold",elm', '1,"D:\\wood\\",elm', '1,x,elm,"a\nb"'])
-def test_fields_of_lines_warn_where_they_would_misread_csv(write, kernel, row):
-    options = {"field": 3, "delimiter": ",", "quoted": True, "kernel": kernel}
-    with pytest.warns(fastwc.FastwcWarning, match='records="csv"'):
-        fastwc.count(write("1,x,elm\n" * 50_000 + row), **options)
-
-
-@both_paths
-@pytest.mark.filterwarnings("error")
-def test_closed_quotes_give_no_warning(write, kernel):
-    path = write('"a \\" b","c ""d"" \\\\",elm\n')
-    assert fastwc.count(path, field=3, delimiter=",", quoted=True, kernel=kernel) == {"elm": 1}
 
 
 def test_csv_is_known_by_the_suffix_before_that_of_lz4(write):

@@ -101,12 +101,12 @@ def test_very_deep_nesting_is_an_error_and_no_crash(write):
 
 def test_utf16_records_point_to_the_encoding(write):
     with pytest.raises(fastwc.FastwcError, match=r"wide.jsonl: .*encoding="):
-        fastwc.count(write(GOOD.encode("utf-16"), "wide.jsonl"), column="text")
+        fastwc.count(write(GOOD.encode("utf-16-le"), "wide.jsonl"), column="text")
 
 
 def test_text_in_no_known_format_is_told_how_to_name_one(write):
     with pytest.raises(fastwc.FastwcError, match=r"a.log: .*records= .*parse="):
-        fastwc.count(write("id,text\n1,elm\n", "a.log"), column="text")
+        fastwc.count(write("some text\n", "a.log"), column="text")
 
 
 def test_nesting_is_refused_just_past_its_limit(write):

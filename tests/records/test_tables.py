@@ -111,7 +111,6 @@ def test_files_of_other_writers_count_together_with_json_lines(write, tmp_path):
 @pytest.mark.parametrize(
     ("column", "message"),
     [
-        (None, "is a Parquet file; name its text with column="),
         ("txt", "no record has the column 'txt'; the first has text, user"),
         ("user.nme", "no record has the column 'user.nme'"),
         ("user", "the column holds an object"),
@@ -175,7 +174,7 @@ def test_arrow_files_and_streams_give_each_row_once(tmp_path, route, new_writer,
     route = route | {"chunk_size": 9000} if route else route
     assert fastwc.count(path, field="t", where="n >= 5", **route) == Counter(LINES[5:])
     with pytest.raises(fastwc.FastwcError, match="is an Arrow file; name its text with column="):
-        fastwc.count(path)
+        fastwc.count(path, tokens="lines")
 
 
 def test_a_data_set_as_hugging_face_saves_it(write, tmp_path):

@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
+from fastwc.combining import with_formats
 from fastwc.counting import pipeline
 from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
@@ -67,6 +68,7 @@ def serve() -> None:
 
 
 def _count(sources: list[Source], query: Query, settings: Settings) -> TrialResult:
+    query, sources = with_formats(query, sources)
     corpus = Files(sources, read_spec(query))
     if query.kernel == "python" and settings.workers == 1:
         # A pool of one would charge Python for sending its counter to the parent.

@@ -165,7 +165,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
-    query = request.query._replace(output=output.text_file(), is_on_terminal=os.isatty(1))
+    query = request.query._replace(output=output.text_file())
     if (result := combining.count_or_write(sources, request._replace(query=query))) is not None:
         output.write_counts(result)
 
@@ -174,7 +174,7 @@ def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
     sources = output.left_out_of(combining.find(inputs, request.query), inputs)
-    texts, saved = found = combining.sort_sources(sources, request.query)
+    texts, saved = found = combining.sort_sources(sources)
     if only_saved and texts:
         from fastwc.results import signatures
 

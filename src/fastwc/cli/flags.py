@@ -54,13 +54,26 @@ def add_text(parser: ArgumentParser) -> None:
     each("--include", help="read only these files of folders and archives; repeats")
     each("--exclude", help="leave out these files of folders and archives; repeats")
     add("--gitignore", action="store_true", help="leave out what a folder's .gitignore files do")
-    add("--skip-binary", action="store_true", help="leave out files with a NUL near their start")
+    add(
+        "--skip-binary",
+        action="store_true",
+        help="leave out named files that are not text",
+    )
 
     add = parser.add_argument_group("which text").add_argument
     once = partial(add, action=_Once)
-    add("--encoding", metavar="NAME", help="any Python codec (default: UTF-8)")
-    add("--strip-ansi", action="store_true", help="remove a terminal's colours and other escapes")
-    once("--records", metavar="FORMAT", help="csv, jsonl, json, logfmt, access, parquet or arrow")
+    add(
+        "--encoding",
+        metavar="NAME",
+        help="any Python codec (default: UTF-8, or as its mark says)",
+    )
+    add("--strip-ansi", action=BooleanOptionalAction, help="remove terminal escapes (the default)")
+    once(
+        "--records",
+        metavar="FORMAT",
+        help="csv, jsonl, json, logfmt, access, parquet, arrow, or text for plain lines "
+        "(default: what each file is)",
+    )
     once("--parse", metavar="RE", help="make a record of each line; named groups are its columns")
     add("--header", action=BooleanOptionalAction, help="whether CSV has one, if no column is named")
     add("--skip-invalid", action="store_true", help="leave out invalid records, with a warning")
@@ -84,7 +97,7 @@ def add_text(parser: ArgumentParser) -> None:
         "either may end in a slice, as in time[:13]",
     )
     once("--delimiter", metavar="TEXT", help="between fields (default: runs of spaces and tabs)")
-    add("--quoted", action="store_true", help='take "..." as one field')
+    add("--quoted", action=BooleanOptionalAction, help='whether "..." is one field, or one cell')
     once("--pattern", metavar="RE", help="each match of a regular expression")
     once("--group", metavar="N[,M]", help="these groups of each match, instead of all of it")
     add(

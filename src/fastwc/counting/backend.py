@@ -79,7 +79,5 @@ def backend_for(kernel: str) -> Backend:
 
 def read_spec(query: Query) -> ReadSpec:
     spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
-    if query.is_on_terminal and query.rule.cut in ("space", "words") and not spec.selectors:
-        spec = spec._replace(hints_at_records=True)
     has_stops = query.rule.has_stops or query.wants_matrix
     return spec._replace(gives_passages=has_stops and not query.selection.keeps_records_apart)

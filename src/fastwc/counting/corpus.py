@@ -12,12 +12,13 @@ from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
-from fastwc.inputs.streams import Stream
 from fastwc.runtime.task import Part
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
 # Workers would have to be sent texts that the caller holds, so more of them is best counted there.
 _HELD_DISCOUNT = 16
+
+TEXTS, _FLOW_TEXT = Source("the texts", "", "pipe"), Source("the flow's text", "", "pipe")
 
 
 class MapInput(NamedTuple):
@@ -58,13 +59,10 @@ class Corpus(ABC):
 
 
 class Files(Corpus):
-    def __init__(
-        self, sources: Sequence[Source], spec: ReadSpec, pipes: dict[Source, Stream] | None = None
-    ) -> None:
-        """`pipes` has the stream of each pipe that has been read in part already."""
+    def __init__(self, sources: Sequence[Source], spec: ReadSpec) -> None:
         super().__init__(spec)
         chunks.check_readable(sources, spec)
-        self.sources, self._pipes = sources, pipes
+        self.sources = sources
         self._begun: Iterator[Chunk] | None = None
 
     def kinds_of_documents(self) -> Sequence[str]:
@@ -88,9 +86,7 @@ class Files(Corpus):
         return map(MapInput.of, self._begun or self._split(chunk_size, workers, excerpt_size))
 
     def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
-        splitter = chunks.Splitter(
-            self.sources, self.spec, size, workers, excerpt_size, self._pipes
-        )
+        splitter = chunks.Splitter(self.sources, self.spec, size, workers, excerpt_size)
         self.may_block = splitter.may_block
         return iter(splitter)
 
@@ -120,7 +116,7 @@ class Texts(Corpus):
         return map(MapInput.of, self._begun or self._excerpts(division.excerpt_size))
 
     def _excerpts(self, size: int) -> Iterator[Chunk]:
-        return chunks.excerpts("the texts", self._pieces, self.spec, size)
+        return chunks.excerpts(TEXTS, self._pieces, self.spec, size)
 
 
 class SeparateTexts(Texts):
@@ -179,7 +175,7 @@ def excerpts_of(part: IO[bytes], spec: ReadSpec) -> Iterator[chunks.FileRange | 
     """In a map task: read one of its `needs`."""
     with part:
         pieces = iter(partial(part.read, BLOCK), b"")
-        yield from chain.from_iterable(chunks.excerpts("the flow's text", pieces, spec, BLOCK))
+        yield from chain.from_iterable(chunks.excerpts(_FLOW_TEXT, pieces, spec, BLOCK))
 
 
 def _read_ahead(rest: Iterator[Chunk], limit: int) -> tuple[int | None, Iterator[Chunk]]:

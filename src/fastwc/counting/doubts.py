@@ -1,33 +1,19 @@
-"""Signs that an answer is not the one that was meant: it is empty, or its tokens are no text."""
+"""What a count says beside its answer: what was left out, and why the answer is empty."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 
 from fastwc.counting.query import Answer, Query
 from fastwc.errors import warn
-from fastwc.inputs import doubts
-from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.stats import InputStats
-from fastwc.rows import Rows
-
-_SUMMARY_ROWS = 100  # Only so many are searched for odd bytes, since Python must decode each.
-_SLICE = 1 << 20
 
 
-def emit_warnings(query: Query, spec: ReadSpec, answer: Answer, has_files: bool) -> None:
-    """Say what the readers found, and then what the answer shows. Only files have an encoding."""
-    stats = answer.stats
-    stats.emit_warnings(has_files)
-    if not len(answer.ranked) and not answer.written_rows:
-        if query.k != 0 and not query.is_interim and (cause := _why_empty(query, answer)):
-            warn(cause)
-    elif has_files and not query.selection.encoding and not stats.doubts_encoding:
-        tokens = [answer.odd_token] if answer.is_written else _odd_tokens(query, spec, answer)
-        if token := next(iter(tokens), None):
-            warn(doubts.of_token(token))
+def emit_warnings(query: Query, answer: Answer) -> None:
+    answer.stats.emit_warnings()
+    is_empty = not len(answer.ranked) and not answer.written_rows
+    if is_empty and query.k != 0 and not query.is_interim and (cause := _why_empty(query, answer)):
+        warn(cause)
 
 
 def warn_of_saved(query: Query, tokens: int) -> None:
@@ -37,30 +23,6 @@ def warn_of_saved(query: Query, tokens: int) -> None:
     steps["--min-count"] = query.min_count > 1
     if any(steps.values()):
         warn(_none_of(tokens, "token", "passed", steps))
-
-
-def odd_token(scanner: Scanner, rows: Rows) -> bytes:
-    """Return some of a token that has a NUL or a stray byte, if there is one."""
-    offsets, start = rows.offsets, 0
-    while start < len(rows):
-        end = max(bisect_right(offsets, offsets[start] + _SLICE) - 1, start + 1)
-        if not scanner.is_clean(data := rows.data[offsets[start] : offsets[end]]):
-            at = offsets[start] + (doubts.first_odd(bytes(data)) or 0)
-            return doubts.around(rows.token(bisect_right(offsets, at) - 1))
-        start = end
-    return b""
-
-
-def _odd_tokens(query: Query, spec: ReadSpec, answer: Answer) -> Iterator[bytes]:
-    batches: Iterable[Rows] = answer.ranked.batches()
-    if breakdown := query.breakdown:
-        from fastwc.counting import summary_rows
-
-        first = answer.ranked.pruned(_SUMMARY_ROWS).batches()
-        texts = (texts for rows in first for texts, _ in summary_rows.decode(breakdown, rows))
-        tokens = [(bytes(text), 1) for row in texts for text in row[breakdown.groups :] if text]
-        batches = [Rows.from_pairs(tokens)]
-    return filter(None, (odd_token(spec.scanner, rows) for rows in batches))
 
 
 def _why_empty(query: Query, answer: Answer) -> str | None:
@@ -100,7 +62,7 @@ def _why_no_text(query: Query, stats: InputStats) -> str | None:
     selection, records, tests = query.selection, stats.records, _line_tests(query)
     picks = "passed" if selection.exclude_lines else "matched"
     if records.read and not records.parsed and not records.skipped:
-        steps = ({} if selection.columns else tests) | {"--parse": selection.parse}
+        steps = (tests if selection.record_tests else {}) | {"--parse": selection.parse}
         return _none_of(
             records.read, "line", picks if any(steps.values()) else "held a record", steps
         )

@@ -79,7 +79,7 @@ class CountJob:
                     self.documents.add(Edges(*edges))
                 yield Outcome(value, parts)
             if waves.are_over:
-                self.stats.check_columns()
+                self.stats.records.check(self.query.selection.implies_column)
                 return
             pause()
 

@@ -19,10 +19,11 @@ from fastwc.counting.plan import (
 from fastwc.counting.query import Answer, PriorCounts, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.settling import settled
-from fastwc.counting.shortlist import Shortlist
+from fastwc.counting.shortlist import Entries, Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import unbundled
+from fastwc.rows import Rows
 from fastwc.runtime import forking
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
@@ -80,8 +81,16 @@ def _run(
     for warning in filter(None, [plan.warning, *(use.warning for use in plan.patterns)]):
         warn(warning)
     seed, backend = new_seed(), backend_for(query.kernel)
+
+    def noting(entries: Entries) -> Entries:
+        """An entry that is not ASCII would silently miss its word in another encoding."""
+        for some in entries:
+            if not bytes(some.data if isinstance(some, Rows) else some).isascii():
+                corpus.spec = corpus.spec.for_step("--only")
+            yield some
+
     if query.only and query.only.entries:
-        only = Shortlist(None, backend.shortlist(query.only.entries(query.rule), seed))
+        only = Shortlist(None, backend.shortlist(noting(query.only.entries(query.rule)), seed))
         if plan.engine in ("pool", "cluster"):
             only.share(job.new_path())
         query = query._replace(only=only)
@@ -100,6 +109,8 @@ def _run(
         room = headroom(settings.memory, query, plan, workload)
     counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored, room)
     answer = backend.count(counting)
+    for line in answer.stats.describe_readings():
+        job.report.tell(line)
     return answer._replace(documents=counting.documents) if query.rule.document else answer
 
 

@@ -33,7 +33,6 @@ class Query(NamedTuple):
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
-    is_on_terminal: bool = False  # whether a person is there, to be given hints
     is_interim: bool = False  # whether more input is to come, as with `--every`
     has_default_scope: bool = False  # whether the user has left `--ngram-within` open
 
@@ -89,7 +88,7 @@ class Query(NamedTuple):
     def record_line_tests(self) -> list[LineTest]:
         """The line tests that the reader leaves to a summary, which takes each record apart."""
         selection = self.selection
-        return selection.line_tests if selection.columns and selection.beside else []
+        return selection.text_tests if selection.beside else []
 
     @property
     def replaces_natively(self) -> bool:
@@ -143,4 +142,3 @@ class Answer(NamedTuple):
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: Ledger | None = None
     written_rows: int = 0
-    odd_token: bytes = b""  # the first written token with a NUL or a stray byte

@@ -12,6 +12,10 @@ def settled(query: Query, corpus: Corpus) -> Query:
         # With no text, there is nothing for the steps to do, and no function for a transform.
         idle = Rule(document="file" if rule.has_documents else "")
         return query._replace(rule=idle, only=query.only and query.only.under(rule))
+    selection = query.selection
+    has_fields = rule.cut == "field" or corpus.spec.reads_batches
+    if (selection.delimiter or selection.quoted) and not has_fields:
+        raise UsageError(f"--{'quoted' if selection.quoted else 'delimiter'} needs --field")
     if rule.transform and not hasattr(rule.transform, "function"):
         raise UsageError(
             f"the saved counts were made with --transform {rule.transform!r}, which is never "

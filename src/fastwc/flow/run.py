@@ -215,7 +215,9 @@ class FlowRun:
                     yield outcome
         for source, its_stats in stats.items():
             if source not in read_in_part:
-                its_stats.check_columns()
+                its_stats.records.check()
+            for line in its_stats.describe_readings():
+                self.job.report.tell(line)
             its_stats.emit_warnings()
         if spills:
             self.job.report.tell(f"stage {stage.number}: spills to disk: {spills}")

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from fastwc.errors import InputError
 from fastwc.inputs.files import LocalFile
-from fastwc.tokens.cuts import LIMIT, LONGEST_SEPARATOR, Cuts
+from fastwc.tokens.cuts import ESC, ESCAPE_REACH, LIMIT, LONGEST_SEPARATOR, Cuts
 from fastwc.tokens.text import Bytes
 
 BLOCK = 1 << 18  # Each step finds the block still in the L2 cache.
@@ -31,7 +31,8 @@ def from_pieces(
     held = bytearray()
     in_line = False
     for piece in pieces:
-        if len(held) + len(piece) <= LIMIT and (cut := cuts.last(piece, 0, len(piece))):
+        is_apart = len(held) + len(piece) <= LIMIT and ESC not in held[-ESCAPE_REACH:]
+        if is_apart and (cut := cuts.last(piece, 0, len(piece))):
             # The usual case, with at most one copy.
             block = b"".join([held, memoryview(piece)[:cut]]) if held else piece[:cut]
             held = bytearray(piece[cut:])

@@ -34,6 +34,10 @@ class FileRange(NamedTuple):
         return self.source.name
 
     @property
+    def is_first(self) -> bool:
+        return self.start == 0
+
+    @property
     def is_last(self) -> bool:
         return self.end == self.source.size
 
@@ -52,13 +56,20 @@ class Excerpt(NamedTuple):
     name: str
     blocks: list[bytes] | SharedBlocks
     offset: int  # of the first block, in the stream's text
-    lines_before: int  # counted only for records, whose errors give a line number
+    lines_before: int  # counted only if an error may have to give a line number
     stored: int  # bytes of the source that this stands for
     inflated: int
     layout: Layout | None = None  # of the stream's records
     is_last: bool = False  # of its source
     record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
     locate: Callable[[int], tuple[str, int]] | None = None  # of a bundle: a line's file and place
+    files: int = 1  # more, if it joins those of a bundle
+    starts_line: bool = True
+    is_left_out: bool = False  # Its source is not text, and it has no blocks.
+
+    @property
+    def is_first(self) -> bool:
+        return self.offset == 0
 
 
 Chunk = list[FileRange | Excerpt]
@@ -92,7 +103,7 @@ def is_stream(source: Source, selection: Selection) -> bool:
     """Whether its text can be read only from the start."""
     if source.kind == "text":
         return not selection.is_utf8 or source.is_sequential
-    return source.kind in ("pipe", "compressed")
+    return source.kind in ("pipe", "compressed", "encoded", "refused")
 
 
 def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
@@ -119,10 +130,7 @@ class Splitter:
         chunk_size: int,
         workers: int,
         excerpt_size: int = EXCERPT_BYTES,
-        begun: dict[Source, Stream] | None = None,
     ) -> None:
-        """`begun` has the pipes whose start has been looked at."""
-        self._begun = begun or {}
         self._spec, self._chunk_size = spec, chunk_size
         self._excerpt_size = min(chunk_size, excerpt_size)
         self._runs = _runs(sources)
@@ -190,10 +198,8 @@ class Splitter:
             yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
 
     def _read_here(self, source: Source) -> Iterator[Chunk]:
-        stream = self._begun.pop(source, None) or Stream(source, self._spec.selection.encoding)
-        if source.kind == "pipe" and self._spec.selection.files.skip_binary and stream.is_binary():
-            return iter(())
-        return excerpts(source.name, stream, self._spec, self._excerpt_size, source.below)
+        stream = source.stream or Stream(source, self._spec.selection)
+        return excerpts(source, stream, self._spec, self._excerpt_size)
 
 
 def _runs(sources: Sequence[Source]) -> list[list[Source]]:
@@ -224,27 +230,29 @@ def _with_its_bytes(source: Source) -> Source:
     return MemberFile(source, open_file).held()
 
 
-def excerpts(
-    name: str, pieces: Iterable[bytes], spec: ReadSpec, size: int, below: str = ""
-) -> Iterator[Chunk]:
+def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
-    step, layout = min(size, blocks.BLOCK), None
+    name, step, layout = source.name, min(size, blocks.BLOCK), None
     if spec.reads_batches:
         from fastwc.inputs.formats import layouts
 
-        layout, text = layouts.cut_stream(name, below, pieces, spec, step)
+        layout, text = layouts.cut_stream(source, pieces, spec, step)
     else:
         text = blocks.from_pieces(blocks.sliced(pieces, step), spec.cuts, name)
     held: list[bytes] = []
     start = end = lines = stored = inflated = 0
+    starts_line, stream = True, pieces if isinstance(pieces, Stream) else None
 
     def chunk(is_last: bool = False) -> Chunk:
-        nonlocal held, start, lines, stored, inflated
-        read = (pieces.stored, pieces.inflated) if isinstance(pieces, Stream) else (end, end)
+        nonlocal held, start, lines, stored, inflated, starts_line
+        read = (stream.stored, stream.inflated) if stream else (end, end)
         excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated, layout)
-        lines += sum(map(spec.scanner.count_lines, held)) if layout else 0
+        excerpt = excerpt._replace(is_last=is_last, starts_line=starts_line)
+        if layout or spec.needs_characters:
+            lines += sum(map(spec.scanner.count_lines, held))
+        starts_line = bool(held) and held[-1].endswith((b"\r", b"\n"))
         held, start, (stored, inflated) = [], end, read
-        return [excerpt._replace(is_last=is_last)]
+        return [excerpt._replace(is_left_out=bool(stream and stream.is_left_out))]
 
     for block in text:
         if end - start >= size:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
 
 from fastwc.errors import UsageError
+from fastwc.inputs import characters
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats
@@ -27,11 +28,10 @@ class ReadSpec(NamedTuple):
     selectors: tuple[Selector, ...] = ()  # the columns of its batches; none if it reads just text
     gives_values: bool = False  # whether the next step takes those batches, and not their text
     delimiter: str = ""  # between the cells of CSV, or the fields of a line
-    quoted: bool = False
     gives_dicts: bool = False  # whether each record becomes a dict; with no selectors, of all of it
     gives_passages: bool = False  # whether the next step must know where records and files end
-    cuts_words: bool = False  # whether the next step takes a stray byte for the end of a word
-    hints_at_records: bool = False  # whether to tell the user of plain text that looks like those
+    needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
+    checks_values: bool = False  # whether that option sees only the first column of each batch
 
     @property
     def reads_batches(self) -> bool:
@@ -61,8 +61,7 @@ class ReadSpec(NamedTuple):
     @property
     def text_cuts(self) -> Cuts:
         """Where the selected text may be cut."""
-        selection = self.selection
-        return cuts_for(self.needs_lines or selection.filters_lines or selection.strip_ansi)
+        return cuts_for(self.needs_lines or self.selection.filters_lines)
 
     @property
     def cuts(self) -> Cuts:
@@ -77,38 +76,73 @@ class ReadSpec(NamedTuple):
     def refuse_lines(self, name: str, kind: str) -> None:
         """Refuse what needs each record to be a line, for an input whose records are not."""
         if not self.gives_dicts and (not self.selectors or _WHOLE_LINE in self.selectors):
-            raise UsageError(f"{name}: is {kind}; name its text with --column, or a --field")
-        if self.selection.filters_lines and not self.selection.columns:
+            lines = "" if kind.endswith(" file") else ", or count its lines with --records text"
+            raise UsageError(f"{name}: is {kind}; name its text with --column, or a --field{lines}")
+        if self.selection.record_tests:
             raise UsageError(
                 f"{name}: is {kind}, which has no lines for --grep or --exclude-lines to pick; "
                 "use --where 'NAME ~ RE'"
             )
+
+    def for_step(self, option: str) -> "ReadSpec":
+        """Note that a step on the selected text needs its characters, if `option` names one."""
+        if not option or self.needs_characters or self.selection.keeps_bytes:
+            return self
+        has_one_text = bool(self.selectors) and self.text_columns == 1
+        return self._replace(needs_characters=option, checks_values=has_one_text)
+
+    def why_not_stray_bytes(self) -> str:
+        selection = self.selection
+        if selection.has_several_files:
+            cure = "convert this file to UTF-8, as with iconv -f cp1252 -t utf-8"
+        else:
+            cure = "name the file's --encoding, such as cp1252"
+        return (
+            f"is not {selection.encoding or 'UTF-8'}, and {self.needs_characters} must know its "
+            f"characters; {cure}, or give --encoding utf-8 to count its bytes as they are"
+        )
 
 
 def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
     """Work out what a count needs of each record."""
     # Only a plain count joins the n-grams of a line that two tasks share.
     needs_lines = rule.needs_lines or (rule.ngram > 1 and selection.keeps_records_apart)
+    if not selection.columns:  # The rule's way to split a line is then also that of a record.
+        delimiter, quoted = rule.delimiter or selection.delimiter, rule.quoted or selection.quoted
+        selection = selection._replace(delimiter=delimiter, quoted=quoted)
+    _check_format(selection, rule)
     spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
-    spec = spec._replace(delimiter=selection.delimiter, quoted=selection.quoted)
-    spec = spec._replace(cuts_words=rule.cut == "words" or "\\w" in rule.pattern)
+    spec = spec._replace(delimiter=selection.delimiter)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
             raise UsageError(f"--column and --field {rule.selector!r} conflict: choose one")
-        return spec._replace(selectors=(*selection.columns, *beside))
-    if rule.delimiter or rule.quoted:
-        spec = spec._replace(delimiter=rule.delimiter, quoted=rule.quoted)
-    if gives_values(selection, rule):
-        return spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
-    if selection.where or selection.names_records or beside:
-        return spec._replace(selectors=(_WHOLE_LINE, *beside))
-    return spec
+        spec = spec._replace(selectors=(*selection.columns, *beside))
+    elif gives_values(selection, rule):
+        spec = spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
+    elif selection.where or selection.names_records or beside:
+        spec = spec._replace(selectors=(_WHOLE_LINE, *beside))
+    if selection.keeps_bytes:
+        return spec
+    if option := characters.needed_to_pick(selection, spec.all_selectors):
+        return spec._replace(needs_characters=option)
+    return spec.for_step(characters.needed_by(rule))
+
+
+def _check_format(selection: Selection, rule: Rule) -> None:
+    if selection.columns and rule.quoted and rule.delimiter:
+        raise UsageError("--quoted with --delimiter reads CSV, so it conflicts with --column")
+    if selection.is_quoted_table and (selection.parse or selection.records not in (None, "csv")):
+        other = "--parse" if selection.parse else f"--records {selection.records}"
+        raise UsageError(f"--quoted with --delimiter reads CSV, so it conflicts with {other}")
+    if selection.records == "text" and (selection.names_records or rule.field_selector.name):
+        raise UsageError("--records text has no columns to name; give a field's number")
 
 
 def gives_values(selection: Selection, rule: Rule) -> bool:
     """Whether the reader finds each token itself, as the value of `--field`."""
     reads_batches = rule.selector or selection.where or selection.names_records or selection.beside
-    return rule.cut == "field" and bool(reads_batches) and not selection.columns
+    is_csv = rule.quoted and rule.delimiter
+    return rule.cut == "field" and bool(reads_batches or is_csv) and not selection.columns
 
 
 class ReadContext:
@@ -122,10 +156,15 @@ class ReadContext:
     ) -> None:
         self.spec, self.may_map, self.advance = spec, may_map, advance
         self.stats = InputStats()
+        self.has_stray_bytes = False  # in any block so far, if the spec `checks_values`
         # Called with each block's source and size. It raises if `--memory` has no room for it.
         self.admit: Callable[[str, int], None] = lambda name, size: None
         self.admit_pages: AdmitPages | None = None  # the same for Parquet, if memory is limited
         self._made: dict[Hashable, Any] = {}
+
+    def leave_out(self, name: str) -> None:
+        """Note a file that is not text. A user who gave `--skip-binary` need not be told."""
+        self.stats.not_text[name] = not self.spec.selection.files.skip_binary
 
     def reused(self, key: Hashable, make: Callable[[], T]) -> T:
         """Return what `make` gave for an earlier file: a task may have thousands that are alike."""

@@ -1,4 +1,4 @@
-"""Text in other encodings is turned into UTF-8 on request. Nothing is guessed."""
+"""Bytes to UTF-8, as a byte order mark or `--encoding` says. Nothing is guessed."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from fastwc.errors import InputError, UsageError
-from fastwc.tokens.text import encode
+from fastwc.tokens.text import MARKS, encode
 
 
 def check(encoding: Any) -> str:
@@ -19,6 +19,12 @@ def check(encoding: Any) -> str:
             f"encoding: {encoding!r} is not a text encoding known to Python"
         ) from error
     return codecs.lookup(encoding).name.replace("utf-8-sig", "utf-8")
+
+
+def of_text(head: bytes, given: str | None) -> str:
+    """Return the codec of a text. Its mark wins, unless the user asks for the bytes as they are."""
+    marked = (codec for mark, codec in MARKS.items() if head.startswith(mark))
+    return given if given == "utf-8" else next(marked, given or "utf-8")
 
 
 def to_utf8(pieces: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes]:

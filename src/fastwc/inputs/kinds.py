@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fastwc.errors import InputError
 from fastwc.inputs.compression import inflate
-from fastwc.inputs.formats.table import HEAD_BYTES, Format, format_of
+from fastwc.inputs.formats.table import HEAD_BYTES, Format, format_of, opening_of
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.picking import FileChoice
 from fastwc.inputs.sources import ARCHIVES, Source
@@ -20,14 +20,14 @@ def identify(source: Source, head: bytes, choice: FileChoice) -> Source:
     """Give its kind to a source that has been taken for text."""
     row = format_of(head)
     if row.kind == "compressed":
-        inner = format_of(_inflated_head(source, row.name, head))
+        inner = format_of(head := _inflated_head(source, row.name, head))
         if inner.kind in ARCHIVES:
             return source._replace(kind=inner.kind, compression=row.name)
         if inner.cure and not choice.takes_any:
             row = inner
     if row.cure:
         return source if choice.takes_any else refused(source, row, choice)
-    return source if row.kind == "text" else source._replace(kind=row.kind)
+    return source._replace(kind=row.kind, opening=opening_of(head))
 
 
 def refused(source: Source, row: Format, choice: FileChoice) -> Source:

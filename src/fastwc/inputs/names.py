@@ -19,7 +19,6 @@ from fastwc.inputs.picking import FileChoice, LeftOut, Picker
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, is_device, kind_of
-from fastwc.inputs.streams import Stream
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Iterable[Name]"
@@ -56,8 +55,6 @@ def resolve(
     for file in _identified(files):
         found += [file] if isinstance(file, Source) else _unpacked(file, bundler)
     found = once_each(found)
-    if choice.skip_binary:
-        found = _without_binaries(found, selection.encoding, left_out)
     for message in left_out.warnings(is_all=not found):
         warn(message)
     return found
@@ -136,17 +133,6 @@ def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source | _
         seen.update(files := [name for name in files if name not in seen])
         for each in bundler.among(files, picker):
             yield from _at(each, picker, bundler, each[start:]) if isinstance(each, str) else [each]
-
-
-def _without_binaries(found: list[Source], encoding: str | None, left_out: LeftOut) -> list[Source]:
-    """A pipe can be read only once, so it is judged when it is counted. A bundle has none."""
-    kept = [
-        s
-        for s in found
-        if s.bundle or s.kind not in ("text", "compressed") or not Stream(s, encoding).is_binary()
-    ]
-    left_out.by_option["--skip-binary"] += len(found) - len(kept)
-    return kept
 
 
 def _not_found(name: str) -> InputError:

@@ -27,19 +27,20 @@ class Passage(NamedTuple):
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Passage]:
     spec = context.spec
-    # The reader of records picks and counts lines itself, unless their text is a column's.
-    sees_lines = not spec.selectors or spec.selection.columns
-    filters = spec.scanner.line_filters(spec.selection.line_tests if sees_lines else [])
+    selection = spec.selection
+    filters = spec.scanner.line_filters(
+        selection.text_tests if spec.selectors else selection.record_tests
+    )
     for part in parts:
         if isinstance(part, Excerpt) or part.source.size:
             for passage in _unpicked(part, context):
-                if sees_lines:
+                if selection.columns:
                     context.stats.lines += spec.scanner.count_lines(passage.text)
                 if filters:
                     passage = _picked(passage, filters)
                     context.stats.picked += len(passage.text)
                 yield passage
-        if part.is_last:
+        if part.is_last and part.name not in context.stats.not_text:
             yield Passage(b"", file=part.name)
 
 
@@ -72,7 +73,7 @@ def _unpicked(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Passa
         read = raw.blocks_of(part, context)
         for text, sent in zip(read, map(Passage, part.blocks, part.record_ends), strict=True):
             is_stripped = len(text) != len(sent.text)  # Then the texts' ends have moved.
-            yield _picked(sent, [spec.scanner.strip_ansi]) if is_stripped else sent
+            yield _picked(sent, [spec.scanner.cleaning.strip_lines]) if is_stripped else sent
         return
     if not spec.selectors:
         yield from map(Passage, raw.blocks_of(part, context))

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc.inputs.doubts import some
+from fastwc.errors import some
 from fastwc.inputs.formats.table import suffixes_of
 
 if TYPE_CHECKING:

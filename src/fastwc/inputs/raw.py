@@ -1,73 +1,99 @@
-"""A part of a chunk as blocks of UTF-8, before any format is parsed."""
+"""A part of a chunk as blocks of the text that a person sees, before any format is parsed."""
 
 from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
-from fastwc.inputs import blocks, doubts
+from fastwc.errors import InputError
+from fastwc.inputs import binary, blocks
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.files import LocalFile
+from fastwc.inputs.files import File, LocalFile
 from fastwc.inputs.opening import open_file
-from fastwc.inputs.records.stats import OPEN_QUOTE
 from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
 from fastwc.tokens.text import Bytes
 
+if TYPE_CHECKING:
+    from fastwc.inputs.formats.grammar import Layout
+
 _SMALLEST_MAP = 1 << 20  # Below this, reading is cheaper than mapping.
 
 
-def blocks_of(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
+def blocks_of(
+    part: FileRange | Excerpt, context: ReadContext, layout: Layout | None = None, preamble: int = 0
+) -> Iterator[Bytes]:
+    """Without a layout the text is plain, and its lines are counted here."""
     text: Iterator[Bytes]
+    starts_line = True
     if isinstance(part, Excerpt):
-        text, is_head = _of_excerpt(part, context), part.offset == 0
+        text, starts_line = _of_excerpt(part, context), part.starts_line
     elif is_stream(part.source, context.spec.selection):
-        pieces = pieces_of(part.source, context)
-        text, is_head = blocks.from_pieces(pieces, context.spec.cuts, part.name), True
+        text = blocks.from_pieces(pieces_of(part.source, context), context.spec.cuts, part.name)
     else:
-        text, is_head = _of_range(part, context), part.start == 0
-    return checked(part.name, text, context, is_head)
+        with open_file(part.source) as file:
+            text, starts_line = _of_range(part, file, context)
+            yield from cleaned(part, text, context, layout, preamble, starts_line)
+        return
+    yield from cleaned(part, text, context, layout, preamble, starts_line)
 
 
 def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
     """Yield all of a source's text, cut anywhere."""
-    stream, reported = Stream(source, context.spec.selection.encoding), 0
+    stream, reported = Stream(source, context.spec.selection), 0
     for piece in stream:
         yield piece
         context.advance(stream.stored - reported)
         reported = stream.stored
     context.stats.bytes += stream.inflated
+    if stream.is_left_out:
+        context.leave_out(source.name)
 
 
-def checked(
-    name: str, text: Iterable[Bytes], context: ReadContext, is_head: bool
+def cleaned(
+    part: FileRange | Excerpt,
+    text: Iterable[Bytes],
+    context: ReadContext,
+    layout: Layout | None = None,
+    preamble: int = 0,
+    starts_line: bool = True,
 ) -> Iterator[Bytes]:
-    """Warn if a source is no plain UTF-8, or seems to be records that would be misread.
+    """Remove padding and escape sequences, and refuse stray bytes if a step needs characters.
 
-    Plain lines lose their escape sequences here, with `--strip-ansi`.
+    The first `preamble` bytes stay as they are, since the reader of records skips so many.
     """
-    spec, stats, encoding = context.spec, context.stats, context.spec.selection.encoding
-    may_be_csv = spec.quoted and spec.delimiter and not spec.reads_records
-    unjudged = doubts.HEAD_BYTES if is_head else 0
+    spec, selection, lines = context.spec, context.spec.selection, 0
+    scanner = spec.scanner
+    strips = selection.strip_ansi and (layout is None or layout.has_lines)
     for block in text:
-        context.admit(name, len(block))
-        if spec.hints_at_records and unjudged == doubts.HEAD_BYTES:
-            stats.hint = stats.hint or doubts.of_format(name, block)
-        if unjudged > 0:  # A later block may be a few bytes, which say too little of an encoding.
-            stats.doubt(name, doubts.of_head(block[:unjudged], encoding))
-            if not spec.selection.strip_ansi:
-                stats.doubt(name, doubts.of_colours(block[:unjudged], spec.reads_records))
-            unjudged, encoding = unjudged - len(block), encoding or "utf-8"
-        if spec.selection.strip_ansi and not spec.reads_records:  # `TextPart` strips records.
-            block = spec.scanner.strip_ansi(block)
-        if may_be_csv and spec.scanner.records.has_open_quote(block):
-            stats.records.doubts.setdefault(OPEN_QUOTE, name)
-            may_be_csv = False
-        yield block
-        # Last, when the block is in the CPU's cache.
-        if spec.cuts_words and name not in stats.doubts and not spec.scanner.is_clean(block):
-            stats.doubt(name, doubts.of_words(block, spec.selection.encoding))
+        context.admit(part.name, len(block))
+        found, kept = scanner.survey(block), block
+        if found.may_have_padding and not selection.keeps_bytes:
+            rest = scanner.cleaning.drop_padding(block[preamble:], starts_line)
+            kept = bytes(block[:preamble]) + rest
+        if found.has_escapes and strips:
+            kept = scanner.cleaning.strip_lines(kept)
+        if spec.needs_characters and not found.is_ascii and not scanner.is_utf8(kept):
+            if not spec.checks_values:
+                raise _stray_bytes(part, spec, lines, kept)
+            context.has_stray_bytes = True
+        if block:
+            starts_line, preamble = block[-1] in b"\r\n", max(preamble - len(block), 0)
+        lines += found.lines
+        if layout is None:
+            context.stats.lines += found.lines
+        yield kept
+    if part.is_first and part.name not in context.stats.not_text:
+        files = part.files if isinstance(part, Excerpt) else 1
+        context.stats.saw_reading(layout.describe() if layout else "plain text", part.name, files)
+
+
+def is_left_out(file: File, context: ReadContext) -> bool:
+    """Every task that shares a file reads its start, and all come to the same answer."""
+    head = file.read(0, min(binary.HEAD_BYTES, file.source.size))
+    return _is_left_out(file.source, head, context)
 
 
 def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:
@@ -82,32 +108,56 @@ def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:
         return sum(map(spec.scanner.count_lines, text))
 
 
+def _stray_bytes(part: FileRange | Excerpt, spec: ReadSpec, lines: int, block: Bytes) -> InputError:
+    try:
+        str(block, "utf-8")
+    except UnicodeDecodeError as error:
+        lines += spec.scanner.count_lines(block[: error.start])
+    name, line = part.name, lines_before(part, spec) + lines + 1
+    if isinstance(part, Excerpt) and part.locate:
+        name, line = part.locate(line)
+    return InputError(f"{name}: line {line}: {spec.why_not_stray_bytes()}")
+
+
+def _is_left_out(source: Source, head: bytes, context: ReadContext) -> bool:
+    if found := binary.is_left_out(source, head, context.spec.selection):
+        context.leave_out(source.name)
+    return found
+
+
 def _of_excerpt(excerpt: Excerpt, context: ReadContext) -> Iterator[Bytes]:
     context.stats.bytes += excerpt.inflated
+    if excerpt.is_left_out:
+        context.leave_out(excerpt.name)
     for block in excerpt.blocks:
         yield block
         context.advance(excerpt.stored // len(excerpt.blocks))
 
 
-def _of_range(part: FileRange, context: ReadContext) -> Iterator[Bytes]:
-    source, cuts = part.source, context.spec.cuts
+def _of_range(part: FileRange, file: File, context: ReadContext) -> tuple[Iterator[Bytes], bool]:
+    """Return the blocks, and whether the first of them starts a line."""
+    source, cuts, size = part.source, context.spec.cuts, part.source.size
+    is_whole = part.start == 0 and part.end == size <= blocks.BLOCK
+    head = file.read(0, size if is_whole else min(binary.HEAD_BYTES, size))
+    if _is_left_out(source, head, context):
+        return iter(()), True
     context.stats.bytes += part.end - part.start
-    with open_file(source) as file:
-        if part.start == 0 and part.end == source.size <= blocks.BLOCK:
-            yield blocks.whole(file.read(0, source.size).removeprefix(codecs.BOM_UTF8))
-            context.advance(source.size)
-            return
-        file.check()
-        start = cuts.edge(file.read, part.start, source.size)
-        end = cuts.edge(file.read, part.end, source.size)
-        if start == 0 and file.read(0, min(3, end)) == codecs.BOM_UTF8:
-            start = 3
-        text: Iterable[Bytes]
-        if context.may_map and isinstance(file, LocalFile) and end - start >= _SMALLEST_MAP:
-            text = blocks.from_map(file, start, end, cuts)
-        else:
-            pieces = file.pieces(start, end)
-            text = blocks.from_pieces(pieces, cuts, source.name, start, end == source.size)
-        for block in text:
-            yield block
-            context.advance(len(block))
+    if is_whole:
+        return _advancing([blocks.whole(head.removeprefix(codecs.BOM_UTF8))], context), True
+    file.check()
+    start, end = cuts.edge(file.read, part.start, size), cuts.edge(file.read, part.end, size)
+    starts_line = start == 0 or file.read(start - 1, start) in b"\r\n"
+    if start == 0 and head[:end].startswith(codecs.BOM_UTF8):
+        start = len(codecs.BOM_UTF8)
+    text: Iterable[Bytes]
+    if context.may_map and isinstance(file, LocalFile) and end - start >= _SMALLEST_MAP:
+        text = blocks.from_map(file, start, end, cuts)
+    else:
+        text = blocks.from_pieces(file.pieces(start, end), cuts, source.name, start, end == size)
+    return _advancing(text, context), starts_line
+
+
+def _advancing(text: Iterable[Bytes], context: ReadContext) -> Iterator[Bytes]:
+    for block in text:
+        yield block
+        context.advance(len(block))

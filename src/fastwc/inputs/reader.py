@@ -44,24 +44,20 @@ def read_dicts(
     return reader.read_dicts(part, context)
 
 
-def read_text(
-    parts: Iterable[FileRange | Excerpt], context: ReadContext, counts_lines: bool = True
-) -> Iterator[Bytes]:
+def read_text(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Bytes]:
     """Yield the lines that the selection asks for: of its columns, or else of the input."""
-    spec, scanner = context.spec, context.spec.scanner
-    if spec.selectors and not spec.selection.columns:
+    spec, selection = context.spec, context.spec.selection
+    if spec.selectors and not selection.columns:
         yield from (records.batch.lines() for records in read_values(parts, context))
         return
-    filters = scanner.line_filters(spec.selection.line_tests)
+    tests = selection.text_tests if spec.selectors else selection.record_tests
+    filters = spec.scanner.line_filters(tests)
     for part in parts:
         for block in _columns(part, context) if spec.selectors else raw.blocks_of(part, context):
-            kept = block
             for keep_lines in filters:
-                kept = keep_lines(kept)
-            context.stats.picked += len(kept)
-            yield kept
-            if counts_lines:  # Last, when the block is in the CPU's cache.
-                context.stats.lines += scanner.count_lines(block)
+                block = keep_lines(block)
+            context.stats.picked += len(block)
+            yield block
 
 
 def _without_bundles(
@@ -95,6 +91,7 @@ def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) ->
 def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
     for records in _records(part, context):
         text = records.batch.lines()
+        context.stats.lines += context.spec.scanner.count_lines(text)
         if len(text) <= blocks.LARGEST_TEXT:
             yield text
         else:

@@ -35,6 +35,7 @@ def sample(
         windows = min(windows, size // _LINES_WIDTH)
     # Invalid records are skipped, since a window of CSV may start inside quotes.
     spec = spec._replace(selection=spec.selection._replace(skip_invalid=True))
+    spec = spec._replace(needs_characters="")  # A window may start inside a character.
     width, start = size // windows, 0
     step = max(sum(source.size for source in sources) // windows, width)
     for source in sources:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import codecs
 import os
 import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import filterfalse, pairwise
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
 from fastwc.inputs.sources import FILE_STAMP
-from fastwc.tokens.text import Bytes, count_lines, encode, split_lines
+from fastwc.tokens.cuts import ESC
+from fastwc.tokens.text import Bytes, count_lines, encode, is_utf8, split_lines
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.scanner import RecordScanner
@@ -25,18 +27,36 @@ LineFilter = Callable[[Bytes], Bytes]
 Starts = tuple[list[bytes], bytes]  # of some files, and a FILE_STAMP for each
 
 
+class Survey(NamedTuple):
+    """What one pass over a block finds."""
+
+    lines: int
+    has_escapes: bool
+    may_have_padding: bool
+    is_ascii: bool
+
+
+class Cleaning(Protocol):
+    """The functions of `fastwc.inputs.cleaning`, and of its native twin."""
+
+    def strip_lines(self, block: Bytes) -> Bytes: ...
+    def drop_padding(self, block: Bytes, starts_line: bool) -> bytes: ...
+    def strip_values(self, batch: Any) -> None: ...
+
+
 class Scanner:
     """The plain-Python loops, which are also the specification of the native ones."""
 
     def count_lines(self, block: Bytes) -> int:
         return count_lines(block)
 
-    def is_clean(self, block: Bytes) -> bool:
-        """Whether it is valid UTF-8, and has no NUL."""
-        try:
-            return "\0" not in str(block, "utf-8")
-        except UnicodeError:
-            return False
+    def survey(self, block: Bytes) -> Survey:
+        text = bytes(block)
+        may_have_padding = 0 in text or codecs.BOM_UTF8 in text
+        return Survey(count_lines(text), ESC in text, may_have_padding, text.isascii())
+
+    def is_utf8(self, block: Bytes) -> bool:
+        return is_utf8(block)
 
     def read_starts(self, folder: str, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
         """Read the start of each file. If that fails or is cut short, its size is -1."""
@@ -53,16 +73,12 @@ class Scanner:
         files = [*map(partial(_read_start, folder), paths, sizes)]
         return [start for start, _ in files], b"".join(stamp for _, stamp in files)
 
-    def strip_ansi(self, block: Bytes) -> Bytes:
-        """Return whole lines without their escape sequences."""
-        from fastwc.inputs import ansi
+    @property
+    def cleaning(self) -> Cleaning:
+        """The loops that remove escape sequences and padding. Most text needs neither."""
+        from fastwc.inputs import cleaning
 
-        return ansi.strip_lines(block)
-
-    def strip_ansi_values(self, batch: Any) -> None:
-        from fastwc.inputs import ansi
-
-        ansi.strip_values(batch)
+        return cleaning
 
     def line_filters(self, tests: Sequence[LineTest]) -> list[LineFilter]:
         """Make the functions that a block of whole lines goes through."""
@@ -100,23 +116,22 @@ class NativeScanner(Scanner):
     def count_lines(self, block: Bytes) -> int:
         return self._kernel.count_lines(block)
 
-    def is_clean(self, block: Bytes) -> bool:
-        return self._kernel.is_clean(block)
+    def survey(self, block: Bytes) -> Survey:
+        return Survey(*self._kernel.survey(block))
+
+    def is_utf8(self, block: Bytes) -> bool:
+        return self._kernel.is_utf8(block)
 
     def _read_starts(self, folder: int, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
         from fastwc._ext import files
 
         return files.read_starts(folder, paths, sizes)
 
-    def strip_ansi(self, block: Bytes) -> Bytes:
-        from fastwc._ext.formats import ansi
+    @property
+    def cleaning(self) -> Cleaning:
+        from fastwc._ext.formats import cleaning
 
-        return ansi.strip_lines(block)
-
-    def strip_ansi_values(self, batch: Any) -> None:
-        from fastwc._ext.formats import ansi
-
-        ansi.strip_values(batch)
+        return cleaning
 
     def line_filters(self, tests: Sequence[LineTest]) -> list[LineFilter]:
         if not tests:

@@ -15,7 +15,7 @@ from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector
 
-RECORD_FORMATS = ("csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow")
+RECORD_FORMATS = ("csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow", "text")
 
 
 class FileOptions(TypedDict, total=False):
@@ -28,7 +28,7 @@ class FileOptions(TypedDict, total=False):
 class SelectOptions(FileOptions, total=False):
     encoding: str | None
     strip_ansi: bool
-    records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow"] | None
+    records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow", "text"] | None
     parse: Regex | None
     header: bool | None
     skip_invalid: bool
@@ -55,28 +55,43 @@ class Selection(NamedTuple):
     exclude_lines: tuple[str, ...] = ()
     # How a record is split into cells or fields, where the token rule does not say.
     delimiter: str = ""
-    quoted: bool = False
+    quoted: bool | None = None
     # What a summary needs to know of each record, besides its text.
     beside: tuple[Selector, ...] = ()
     by_file: bool = False
     files: FileChoice = FileChoice()
-    strip_ansi: bool = False
+    strip_ansi: bool = True
+    # What `formats.choice` has found out from the files.
+    has_records: bool = False  # whether some are records, even if no option says so
+    implies_column: bool = False  # whether `columns` is the column `text`, which nobody named
+    has_several_files: bool = False
 
     @property
     def picks_text(self) -> bool:
         """Whether any option says more than which files are read."""
-        return self != Selection(files=self.files)
+        return self != Selection(files=self.files, has_several_files=self.has_several_files)
 
     @property
     def is_utf8(self) -> bool:
         return self.encoding in (None, "utf-8")
 
     @property
+    def keeps_bytes(self) -> bool:
+        """Whether the user has asked for the bytes as they are: stray ones, NULs and marks."""
+        return self.encoding == "utf-8"
+
+    @property
     def names_records(self) -> bool:
-        """Whether these options make the input records, and not plain lines."""
+        """Whether the input is to be records, and not plain lines."""
         others = [*self.beside, *(condition.selector for condition in self.where)]
         has_names = self.columns or any(selector.name is not None for selector in others)
-        return bool(has_names or self.records or self.parse) or self.header is not None
+        has_format = self.records not in (None, "text") or self.parse or self.header is not None
+        return bool(has_names or has_format or self.is_quoted_table or self.has_records)
+
+    @property
+    def is_quoted_table(self) -> bool:
+        """Whether `--quoted` and `--delimiter` together say that the input is CSV."""
+        return bool(self.quoted and self.delimiter)
 
     @property
     def keeps_records_apart(self) -> bool:
@@ -92,9 +107,19 @@ class Selection(NamedTuple):
         kept = [LineTest(pattern, keep=True) for pattern in self.grep]
         return kept + [LineTest(pattern, keep=False) for pattern in self.exclude_lines]
 
+    @property
+    def text_tests(self) -> list[LineTest]:
+        """The tests on the lines of a column that the user has named."""
+        return self.line_tests if self.columns and not self.implies_column else []
+
+    @property
+    def record_tests(self) -> list[LineTest]:
+        """The tests on the lines of the input itself."""
+        return [] if self.text_tests else self.line_tests
+
     def split_by(self, delimiter: Any, quoted: Any) -> Self:
         checked = "" if delimiter is None else fields.parse_delimiter(delimiter, quoted)
-        return self._replace(delimiter=checked, quoted=bool(quoted))
+        return self._replace(delimiter=checked, quoted=quoted)
 
 
 def make_selection(
@@ -111,7 +136,7 @@ def make_selection(
     exclude: Any = None,
     gitignore: Any = False,
     skip_binary: Any = False,
-    strip_ansi: Any = False,
+    strip_ansi: Any = None,
 ) -> Selection:
     """Check the options as the user gave them."""
     if records is not None:
@@ -139,7 +164,7 @@ def make_selection(
         columns=tuple(map(selectors.parse_column, columns)),
         grep=patterns.check_each("grep", grep),
         exclude_lines=patterns.check_each("exclude_lines", exclude_lines),
-        strip_ansi=bool(strip_ansi),
+        strip_ansi=strip_ansi is None or bool(strip_ansi),
         files=FileChoice(
             _globs("include", include),
             _globs("exclude", exclude),

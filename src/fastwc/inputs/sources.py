@@ -75,6 +75,9 @@ class Source(NamedTuple):
     compression: str = ""  # of an archive as a whole
     bundle: Bundle | None = None
     signs: tuple[str, ...] = ()  # the names in its archive that `SIGN` matches
+    opening: str = ""  # the first character of its text that is not white space, if that is known
+    is_plain: bool = False  # whether it is read as plain text, even if others are records
+    stream: Any = None  # for a pipe: the `Stream` to go on with, if its start may have been read
 
     @property
     def table_format(self) -> str | None:
@@ -104,19 +107,24 @@ def unbundled(sources: Iterable[Source]) -> Iterator[Source]:
     """Yield a source for each file."""
     for source in sources:
         name, folder, bundle = source.name, source.path, source.bundle
+        plain = source.is_plain
         if not bundle:
             yield source
         elif source.member:
             for path, (size, *place) in zip(bundle.paths, member_stamps(bundle), strict=True):
                 member, below = Member(source.member.archive, *place), source.below + path
-                yield Source(name + path, folder, "text", size, below=below, member=member)
+                yield Source(
+                    name + path, folder, "text", size, below=below, member=member, is_plain=plain
+                )
         else:
             files = zip(
                 bundle.paths, FILE_STAMP.iter_unpack(bundle.stamps), bundle.heads, strict=True
             )
             for path, (size, modified, inode), head in files:
                 whole, below = os.path.join(folder, path), source.below and path
-                yield Source(name + path, whole, "text", size, modified, inode, head, below)
+                yield Source(
+                    name + path, whole, "text", size, modified, inode, head, below, is_plain=plain
+                )
 
 
 def member_stamps(bundle: Bundle) -> Iterator[tuple[Any, ...]]:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastwc.errors import warn
-from fastwc.inputs.doubts import COLOURS, some
+from fastwc.errors import some, warn
 from fastwc.inputs.records.stats import RecordStats
 
 
@@ -14,17 +13,13 @@ class InputStats:
         self.bytes = 0  # after decompression
         self.lines = 0  # before filters
         self.picked = 0  # bytes of the text that the filters of lines have kept
-        self.hint: str | None = None  # about the first file that looks like records
-        self.doubts: dict[str, str] = {}  # for each file that raised any, the first
+        self.not_text: dict[str, bool] = {}  # the files left out, and whether to tell of each
+        self.readings: dict[str, tuple[str, int]] = {}  # for each, its first file and how many
         self.records = RecordStats()
 
-    def doubt(self, name: str, doubt: str | None) -> None:
-        if doubt:
-            self.doubts.setdefault(name, doubt)
-
-    @property
-    def doubts_encoding(self) -> bool:
-        return any(doubt != COLOURS for doubt in self.doubts.values())
+    def saw_reading(self, reading: str, name: str, files: int = 1) -> None:
+        first, before = self.readings.get(reading, (name, 0))
+        self.readings[reading] = first, before + files
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"records": vars(self.records)}
@@ -34,24 +29,20 @@ class InputStats:
         self.bytes += other["bytes"]
         self.lines += other["lines"]
         self.picked += other["picked"]
-        self.hint = self.hint or other["hint"]
-        for name, doubt in other["doubts"].items():
-            self.doubt(name, doubt)
+        self.not_text |= other["not_text"]
+        for reading, (name, files) in other["readings"].items():
+            self.saw_reading(reading, name, files)
         self.records.add(other["records"])
 
-    def check_columns(self) -> None:
-        """Once all input is read: refuse a column that no record had."""
-        self.records.check(self._doubts_by_kind())
+    def describe_readings(self) -> list[str]:
+        """Say how the files were read, with one line for those that were read alike."""
+        return [
+            f"{name}{f' and {files - 1:,} more' if files > 1 else ''}: read as {reading}"
+            for reading, (name, files) in self.readings.items()
+        ]
 
-    def emit_warnings(self, has_files: bool = True) -> None:
-        """Texts that a program holds have no encoding to be doubted."""
-        messages = [*self.records.warnings(), *self._doubts_by_kind(has_files), self.hint]
-        for message in filter(None, messages):
+    def emit_warnings(self) -> None:
+        if names := [name for name, is_told in self.not_text.items() if is_told]:
+            warn(f"{some(names)}: not text, and left out")
+        for message in self.records.warnings():
             warn(message)
-
-    def _doubts_by_kind(self, of_encodings: bool = True) -> list[str]:
-        files: dict[str, list[str]] = {}
-        for name, doubt in self.doubts.items():
-            if of_encodings or doubt == COLOURS:
-                files.setdefault(doubt, []).append(name)
-        return [f"{some(names)}: {doubt}" for doubt, names in files.items()]

@@ -10,21 +10,24 @@ from contextlib import suppress
 from itertools import chain
 
 from fastwc.errors import InputError, unreadable
-from fastwc.inputs import doubts, encodings
+from fastwc.inputs import binary, encodings
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.compression import compression_of, inflate
 from fastwc.inputs.opening import open_file
+from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, TABLES, Source, kind_of
+
+_NO_OPTIONS = Selection()
 
 
 class Stream:
-    """Iterates once over a source's text, as pieces of UTF-8 without a leading BOM."""
+    """Iterates once over a source's text, as pieces of UTF-8 without a leading mark or padding."""
 
-    def __init__(self, source: Source, encoding: str | None) -> None:
-        self._source = source
-        self._encoding = encoding
+    def __init__(self, source: Source, selection: Selection = _NO_OPTIONS) -> None:
+        self._source, self._selection = source, selection
         self.stored = 0  # bytes read so far
         self.inflated = 0  # the same, after decompression
+        self.is_left_out = False  # It then gives no text.
         self._begun: Iterator[bytes] | None = None
 
     def __iter__(self) -> Iterator[bytes]:
@@ -35,10 +38,23 @@ class Stream:
         head, self._begun = peek(iter(self), size)
         return head[:size]
 
-    def is_binary(self) -> bool:
-        return 0 in self.head(doubts.HEAD_BYTES)
-
     def _pieces(self) -> Iterator[bytes]:
+        source, selection = self._source, self._selection
+        if source.kind == "refused":  # A named one has been refused already.
+            self.is_left_out = True
+            return
+        head, pieces = peek(self._tallied(self._content()), HEAD_BYTES)
+        if (codec := encodings.of_text(head, selection.encoding)) != "utf-8":
+            pieces = encodings.to_utf8(pieces, codec, source.name)
+        pieces = _without_start(pieces, b"" if selection.keeps_bytes else b"\0")
+        head, pieces = peek(pieces, binary.HEAD_BYTES)
+        if binary.is_left_out(source, head, selection):
+            self.is_left_out, self.inflated = True, 0
+        else:
+            yield from pieces
+
+    def _content(self) -> Iterator[bytes]:
+        """Return the pieces after any decompression."""
         name = self._source.name
         head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
         refuse_archive(name, head)
@@ -46,18 +62,10 @@ class Stream:
             raise InputError(f"{name}: {table.title()} data must be given as a file, not a pipe")
         if compression := compression_of(head):
             head, pieces = peek(inflate(pieces, compression, name), HEAD_BYTES)
-            if self._source.kind == "pipe":
-                refuse_archive(name, head)
-            if (kind := kind_of(head)) in ARCHIVES:
-                raise InputError(f"{name}: is named as text, but holds a {kind} archive; rename it")
-            if kind != "text":
+            refuse_archive(name, head)
+            if kind_of(head) not in ("text", "encoded", "refused"):
                 raise InputError(f"{name}: holds a table or compressed data; unpack it first")
-        pieces = self._tallied(pieces)
-        if self._encoding not in (None, "utf-8"):
-            pieces = encodings.to_utf8(pieces, str(self._encoding), name)
-        _, pieces = peek(pieces, len(codecs.BOM_UTF8))
-        yield next(pieces).removeprefix(codecs.BOM_UTF8)
-        yield from pieces
+        return pieces
 
     def _stored_pieces(self) -> Iterator[bytes]:
         for piece in _from_pipe(self._source) if self._source.kind == "pipe" else self._from_file():
@@ -73,6 +81,21 @@ class Stream:
         for piece in pieces:
             self.inflated += len(piece)
             yield piece
+
+
+def _without_start(pieces: Iterator[bytes], padding: bytes) -> Iterator[bytes]:
+    """Drop a byte order mark. With `padding`, drop any run of it and of marks.
+
+    A log that was truncated while it was open starts with as many NULs as it had bytes.
+    """
+    head = b""
+    for piece in pieces:
+        head += piece
+        while padding and head.startswith((padding, codecs.BOM_UTF8)):
+            head = head.lstrip(padding).removeprefix(codecs.BOM_UTF8)
+        if len(head) >= len(codecs.BOM_UTF8):
+            break
+    return chain([head.removeprefix(codecs.BOM_UTF8)], pieces)
 
 
 def refuse_archive(name: str, head: bytes) -> None:

@@ -1,6 +1,7 @@
 """Where text may be cut without changing its tokens: just after a separator.
 
-A CR is a separator only once the next byte is known, so that CRLF is never cut in two.
+A CR is a separator only once the next byte is known, so that CRLF is never cut in two. White space
+inside a terminal's escape sequence, such as a title, is no separator.
 """
 
 from __future__ import annotations
@@ -13,6 +14,8 @@ from fastwc.tokens.text import Bytes
 
 LIMIT = 64 << 20  # the longest token, or line where whole lines are needed
 LONGEST_SEPARATOR = 3
+ESC = 0x1B
+ESCAPE_REACH = 4100  # An escape sequence has no white space further from its ESC than this.
 _LINE_REACH = 1 << 16  # how far a chunk's edge looks for a line end before it takes a space
 _STRETCH = 1 << 13
 
@@ -22,6 +25,7 @@ _SPACES = _LINE_ENDS + (
     rb"|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80"
 )
 _FIRST_BYTES_OF_SPACES = b"\n\r\t\x0b\x0c\x1c\x1d\x1e\x1f\x20\xc2\xe1\xe2\xe3"
+_OPEN_ESCAPE = rb"\x1b(?:[\]PX^_][^\x07\r\n]*|\[?[ -?]*)"
 
 
 class Cuts:
@@ -43,8 +47,13 @@ class Cuts:
 
     def last(self, data: Bytes, start: int, end: int) -> int | None:
         """Return the last cut in `data[start:end]`."""
-        match = self._first(data, start, end) and self._up_to_last.match(data, start, end)
-        return match.end() if match else None
+        if not self._first(data, start, end):
+            return None
+        while match := self._up_to_last.match(data, start, end):
+            if (escape := _open_escape(data, match.end())) is None:
+                return match.end()
+            end = escape
+        return None
 
     def next(self, data: Bytes, start: int) -> int | None:
         """Return the first cut after `start`."""
@@ -66,13 +75,15 @@ class Cuts:
         """
         if position <= 0 or position >= size:
             return min(position, size)
-        start = position - 1
-        window = read(start, min(start + _LINE_REACH, size))
-        match = re.search(_LINE_ENDS, window) or self._first(window, 0, len(window))
+        at, start = position - 1, max(position - 1 - ESCAPE_REACH, 0)
+        window = read(start, min(at + _LINE_REACH, size))
+        match = re.compile(_LINE_ENDS).search(window, at - start)
+        match = match or self._first(window, at - start, len(window))
         while not match and start + len(window) < min(size, position + LIMIT + _LINE_REACH):
-            start += len(window) - LONGEST_SEPARATOR
-            window = read(start, min(start + 16 * _LINE_REACH, size))
-            match = self._first(window, 0, len(window))
+            at = start + len(window) - LONGEST_SEPARATOR
+            start = at - ESCAPE_REACH
+            window = read(start, min(at + 16 * _LINE_REACH, size))
+            match = self._first(window, at - start, len(window))
         return start + match.end() if match else size
 
     def _first(self, data: Bytes, start: int, end: int) -> re.Match[bytes] | None:
@@ -80,10 +91,18 @@ class Cuts:
         for at in range(start, min(end, len(data)), _STRETCH):
             stop = at + _STRETCH
             if at == start or any(map(bytes(data[at:stop]).__contains__, self._first_bytes)):
-                match = self._separator.search(data, at, min(stop + LONGEST_SEPARATOR, end))
-                if match and match.start() < stop:
-                    return match
+                for match in self._separator.finditer(data, at, min(stop + LONGEST_SEPARATOR, end)):
+                    if match.start() < stop and _open_escape(data, match.end()) is None:
+                        return match
         return None
+
+
+def _open_escape(data: Bytes, cut: int) -> int | None:
+    """Return the start of an escape sequence that may go on after a cut."""
+    before = bytes(data[max(cut - ESCAPE_REACH, 0) : cut])
+    at = before.rfind(ESC)
+    is_open = at >= 0 and re.fullmatch(_OPEN_ESCAPE, before[at:])
+    return cut - len(before) + at if is_open else None
 
 
 cuts_for = cache(Cuts)

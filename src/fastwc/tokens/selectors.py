@@ -77,3 +77,6 @@ def _split_slice(text: str) -> tuple[str, Slice | None]:
         return text, None
     start, stop = (None if end is None else int(end) for end in match.group(2, 3))
     return match[1], (start, stop)
+
+
+TEXT_COLUMN = Selector("text", "text")  # Its words are those of a record, if no column is named.

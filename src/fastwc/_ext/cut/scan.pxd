@@ -50,6 +50,10 @@ cdef extern from "kernels/kernel.h" nogil:
         uint32_t offset
         uint8_t byte, other_case
 
+    ctypedef struct Survey:
+        size_t lines
+        bint has_escapes, may_have_padding, is_ascii
+
     enum: EDGE_ROOM
     ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
 
@@ -75,7 +79,8 @@ cdef extern from "kernels/kernel.h" nogil:
         void (*find_breaks)(
             const uint8_t *, size_t, const uint32_t *, size_t, uint8_t *
         ) noexcept nogil
-        int (*is_clean)(Text) noexcept nogil
+        int (*is_utf8)(Text) noexcept nogil
+        Survey (*survey)(Text) noexcept nogil
 
 
 cdef class Kernel:

@@ -63,10 +63,15 @@ cdef class Kernel:
         cdef View view = View(block)
         return self.functions.count_lines(text_of(view))
 
-    def is_clean(self, block):
-        """Whether it is valid UTF-8, and has no NUL."""
+    def is_utf8(self, block):
         cdef View view = View(block)
-        return bool(self.functions.is_clean(text_of(view)))
+        return bool(self.functions.is_utf8(text_of(view)))
+
+    def survey(self, block):
+        """Return the members of a `Survey`, in one pass."""
+        cdef View view = View(block)
+        cdef Survey found = self.functions.survey(text_of(view))
+        return found.lines, found.has_escapes, found.may_have_padding, found.is_ascii
 
 
 cdef int cut_text(

@@ -157,6 +157,7 @@ static inline TARGET CacheSlot *cache_keys_wide(const KeyCache *cache, const Key
     return evicted;
 }
 
+#define VECTOR_BYTES 32
 #include "loops.h"
 
 const KernelFunctions avx2_kernel = KERNEL("avx2");

@@ -54,6 +54,12 @@ typedef struct {
     uint8_t byte, other_case;
 } Probe;
 
+/* What a block holds. Padding is a NUL or U+FEFF at the start of the block or of a line. */
+typedef struct {
+    size_t lines;
+    int has_escapes, may_have_padding, is_ascii;
+} Survey;
+
 typedef struct {
     const char *name;
     int (*is_supported)(void);
@@ -79,7 +85,8 @@ typedef struct {
     EdgeFinder word_edges; /* for ASCII only */
     void (*find_breaks)(const uint8_t *bits, size_t from, const uint32_t *edges, size_t count,
                         uint8_t *breaks);
-    int (*is_clean)(Text text); /* valid UTF-8, and without a NUL */
+    int (*is_utf8)(Text text);
+    Survey (*survey)(Text text);
 } KernelFunctions;
 
 extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;

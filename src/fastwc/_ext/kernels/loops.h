@@ -6,7 +6,8 @@
  *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
  *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
  *
- * and, if it can take tokens several at a time, how many (WIDE), and the `_wide` functions.
+ * and, if it can take tokens several at a time, how many (WIDE), and the `_wide` functions. One
+ * whose vectors are wider than 16 bytes also defines VECTOR_BYTES.
  */
 #include <string.h>
 
@@ -98,17 +99,17 @@ static TARGET size_t count_lines(Text text) {
 
 /* By the table of well-formed sequences in Unicode's chapter 3. Each first byte says which of the
  * next must be continuation bytes, and no others may be. Four of them also narrow the second. */
-static TARGET int is_clean(Text text) {
+static TARGET int is_utf8(Text text) {
     uint8_t padded[WINDOW];
     uint64_t wrong = 0, owed = 0; /* the continuation bytes that the last window still needs */
     for (size_t at = 0; at <= text.size; at += 64) {
         if (!owed)
-            while (at + 64 <= text.size && !~between(text.data + at, 1, 0x7F)) at += 64;
+            while (at + 64 <= text.size && !has_non_ascii(text.data + at)) at += 64;
         const uint8_t *p = window(text, at, padded), *second = p + 1;
         uint64_t inside = ~beyond(text, at);
         uint64_t follows = between(p, 0x80, 0xBF) & inside;
         uint64_t two = between(p, 0xC0, 0xFF) & inside, three = between(p, 0xE0, 0xFF) & inside;
-        uint64_t four = 0, never = equal(p, 0) | between(p, 0xC0, 0xC1);
+        uint64_t four = 0, never = between(p, 0xC0, 0xC1);
         if (three) {
             uint64_t low = between(second, 0x80, 0x9F);
             never |= (equal(p, 0xE0) & low) | (equal(p, 0xED) & ~low);
@@ -204,9 +205,10 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 }
 
 #include "regex.h"
+#include "survey.h"
 #include "words.h"
 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, mark_bytes, \
      make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, find_non_ascii, \
-     copy_folded, word_edges, find_breaks, is_clean}
+     copy_folded, word_edges, find_breaks, is_utf8, survey}

@@ -20,7 +20,6 @@ from itertools import chain
 
 from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack
-from fastwc.counting import doubts
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions, passes, ranges
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, add_rows
@@ -132,8 +131,8 @@ class _Scattered:
     def sort(self) -> Answer:
         job, tokens = self._job, sum(reducer.tokens for reducer in self._reducers)
         if self._output:
-            odd, rows = self._write(self._output), self._rows
-            return Answer(Ranked([]), tokens, job.stats, True, written_rows=rows, odd_token=odd)
+            self._write(self._output)
+            return Answer(Ranked([]), tokens, job.stats, True, written_rows=self._rows)
         if job.query.has_groups and job.query.k is not None:
             return Answer(self._first_of_groups(job.query.k), tokens, job.stats)
         files = self._sorted_files(ranges.sort_to_part)
@@ -143,17 +142,12 @@ class _Scattered:
     def _rows(self) -> int:
         return sum(sum(reducer.rows) for reducer in self._reducers)
 
-    def _write(self, output: TextFile) -> bytes:
-        """Return the first token that is no text, if there is one."""
-        find_odd = partial(doubts.odd_token, self._job.corpus.spec.scanner)
+    def _write(self, output: TextFile) -> None:
         with atomic.drafting(output.path) as draft:
             with atomic.blaming(output.path), open(draft, "wb") as file:
                 start = file.write(output.format.heading)
             place = partial(ranges.Place, output, draft)
-            outcomes = self._run(
-                lambda at: partial(ranges.sort_to_text, place(start + at), find_odd)
-            )
-        return next((odd for odd, _ in outcomes if odd), b"")
+            self._run(lambda at: partial(ranges.sort_to_text, place(start + at)))
 
     def _first_of_groups(self, k: int) -> Ranked:
         """Each task keeps k rows of a group, but a group may reach over several tasks."""

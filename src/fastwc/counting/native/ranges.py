@@ -5,7 +5,7 @@ ranges of about equal size. Reducers scatter their rows into those, and each is 
 """
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -102,25 +102,13 @@ def sort_groups_to_part(
             rows.write(file)
 
 
-def sort_to_text(
-    place: Place,
-    find_odd: Callable[[Rows], bytes],
-    memory: int,
-    numbers: range,
-    wanted: int,
-    context: Context,
-) -> bytes:
-    """Write such rows as lines, at their place in the output. Every attempt writes the same.
-
-    Return the first token that `find_odd` gives, since the caller sees no rows.
-    """
-    formatter, offset, odd = Formatter(place.output.format), place.offset, b""
+def sort_to_text(place: Place, memory: int, numbers: range, wanted: int, context: Context) -> None:
+    """Write such rows as lines, at their place in the output. Every attempt writes the same."""
+    formatter, offset = Formatter(place.output.format), place.offset
     for rows in _ranked(memory, numbers, wanted, context):
-        odd = odd or find_odd(rows)
         with atomic.blaming(place.output.path), open(place.draft, "r+b") as file:
             file.seek(offset)
             offset += file.write(formatter.lines(rows))
-    return odd
 
 
 def _ranked(memory: int, numbers: range, wanted: int, context: Context) -> Iterator[Rows]:

@@ -13,7 +13,7 @@ from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, St
 from fastwc.flow.workspace import Workspace
 from fastwc.inputs import chunks, names, reader
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.records import folders
+from fastwc.inputs.formats.choice import choose
 from fastwc.tokens.text import split_lines
 
 _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
@@ -36,10 +36,10 @@ class FileItems(ItemSource):
     def open(self, request: PartitionRequest) -> StageInput:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
-        found, selection = names.resolve(self._names, self._spec.selection), self._spec.selection
-        if self._spec.reads_records:
-            found = folders.data_files(found)
-        chunks.check_readable(found, self._spec)
+        found = names.resolve(self._names, self._spec.selection)
+        found, selection = choose(found, self._spec, cut="lines")
+        spec = self._spec._replace(selection=selection)
+        chunks.check_readable(found, spec)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
         stored = sum(source.size for source in found)
@@ -52,18 +52,18 @@ class FileItems(ItemSource):
         exact_size = None if self._partitions else request.chunk_size
 
         sizes = exact_size or chunk_size, request.slots, request.sent_bytes
-        splitter = chunks.Splitter(found, self._spec, *sizes)
+        splitter = chunks.Splitter(found, spec, *sizes)
         divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         return StageInput(
-            map(self._make_partition, divided),
+            map(partial(self._make_partition, spec), divided),
             None if self._has_read_pipe else stored,
             weight,
             live=splitter.may_block,
             uses_arrow=any(source.table_format for source in found),
         )
 
-    def _make_partition(self, chunk: chunks.Chunk) -> InputPartition:
-        read = partial(_read, self._spec, self._with_path, chunk)
+    def _make_partition(self, spec: ReadSpec, chunk: chunks.Chunk) -> InputPartition:
+        read = partial(_read, spec, self._with_path, chunk)
         return InputPartition(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
 
 
@@ -84,7 +84,7 @@ def _read(
             if spec.gives_dicts:
                 found = reader.read_dicts(part, context)
             else:
-                found = map(split_lines, reader.read_text([part], context, counts_lines=False))
+                found = map(split_lines, reader.read_text([part], context))
             for items in found:
                 yield zip(repeat(part.name), items) if with_path else items
         workspace.has_read_all = True

@@ -35,6 +35,5 @@ def for_dicts(columns: Any, options: Mapping[str, Any]) -> ReadSpec:
         selection=selection,
         selectors=tuple(map(parse_column, dict.fromkeys(map(str, names)))),
         delimiter=selection.delimiter,
-        quoted=selection.quoted,
         gives_dicts=True,
     )

@@ -7,17 +7,14 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from fastwc.errors import InputError
-from fastwc.inputs import blocks, doubts
+from fastwc.inputs import binary, blocks
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import (
     FILE_STAMP,
-    HEAD_BYTES,
     Bundle,
     Source,
-    kind_of,
     member_stamps,
     unbundled,
 )
@@ -26,10 +23,10 @@ _LINE_FEED = ord("\n")
 
 
 def parts_of(source: Source, context: ReadContext) -> Iterator[FileRange | Excerpt]:
-    """The files' lines are joined, unless some step or some warning must tell the files apart."""
+    """The files' lines are joined, unless some step must tell the files apart."""
     assert source.bundle
     spec, contents = context.spec, _contents(source, source.bundle, context.spec)
-    minds_files = spec.gives_passages or spec.selection.by_file or spec.quoted
+    minds_files = spec.gives_passages or spec.selection.by_file
     if not minds_files and (joined := _joined(source, source.bundle, contents, spec)):
         yield joined
         return
@@ -37,7 +34,7 @@ def parts_of(source: Source, context: ReadContext) -> Iterator[FileRange | Excer
         if data:
             yield _part(file, data, spec)
         elif file.size or spec.gives_passages:
-            yield _part_to_read(file)
+            yield FileRange(file, 0, file.size)
 
 
 def _joined(
@@ -48,12 +45,12 @@ def _joined(
     name, whole, layout = source.name + bundle.paths[0], b"".join(texts), None
     if len(texts) < len(contents) or not whole:
         return None
-    if not spec.scanner.is_clean(whole) or doubts.of_colours(whole, spec.reads_records):
+    if 0 in whole:
         return None
     if spec.reads_batches:
         from fastwc.inputs.formats import detection
 
-        if not (layout := detection.shared(name, bundle.paths, texts, spec)):
+        if not (layout := detection.shared(source, bundle.paths, texts, spec)):
             return None
 
     def locate(line: int) -> tuple[str, int]:
@@ -61,7 +58,9 @@ def _joined(
         file = bisect_left(before, line) - 1
         return source.name + bundle.paths[file], line - before[file]
 
-    return Excerpt(name, [whole], 0, 0, source.size, source.size, layout, locate=locate)
+    return Excerpt(
+        name, [whole], 0, 0, source.size, source.size, layout, locate=locate, files=len(texts)
+    )
 
 
 def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes | None]:
@@ -69,8 +68,7 @@ def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes 
     if source.member:
         from fastwc.inputs.archives import members
 
-        read = members.contents(source.member.archive, member_stamps(bundle), open_file)
-        return [data if data is None or kind_of(data) == "text" else None for data in read]
+        return [*members.contents(source.member.archive, member_stamps(bundle), open_file)]
     starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, bundle.sizes)
     if stamps == bundle.stamps:
         return starts
@@ -80,20 +78,13 @@ def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes 
 
 def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
     text, layout = data.removeprefix(codecs.BOM_UTF8), None
+    if is_left_out := binary.is_left_out(file, text, spec.selection):
+        data = text = b""
     if spec.reads_batches:
         from fastwc.inputs.formats import layouts
 
-        layout, cut = layouts.cut_whole(file.name, file.below, text, spec)
+        layout, cut = layouts.cut_whole(file, text, spec)
     else:
         cut = [blocks.whole(text)]
-    return Excerpt(file.name, cut, 0, 0, len(data), len(data), layout, is_last=True)
-
-
-def _part_to_read(file: Source) -> FileRange:
-    """A member has been taken for text by its name alone."""
-    if file.member:
-        kind = kind_of(open_file(file).read(0, min(HEAD_BYTES, file.size)))
-        if kind not in ("text", "compressed"):
-            raise InputError(f"{file.name}: is named as text, but holds {kind} data; rename it")
-        file = file._replace(kind=kind)
-    return FileRange(file, 0, file.size)
+    excerpt = Excerpt(file.name, cut, 0, 0, file.size, len(data), layout, is_last=True)
+    return excerpt._replace(is_left_out=is_left_out)

@@ -28,6 +28,17 @@ class Layout(NamedTuple):
     dialect: Any = None  # what else its format's grammar must know, such as a delimiter
     preamble: int = 0  # the bytes of its title and header
 
+    @property
+    def has_lines(self) -> bool:
+        """Whether each record is one line."""
+        return self.format not in ("csv", "json")
+
+    def describe(self) -> str:
+        if self.format != "csv":
+            return "plain text" if self.format == "lines" else str(self.format)
+        header = "under a header" if self.columns else "and no header"
+        return f"CSV, with {self.dialect.delimiter.decode()!r} between cells, {header}"
+
 
 class Grammar:
     """Reads the values of some keys. This one has none, and takes each line as a record.

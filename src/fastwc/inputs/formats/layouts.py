@@ -14,6 +14,7 @@ from fastwc.inputs.formats.logfmt import LogfmtGrammar
 from fastwc.inputs.formats.pattern import PatternGrammar
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.records.binding import Binding, Verbatim, known_spelling, spellings
+from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import peek
 from fastwc.tokens.selectors import Ranges, Selector, Slice
 from fastwc.tokens.text import Bytes, encode
@@ -26,23 +27,21 @@ class BoundGrammar(NamedTuple):
 
 
 def cut_stream(
-    name: str, below: str, pieces: Iterable[bytes], spec: ReadSpec, step: int = blocks.BLOCK
+    source: Source, pieces: Iterable[bytes], spec: ReadSpec, step: int = blocks.BLOCK
 ) -> tuple[Layout, Iterator[Bytes]]:
     """Return the layout of a text, and all of it as blocks of whole records."""
-    layout, rest = detection.without_head(name, below, spec), iter(pieces)
+    layout, rest = detection.without_head(source, spec), iter(pieces)
     if layout is None:
         head, rest = peek(rest, HEAD_BYTES)
-        layout = detection.from_head(name, below, head[:HEAD_BYTES], spec)
-    return layout, _cut(name, layout, rest, spec, step)
+        layout = detection.from_head(source, head[:HEAD_BYTES], spec)
+    return layout, _cut(source.name, layout, rest, spec, step)
 
 
-def cut_whole(name: str, below: str, text: bytes, spec: ReadSpec) -> tuple[Layout, list[bytes]]:
+def cut_whole(source: Source, text: bytes, spec: ReadSpec) -> tuple[Layout, list[bytes]]:
     """The same for a text that is no larger than a block."""
-    layout = detection.without_head(name, below, spec) or detection.from_head(
-        name, below, text, spec
-    )
+    layout = detection.without_head(source, spec) or detection.from_head(source, text, spec)
     if layout.format in (None, "json", "csv"):
-        return layout, [*map(bytes, _cut(name, layout, [text], spec, blocks.BLOCK))]
+        return layout, [*map(bytes, _cut(source.name, layout, [text], spec, blocks.BLOCK))]
     return layout, [blocks.whole(text)]
 
 
@@ -73,6 +72,8 @@ def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
     if layout.format in ("json", "jsonl"):
         grammar, binding = json_columns.bind(layout, spec)
     else:
+        if spec.selection.implies_column:  # A person reads such a file by its lines.
+            selectors[0] = Selector()
         binding = Binding[Any]([_names_or_fields(selector, layout) for selector in selectors])
         grammar = _grammar(layout, [key for key in binding.keys if isinstance(key, str)], spec)
     field_lists = [key for key in binding.keys if not isinstance(key, str | Verbatim)]

@@ -3,6 +3,7 @@
 A count imports this module at its start, so a row only names its reader, which is imported late.
 """
 
+import os
 import sys
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
@@ -11,10 +12,19 @@ HEAD_BYTES = 512  # A signature lies within this many bytes of a file's start.
 
 # A source's kind tells the planner how to read it. Archives and refused files never reach it.
 Kind = Literal[
-    "text", "compressed", "parquet", "arrow", "arrow-stream", "pipe", "zip", "tar", "refused"
+    "text",
+    "encoded",
+    "compressed",
+    "parquet",
+    "arrow",
+    "arrow-stream",
+    "pipe",
+    "zip",
+    "tar",
+    "refused",
 ]
 # Tasks may share a file at these places. A file with "none" can be read only from its start.
-Division = Literal["lines", "row groups", "batches", "members", "none"]
+Division = Literal["lines", "rows", "row groups", "batches", "members", "none"]
 
 
 class Format(NamedTuple):
@@ -92,6 +102,8 @@ _BZIP2 = [b"BZh%d%s" % (n, mark) for n in range(1, 10) for mark in (b"1AY&SY", b
 _SKIPPABLE = [b"%c\x2a\x4d\x18" % first for first in range(0x50, 0x60)]
 _AS_TEXT, _AS_CSV, _UNPACK = "export it as text", "export it as CSV", "unpack it first"
 _EITHER = "export it as text or CSV"
+_OF_PAGE = "make text of it with pandoc -t plain, or count its markup too with --records text"
+_MARK = b"\xef\xbb\xbf"
 
 TEXT = Format("text", "plain text", "text", suffixes=(".txt", ".log"), division="lines")
 # The first row that fits wins. Each start is so long that no text has it: `BZh` stays a word.
@@ -127,6 +139,12 @@ _ROWS = (
     _refused("snappy", "packed by Snappy", _UNPACK, b"\xff\6\0\0sNaPpY"),
     _refused("avro", "an Avro file", "export it as Parquet", b"Obj\1"),
     _refused("sqlite", "an SQLite database", "export a table as CSV", b"SQLite format 3\0"),
+    Format("wide", "UTF-16 or UTF-32", "encoded", (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")),
+    Format("padded", "padded text", "encoded", (b"\0", _MARK + b"\0", _MARK + _MARK)),
+    Format("csv", "CSV", "text", suffixes=(".csv", ".tsv"), division="rows"),
+    Format("jsonl", "JSON Lines", "text", suffixes=(".jsonl", ".ndjson"), division="lines"),
+    Format("json", "a JSON document", "text", suffixes=(".json",)),
+    Format("html", "a web page", "text", suffixes=(".html", ".htm", ".xhtml"), cure=_OF_PAGE),
 )
 FORMATS = {row.name: row for row in (TEXT, *_ROWS)}
 
@@ -145,3 +163,28 @@ def format_of(head: bytes) -> Format:
 
 def suffixes_of(*kinds: Kind) -> tuple[str, ...]:
     return tuple(suffix for row in _ROWS if row.kind in kinds for suffix in row.suffixes)
+
+
+def suffix_of(name: str) -> str:
+    """Return what a file's name says of its content, under any compression.
+
+    >>> suffix_of("logs/Trees.CSV.gz"), suffix_of("v1.2/trees")
+    ('csv', '')
+    """
+    stem, suffix = os.path.splitext(name.lower())
+    return (os.path.splitext(stem)[1] if suffix in _OF_CODECS else suffix)[1:]
+
+
+def format_by_name(name: str) -> Format:
+    """Return the format that a file's name claims, or else `TEXT`."""
+    return _BY_SUFFIX.get(suffix_of(name), TEXT)
+
+
+def opening_of(head: bytes) -> str:
+    """Return the first character of a text that is not white space, if its head shows it."""
+    first = head.removeprefix(_MARK).lstrip()[:1].decode("latin-1")
+    return "" if first in "\0\x1b\xfe\xff\xef" else first
+
+
+_OF_CODECS = suffixes_of("compressed")
+_BY_SUFFIX = {suffix[1:]: row for row in _ROWS for suffix in row.suffixes}

@@ -16,6 +16,7 @@ _MARKER = (
     r"|(?:started|committed)_(?:vacuum)?\d+|_?impala_insert_staging|tmp\.(?:-ext-)?\d[^/]*)"
     r"|dataset_(?:dict|infos?)\.json|[^/]*(?:\._COPYING_|_\$folder\$))(?:/|$)"
 )
+_ABOUT = r"(?i)(?:^|/)(?:readme|licen[cs]e)(?:\.txt|\.rst|\.md)?\Z"
 # Hugging Face's `datasets` writes the result of each `map` beside the data that it came from.
 _OF_DATASET = r"(?s)(.*/|)(cache-[^/]*\.arrow|state\.json)"
 # Only its log tells which rows of such a table still hold: a folder, with a file of this suffix.
@@ -45,6 +46,11 @@ def data_files(sources: Sequence[Source]) -> list[Source]:
         if start < 0
         or not (start >= len(source.name) - len(source.below) or holds_data(source.name[:start]))
     ]
+
+
+def describes_data(source: Source) -> bool:
+    """Whether a folder's file is such as goes with records: a README, a licence or a marker."""
+    return bool(re.search(_ABOUT, source.below)) or _marker_in(source) >= 0
 
 
 def _refuse_tables(files: Sequence[Source]) -> None:

@@ -1,10 +1,11 @@
 """A part of a chunk to batches of records: parsed, selected and filtered."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fastwc.inputs.chunks import Excerpt, FileRange
-from fastwc.inputs.context import ReadContext
+from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.composition import Composed, Composer
@@ -62,7 +63,7 @@ def _batches(
         has_records, lines_read = has_records or len(batch) > 0, lines_read + lines
         lacking = {n for n in lacking if not any(batch.has(c.column) for c in opened.choices[n])}
         if spec.selection.strip_ansi:
-            spec.scanner.strip_ansi_values(batch)
+            spec.scanner.cleaning.strip_values(batch)
         stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
         composer.select(batch)
         for column, keep in enumerate(filters, len(wanted)):
@@ -73,6 +74,8 @@ def _batches(
         records.reject({record: _why_not(value) for record, value in batch.objects().items()})
         if filters:
             batch.select(wanted)
+        if context.has_stray_bytes:
+            _refuse_stray_bytes(records, spec)
         stats.kept += len(batch)
         yield records
     if has_records:
@@ -81,6 +84,16 @@ def _batches(
     if spec.selection.skip_invalid:
         opened.rejections.report(stats)
         stats.saw_lines(part.name, lines_read)
+
+
+def _refuse_stray_bytes(records: Records, spec: ReadSpec) -> None:
+    """Only the text that is counted matters. Other columns may hold what they like."""
+    batch = records.batch
+    try:
+        str(batch.lines(), "utf-8")
+    except UnicodeDecodeError as error:
+        position = batch.position(bisect_right(batch.line_ends(), error.start))
+        raise records.rejections.error(position, spec.why_not_stray_bytes()) from None
 
 
 def as_record(text: bytes, file: str, batch: Batch) -> Records:

@@ -1,18 +1,16 @@
 """What the readers found out about records, added up over the parts of the input in their order."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fastwc.errors import InputError
-from fastwc.inputs.doubts import some
+from fastwc.errors import InputError, some
+from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (
     "has no columns that fastwc knows by itself; name its format with --records "
     "(csv, jsonl, json, logfmt or access), or its columns with --parse"
 )
-OPEN_QUOTE = (
-    "a line ends inside quotes; if a cell holds a line end or ends in a backslash, "
-    "read the file with --records csv"
-)
+NAME_A_COLUMN = "; name one with --column or --field, or count whole lines with --records text"
 _MOST_COLUMNS_SHOWN = 50
 
 
@@ -38,7 +36,6 @@ class RecordStats:
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
         self.left_out: list[str] = []  # files of a folder that cannot be records
-        self.doubts: dict[str, str] = {}  # for each of the doubts above, the first file to raise it
 
     def saw_records(self, name: str, columns: list[str], lacking: list[str]) -> None:
         if not self.lacking:
@@ -69,19 +66,17 @@ class RecordStats:
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
-        self.doubts = other["doubts"] | self.doubts
 
-    def check(self, about_encodings: list[str]) -> None:
-        """Refuse a column that no record had. A warning about an encoding may tell the cause."""
-        cause = f"; {about_encodings[0]}" if about_encodings else ""
+    def check(self, implies_column: bool = False) -> None:
+        """Once all input is read: refuse a column that no record had."""
         if self.left_out and not self.lacking:
-            raise InputError(f"{self.left_out[0]}: {NO_FORMAT}{cause}")
+            raise InputError(f"{self.left_out[0]}: {NO_FORMAT}")
         for column, names in self._files_lacking().items():
             if len(names) == len(self.lacking):
-                shown = self.first_columns[:_MOST_COLUMNS_SHOWN]
-                more = ", ..." if shown != self.first_columns else ""
-                has = f"; the first has {', '.join(shown)}{more}" if shown else ""
-                raise InputError(f"{names[0]}: no record has the column '{column}'{has}{cause}")
+                shown = shown_columns(self.first_columns)
+                has = f"; the first has {shown}" if shown else ""
+                cure = NAME_A_COLUMN if implies_column and column == TEXT_COLUMN.text else ""
+                raise InputError(f"{names[0]}: no record has the column '{column}'{has}{cure}")
 
     def warnings(self) -> list[str]:
         """One line for each kind, however many files it is about."""
@@ -98,7 +93,7 @@ class RecordStats:
             messages.append(f"{self.skipped:,} skipped as invalid{lines}; the first is {first}")
         if self.unmatched and self.parsed:  # With no match at all, the empty result says so.
             messages.append(f"left out {_lines(self.unmatched)} that --parse did not match")
-        return messages + [f"{name}: {doubt}" for doubt, name in self.doubts.items()]
+        return messages
 
     def _files_lacking(self) -> dict[str, list[str]]:
         files: dict[str, list[str]] = {}
@@ -106,6 +101,11 @@ class RecordStats:
             for column in lacking:
                 files.setdefault(column, []).append(name)
         return files
+
+
+def shown_columns(columns: Sequence[str]) -> str:
+    more = ", ..." if len(columns) > _MOST_COLUMNS_SHOWN else ""
+    return ", ".join(columns[:_MOST_COLUMNS_SHOWN]) + more
 
 
 def _lines(count: int) -> str:

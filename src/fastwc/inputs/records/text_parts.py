@@ -18,7 +18,6 @@ from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
-from fastwc.inputs.sources import Source
 from fastwc.tokens.text import Bytes
 
 
@@ -36,10 +35,10 @@ class _Steps:
         self.parse = scanner.parser(self.grammar)
         self.fill_fields = None
         if field_lists:
-            self.fill_fields = scanner.field_filler(field_lists, spec.delimiter, spec.quoted)
-        # With no column to take text from, the lines that are picked are those of the input.
-        tests = [] if spec.selection.columns else spec.selection.line_tests
-        self.line_filters = spec.scanner.line_filters(tests)
+            self.fill_fields = scanner.field_filler(
+                field_lists, spec.delimiter, bool(spec.selection.quoted)
+            )
+        self.line_filters = spec.scanner.line_filters(spec.selection.record_tests)
 
 
 class TextPart:
@@ -56,8 +55,6 @@ class TextPart:
         steps = context.reused(layout, lambda: _Steps(part.name, layout, context.spec))
         self._steps, self.spec, self.choices = steps, steps.spec, steps.choices
         selection = self.spec.selection
-        if selection.strip_ansi and layout.format not in ("lines", "csv", "json"):
-            blocks = map(self.spec.scanner.strip_ansi, blocks)  # Colours may stand around keys too.
         self._layout, self._blocks, self._preamble = layout, blocks, preamble
         self._name, self._stats = part.name, context.stats.records
 
@@ -135,11 +132,12 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
     """Return None if there is nothing for this part to read."""
     if isinstance(part, Excerpt):
         assert part.layout
-        layout, blocks, offset = part.layout, raw.blocks_of(part, context), part.offset
-    elif known := detection.without_head(part.name, part.source.below, context.spec):
-        layout, blocks, offset = known, raw.blocks_of(part, context), 0
+        layout, offset = part.layout, part.offset
+        blocks = raw.blocks_of(part, context, layout, max(layout.preamble - offset, 0))
+    elif known := detection.without_head(part.source, context.spec):
+        layout, blocks, offset = known, raw.blocks_of(part, context, known), 0
     elif is_stream(part.source, context.spec.selection) or _is_small_file(part):
-        (layout, blocks), offset = _open_whole(part.source, context), 0
+        (layout, blocks), offset = _open_whole(part, context), 0
     else:
         return _open_range(part, context)
     if layout.format is None:
@@ -152,16 +150,18 @@ def _is_small_file(part: FileRange) -> bool:
     return part.start == 0 and part.end == part.source.size <= HEAD_BYTES
 
 
-def _open_whole(source: Source, context: ReadContext) -> tuple[Layout, Iterator[Bytes]]:
-    pieces = raw.pieces_of(source, context)
-    layout, blocks = layouts.cut_stream(source.name, source.below, pieces, context.spec)
-    return layout, raw.checked(source.name, blocks, context, is_head=True)
+def _open_whole(part: FileRange, context: ReadContext) -> tuple[Layout, Iterator[Bytes]]:
+    pieces = raw.pieces_of(part.source, context)
+    layout, blocks = layouts.cut_stream(part.source, pieces, context.spec)
+    return layout, raw.cleaned(part, blocks, context, layout, layout.preamble)
 
 
 def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
     """Every task reads the file's head for itself, and all come to the same layout."""
     source, spec = part.source, context.spec
     with open_file(source) as file:
+        if raw.is_left_out(file, context):
+            return None
         layout = detection.of_file(file, spec)
         has_bom = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
         if layout.format == "csv":
@@ -172,15 +172,14 @@ def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
         _leave_out(part, context)
         return None
     if layout.format == "json":  # Only a scan from its start tells where its records do.
-        return None if part.start else TextPart(part, context, *_open_whole(source, context), 0)
-    blocks, offset = raw.blocks_of(part, context), part.start
-    if offset and has_bom:
-        offset -= len(codecs.BOM_UTF8)
+        return None if part.start else TextPart(part, context, *_open_whole(part, context), 0)
+    offset = part.start - (len(codecs.BOM_UTF8) if part.start and has_bom else 0)
+    blocks = raw.blocks_of(part, context, layout, max(layout.preamble - offset, 0))
     if layout.format == "csv":
         blocks = rows.whole_rows(blocks)
     return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
 
 
 def _leave_out(part: FileRange | Excerpt, context: ReadContext) -> None:
-    if (part.offset if isinstance(part, Excerpt) else part.start) == 0:
+    if part.is_first:
         context.stats.records.left_out.append(part.name)

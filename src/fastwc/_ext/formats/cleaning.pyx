@@ -1,7 +1,7 @@
-"""Removes terminal escape sequences. `fastwc.inputs.ansi` is the plain twin, and the specification."""
+"""Removes escape sequences and padding. `fastwc.inputs.cleaning` is the plain twin."""
 
 from libc.stdint cimport uint8_t
-from libc.string cimport memchr
+from libc.string cimport memchr, memcmp
 
 from fastwc._ext.buffers cimport Buffer, View, append, room
 from fastwc._ext.records.batch cimport TEXT, Batch, Value, text_from
@@ -9,6 +9,9 @@ from fastwc._ext.records.batch cimport TEXT, Batch, Value, text_from
 cdef enum:
     BEL = 0x07
     ESC = 0x1B
+    MOST_PARAMETERS = 1024
+    MOST_INTERMEDIATES = 4
+    MOST_FREE_TEXT = 4096
 
 
 def strip_lines(block):
@@ -20,6 +23,38 @@ def strip_lines(block):
         room(out, view.size)
         _strip(view.data, view.data + view.size, out, True)
     return bytes(out)
+
+
+def drop_padding(block, bint starts_line):
+    cdef View view = View(block)
+    cdef Buffer out = Buffer()
+    cdef const uint8_t *at = view.data
+    cdef const uint8_t *end = at + view.size
+    cdef const uint8_t *kept = at
+    cdef const uint8_t *text
+    with nogil:
+        while at < end:
+            if starts_line and (text := _after_padding(at, end)) > at:
+                append(out, kept, at - kept)
+                if at > view.data and at[-1] == b"\r" and text < end and text[0] == b"\n":
+                    append(out, text, 1)
+                kept = at = text
+            while at < end and at[0] not in b"\r\n":
+                at += 1
+            at, starts_line = at + (at < end), True
+        append(out, kept, end - kept)
+    return bytes(out)
+
+
+cdef inline const uint8_t *_after_padding(const uint8_t *at, const uint8_t *end) noexcept nogil:
+    while at < end:
+        if at[0] == 0:
+            at += 1
+        elif end - at >= 3 and memcmp(at, b"\xef\xbb\xbf", 3) == 0:
+            at += 3
+        else:
+            break
+    return at
 
 
 def strip_values(Batch batch not None):
@@ -67,18 +102,24 @@ cdef inline const uint8_t *_sequence_end(const uint8_t *start, const uint8_t *en
     if start == end:
         return start
     if start[0] == b"[":
-        at = _skip(_skip(at, end, b"0", b"?"), end, b" ", b"/")
+        at = _skip(at, _within(at, end, MOST_PARAMETERS), b"0", b"?")
+        at = _skip(at, _within(at, end, MOST_INTERMEDIATES), b" ", b"/")
         if at < end and b"@" <= at[0] <= b"~":
             return at + 1
     elif start[0] in b"]PX^_":
-        while at < end and at[0] not in b"\x07\x1b\r\n":
+        while at < _within(start + 1, end, MOST_FREE_TEXT) and at[0] not in b"\x07\x1b\r\n":
             at += 1
+        at = _skip(at, end, b"!", b"~")
         if at < end and at[0] == BEL:
             return at + 1
         if at + 1 < end and at[0] == ESC and at[1] == b"\\":
             return at + 2
-    at = _skip(start, end, b" ", b"/")
+    at = _skip(start, _within(start, end, MOST_INTERMEDIATES), b" ", b"/")
     return at + 1 if at < end and b"0" <= at[0] <= b"~" else start
+
+
+cdef inline const uint8_t *_within(const uint8_t *at, const uint8_t *end, int most) noexcept nogil:
+    return end if end - at < most else at + most
 
 
 cdef inline const uint8_t *_skip(

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import shutil
 import zipfile
 
 import pytest
@@ -47,3 +48,21 @@ def test_with_an_encoding_of_utf_8_they_count_as_they_are(write):
     paths = [write(PDF), write(FILES["a Word document"])]
     counts = fastwc.count(paths, encoding="utf-8")
     assert (counts["obj"], counts["<p>oak</p>"]) == (1, 2)
+
+
+@pytest.mark.parametrize("given", ["in", "in.zip"])
+@pytest.mark.parametrize("texts", [1, 40])
+def test_those_of_a_folder_or_an_archive_are_left_out_with_one_line(write, tmp_path, given, texts):
+    for number, data in enumerate([*FILES.values(), *[b"elm"] * texts]):
+        write(data, f"in/{number}.txt")
+    shutil.make_archive(str(tmp_path / "in"), "zip", tmp_path / "in")
+    with pytest.warns(fastwc.FastwcWarning, match=f"and {len(FILES) - 1} more") as warned:
+        assert fastwc.count(tmp_path / given, tokens="words") == {"elm": texts}
+    assert len(warned) == 1
+    with pytest.warns(fastwc.FastwcWarning, match=f"and {len(FILES) - 1} more"):
+        assert flow.text(tmp_path / given).collect(workers=0) == ["elm"] * texts
+
+
+@pytest.mark.filterwarnings("ignore:.*left out")
+def test_skip_binary_leaves_out_those_that_are_named(write):
+    assert fastwc.count([*map(write, FILES.values()), write("elm")], skip_binary=True) == {"elm": 1}

@@ -47,7 +47,7 @@ def resolve(
     """
     choice, left_out = selection.files, LeftOut()
     choice = choice._replace(takes_any=selection.encoding == "utf-8" and not choice.skip_binary)
-    bundler = Bundler(scanner if selection.is_utf8 else None, choice.skip_binary)
+    bundler = Bundler(scanner if selection.is_utf8 else None)
     files: list[Source | _Found] = []
     for each in bundler.among([*names_in(inputs)]):
         files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
@@ -105,7 +105,8 @@ def _expand(
         from fastwc.inputs import remote
 
         judge = picker(walking.fixed_folder(f"{name}/"))
-        yield from (_Found(source, path, judge) for source, path in remote.resolve(name, judge))
+        for source, path, head in remote.resolve(name, judge):
+            yield _Found(source, path, judge, head)
     elif os.path.lexists(name):
         yield from _at(name, picker(name), bundler)
     elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
@@ -179,7 +180,7 @@ def _at(
 
 
 def _identified(files: list[Source | _Found]) -> list[Source | _Found]:
-    """bzip2 gives its first bytes only after a whole block, so threads look into many at once."""
+    """Threads look into remote files, and into bzip2, which gives nothing before a whole block."""
     slow = {n: file for n, file in enumerate(files) if isinstance(file, _Found) and file.head}
     if not slow:
         return files

@@ -16,8 +16,7 @@ from typing import NamedTuple
 from fastwc.errors import FastwcError, InputError, MissingInputError
 from fastwc.inputs.blocks import BLOCK
 from fastwc.inputs.files import File
-from fastwc.inputs.kinds import identify
-from fastwc.inputs.picking import IGNORE_FILE, FileChoice, Picker
+from fastwc.inputs.picking import IGNORE_FILE, Picker
 from fastwc.inputs.retries import causes
 from fastwc.inputs.sources import HEAD_BYTES, Source
 from fastwc.inputs.stores import STORES, Children, RemoteEntry, RemoteStore, store_at
@@ -32,8 +31,8 @@ class _Found(NamedTuple):
     path: str  # the same, but from where a glob's wildcards begin
 
 
-def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str]]:
-    """Yield each file, with its path as the picker knows it."""
+def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str, bytes]]:
+    """Yield each file as if it were text, with its path as the picker knows it, and its head."""
     origin, path = _split(url)
     if origin.partition(":")[0] not in STORES or origin.endswith("//"):
         raise InputError(
@@ -43,8 +42,7 @@ def resolve(url: str, picker: Picker) -> Iterator[tuple[Source, str]]:
     with _restating(url):
         found = _files(store_at(origin), path, picker)
     with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-        sources = threads.map(partial(_source, origin, picker.choice), found)
-        yield from zip(sources, (file.path for file in found), strict=True)
+        yield from threads.map(partial(_source, origin), found)
 
 
 def find(url: str, suffix: str = "") -> bool:
@@ -150,11 +148,11 @@ def _matches(found: list[RemoteEntry], parts: list[str], children: Children) -> 
     return sorted(set(found))
 
 
-def _source(origin: str, choice: FileChoice, found: _Found) -> Source:
+def _source(origin: str, found: _Found) -> tuple[Source, str, bytes]:
     entry, url = found.entry, origin + found.entry.path
     source = Source(_shown(url), url, "text", entry.size, entry.modified, entry.identity)
     head = RemoteFile(source).read(0, min(HEAD_BYTES, entry.size))
-    return identify(source._replace(head=zlib.crc32(head), below=found.below), head, choice)
+    return source._replace(head=zlib.crc32(head), below=found.below), found.path, head
 
 
 @contextmanager

@@ -15,10 +15,8 @@ class Bundler:
     Without a scanner it bundles nothing.
     """
 
-    def __init__(self, scanner: Scanner | None, skip_binary: bool) -> None:
-        self._scanner, self._skip_binary = scanner, skip_binary
-        # Members are bundled unread, so none would be known for a binary.
-        self.takes_members = bool(scanner) and not skip_binary
+    def __init__(self, scanner: Scanner | None) -> None:
+        self._scanner, self.takes_members = scanner, bool(scanner)
 
     def below(
         self, folder: Source, files: Sequence[str], picker: Picker | None
@@ -29,7 +27,7 @@ class Bundler:
             return
         from fastwc.inputs.bundles import making
 
-        for each in making.of_files(folder, files, self._scanner, self._skip_binary):
+        for each in making.of_files(folder, files, self._scanner):
             # Text that is named as an archive has yet to meet `--include`.
             bundle = each.bundle if isinstance(each, Source) else None
             paths = bundle.paths if bundle and picker and not picker.takes_all else ()

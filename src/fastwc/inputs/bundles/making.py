@@ -17,9 +17,7 @@ _BATCH = 256  # files; no bundle has more
 _MOST_THREADS = 4  # With more they would wait for the GIL.
 
 
-def of_files(
-    folder: Source, paths: Sequence[str], scanner: Scanner, skip_binary: bool
-) -> list[Source | str]:
+def of_files(folder: Source, paths: Sequence[str], scanner: Scanner) -> list[Source | str]:
     """Open some regular files of a folder. Most of that time is the system's, so threads help."""
     batches = [paths[start : start + _BATCH] for start in range(0, len(paths), _BATCH)]
     found: list[Sequence[Source | str]] = [*batches]
@@ -27,7 +25,7 @@ def of_files(
 
     def survey() -> None:
         for number, batch in waiting:
-            found[number] = [*_surveyed(folder, batch, scanner, skip_binary)]
+            found[number] = [*_surveyed(folder, batch, scanner)]
 
     count = min(len(batches), os.cpu_count() or 1, _MOST_THREADS)
     threads = [threading.Thread(target=survey, daemon=True) for _ in range(count - 1)]
@@ -39,16 +37,12 @@ def of_files(
     return [each for batch in found for each in batch]
 
 
-def _surveyed(
-    folder: Source, paths: Sequence[str], scanner: Scanner, skip_binary: bool
-) -> Iterator[Source | str]:
-    wanted = SMALL_FILE if skip_binary else HEAD_BYTES
-    starts, stamps = scanner.read_starts(folder.path, paths, [wanted] * len(paths))
-    heads = [start[:HEAD_BYTES] for start in starts] if skip_binary else starts
+def _surveyed(folder: Source, paths: Sequence[str], scanner: Scanner) -> Iterator[Source | str]:
+    heads, stamps = scanner.read_starts(folder.path, paths, [HEAD_BYTES] * len(paths))
     files = Bundle(tuple(paths), stamps, tuple(map(zlib.crc32, heads)))
     are_small_texts = [
-        0 <= size <= SMALL_FILE and kind_of(start) == "text" and not (skip_binary and 0 in start)
-        for start, size in zip(starts, files.sizes, strict=True)
+        0 <= size <= SMALL_FILE and kind_of(head) == "text"
+        for head, size in zip(heads, files.sizes, strict=True)
     ]
     end = 0
     for is_bundled, run in groupby(are_small_texts):

@@ -3,6 +3,7 @@
 import gzip
 import json
 
+import pandas as pd
 import pytest
 from routes import both_paths
 
@@ -43,6 +44,15 @@ def test_a_flow_gets_the_records_unless_the_file_is_json_lines(write):
     assert flow.records(write(json.dumps(PAGE), "a.json")).collect() == TREES
     assert flow.records(write(json.dumps(PAGE), "a.jsonl")).collect() == [PAGE]
     assert flow.records(write(f"{json.dumps(PAGE)}\n" * 2)).collect() == [PAGE] * 2
+
+
+def test_a_list_of_columns_is_no_second_array_of_records(write):
+    texts = (
+        pd.DataFrame(TREES).to_json(orient="table"),
+        json.dumps({"meta": [{"name": "n"}], **PAGE}),
+    )
+    for text in texts:
+        assert fastwc.count(write(text), field="tree") == {"elm": 1, "oak": 1}
 
 
 def test_a_name_that_both_have_is_refused_with_two_that_work(write):

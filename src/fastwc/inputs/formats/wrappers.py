@@ -16,6 +16,7 @@ from fastwc.tokens.text import decode
 Path = tuple[str, ...]  # the keys that lead from the wrapper to a member
 
 _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"|["\[\]{}]', re.DOTALL)
+_SCHEMAS = (("meta",), ("schema", "fields"))  # ClickHouse and pandas list their columns there.
 _STEP = 1 << 14
 _NOT_SPACE = re.compile(rb"[^ \t\r\n]")
 _BLANKS = bytes(byte if byte in b"\r\n" else ord(" ") for byte in range(256))
@@ -85,6 +86,7 @@ class Unwrapper:
 
     def _open_array(self, first: int, has_objects: bool) -> int:
         path = tuple(str(self._parsed(key)) for key in (*self._keys, self._string)[1:])
+        has_objects &= path not in _SCHEMAS
         if has_objects and self.path is None:
             self.path = path
         if has_objects and self._is_only and self.path and path != self.path:

@@ -107,8 +107,8 @@ def cut(random):
     fields = {
         "field": random.choice(["1", "2", "3,1", "2-", "2-3", "-1", "-2-", "1,-1", "2--2"]),
         "delimiter": random.choice([None, None, ",", r"\t", "::", " ", "é"]),
-        "quoted": random.random() < 0.5,
     }
+    fields["quoted"] = random.random() < 0.5 and not fields["delimiter"]
     patterns = [
         {"pattern": r"\w+"},
         {"pattern": r"^\S*|\d*$"},

@@ -163,4 +163,3 @@ def test_the_framer_and_the_searches_for_quotes_equal_their_twins(kernel):
             assert native.frame(placed, one_array) == plain.frame(piece, one_array)
             assert (native.in_array, native.depth) == (plain.in_array, plain.depth)
             assert quotes.has_odd_run(kernel, placed) == plain_quotes.has_odd_run(piece)
-            assert quotes.has_open_quote(kernel, placed) == plain_quotes.has_open_quote(piece)

@@ -115,6 +115,16 @@ def test_a_quoted_cell_of_tsv_does_not_swallow_rows(write, kernel, route):
     options = {"field": "id", "kernel": kernel, **route}
     with pytest.raises(fastwc.FastwcError, match=r"line 2: .* quoted=.* quoted=False"):
         fastwc.count(path, skip_invalid=True, **options)
+    assert fastwc.count(path, quoted=False, **options) == dict.fromkeys("1234", 1)
+    assert fastwc.count(path, quoted=True, **options) == dict.fromkeys("14", 1)
+
+
+@both_paths
+def test_text_after_a_closing_quote_is_kept_only_if_the_user_says_so(write, kernel):
+    path = write('a,b\n"Big" elm,"x, y"\n', "a.csv")
+    with pytest.raises(fastwc.FastwcError, match="line 2: text follows a closing quote; quoted="):
+        fastwc.count(path, field="a", kernel=kernel)
+    assert fastwc.count(path, field="a", quoted=True, kernel=kernel) == {"Big elm": 1}
 
 
 @both_paths
@@ -161,6 +171,12 @@ def test_a_first_row_that_may_be_either_is_refused(write, text):
 def test_values_that_start_with_a_hash_are_no_comments(write):
     path = write("#fff,1\n#000,2\nred,3\n#fff,4\n")
     assert fastwc.count(path, records="csv", field=1) == {"#fff": 2, "#000": 1, "red": 1}
+
+
+def test_saved_counts_of_quoted_cells_add_up_with_text(write, tmp_path):
+    path, options = write('1,"a,b"\n2,c\n'), {"field": 2, "delimiter": ",", "quoted": True}
+    fastwc.count(path, **options).save(tmp_path / "a.arrow")
+    assert fastwc.count([tmp_path / "a.arrow", path], **options) == {"a,b": 2, "c": 2}
 
 
 STRAY = {

@@ -43,8 +43,8 @@ def any_number(random):
     return random.choice(["", "", "-", "+"]) + digits() + fraction + exponent
 
 
-def csv_of(random, rows, delimiters=",;\t§"):
-    text, delimiter = io.StringIO(), random.choice(delimiters)
+def csv_of(random, rows):
+    text, delimiter = io.StringIO(), random.choice(",;\t§")
     quoting = random.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
     csv.writer(text, delimiter=delimiter, quoting=quoting).writerows([["a", "b", "c"], *rows])
     return text.getvalue(), delimiter
@@ -67,8 +67,8 @@ def test_csv_is_what_python_wrote_at_every_chunk_size(count_small, write, seed):
 def test_larger_csv_is_what_python_wrote(count_small, write, kernel):
     for random in map(Random, range(12)):
         rows = [[any_text(random) for _ in "abc"] for _ in range(1500)]
-        text, delimiter = csv_of(random, rows, ",;§")
-        run = {"chunk_size": random.randint(5000, 40_000), "kernel": kernel}
+        text, delimiter = csv_of(random, rows)
+        run = {"chunk_size": random.randint(5000, 40_000), "kernel": kernel, "quoted": True}
         counts = count_small(write(text, "a.csv"), field="b", delimiter=delimiter, **run)
         assert counts == Counter(row[1] for row in rows if "".join(row).strip(" "))
 

@@ -47,8 +47,11 @@ def parse_delimiter(delimiter: Any, quoted: bool) -> str:
 def picker(
     ranges: tuple[tuple[int, int], ...], delimiter: str, quoted: bool
 ) -> Callable[[str], Iterable[str]]:
-    """Make the function that gives a line's token, or none if it is empty or too short."""
-    split = _quoted_splitter(delimiter) if quoted else _plain_splitter(delimiter)
+    """Make the function that gives a line's token, or none if it is empty or too short.
+
+    Fields are `quoted` only between blanks. With a delimiter that is CSV, which a reader splits.
+    """
+    split = _quoted_splitter() if quoted else _plain_splitter(delimiter)
 
     def pick_from(line: str) -> Iterable[str]:
         picked = pick(split(line), ranges) if line else None
@@ -75,22 +78,12 @@ def _plain_splitter(delimiter: str) -> Callable[[str], list[str]]:
     return re.compile(r"[^ \t]+").findall
 
 
-def _quoted_splitter(delimiter: str) -> Callable[[str], list[str]]:
-    """A quote opens a field only at its start; text after the closing quote is kept."""
-    mark = re.escape(delimiter)
-    field = re.compile(
-        rf"(?:{_QUOTED})?(.*?)({mark}|\Z)" if mark else rf"(?=[^ \t])(?:{_QUOTED})?([^ \t]*)()"
-    )
+def _quoted_splitter() -> Callable[[str], list[str]]:
+    """Split at runs of blanks. A quote opens a field only at its start; text after it is kept."""
+    field = re.compile(rf"(?=[^ \t])(?:{_QUOTED})?([^ \t]*)")
     escape = re.compile(r'(\\\\)|[\\"]"')
 
-    def split(line: str) -> list[str]:
-        fields = []
-        for inside, after, ending in field.findall(line):
-            if '"' in inside:
-                inside = escape.sub(lambda match: match[1] or '"', inside)
-            fields.append(inside + after)
-            if mark and not ending:
-                break
-        return fields
+    def unescaped(inside: str) -> str:
+        return escape.sub(lambda match: match[1] or '"', inside) if '"' in inside else inside
 
-    return split
+    return lambda line: [unescaped(inside) + after for inside, after in field.findall(line)]

@@ -28,12 +28,15 @@ cdef class FieldList:
 
 @cython.final
 cdef class FieldSplitter:
-    """Finds the fields of one line at a time. With no delimiter, runs of blanks separate them.
+    """Finds the fields of one line at a time.
 
+    With no delimiter, runs of blanks separate them, and only then may they be `quoted`.
     It holds only a window of them, so that a line of millions takes no more memory.
     """
 
     def __cinit__(self, Kernel kernel not None, bytes delimiter not None, bint quoted):
+        if quoted and delimiter:
+            raise ValueError("quotes are read only between runs of blanks")
         self._separators = Marks(kernel, (delimiter[:1] or b" \t") + b"\r\n")
         self._quotes = Marks(kernel, b'"\\\r\n')
         self._joint, self._by_blanks, self._quoted = View(delimiter or b" "), not delimiter, quoted

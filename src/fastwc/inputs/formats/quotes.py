@@ -25,7 +25,6 @@ REACH = 32 << 10  # The lines that start this near a stray quote show whether ro
 
 _LINES_CHECKED = 20
 _ODD_RUN = rb'"(?<!"")(?:"")*+(?!")'
-_OPEN_QUOTE = rb'(?<![^\r\n])(?:[^"\r\n]++|"(?:[^"\\\r\n]++|\\[^\r\n])*+")*+"'
 _REST_OF_LINE = re.compile(rb"([^\r\n]*+)\r?\n?")
 _FIRST_STEP, _LARGEST_STEP = 1 << 12, 1 << 20
 _EARLIER = -1  # stands for a quote that opened before the text in hand
@@ -36,11 +35,6 @@ Read = Callable[[int, int], bytes]  # gives the bytes from a start to an end
 def has_odd_run(text: bytes) -> bool:
     """Whether an odd number of quotes stand in a row anywhere."""
     return b'"' in text and re.search(_ODD_RUN, text) is not None
-
-
-def has_open_quote(block: Bytes) -> bool:
-    """Whether a line ends inside quotes, where a backslash escapes the next character."""
-    return re.search(_OPEN_QUOTE, block) is not None
 
 
 class Dialect(NamedTuple):

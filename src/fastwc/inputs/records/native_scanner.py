@@ -18,7 +18,7 @@ from fastwc.inputs.records.conditions import Condition
 from fastwc.inputs.records.scanner import FillFields, Keep, OwnBatch, Parse, RecordScanner
 from fastwc.inputs.records.values import Number, text_bytes
 from fastwc.tokens.selectors import Ranges
-from fastwc.tokens.text import Bytes, encode
+from fastwc.tokens.text import encode
 
 
 class NativeRecordScanner(RecordScanner):
@@ -58,6 +58,3 @@ class NativeRecordScanner(RecordScanner):
 
     def has_odd_run(self, text: bytes) -> bool:
         return quotes.has_odd_run(self._kernel, text)
-
-    def has_open_quote(self, block: Bytes) -> bool:
-        return quotes.has_open_quote(self._kernel, block)

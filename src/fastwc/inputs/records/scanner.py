@@ -94,9 +94,6 @@ class RecordScanner:
     def has_odd_run(self, text: bytes) -> bool:
         return quotes.has_odd_run(text)
 
-    def has_open_quote(self, block: Bytes) -> bool:
-        return quotes.has_open_quote(block)
-
 
 def _as_python(value: Value, is_json: bool) -> Any:
     if isinstance(value, bytes):

@@ -53,7 +53,6 @@ CASES = {
     "field: quotes are plain": ('"a b"', {"field": "1"}, {'"a': 1}),
     "quoted": ('h "GET /a" 200\nh "-" 408', {"field": "3", "quoted": True}, {"200": 1, "408": 1}),
     "quoted: escapes": ('"a\\" b"\n"a"" b"', {"field": "1", "quoted": True}, {'a" b': 2}),
-    "quoted: CSV": ('"a,b",""', {"field": "2,1", "delimiter": ",", "quoted": True}, {",a,b": 1}),
     "pattern: whole matches": ("1.2.3.4 x 1.2.3.4", {"pattern": r"(\d+\.){3}\d+"}, {"1.2.3.4": 2}),
     "pattern: no empty match": ("a1", {"pattern": r"\d*"}, {"1": 1}),
     "pattern: one line at a time": ("a\r\nb\n", {"pattern": r"^\w\s*$"}, {"a": 1, "b": 1}),

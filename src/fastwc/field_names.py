@@ -14,6 +14,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.formats import detection
 from fastwc.inputs.formats.grammar import HEAD_BYTES
 from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.records.partitions import folder_columns
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.streams import Stream, peek
 from fastwc.options import with_fields
@@ -68,10 +69,12 @@ def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:
 
 def _text_columns(source: Source, head: bytes, spec: ReadSpec) -> Collection[str]:
     layout = detection.without_head(source, spec)
-    return (layout or detection.from_head(source, head, spec)).columns
+    own = (layout or detection.from_head(source, head, spec)).columns
+    return [*own, *folder_columns(source.name)]
 
 
 def _table_columns(source: Source, spec: ReadSpec) -> Collection[str]:
     from fastwc.inputs.records.table_parts import TablePart
 
-    return TablePart(FileRange(source, 0, source.size), ReadContext(spec)).columns
+    own = TablePart(FileRange(source, 0, source.size), ReadContext(spec)).columns
+    return [*own, *folder_columns(source.name)]

@@ -147,4 +147,4 @@ def test_a_file_is_read_as_it_was_or_not_at_all(given, write, monkeypatch, route
 
 @only("folder")
 def test_the_command_spares_each_of_them(given, run):
-    assert "is an input" in run("count", given(ELMS), "-o", "in/07.txt").failure(2)
+    assert "would be lost" in run("count", given(ELMS), "-o", "in/07.txt").failure(2)

@@ -1,10 +1,12 @@
 """Which files of a folder hold records."""
 
 import shutil
+from functools import partial
 
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
+from routes import both_paths
 
 import fastwc
 from fastwc import flow
@@ -88,3 +90,34 @@ def test_a_folder_called_metadata_makes_no_table_and_a_log_may_be_named(write):
     assert fastwc.count("a", field="t") == {"elm": 1, "oak": 1}
     write('{"t":"ash"}\n', "t/_delta_log/0.json")
     assert fastwc.count("t/_delta_log", field="t") == {"ash": 1}
+
+
+ACCESS = '192.0.2.1 - - [01/Dec/2026:02:00:00 +0000] "GET / HTTP/1.1" {} 5\n'
+PARTS = {
+    "p.csv": "status,n\n200,1\n404,2\n",
+    "p.jsonl": '{"status":"200"}\n{"status":"404"}\n',
+    "p.json": '[{"status":"200"},\n{"status":"404"}]',
+    "logfmt.log": "status=200 n=1\nstatus=404 n=2\n",
+    "access.log": ACCESS.format(200) + ACCESS.format(404),
+    "p.parquet": "",
+}
+
+
+@both_paths
+@pytest.mark.parametrize("days", [2, 40])
+@pytest.mark.parametrize("name", PARTS)
+def test_folders_give_columns_to_every_format(write, kernel, name, days):
+    for day in range(days):
+        path = write(PARTS[name], f"u/city=New%20York/status=0/day={day}/{name}")
+        if not PARTS[name]:
+            pyarrow.parquet.write_table(pa.table({"status": ["200", "404"]}), path)
+    count = partial(fastwc.count, "u", kernel=kernel)
+    assert count(field="day") == {str(day): 2 for day in range(days)}
+    assert count(field="city[:3]") == {"New": 2 * days}
+    assert count(field="status", where="day = 1") == {"200": 1, "404": 1}
+    assert count(field="status", by="day")[:2] == [("0", "200", 1), ("0", "404", 1)]
+    assert count(field="city,day", where="day = 1") == [("New York", "1", 2)]
+    first = flow.records("u").collect(workers=0)[0]
+    assert (first["status"], first["city"], first["day"]) == ("200", "New York", "0")
+    picked = flow.records("u", columns=["day", "status"], where="day = 1").collect(workers=0)
+    assert picked == [{"day": "1", "status": "200"}, {"day": "1", "status": "404"}]

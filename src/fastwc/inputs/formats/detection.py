@@ -15,6 +15,7 @@ from fastwc.inputs.formats.grammar import HEAD_BYTES as HEAD_BYTES
 from fastwc.inputs.formats.grammar import HEAD_RECORDS, Grammar, Layout
 from fastwc.inputs.formats.table import FORMATS, format_by_name, suffix_of
 from fastwc.inputs.records.binding import first_columns, known_spelling
+from fastwc.inputs.records.partitions import folder_columns
 from fastwc.inputs.records.stats import NAME_A_COLUMN, NO_FORMAT, shown_columns
 from fastwc.inputs.sources import TABLES, Source
 from fastwc.tokens.selectors import TEXT_COLUMN
@@ -104,6 +105,8 @@ def shared(
     records = spec.selection.records
     if records not in (None, "jsonl", "access") or any(map(_DOCUMENTATION.search, paths)):
         return None
+    if any(map(folder_columns, paths)):
+        return None
     if layout := without_head(folder._replace(name=folder.name + paths[0], below=""), spec):
         return layout
     columns = tuple(s.name for s in spec.all_selectors if s.name is not None)
@@ -156,9 +159,10 @@ def _refuse(name: str, below: str, reason: str) -> Layout:
 
 
 def _fixed(format: str, columns: tuple[str, ...], name: str, spec: ReadSpec) -> Layout:
+    known = [*columns, *folder_columns(name)]
     for selector in spec.all_selectors[spec.selection.implies_column :]:
-        if selector.name is not None and not known_spelling(selector, columns):
-            has = ", ".join(columns)
+        if selector.name is not None and not known_spelling(selector, known):
+            has = ", ".join(known)
             raise InputError(f"{name}: no record has the column '{selector.text}'; each has {has}")
     return Layout(format, columns, has_all_columns=True)
 

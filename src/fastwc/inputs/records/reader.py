@@ -9,6 +9,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.composition import Composed, Composer
+from fastwc.inputs.records.partitions import Partition
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.tokens.text import decode
@@ -35,7 +36,7 @@ class Records(NamedTuple):
 
 def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
     if opened := _open(part, context):
-        yield from _batches(part, opened, context)
+        yield from _batches(part, opened, Partition(part.name, opened), context)
 
 
 def read_dicts(
@@ -43,12 +44,13 @@ def read_dicts(
 ) -> Iterator[Iterable[dict[str, Any]]]:
     """Yield each batch as dicts, which must be taken before the next batch is."""
     if opened := _open(part, context):
-        for records in _batches(part, opened, context):
-            yield opened.dicts(records.batch)
+        partition = Partition(part.name, opened)
+        for records in _batches(part, opened, partition, context):
+            yield partition.add_to(opened.dicts(records.batch), context.spec.reads_all_columns)
 
 
 def _batches(
-    part: FileRange | Excerpt, opened: RecordPart, context: ReadContext
+    part: FileRange | Excerpt, opened: RecordPart, partition: Partition, context: ReadContext
 ) -> Iterator[Records]:
     spec, stats = opened.spec, context.stats.records
     scanner, selectors = spec.scanner.records, spec.all_selectors
@@ -57,7 +59,7 @@ def _batches(
     composer = Composer(opened, context.reused("composed", Composed))
     wanted = [[Choice(column)] for column in range(len(spec.selectors))]
     named = {number for number, selector in enumerate(selectors) if selector.name is not None}
-    lacking = named - (opened.declared or set())
+    lacking = named - (opened.declared or set()) - partition.values.keys()
     has_records, lines_read = opened.declared is not None, 0
     for lines in opened.fill(batch):
         has_records, lines_read = has_records or len(batch) > 0, lines_read + lines
@@ -66,6 +68,7 @@ def _batches(
             spec.scanner.cleaning.strip_values(batch)
         stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
         composer.select(batch)
+        partition.fill(batch)
         for column, keep in enumerate(filters, len(wanted)):
             keep(batch, column)
         if len(opened.choices) > len(selectors):
@@ -80,7 +83,7 @@ def _batches(
         yield records
     if has_records:
         names = dict.fromkeys(selectors[number].text for number in sorted(lacking))
-        stats.saw_records(part.name, opened.columns, list(names))
+        stats.saw_records(part.name, partition.columns, list(names))
     if spec.selection.skip_invalid:
         opened.rejections.report(stats)
         stats.saw_lines(part.name, lines_read)

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from operator import add
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -25,24 +23,18 @@ from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import Binding, spellings
 from fastwc.inputs.records.pairing import ORIGIN, shared_places
 from fastwc.inputs.records.rejections import Rejections
-from fastwc.inputs.records.values import text_bytes
 from fastwc.tokens.selectors import Selector, Slice
-from fastwc.tokens.text import decode
-
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 class TablePart:
     def __init__(self, part: FileRange, context: ReadContext) -> None:
         self._part, self._context = part, context
-        self._folders = _folder_columns(part.name)
         with self._opened() as table:
             self._schema = table.schema
-        self._folders = {k: v for k, v in self._folders.items() if k not in self._schema.names}
-        self.columns = [*nesting.names_in(self._schema), *self._folders]
+        self.columns = [*nesting.names_in(self._schema)]
         spec = context.spec
         if spec.reads_all_columns:
-            names = [*self._schema.names, *self._folders]
+            names = self._schema.names
             spec = spec._replace(selectors=tuple(Selector(name, name) for name in names))
         self.spec, self._rows = spec, None
         places = [self._places(selector) for selector in spec.all_selectors]
@@ -72,7 +64,7 @@ class TablePart:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
         paths = [*self._paths, *filter(None, self._typed.values())]
-        stored = [path for path in paths if path[0] not in (*self._folders, ORIGIN)]
+        stored = [path for path in paths if path[0] != ORIGIN]
         with self._opened() as table:
             for rows, stored_bytes in table.read(part.start, part.end, stored):
                 self.rejections.begin_batch(partial(add, done + 1))
@@ -106,9 +98,8 @@ class TablePart:
         return as_dicts(keys, columns, len(batch))
 
     def _values(self, rows: Any, path: Path, count: int) -> list[Any]:
-        if not path or path[0] in self._folders:
-            text = self._folders[path[0]] if path else None
-            return [None if text is None else decode(text)] * count
+        if not path:
+            return [None] * count
         values = python_values(nesting.typed_column(rows, path[0]), path[0])
         return [member_at(value, ".".join(path[1:])) for value in values] if path[1:] else values
 
@@ -121,8 +112,7 @@ class TablePart:
             raise UsageError(f"{self._part.name}: is a table, so name a column, not a field number")
         places: list[tuple[Path, Slice | None]] = []
         for name, characters in spellings(selector, self.columns):
-            paths = [(name,)] if name in self._folders else nesting.paths(self._schema, name)
-            places += [(path, characters) for path in paths]
+            places += [(path, characters) for path in nesting.paths(self._schema, name)]
         return places
 
     def _fill_columns(self, batch: Batch, rows: Any) -> None:
@@ -131,9 +121,6 @@ class TablePart:
         for column, path in enumerate(self._paths):
             if path == (ORIGIN,):
                 inner[column] = unnested.origins, None
-            elif path[0] in self._folders:
-                text = arrays.binary_array([self._folders[path[0]]])[0]
-                self._fill_column(batch, column, pa.repeat(text, rows.num_rows), None)
             elif unnested.is_inner(path):
                 inner[column] = unnested.follow(path)
             else:
@@ -165,12 +152,3 @@ class TablePart:
                     raise
                 kind, cause = str(source.table_format).title(), " ".join(str(error).split())
                 raise InputError(f"{source.name}: not a readable {kind} file: {cause}") from error
-
-
-def _folder_columns(name: str) -> dict[str, bytes | None]:
-    """Return the `key=value` folders in a file's name, as Hive and Spark write them."""
-    columns: dict[str, bytes | None] = {}
-    for key, value in re.findall(r"(?:^|(?<=/))([^/=]+)=([^/]*)/", name):
-        text = unquote(value, errors="surrogateescape")
-        columns[unquote(key)] = None if value == _HIVE_NULL else text_bytes(text)
-    return columns

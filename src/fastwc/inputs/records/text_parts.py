@@ -17,6 +17,8 @@ from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
 from fastwc.inputs.formats.quotes import RowCuts
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
+from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.records.partitions import folder_columns
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
 from fastwc.tokens.text import Bytes
 
@@ -61,7 +63,9 @@ class TextPart:
         self.columns, self.declared = list(layout.columns), None
         if layout.has_all_columns:
             self.declared = {number for number, places in enumerate(self.choices) if places}
-        if layout.has_all_columns and not any(self.choices[: len(self.spec.selectors)]):
+        is_unwanted = layout.has_all_columns and not any(self.choices[: len(self.spec.selectors)])
+        folders = folder_columns(part.name)
+        if is_unwanted and not any(known_spelling(each, folders) for each in self.spec.selectors):
             # The header has nothing that is wanted, and may be none at all: no row is parsed.
             self._preamble = sys.maxsize
         before = partial(raw.lines_before, part, self.spec)

@@ -179,6 +179,11 @@ def test_saved_counts_of_quoted_cells_add_up_with_text(write, tmp_path):
     assert fastwc.count([tmp_path / "a.arrow", path], **options) == {"a,b": 2, "c": 2}
 
 
+@pytest.mark.parametrize("above", ["tree,", "Heights,\ntree,2025", "Heights\ntree,10"])
+def test_a_header_that_lacks_its_last_name_is_no_title(write, above):
+    assert fastwc.count(write(f"{above}\nelm,1\n", "a.csv"), field="tree") == {"elm": 1}
+
+
 STRAY = {
     "no-other-quote": ("3,elm\n", {"elm": 3}),
     "quoted-cell": ('3,elm\n4,"oak, red"\n', {"elm": 3, "oak, red": 1}),

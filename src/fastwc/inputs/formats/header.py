@@ -225,7 +225,9 @@ def _is_title(row: _Row, table: list[_Row]) -> bool:
     if row.cells[-1].strip() and not is_short:
         return False
     if row.filled == 1:
-        return not row.has_number
+        numbers = filter(_is_number_or_time, header.cells)
+        may_be_names = all(re.match(r"(?:19|20)\d\d\b", cell) for cell in numbers)  # of years
+        return not row.has_number and (is_short or may_be_names)
     return 2 * row.filled <= header.filled and not header.has_number
 
 

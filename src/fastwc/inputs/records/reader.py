@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.formats.table import FORMATS
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.composition import Composed, Composer
@@ -108,9 +109,8 @@ def as_record(text: bytes, file: str, batch: Batch) -> Records:
 
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:
     if isinstance(part, FileRange) and part.source.table_format:
-        from fastwc.inputs.records.table_parts import TablePart
-
-        return TablePart(part, context)
+        table: RecordPart = FORMATS[part.source.kind].load_reader()(part, context)
+        return table
     return text_parts.open_part(part, context)
 
 

@@ -18,7 +18,7 @@ def count(*inputs, k=None, min_count=1, **options):
     return [pair for pair in ranked(counter) if pair[1] >= min_count][:k]
 
 
-def stats(*inputs, encoding=None, column=None, **options):
+def stats(*inputs, encoding=None, column=None, strip_ansi=False, **options):
     counts = [n for _, n in count(*inputs, encoding=encoding, column=column, **options)]
     return {
         "bytes": sum(map(len, inputs)),
@@ -47,6 +47,7 @@ def to_text(data):
 
 
 def tokens_of(data, encoding=None, column=None, grep=(), exclude_lines=(), ngram=1, **rule):
+    assert not rule.pop("strip_ansi", False), "the oracle counts the bytes as they are"
     if column is not None and ngram > 1 and not grep and not exclude_lines:
         for record in filter(str.strip, text_lines(data, encoding)):
             text = "\n".join(values(parse_record(record), column))

@@ -27,7 +27,7 @@ def with_token_of(tmp_path):
 
 
 def test_a_token_at_the_limit_is_counted(with_token_of):
-    counts = fastwc.count(with_token_of(LIMIT, "\u3000elm".encode()))
+    counts = fastwc.count(with_token_of(LIMIT, "\u3000elm".encode()), encoding="utf-8")
     assert [(len(token), count) for token, count in counts.items()] == [(3, 2), (3, 1), (LIMIT, 1)]
 
 
@@ -47,7 +47,7 @@ def test_past_the_limit_is_refused_with_file_and_offset(
 ):
     message = f"long.txt: the {unit} at byte 8 is longer than the limit of 64 MiB"
     with pytest.raises(fastwc.FastwcError, match=message):
-        fastwc.count(with_token_of(LIMIT + excess, after), **options)
+        fastwc.count(with_token_of(LIMIT + excess, after), encoding="utf-8", **options)
 
 
 def test_a_stream_past_the_limit_fails_with_one_line(run, write):

@@ -9,6 +9,7 @@ import samples
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from routes import KERNELS, both_paths, every_kernel, ignoring_warnings, on_routes
+from samples import AS_THEY_ARE
 
 import fastwc
 
@@ -22,7 +23,7 @@ PIECES = st.binary(max_size=4) | st.sampled_from(
 def any_job(random):
     """Return some files' bytes, and options to count them with."""
     make = random.choice([samples.prose, samples.prose, samples.raw_text, samples.json_lines])
-    options = samples.options(random)
+    options = samples.options(random) | AS_THEY_ARE
     if make is samples.json_lines:
         options["column"] = random.choice(["text", "a.b", "tags"])
     return [make(random) for _ in range(random.randint(1, 3))], options
@@ -43,12 +44,12 @@ def reused_path(tmp_path_factory):
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=100)
 @given(pieces=st.lists(PIECES, max_size=40))
-def test_the_default_rule_is_counter_over_split(reused_path, pieces):
+def test_the_bytes_as_they_are_count_as_counter_over_split(reused_path, pieces):
     data = b"".join(pieces)
     reused_path.write_bytes(data)
     expected = oracle.ranked(Counter(data.decode("utf-8-sig", "surrogateescape").split()))
     for kernel in KERNELS:
-        assert fastwc.count(reused_path, kernel=kernel).most_common() == expected
+        assert fastwc.count(reused_path, kernel=kernel, **AS_THEY_ARE).most_common() == expected
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -124,7 +125,7 @@ def test_every_chunk_size(count_small, write, kernel, options):
     data = "\ufeffa elm\r\n\rÉ\u3000elm of b,c d\xa0e f\u2003".encode() + b"\xff\n\nelm x"
     path = write(data)
     for size in range(1, len(data) + 2):
-        counts = count_small(path, chunk_size=size, kernel=kernel, **options)
+        counts = count_small(path, chunk_size=size, kernel=kernel, encoding="utf-8", **options)
         assert_right(counts, [data], options, size)
 
 
@@ -132,4 +133,4 @@ def test_every_chunk_size(count_small, write, kernel, options):
 @on_routes()
 def test_every_kernel_on_every_route(count_small, write, kernel, route):
     inputs = [samples.raw_text(Random(seed)) for seed in range(3)]
-    assert_right(count_small(map(write, inputs), kernel=kernel, **route), inputs, {})
+    assert_right(count_small(map(write, inputs), kernel=kernel, **AS_THEY_ARE, **route), inputs, {})

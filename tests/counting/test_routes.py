@@ -46,14 +46,13 @@ def test_a_tie_goes_to_the_lower_bytes(write, kernel, route):
     assert fastwc.top(write("oak elm ash"), 2, kernel=kernel, **route) == [("ash", 1), ("elm", 1)]
 
 
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @every_kernel
 @ignoring_warnings
 def test_order_is_by_bytes_and_not_by_code_points(write, kernel):
     ascending = ["Z", "a", "a\0", "\udc80", "é", "\uffff", "😀", "\udcff"]
     path = write(" ".join(reversed(ascending)))
-    assert list(fastwc.count(path, kernel=kernel)) == ascending
-    assert list(fastwc.count(path, kernel=kernel, k=4, reduces=2)) == ascending[:4]
+    assert list(fastwc.count(path, kernel=kernel, encoding="utf-8")) == ascending
+    assert list(fastwc.count(path, kernel=kernel, k=4, reduces=2, encoding="utf-8")) == ascending[:4]
 
 
 @on_routes()

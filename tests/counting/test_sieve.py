@@ -26,7 +26,7 @@ def verdict(write, told):
 
     def verdict(data, k=10, run=None, stored=None, **options):
         run = run or {"chunk_size": len(data) // 3 + 1}
-        ranking = fastwc.top(write(stored or data), k, **options, **run)
+        ranking = fastwc.top(write(stored or data), k, **samples.AS_THEY_ARE, **options, **run)
         whole = oracle.count(data, **{n: v for n, v in options.items() if n != "min_count"})
         assert ranking == [pair for pair in whole[:k] if pair[1] >= options.get("min_count", 1)]
         assert ranking.tokens == sum(count for _, count in whole)
@@ -181,7 +181,6 @@ def test_a_second_pass_adds_up_the_spellings_of_a_hidden_winner(
     assert verdict(with_hidden(hidden.encode()), k, run, **options) == NOT_PROVED
 
 
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @native_kernels
 @pytest.mark.parametrize("seed", range(3))
 @ignoring_warnings
@@ -206,7 +205,6 @@ def test_a_stream_takes_the_full_count(verdict):
     assert verdict(ZIPF, stored=gzip.compress(ZIPF)) == NOT_TRIED
 
 
-@pytest.mark.filterwarnings("ignore:.*not UTF-8")
 @pytest.mark.parametrize("seed", range(3))
 @ignoring_warnings
 def test_random_distributions_are_exact(verdict, seed):

@@ -35,7 +35,7 @@ def note(result):
 
 
 def results(text):
-    counts = fastwc.count_texts([text])
+    counts = fastwc.count_texts([text], strip_ansi=False)
     return [counts, counts.top(), counts.compare(fastwc.count_texts(["other"]))]
 
 

@@ -20,7 +20,7 @@ ACCESS = "".join(
     f'{404 if n % 4 else 200} 512 "-" "Browser {n % 2} (Linux)"\n'
     for n in range(40)
 )
-AUTH = "# rotated\n" + "".join(
+AUTH = "".join(
     f"May  1 10:00:{n:02} host sshd[{n}]: Failed password for user{n % 3} from 10.0.0.{n}\n"
     for n in range(20)
 )

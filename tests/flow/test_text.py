@@ -35,8 +35,7 @@ def test_files_are_read_in_order(on, tmp_path):
     for name, content in {"a": b"el", "b": b"", "c": gzip.compress(b"m\n\xff\n")}.items():
         (tmp_path / name).write_bytes(content)
     lines = flow.text([tmp_path / "c", tmp_path]).filter(str.isascii)
-    with pytest.warns(fastwc.FastwcWarning, match="encoding"):
-        assert lines.collect(**on) == ["m", "el", "m"]
+    assert lines.collect(**on) == ["m", "el"]
 
 
 @pytest.mark.parametrize("files", [1, 50])

@@ -25,7 +25,7 @@ def saved(tmp_path):
     """Count tokens that are given one to a line, and return the bytes that they are saved as."""
 
     def saved(tokens, name, format=None, **options):
-        fastwc.count_texts(tokens, tokens="lines", **options).save(tmp_path / name, format)
+        fastwc.count_texts(tokens, tokens="lines", strip_ansi=False, **options).save(tmp_path / name, format)
         return (tmp_path / name).read_bytes()
 
     return saved
@@ -84,6 +84,7 @@ def test_both_paths_write_the_same_bytes(run, write, format):
         tokens = [token for token in tokens if token.split() == [token] and b"|" not in token]
     path = write(b"".join(b"|%s\n" % token for token in tokens))
     command = ["count", path, "--field=2", "--delimiter=|", "--encoding=utf-8", "--format", format]
+    command += ["--no-strip-ansi"]
     native = run(*command)
     assert native.out and native == run(*command, "--kernel=python")
 

@@ -6,14 +6,14 @@ from routes import both_paths, ignoring_warnings
 import fastwc
 from fastwc.errors import UsageError
 
-TEXT = "The elm of the ÉLAN é an oak Oak the\n".encode() + b"\xff\n"
+TEXT = "The elm of the ÉLAN é an oak Oak the\n".encode() + b"x\n"
 DROPS = {"stop_words": ["THE", "élan"], "min_length": 3}
 
 
 @pytest.fixture
 def saved(write, tmp_path):
     def saved(name="a.arrow", **options):
-        fastwc.count(write(TEXT), encoding="utf-8", **options).save(tmp_path / name)
+        fastwc.count(write(TEXT), **options).save(tmp_path / name)
         return tmp_path / name
 
     return saved

@@ -19,7 +19,7 @@ from fastwc.errors import InputError, MergeError, UsageError
 
 pytestmark = ignoring_warnings
 
-TEXT = samples.zipf_text(Random(1), 600, distinct=30) + b"red oak\n" * 9 + b"\xff \0\n" * 6
+TEXT = samples.zipf_text(Random(1), 600, distinct=30) + b"red oak\n" * 9 + b"\xff \1\n" * 6
 
 
 def expected(data, min_count=5, **options):

@@ -85,7 +85,7 @@ def test_any_counts_come_back_with_their_rule_and_totals(write, path):
             random.choice([samples.prose, samples.raw_text])(random),
             samples.options(random),
         )
-        counts = fastwc.count(write(data), **options)
+        counts = fastwc.count(write(data), **samples.AS_THEY_ARE, **options)
         counts.save(path)
         loaded, (header, pairs) = fastwc.load(path), saved_format.read(path)
         assert (loaded.most_common(), loaded.stats()) == (counts.most_common(), counts.stats())

@@ -20,7 +20,7 @@ RECORDS = (
     b'{"g": "", "t": "<i>$\xff$\\u001b", "n": -2}\n'
     b'{"t": "oak"}\n'
 )
-QUESTION = {"field": "t", "by": "g", "sum": "n", "distinct": "n"}
+QUESTION = {"field": "t", "by": "g", "sum": "n", "distinct": "n", "strip_ansi": False}
 ROWS = [
     ("", "<i>$\udcff$\x1b", 1, -2, 1),
     ("=x", "a\tb\\\r\n", 1, Decimal("1200.5"), 1),

@@ -48,7 +48,7 @@ def assert_folds(texts, table, kernel):
     """Each text has its own number in front, so that no two faults can cancel out."""
     texts = [f"{number}-{text}" for number, text in enumerate(texts)]
     expected = Counter(unicodedata.normalize("NFC", text.translate(table)) for text in texts)
-    counts = fastwc.count_texts(texts, tokens="lines", fold=True, kernel=kernel)
+    counts = fastwc.count_texts(texts, tokens="lines", fold=True, strip_ansi=False, kernel=kernel)
     assert counts.to_counter() == expected
 
 
@@ -97,7 +97,7 @@ def test_spellings_of_one_word_are_one_token(kernel):
     ids=str,
 )
 def test_with_the_other_steps(count_small, write, kernel, route, options):
-    counts = count_small(write(TEXT), fold=True, kernel=kernel, **route, **options)
+    counts = count_small(write(TEXT), fold=True, encoding="utf-8", kernel=kernel, **route, **options)
     assert counts.most_common() == oracle.count(TEXT, fold=True, **options)
 
 

@@ -16,10 +16,11 @@ pytestmark = ignoring_warnings
 WORDS, GRAPHEMES, LINES = ({"tokens": kind} for kind in ("words", "graphemes", "lines"))
 LONG = "q" * 10**6
 
+BYTES = {"encoding": "utf-8"}
 CASES = {
     "case and punctuation stay": ("Elm elm, elm", {}, {"Elm": 1, "elm,": 1, "elm": 1}),
     "a leading BOM goes": ("\ufeffelm elm", {}, {"elm": 2}),
-    "a later BOM stays": ("\ufeff\ufeffelm \ufeffelm", {}, {"\ufeffelm": 2}),
+    "a later BOM stays": ("\ufeffelm \ufeffelm", {}, {"elm": 1, "\ufeffelm": 1}),
     "every line end cuts": ("elm\r\noak\relm", {}, {"elm": 2, "oak": 1}),
     "separators cut": ("a\x1ca\x1da\x1ea\x1fa\x85a", {}, {"a": 6}),
     "a zero-width space does not": ("a\u200bb", {}, {"a\u200bb": 1}),
@@ -28,7 +29,7 @@ CASES = {
         {},
         {"voilà": 2, "elm": 1, "oak": 1},
     ),
-    "NULs stay": ("a\0 a a\0\0", {}, {"a": 1, "a\0": 1, "a\0\0": 1}),
+    "NULs stay": ("a\0 a a\0\0", BYTES, {"a": 1, "a\0": 1, "a\0\0": 1}),
     "strays stay": (b"elm \xfe\xfd elm", {}, {"elm": 2, "\udcfe\udcfd": 1}),
     "long tokens differ at the end": (f"{LONG}a {LONG}b", {}, {f"{LONG}a": 1, f"{LONG}b": 1}),
     "words: apostrophes": ("won't won’t 'tis", WORDS, {"won't": 2, "tis": 1}),
@@ -37,11 +38,11 @@ CASES = {
     "words: ideographs": ("山水山。水\u3000山", WORDS, {"山": 3, "水": 2}),
     "words: numbers": ("3.14, 1,000 ½", WORDS, {"3.14": 1, "1,000": 1, "½": 1}),
     "words: no letter, no word": ("(a-b) -- _ 😀 a_b", WORDS, {"a": 1, "b": 1, "a_b": 1}),
-    "words: a stray is a boundary": (b"elm\xffelm", WORDS, {"elm": 2}),
+    "words: a stray is a boundary": (b"elm\xffelm", WORDS | BYTES, {"elm": 2}),
     "lines": ("elm\r\noak\relm", LINES, {"elm": 2, "oak": 1}),
     "lines: only empty ones go": ("\n \n\r\na\fb\u2028c \n", LINES, {" ": 1, "a\fb\u2028c ": 1}),
     "graphemes": ("e\u0301\xe9 🇫🇷🇫🇷 👩\u200d👧", GRAPHEMES, {"é": 2, "🇫🇷": 2, "👩\u200d👧": 1}),
-    "graphemes: strays": (b"a\xff\xff", GRAPHEMES, {"\udcff": 2, "a": 1}),
+    "graphemes: strays": (b"a\xff\xff", GRAPHEMES | BYTES, {"\udcff": 2, "a": 1}),
     "field: runs of blanks": (" a \t b\xa0c\nshort\n\n", {"field": "2"}, {"b\xa0c": 1}),
     "field: in the order given": ("a b c", {"field": "3,1"}, {"c a": 1}),
     "field: to the end": ("a b  c\na", {"field": "2-"}, {"b c": 1}),

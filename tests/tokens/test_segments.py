@@ -5,6 +5,7 @@ from random import Random
 
 import oracle
 import pytest
+import samples
 import regex
 import samples
 from routes import both_paths, ignoring_warnings
@@ -71,6 +72,7 @@ def test_the_pieces_of_a_span_have_its_tokens(cut):
 def test_spans_of_many_pieces(write, cut, options):
     span = b"".join(Random(3).choices(PIECES, k=5000))
     path = write(b"elm\n%b oak %b\n%b" % (span, b"a,b" * 5000, span))
+    options = options | samples.AS_THEY_ARE
     expected = fastwc.count(path, tokens=cut, kernel="python", **options)
     assert fastwc.count(path, tokens=cut, **options) == expected
 

@@ -11,8 +11,6 @@ import fastwc
         ({"tokens": "words", "field": 1}, "tokens= and field= conflict"),
         ({"field": 1, "pattern": "a"}, "field= and pattern= conflict"),
         ({"lower": "no"}, "lower must be True or False"),
-        ({"delimiter": ","}, "delimiter= needs field="),
-        ({"quoted": True}, "quoted= needs field="),
         ({"group": 1}, "group= needs pattern="),
         ({"tokens": "lines", "ngram": 2}, 'ngram= and tokens="lines" conflict'),
         ({"field": 1, "ngram": 2}, "ngram= and field= conflict"),
@@ -61,3 +59,9 @@ def test_numbers_past_64_bits_mean_what_they_say(write, run):
     assert fastwc.count(path, min_count=huge, **run) == {}
     assert fastwc.count(path, min_length=huge, **run) == {}
     assert fastwc.count(path, chunk_size=huge, **run) == {"elm": 2, "oak": 1}
+
+
+@pytest.mark.parametrize("option", [{"delimiter": ","}, {"quoted": True}], ids=str)
+def test_plain_text_is_split_only_for_a_field(write, option):
+    with pytest.raises(ValueError, match=f"{next(iter(option))}.* needs field"):
+        fastwc.count(write("elm,oak"), **option)

@@ -1,7 +1,5 @@
 """The readers' loops over bytes: in plain Python, and the same in native code."""
 
-from __future__ import annotations
-
 import codecs
 import os
 import re
@@ -85,7 +83,7 @@ class Scanner:
         return [partial(_search_lines, tests)] if tests else []
 
     @cached_property
-    def records(self) -> RecordScanner:
+    def records(self) -> "RecordScanner":
         """The loops over records. Plain text is spared their imports."""
         from fastwc.inputs.records.scanner import RecordScanner
 
@@ -143,7 +141,7 @@ class NativeScanner(Scanner):
         return [*filters]
 
     @cached_property
-    def records(self) -> RecordScanner:
+    def records(self) -> "RecordScanner":
         from fastwc.inputs.records.native_scanner import NativeRecordScanner
 
         return NativeRecordScanner(self._kernel)

@@ -16,7 +16,7 @@ from fastwc.inputs.formats.grammar import HEAD_RECORDS, Grammar, Layout
 from fastwc.inputs.formats.table import FORMATS, format_by_name, suffix_of
 from fastwc.inputs.records.binding import first_columns, known_spelling
 from fastwc.inputs.records.partitions import folder_columns
-from fastwc.inputs.records.stats import NAME_A_COLUMN, NO_FORMAT, shown_columns
+from fastwc.inputs.records.stats import NO_FORMAT, no_text
 from fastwc.inputs.sources import TABLES, Source
 from fastwc.tokens.selectors import TEXT_COLUMN
 
@@ -61,10 +61,7 @@ def from_head(source: Source, head: bytes, spec: ReadSpec) -> Layout:
     layout = _from_head(source, head, spec)
     must_have_text = spec.selection.implies_column and layout.format in ("csv", "json", "jsonl")
     if must_have_text and not source.below and layout.columns and not _has_text(layout):
-        raise InputError(
-            f"{source.name}: is {FORMATS[str(layout.format)].title} with no column 'text'; "
-            f"it has {shown_columns(layout.columns)}{NAME_A_COLUMN}"
-        )
+        raise no_text(source.name, FORMATS[str(layout.format)].title, layout.columns, True)
     return layout
 
 

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.formats.table import FORMATS
+from fastwc.inputs.formats.table import FORMATS
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.composition import Composed, Composer
 from fastwc.inputs.records.partitions import Partition
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
+from fastwc.inputs.records.stats import no_text
 from fastwc.tokens.text import decode
 
 

@@ -10,7 +10,6 @@ NO_FORMAT = (
     "has no columns that fastwc knows by itself; name its format with --records "
     "(csv, jsonl, json, logfmt or access), or its columns with --parse"
 )
-NAME_A_COLUMN = "; name one with --column or --field, or count whole lines with --records text"
 _MOST_COLUMNS_SHOWN = 50
 
 
@@ -73,10 +72,11 @@ class RecordStats:
             raise InputError(f"{self.left_out[0]}: {NO_FORMAT}")
         for column, names in self._files_lacking().items():
             if len(names) == len(self.lacking):
-                shown = shown_columns(self.first_columns)
+                shown = _shown(self.first_columns)
                 has = f"; the first has {shown}" if shown else ""
-                cure = NAME_A_COLUMN if implies_column and column == TEXT_COLUMN.text else ""
-                raise InputError(f"{names[0]}: no record has the column '{column}'{has}{cure}")
+                if implies_column and column == TEXT_COLUMN.text:
+                    raise no_text(names[0], "records", self.first_columns, has_lines=True)
+                raise InputError(f"{names[0]}: no record has the column '{column}'{has}")
 
     def warnings(self) -> list[str]:
         """One line for each kind, however many files it is about."""
@@ -103,7 +103,16 @@ class RecordStats:
         return files
 
 
-def shown_columns(columns: Sequence[str]) -> str:
+def no_text(name: str, title: str, columns: Sequence[str], has_lines: bool) -> InputError:
+    """Refuse to count the words of records that do not say where those are."""
+    lines = ", or count it as it is with --records text" if has_lines else ""
+    return InputError(
+        f"{name}: is {title} with no column 'text'; it has {_shown(columns)}; "
+        f"name one with --column or --field{lines}"
+    )
+
+
+def _shown(columns: Sequence[str]) -> str:
     more = ", ..." if len(columns) > _MOST_COLUMNS_SHOWN else ""
     return ", ".join(columns[:_MOST_COLUMNS_SHOWN]) + more
 

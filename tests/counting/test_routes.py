@@ -52,7 +52,9 @@ def test_order_is_by_bytes_and_not_by_code_points(write, kernel):
     ascending = ["Z", "a", "a\0", "\udc80", "é", "\uffff", "😀", "\udcff"]
     path = write(" ".join(reversed(ascending)))
     assert list(fastwc.count(path, kernel=kernel, encoding="utf-8")) == ascending
-    assert list(fastwc.count(path, kernel=kernel, k=4, reduces=2, encoding="utf-8")) == ascending[:4]
+    assert (
+        list(fastwc.count(path, kernel=kernel, k=4, reduces=2, encoding="utf-8")) == ascending[:4]
+    )
 
 
 @on_routes()

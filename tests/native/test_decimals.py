@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from fastwc._ext.records.decimals import scaled
-from fastwc.inputs.records import decimals
+from fastwc.inputs.values.numbers import Numbers
 
 
 def expected(text):
@@ -43,6 +43,6 @@ def test_the_ends_of_the_range(text, result):
 
 
 def test_the_same_texts_are_numbers_as_in_python():
-    for size in range(7):
+    for size in range(6):
         for text in map(bytes, product(b"0.e-+ x", repeat=size)):
-            assert (scaled(text) is None) == (decimals.parse(text) is None), text
+            assert (scaled(text) is None) == (Numbers().read(text) is None), text

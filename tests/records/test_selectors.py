@@ -32,29 +32,33 @@ VALUES = {
 
 
 @both_paths
+@ignoring_warnings
 @pytest.mark.parametrize(
     ("where", "ids"),
     [
-        ("v = 404", "abc"),
-        ("v=404.0", "ac"),
-        ("v != 404", "defghijz"),
+        ("v = 404", "abcd"),
+        ("v=404.0", "abcd"),
+        ("v = '404'", "ab"),
+        ("v != 404", "fijz"),
+        ("v in 1, 404, x y", "abcdeg"),
         ("v >= 404", "abcdij"),
         ("v > 404", "ij"),
-        ("v < 1e1000", "abcdgij"),
-        ("v<=1", "g"),
+        ("v < 1e1000", "abcdij"),
+        ("v<=404", "abcd"),
         ("v > t", "egh"),
         (" v = 'x y' ", "eg"),
         ("v = true", "h"),
         (r"v ~ ^\d+$", "abdg"),
         ("v !~ 4", "efghiz"),
-        (["v > 1", "v != 404"], "dij"),
-        ("v[1:] = 04", "ab"),
+        (["v > 1", "v != 404"], "ij"),
+        ("v[1:] = '04'", "ab"),
     ],
 )
 def test_conditions(write, kernel, where, ids):
     lines = [f'{{"id": "{id}", "v": {value}}}' for id, value in VALUES.items()]
     path = write("\n".join([*lines, '{"id": "z"}']))
-    assert "".join(fastwc.count(path, field="id", where=where, kernel=kernel)) == ids
+    counts = fastwc.count(path, field="id", where=where, skip_invalid=True, kernel=kernel)
+    assert "".join(counts) == ids
 
 
 @both_paths
@@ -177,12 +181,6 @@ def test_a_checkpoint_keeps_what_was_skipped(write, tmp_path, told):
 def test_wrong_options_are_refused_by_name(write, options, message):
     with pytest.raises(UsageError, match=message):
         fastwc.count(write('{"a": 1}'), **options)
-
-
-@ignoring_warnings
-def test_an_operator_of_another_language_gets_a_warning(write):
-    with pytest.warns(fastwc.FastwcWarning, match="compares with '= 1'; did you mean =?"):
-        assert fastwc.count(write('{"a": 1}'), field="a", where="a == 1") == {}
 
 
 @both_paths

@@ -1,5 +1,6 @@
 """Groups, sums, distinct values and orders, case by case."""
 
+import re
 import sys
 from decimal import Decimal
 
@@ -36,10 +37,10 @@ def test_a_sum_is_exact(run, text, lines, kernel):
 
 
 @both_paths
-@pytest.mark.parametrize("value", ["250ms", "1,5", "NaN", "--", "1e20", "1e999999999"])
+@pytest.mark.parametrize("value", ["250ms", "$5", "n.a.", "--", "1e20", "1e999999999"])
 def test_what_is_no_number_is_invalid(write, value, kernel):
     path = write(f"a 1\nb {value}\na 2\n")
-    with pytest.raises(InputError, match=f"line 2: sum='2': '{value}' .*skip_invalid="):
+    with pytest.raises(InputError, match=f"line 2: sum='2': '{re.escape(value)}' .*skip_invalid="):
         fastwc.count(path, field=1, sum=2, kernel=kernel)
     with pytest.warns(fastwc.FastwcWarning, match="1 skipped"):
         assert fastwc.count(path, field=1, sum=2, kernel=kernel, skip_invalid=True) == [("a", 2, 3)]

@@ -279,6 +279,6 @@ def test_reading_a_table_does_not_import_pandas(table, run):
     when = pa.array([1], pa.timestamp("ns", "UTC"))
     tags = pa.array([[("k", [1.5])]], pa.map_(pa.string(), pa.list_(pa.float32())))
     path = str(table({"when": when, "tags": tags}, "lang=en/p.parquet"))
-    call = f"fastwc.top({path!r}, field='lang', where=['when > 1970-', 'tags.k = 1.5'])"
+    call = f"fastwc.top({path!r}, field='lang', where=['when > 1970-01-01', 'tags.k = 1.5'])"
     script = f"import sys, fastwc; print(list({call}), 'pandas' in sys.modules)"
     assert run("-c", script, command=[sys.executable]).output() == b"[('en', 1)] False\n"

@@ -25,7 +25,9 @@ def saved(tmp_path):
     """Count tokens that are given one to a line, and return the bytes that they are saved as."""
 
     def saved(tokens, name, format=None, **options):
-        fastwc.count_texts(tokens, tokens="lines", strip_ansi=False, **options).save(tmp_path / name, format)
+        fastwc.count_texts(tokens, tokens="lines", strip_ansi=False, **options).save(
+            tmp_path / name, format
+        )
         return (tmp_path / name).read_bytes()
 
     return saved

@@ -97,7 +97,9 @@ def test_spellings_of_one_word_are_one_token(kernel):
     ids=str,
 )
 def test_with_the_other_steps(count_small, write, kernel, route, options):
-    counts = count_small(write(TEXT), fold=True, encoding="utf-8", kernel=kernel, **route, **options)
+    counts = count_small(
+        write(TEXT), fold=True, encoding="utf-8", kernel=kernel, **route, **options
+    )
     assert counts.most_common() == oracle.count(TEXT, fold=True, **options)
 
 

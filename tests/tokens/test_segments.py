@@ -5,7 +5,6 @@ from random import Random
 
 import oracle
 import pytest
-import samples
 import regex
 import samples
 from routes import both_paths, ignoring_warnings

@@ -81,7 +81,15 @@ def add_text(parser: ArgumentParser) -> None:
         "--where",
         metavar="TEST",
         action="append",
-        help="keep the records that pass, as in 'status >= 400': = != < <= > >= ~ !~; repeats",
+        help="keep the records that pass, as in 'status >= 400': = != < <= > >= ~ !~ in, "
+        "with a number, a duration, a time or text; 'and' joins two; repeats",
+    )
+    once("--decimal", metavar="MARK", help="the decimal mark, . or , (default: as the values show)")
+    once("--time-format", metavar="CODES", help="how times are written, in the codes of strptime")
+    once(
+        "--time-zone",
+        metavar="ZONE",
+        help="of times with no offset: Europe/Paris or +01:00 (default: that of the first time)",
     )
     add("--column", metavar="NAME", action="append", help="the text of this column; repeats")
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")

@@ -35,7 +35,12 @@ class Breakdown(NamedTuple):
     @property
     def beside(self) -> tuple[Selector, ...]:
         """The values to read from each record, after its text or its first field."""
-        return (*self.fields[1:], *self.by, *filter(None, [self.distinct, self.sum]))
+        others = (*self.fields[1:], *self.by, *filter(None, [self.distinct]))
+        if not self.sum:
+            return others
+        from fastwc.inputs.values.reading import Reading
+
+        return (*others, self.sum.then(Reading(("number",), is_summed=True)))
 
     def batch_columns(self, texts: int) -> BatchColumns:
         numbers = count(texts)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import IO, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
 from fastwc.counting.plan import Division, Workload
 from fastwc.inputs import chunks
@@ -13,6 +13,9 @@ from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
 from fastwc.runtime.task import Part
+
+if TYPE_CHECKING:
+    from fastwc.inputs.records.parts import SettledSteps
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
 # Workers would have to be sent texts that the caller holds, so more of them is best counted there.
@@ -50,6 +53,10 @@ class Corpus(ABC):
         )
         return ["record", *of_text] if spec.reads_records else ["", *of_text]
 
+    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+        """Yield the steps that the heads of the first inputs give some spec."""
+        return iter(())
+
     @abstractmethod
     def survey(self, limit: int) -> Workload:
         """Describe the work. Up to `limit` bytes of a stream are read ahead, and not lost."""
@@ -67,6 +74,11 @@ class Files(Corpus):
 
     def kinds_of_documents(self) -> Sequence[str]:
         return [*(kind or "file" for kind in super().kinds_of_documents()), "file"]
+
+    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+        from fastwc.inputs.records import survey
+
+        return survey.steps_of_files(self.sources, spec)
 
     def survey(self, limit: int) -> Workload:
         sources, selection = self.sources, self.spec.selection
@@ -100,6 +112,14 @@ class Texts(Corpus):
         self._pieces, self._held = pieces, held
         self._begun: Iterator[Chunk] | None = None
         self._stays = False  # whether the text is sure to be counted in this process
+
+    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+        from fastwc.inputs.formats.grammar import HEAD_BYTES
+        from fastwc.inputs.records import survey
+        from fastwc.inputs.streams import peek
+
+        head, self._pieces = peek(iter(self._pieces), HEAD_BYTES)
+        yield survey.steps_of_text(TEXTS, head, spec)
 
     def survey(self, limit: int) -> Workload:
         if self._held is not None:

@@ -78,10 +78,14 @@ class CountJob:
                 if edges:
                     self.documents.add(Edges(*edges))
                 yield Outcome(value, parts)
-            if waves.are_over:
+            if not waves.are_over:
+                pause()
+            elif held := self.stats.records.take_held_rows():
+                rows = Excerpt("the rows that are no totals", [], 0, 0, 0, 0, held=held)
+                waves = _Waves(iter([MapInput(rows.name, 0, [rows])]), lambda: False, waves.done)
+            else:
                 self.stats.records.check(self.query.selection.implies_column)
                 return
-            pause()
 
     def final_tokens(self) -> Iterator[Rows]:
         """After a pass: the tokens that no map task saw, and that no rule is to change."""
@@ -114,10 +118,12 @@ def as_rows(counts: Mapping[str, int]) -> Rows:
 class _Waves:
     """Map inputs in series. A series ends early when `is_due()`, if another input follows."""
 
-    def __init__(self, inputs: Iterator[MapInput], is_due: Callable[[], bool]) -> None:
+    def __init__(
+        self, inputs: Iterator[MapInput], is_due: Callable[[], bool], done: int = 0
+    ) -> None:
         self._inputs, self._is_due = inputs, is_due
         self._waiting: list[MapInput] = []
-        self.done = 0  # the size of the inputs handed out
+        self.done = done  # the size of the inputs handed out
         self.are_over = False
 
     def next_wave(self) -> Iterator[MapInput]:

@@ -16,8 +16,8 @@ from fastwc.counting.ranked import Ranked
 from fastwc.counting.reference_text import TextCounter
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.passages import Passage
-from fastwc.inputs.records.reader import Records
-from fastwc.inputs.records.values import Row, Value, elements
+from fastwc.inputs.records.values import Amount, Row, Value, elements
+from fastwc.inputs.values.numbers import scaled
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens import steps
@@ -69,26 +69,15 @@ def _add_chunk(
     totals, columns = PythonTotals(), breakdown.batch_columns(spec.text_columns)
     tokens_of = _tokenizer(query, spec, columns.tokens)
     for records in batches:
-        if breakdown.sum and columns.sum:
-            _reject_unsummable(records, columns.sum, partial(sums.why_invalid, breakdown.sum))
         file = [[records.file]] if breakdown.by_file else []
         for row in records.batch.rows():
             groups: list[Any] = [_texts(row[column]) or [None] for column in columns.by]
             terms = elements(row[columns.sum]) if columns.sum else []
-            amount = sum(sums.scaled(text) or 0 for text in terms)
+            amount = sum(scaled(term.number) or 0 for term in terms if isinstance(term, Amount))
             values = _texts(row[columns.distinct]) if columns.distinct else []
             for key in product(*file, *groups, *tokens_of(row)):
                 totals.add(key, 1, amount, values)
     return Mapped(totals.to_json())
-
-
-def _reject_unsummable(records: Records, column: int, why: Callable[[bytes], str]) -> None:
-    reasons: dict[int, str] = {}
-    for record, row in enumerate(records.batch.rows()):
-        for text in elements(row[column]):
-            if sums.scaled(text) is None:
-                reasons.setdefault(record, why(text))
-    records.reject(reasons)
 
 
 def _tokenizer(query: Query, spec: ReadSpec, columns: list[int]) -> Callable[[Row], list[Any]]:

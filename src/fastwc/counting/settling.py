@@ -7,6 +7,10 @@ from fastwc.tokens.rule import Rule
 
 
 def settled(query: Query, corpus: Corpus) -> Query:
+    if corpus.spec.lacks_zone:
+        from fastwc.inputs.records import survey
+
+        corpus.spec = survey.with_zone(corpus.spec, corpus.sources)
     rule = query.rule
     if isinstance(corpus, Files) and not corpus.sources and not query.wants_matrix:
         # With no text, there is nothing for the steps to do, and no function for a transform.

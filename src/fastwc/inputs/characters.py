@@ -33,7 +33,7 @@ def needed_to_pick(selection: Selection, selectors: Iterable[Selector]) -> str:
         "--grep": selection.grep,
         "--exclude-lines": selection.exclude_lines,
         "--parse": [selection.parse or ""],
-        "--where": [condition.operand for condition in selection.where],
+        "--where": ["".join(condition.texts) for condition in selection.where],
         "the name of a column": [selector.text for selector in selectors],
     }
     return next((option for option, own in patterns.items() if _any_foreign(own)), "")

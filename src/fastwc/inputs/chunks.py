@@ -63,6 +63,7 @@ class Excerpt(NamedTuple):
     is_last: bool = False  # of its source
     record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
     locate: Callable[[int], tuple[str, int]] | None = None  # of a bundle: a line's file and place
+    held: Sequence[Any] = ()  # in place of text: rows that were held back, but are no totals
     files: int = 1  # more, if it joins those of a bundle
     starts_line: bool = True
     is_left_out: bool = False  # Its source is not text, and it has no blocks.
@@ -233,7 +234,11 @@ def _with_its_bytes(source: Source) -> Source:
 def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
     name, step, layout = source.name, min(size, blocks.BLOCK), None
-    if spec.reads_batches:
+    if spec.has_steps:
+        from fastwc.inputs.formats import samples
+
+        layout, text = samples.cut_stream(source, pieces, spec, step)
+    elif spec.reads_batches:
         from fastwc.inputs.formats import layouts
 
         layout, text = layouts.cut_stream(source, pieces, spec, step)

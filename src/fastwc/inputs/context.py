@@ -47,6 +47,18 @@ class ReadSpec(NamedTuple):
         return [*self.selectors, *(condition.selector for condition in self.selection.where)]
 
     @property
+    def has_steps(self) -> bool:
+        """Whether any selector has steps after its slice, which a file's head may settle."""
+        return any(selector.later_steps for selector in self.all_selectors)
+
+    @property
+    def lacks_zone(self) -> bool:
+        """Whether a step may read times, and the first of several files is to give their zone."""
+        steps = (step for selector in self.all_selectors for step in selector.later_steps)
+        has_times = any("time" in getattr(step, "kinds", ()) for step in steps)
+        return has_times and self.selection.time_zone is None and self.selection.has_several_files
+
+    @property
     def text_columns(self) -> int:
         """How many of a batch's columns hold its text, or its first field."""
         beside = self.selection.beside

@@ -33,6 +33,9 @@ class SelectOptions(FileOptions, total=False):
     header: bool | None
     skip_invalid: bool
     where: str | Sequence[str] | None
+    decimal: Literal[".", ","] | None
+    time_format: str | None
+    time_zone: str | None
     column: str | Sequence[str] | None
     grep: Regex | Sequence[Regex] | None
     exclude_lines: Regex | Sequence[Regex] | None
@@ -65,6 +68,10 @@ class Selection(NamedTuple):
     has_records: bool = False  # whether some are records, even if no option says so
     implies_column: bool = False  # whether `columns` is the column `text`, which nobody named
     has_several_files: bool = False
+    # How values are written, where the user has said so.
+    decimal: str = ""
+    time_format: str = ""
+    time_zone: int | str | None = None  # an offset in seconds, or a zone's name
 
     @property
     def picks_text(self) -> bool:
@@ -137,8 +144,18 @@ def make_selection(
     gitignore: Any = False,
     skip_binary: Any = False,
     strip_ansi: Any = None,
+    decimal: Any = None,
+    time_format: Any = None,
+    time_zone: Any = None,
 ) -> Selection:
     """Check the options as the user gave them."""
+    if decimal not in (None, ".", ","):
+        raise UsageError(f"--decimal must be '.' or ',', not {decimal!r}")
+    if time_format is not None or time_zone is not None:
+        from fastwc.inputs.values import times, zones
+
+        time_format = None if time_format is None else times.parse_format(time_format)
+        time_zone = None if time_zone is None else zones.parse(time_zone)
     if records is not None:
         check_names([str(records)], RECORD_FORMATS, "format of records")
     if parse is not None:
@@ -160,7 +177,12 @@ def make_selection(
         parse=parse,
         header=None if header is None else bool(header),
         skip_invalid=bool(skip_invalid),
-        where=tuple(map(conditions.parse, as_list(where))),
+        where=tuple(
+            c for text in as_list(where) for c in conditions.parse(text, time_format or "")
+        ),
+        decimal=decimal or "",
+        time_format=time_format or "",
+        time_zone=time_zone,
         columns=tuple(map(selectors.parse_column, columns)),
         grep=patterns.check_each("grep", grep),
         exclude_lines=patterns.check_each("exclude_lines", exclude_lines),

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 
 from fastwc._ext.summary.summarycolumns import split
-from fastwc.counting import sums
 from fastwc.counting.breakdown import Breakdown
+from fastwc.inputs.values.numbers import DIGITS, PLACES
 from fastwc.results import arrow
 from fastwc.rows import Rows
 from fastwc.tokens.text import as_text, encode
 
-_TYPES = {"sum": pa.decimal128(sums.DIGITS, sums.PLACES), "g2": pa.float64()}
+_TYPES = {"sum": pa.decimal128(DIGITS, PLACES), "g2": pa.float64()}
 
 
 def stream(breakdown: Breakdown, batches: Iterable[Rows]) -> Any:

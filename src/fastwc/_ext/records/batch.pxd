@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport uint32_t
 
 from fastwc._ext.buffers cimport Buffer, append, room
+from fastwc._ext.records.decimals cimport Decimal
 
 
 cdef enum Kind:
@@ -10,11 +11,19 @@ cdef enum Kind:
     NUMBER  # text that JSON or a column's type says is a number
     LIST
     OBJECT  # its text is its first key
+    AMOUNT  # a number or a time that a step has read; it starts and ends at its place in `amounts`
+    MISFIT  # text that a step could not read
 
 
 cdef struct Value:
     Kind kind
     uint32_t start, end  # bytes of the batch's `text`; for a LIST, entries of its `items`
+
+
+cdef struct Amount:
+    Decimal number
+    Value source  # what it was read from, which has no text if it was an exact value of a table
+    int precision
 
 
 @cython.final
@@ -24,15 +33,16 @@ cdef class Batch:
     cdef Buffer values  # `width` Values for each record in turn
     cdef Buffer items  # the Values that lists hold, each a TEXT or a NUMBER
     cdef Buffer text
+    cdef Buffer amounts
     cdef Buffer positions  # a uint32_t for each record
     cdef Buffer _selected
     cdef object _number
-    cdef bint _has_objects
+    cdef bint has_faults  # whether any value may be an OBJECT or a MISFIT
 
     cdef void truncate(self, size_t count) noexcept nogil
     cdef int _choose(self, Value *to, size_t to_width, size_t column, characters) except -1
     cdef Value _from_python(self, value) except *
-    cdef object _to_python(self, Value value)
+    cdef object to_python(self, Value value)
     cdef int _slice(self, Value *value, Py_ssize_t start, Py_ssize_t stop) except -1 nogil
 
 
@@ -79,6 +89,19 @@ cdef inline Value text_from(Batch batch, size_t start, Kind kind) noexcept nogil
     cdef Value value
     value.kind, value.start, value.end = kind, start, batch.text.size
     return value
+
+
+cdef inline const Amount *amount_of(Batch batch, Value value) noexcept nogil:
+    return <const Amount *>batch.amounts.data + value.start
+
+
+cdef inline int make_amount(Batch batch, Value *value, Decimal number, int precision) except -1 nogil:
+    cdef Amount *amount = <Amount *>room(batch.amounts, sizeof(Amount))
+    amount.number, amount.source, amount.precision = number, value[0], precision
+    value.kind = AMOUNT
+    value.start = value.end = batch.amounts.size // sizeof(Amount)
+    batch.amounts.size += sizeof(Amount)
+    return 0
 
 
 cdef inline uint32_t item_count(Batch batch) noexcept nogil:

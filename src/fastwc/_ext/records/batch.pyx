@@ -11,6 +11,7 @@ from libc.string cimport memcmp, memset
 from fastwc._ext.buffers cimport View
 from fastwc._ext.rows cimport count_characters, is_utf8
 from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, Span
+from fastwc._ext.summary.figures cimport SUM_BYTES, Sum, add_number, sum_of
 
 cdef enum:
     FIRST_MARK = 0xCC  # the first byte of U+0300; NFC changes no text of earlier characters
@@ -22,6 +23,7 @@ cdef class Batch:
 
     def __cinit__(self, number):
         self.values, self.items, self.text = Buffer(), Buffer(), Buffer()
+        self.amounts = Buffer()
         self.positions, self._selected, self._number = Buffer(), Buffer(), number
 
     def __len__(self):
@@ -29,8 +31,8 @@ cdef class Batch:
 
     def clear(self, size_t width):
         self.truncate(0)
-        self.items.size = self.text.size = 0
-        self.width, self._has_objects = width, False
+        self.items.size = self.text.size = self.amounts.size = 0
+        self.width, self.has_faults = width, False
 
     def add(self, uint32_t position, row):
         if len(row) > self.width:
@@ -49,10 +51,59 @@ cdef class Batch:
         return position_of(self, record)
 
     def rows(self):
-        return [
-            [self._to_python(values_of(self, record)[column]) for column in range(self.width)]
-            for record in range(self.count)
-        ]
+        return [self.row(record) for record in range(self.count)]
+
+    def row(self, size_t record):
+        _check_index(record, self.count)
+        return [self.to_python(values_of(self, record)[column]) for column in range(self.width)]
+
+    def sample(self, size_t column):
+        cdef Buffer texts = Buffer(), numbers = Buffer(), out
+        cdef const Value *given
+        cdef size_t record, count, i
+        _check_index(column, self.width)
+        for record in range(self.count):
+            given = elements(self, values_of(self, record) + column, &count)
+            for i in range(count):
+                if given[i].kind == TEXT or given[i].kind == NUMBER:
+                    out = numbers if given[i].kind == NUMBER else texts
+                    append(out, self.text.data + given[i].start, given[i].end - given[i].start)
+                    append(out, <const char *>b"\n", 1)
+        return bytes(texts), bytes(numbers)
+
+    def total(self, size_t column, size_t first):
+        cdef Sum total = sum_of(0)
+        cdef const Value *given
+        cdef size_t record, count, i
+        _check_index(column, self.width)
+        for record in range(first, self.count):
+            given = elements(self, values_of(self, record) + column, &count)
+            for i in range(count):
+                if given[i].kind == AMOUNT:
+                    add_number(&total, amount_of(self, given[i]).number)
+        return int.from_bytes((<const char *>&total)[:SUM_BYTES], "little", signed=True)
+
+    def misfits(self):
+        cdef const Value *given
+        cdef size_t value, count, i
+        found = {}
+        for value in range(self.count * self.width if self.has_faults else 0):
+            given = elements(self, values_of(self, 0) + value, &count)
+            for i in range(count):
+                if given[i].kind == MISFIT:
+                    place = value % self.width, self.to_python(given[i])
+                    found.setdefault(value // self.width, place)
+        return found
+
+    def marks(self, size_t count):
+        cdef Buffer bits = Buffer()
+        cdef size_t record, position
+        bits.reset_to_zeros(count // 8 + 1)
+        for record in range(self.count):
+            position = position_of(self, record)
+            _check_index(position, count)
+            bits.data[position // 8] |= 1 << position % 8
+        return bytes(bits)
 
     def has(self, size_t column):
         cdef size_t record
@@ -66,11 +117,11 @@ cdef class Batch:
         cdef size_t record, column
         cdef Value value
         found = {}
-        for record in range(self.count if self._has_objects else 0):
+        for record in range(self.count if self.has_faults else 0):
             for column in range(self.width):
                 value = values_of(self, record)[column]
                 if value.kind == OBJECT:
-                    found.setdefault(record, self._to_python(value))
+                    found.setdefault(record, self.to_python(value))
         return found
 
     def select(self, choices):
@@ -228,17 +279,19 @@ cdef class Batch:
                 append(self.items, &item, sizeof(Value))
             return Value(LIST, start, item_count(self))
         if isinstance(value, dict):
-            kind, value, self._has_objects = OBJECT, next(iter(value)), True
+            kind, value, self.has_faults = OBJECT, next(iter(value)), True
         append(self.text, <const char *>value, len(value))
         return text_from(self, start, kind)
 
-    cdef object _to_python(self, Value value):
+    cdef object to_python(self, Value value):
         cdef const Value *items = <const Value *>self.items.data
         cdef size_t i
         if value.kind == ABSENT:
             return None
+        if value.kind == AMOUNT:
+            return self.to_python(amount_of(self, value).source)
         if value.kind == LIST:
-            return [self._to_python(items[i]) for i in range(value.start, value.end)]
+            return [self.to_python(items[i]) for i in range(value.start, value.end)]
         text = self.text.data[value.start : value.end]
         if value.kind == OBJECT:
             return {text: None}

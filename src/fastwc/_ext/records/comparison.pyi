@@ -1,9 +1,6 @@
-from collections.abc import Callable
-
 from fastwc._ext.records.batch import Batch
+from fastwc.inputs.values.comparison import Comparison
 
 class ValueFilter:
-    def __init__(
-        self, operator: str, operand: bytes, in_python: Callable[[bytes, bool], bool]
-    ) -> None: ...
+    def __init__(self, comparison: Comparison) -> None: ...
     def keep(self, batch: Batch, column: int) -> None: ...

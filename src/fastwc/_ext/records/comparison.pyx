@@ -1,19 +1,14 @@
-"""A `--where` over a batch. `fastwc.inputs.records.conditions` is the specification."""
+"""A `--where` over a batch. `fastwc.inputs.values.comparison` is the specification."""
 
 cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
-from fastwc._ext.records.batch cimport NUMBER, OBJECT, Batch, Value, elements, move_record, values_of
-from fastwc._ext.buffers cimport View
-from fastwc._ext.records.decimals cimport (
-    EXACT,
-    NOT_A_NUMBER,
-    ROUNDED,
-    Decimal,
-    Precision,
-    parse_decimal,
+from fastwc._ext.buffers cimport Buffer, append
+from fastwc._ext.records.batch cimport (
+    AMOUNT, MISFIT, OBJECT, Amount, Batch, Value, amount_of, elements, move_record, values_of,
 )
+from fastwc._ext.records.decimals cimport EXACT, ROUNDED, TOO_LARGE, Decimal, parse_decimal
 
 cdef enum:
     LESS = 1
@@ -31,25 +26,41 @@ _SATISFYING = {
 }
 
 
+cdef struct Text:
+    const uint8_t *data
+    size_t size
+
+
 @cython.final
 cdef class ValueFilter:
-    """Tests values against an operand.
+    """Tests values against the operands of a comparison. Only `=` may have several.
 
-    `in_python(text, is_number)` decides a search, and numbers that 128 bits cannot tell apart.
+    Python decides a search, and numbers that 128 bits cannot tell apart.
     """
 
-    cdef View _operand
-    cdef Decimal _number
-    cdef Precision _precision
+    cdef object _comparison
+    cdef Buffer _texts, _numbers  # each in ascending order
+    cdef size_t _text_count, _number_count
+    cdef int _precision  # the least of the numbers
     cdef int _satisfying
     cdef bint _negated
-    cdef object _in_python
 
-    def __cinit__(self, str operator not None, bytes operand not None, in_python):
-        self._negated = operator.startswith("!")
-        self._satisfying = _SATISFYING[operator.removeprefix("!")]
-        self._operand, self._in_python = View(operand), in_python
-        self._precision = parse_decimal(operand, len(operand), &self._number)
+    def __cinit__(self, comparison):
+        cdef Text text
+        cdef Decimal number = 0
+        cdef bytes operand
+        self._comparison, self._texts, self._numbers = comparison, Buffer(), Buffer()
+        self._negated = comparison.operator.startswith("!")
+        self._satisfying = _SATISFYING[comparison.operator.removeprefix("!")]
+        self._text_count, self._number_count = len(comparison.texts), len(comparison.numbers)
+        for operand in sorted(comparison.texts):
+            text.data, text.size = operand, len(operand)
+            append(self._texts, &text, sizeof(Text))
+        self._precision = EXACT
+        for operand in [f"{exact:E}".encode() for exact in sorted(comparison.numbers)]:
+            precision = parse_decimal(operand, len(operand), &number) or TOO_LARGE
+            self._precision = max(self._precision, precision)
+            append(self._numbers, &number, sizeof(Decimal))
 
     def keep(self, Batch batch not None, size_t column):
         """Keep the records whose value in a column passes."""
@@ -66,39 +77,60 @@ cdef class ValueFilter:
     cdef inline int _passes(self, Batch batch, const Value *value) except -1 nogil:
         cdef size_t count, i
         cdef const Value *given = elements(batch, value, &count)
+        cdef bint holds = False
         if value.kind == OBJECT:
             return True
         for i in range(count):
-            if self._holds(batch.text.data, given[i]):
-                return not self._negated
-        return self._negated
+            if given[i].kind == MISFIT:
+                return True
+            holds = holds or self._holds(batch, given[i])
+        return holds != self._negated
 
-    cdef inline int _holds(self, const uint8_t *batch_text, Value value) except -1 nogil:
-        cdef const uint8_t *text = batch_text + value.start
-        cdef size_t size = value.end - value.start
-        cdef Decimal number
-        cdef Precision precision
+    cdef inline int _holds(self, Batch batch, Value value) except -1 nogil:
+        if value.kind == AMOUNT:
+            if self._number_count and self._holds_for_number(batch, amount_of(batch, value)):
+                return True
+            value = amount_of(batch, value).source
         if not self._satisfying:
-            return self._ask_python(text, size, value.kind == NUMBER)
-        if self._satisfying == EQUAL and (self._precision == NOT_A_NUMBER or value.kind != NUMBER):
-            return size == self._operand.size and memcmp(text, self._operand.data, size) == 0
-        if self._precision == NOT_A_NUMBER:
-            return _order_of_texts(text, size, self._operand) & self._satisfying != 0
-        precision = parse_decimal(text, size, &number)
-        if precision == NOT_A_NUMBER:
+            return self._search(batch, value)
+        if not self._text_count:
             return False
-        if precision in (EXACT, ROUNDED) and self._precision in (EXACT, ROUNDED):
-            if number != self._number:  # Rounding never reverses an order.
-                return (LESS if number < self._number else GREATER) & self._satisfying != 0
-            if precision == EXACT and self._precision == EXACT:
-                return EQUAL & self._satisfying != 0
-        return self._ask_python(text, size, value.kind == NUMBER)
+        return self._holds_for_text(batch.text.data + value.start, value.end - value.start)
 
-    cdef int _ask_python(self, const uint8_t *text, size_t size, bint is_number) except -1 with gil:
-        return bool(self._in_python(text[:size], is_number))
+    cdef inline int _holds_for_number(self, Batch batch, const Amount *amount) except -1 nogil:
+        cdef const Decimal *operand = <const Decimal *>self._numbers.data
+        cdef size_t count = self._number_count
+        cdef Decimal number = amount.number
+        if amount.precision == TOO_LARGE or self._precision == TOO_LARGE:
+            return self._ask_python(batch, amount)
+        while count > 1:
+            operand += count // 2 if operand[count // 2] <= number else 0
+            count -= count // 2
+        if number != operand[0]:  # Rounding never reverses an order.
+            return (LESS if number < operand[0] else GREATER) & self._satisfying != 0
+        if amount.precision == ROUNDED or self._precision == ROUNDED:
+            return self._ask_python(batch, amount)
+        return EQUAL & self._satisfying != 0
+
+    cdef inline bint _holds_for_text(self, const uint8_t *text, size_t size) noexcept nogil:
+        cdef const Text *operand = <const Text *>self._texts.data
+        cdef size_t count = self._text_count
+        while count > 1:
+            operand += count // 2 if _order_of_texts(text, size, operand[count // 2]) != LESS else 0
+            count -= count // 2
+        if self._satisfying == EQUAL:
+            return size == operand.size and memcmp(text, operand.data, size) == 0
+        return _order_of_texts(text, size, operand[0]) & self._satisfying != 0
+
+    cdef int _search(self, Batch batch, Value value) except -1 with gil:
+        return bool(self._comparison.holds(batch.text.data[value.start : value.end]))
+
+    cdef int _ask_python(self, Batch batch, const Amount *amount) except -1 with gil:
+        value = amount.number if amount.precision == EXACT else batch.to_python(amount.source)
+        return bool(self._comparison.holds_exactly(value))
 
 
-cdef inline int _order_of_texts(const uint8_t *text, size_t size, View other) noexcept nogil:
+cdef inline int _order_of_texts(const uint8_t *text, size_t size, Text other) noexcept nogil:
     cdef int order = memcmp(text, other.data, min(size, other.size))
     if order:
         return LESS if order < 0 else GREATER

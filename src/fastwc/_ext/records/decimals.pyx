@@ -1,6 +1,6 @@
 """Decimal numbers as 128-bit integers, with 18 places and 38 digits in all.
 
-`fastwc.inputs.records.decimals` says which texts are numbers.
+It reads the plain form of numbers: a sign, digits with a point, and an exponent.
 """
 
 from libc.stdint cimport int64_t, uint64_t

@@ -28,6 +28,12 @@ cdef inline Sum sum_of(Decimal number) noexcept nogil:
     return sum
 
 
+cdef inline void add_number(Sum *sum, Decimal number) noexcept nogil:
+    cdef DoubleWord low = (<DoubleWord>sum.middle << 64 | sum.low) + <DoubleWord>number
+    sum.high += (low < <DoubleWord>number) - (number < 0)
+    sum.low, sum.middle = <uint64_t>low, <uint64_t>(low >> 64)
+
+
 cdef inline void add_figures(void *total, const void *more, size_t size) noexcept nogil:
     cdef DoubleWord carried = 0
     cdef uint64_t a, b

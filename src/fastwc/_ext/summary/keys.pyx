@@ -8,13 +8,14 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr, memcpy, memset
 
-from fastwc._ext.records.batch cimport NUMBER, TEXT, Batch, Value, elements, values_of
+from fastwc._ext.records.batch cimport (
+    AMOUNT, NUMBER, TEXT, Batch, Value, amount_of, elements, values_of,
+)
 from fastwc._ext.buffers cimport Buffer, append, append_number, room
 from fastwc._ext.summary.cells cimport (
     CELL_END, CELL_ESCAPE, NULL_CELL, TEXT_CELL, append_byte, append_cell, size_of_cells,
 )
-from fastwc._ext.records.decimals cimport EXACT, ROUNDED, Decimal, parse_decimal
-from fastwc._ext.summary.figures cimport SUM_BYTES, Sum, add_figures, sum_of
+from fastwc._ext.summary.figures cimport SUM_BYTES, Sum, add_number, sum_of
 from fastwc._ext.rows cimport Row, RowsView, row_at
 from fastwc._ext.cut.sink cimport BATCH, PADDING, Sink, SpanWriter
 
@@ -32,7 +33,6 @@ cdef class KeyMaker:
     cdef size_t _groups, _cells, _width
     cdef Py_ssize_t _distinct_column, _sum_column  # -1 if there is none
     cdef Buffer _file, _start  # a cell or nothing; the cells of the key so far
-    cdef Buffer _sums  # a Sum for each record
     cdef Sum _sum
     cdef bint _is_repeat  # whether the record is counted already, beside another distinct value
     cdef Batch _batch
@@ -40,7 +40,7 @@ cdef class KeyMaker:
     def __cinit__(self, Sink counter not None, columns):
         """`columns` is a `fastwc.counting.breakdown.BatchColumns`."""
         self._counter, self._keys = counter, SpanWriter()
-        self._columns, self._file, self._start, self._sums = Buffer(), Buffer(), Buffer(), Buffer()
+        self._columns, self._file, self._start = Buffer(), Buffer(), Buffer()
         for column in (*columns.by, *columns.tokens):
             append_number(self._columns, column)
         self._groups, self._cells = len(columns.by), len(columns.by) + len(columns.tokens) - 1
@@ -48,40 +48,11 @@ cdef class KeyMaker:
         self._sum_column = -1 if columns.sum is None else columns.sum
         self._width = columns.width
 
-    def read_sums(self, Batch batch not None):
-        """Return the records whose value cannot be added, each with its first such text."""
-        cdef size_t record, count, size, i
-        cdef const uint8_t *text
-        cdef const Value *values
-        cdef Decimal number
-        cdef Sum *total
-        cdef Sum term
-        self._check(batch)
-        self._sums.size, invalid = 0, {}
-        for record in range(batch.count if self._sum_column >= 0 else 0):
-            values = elements(batch, values_of(batch, record) + self._sum_column, &count)
-            total = <Sum *>room(self._sums, sizeof(Sum))
-            total[0] = sum_of(0)
-            for i in range(count):
-                text, size = batch.text.data + values[i].start, values[i].end - values[i].start
-                if parse_decimal(text, size, &number) not in (EXACT, ROUNDED):
-                    if not _is_blank(text, size):
-                        invalid.setdefault(record, text[:size])
-                elif i:
-                    term = sum_of(number)
-                    add_figures(total, &term, SUM_BYTES)
-                else:
-                    total[0] = sum_of(number)
-            self._sums.size += sizeof(Sum)
-        return invalid
-
     def give(self, Batch batch not None, bytes file):
-        """Count a batch, whose sums have been read. `file`, if given, is the first group."""
+        """Count a batch, whose terms are amounts. `file`, if given, is the first group."""
         cdef size_t record
         cdef bint needs_no_escapes
         self._check(batch)
-        if self._sum_column >= 0 and self._sums.size != batch.count * sizeof(Sum):
-            raise ValueError("the batch's sums have not been read")
         self._batch, self._file.size = batch, 0
         if file is not None:
             append_cell(self._file, file, len(file))
@@ -90,7 +61,7 @@ cdef class KeyMaker:
             needs_no_escapes = not (_holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE))
             for record in range(batch.count):
                 if self._sum_column >= 0:
-                    self._sum = (<const Sum *>self._sums.data)[record]
+                    self._add_terms(values_of(batch, record) + self._sum_column)
                 if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
                     self._add_record(values_of(batch, record))
             self._flush()
@@ -99,6 +70,16 @@ cdef class KeyMaker:
         if batch.width != self._width:
             raise ValueError("the batch has other columns")
         return 0
+
+    cdef inline void _add_terms(self, const Value *value) noexcept nogil:
+        cdef size_t count, i
+        if value.kind == AMOUNT:
+            self._sum = sum_of(amount_of(self._batch, value[0]).number)
+            return
+        self._sum, value = sum_of(0), elements(self._batch, value, &count)
+        for i in range(count):
+            if value[i].kind == AMOUNT:
+                add_number(&self._sum, amount_of(self._batch, value[i]).number)
 
     cdef inline int _add_plain(self, const Value *record) except -1 nogil:
         """Add a record's one key, unless a value is a list or absent. Return whether it did."""
@@ -233,13 +214,3 @@ cdef int _flush_counted(SpanWriter keys, const int64_t *counts, Sink counter) ex
     counter.take_counted(keys.text.data, keys.spans, counts, keys.count)
     keys.text.size = keys.count = 0
     return 0
-
-
-cdef bint _is_blank(const uint8_t *text, size_t size) noexcept nogil:
-    """Whether a text is empty or `-`, spaces aside."""
-    cdef size_t dashes = 0, i
-    for i in range(size):
-        if text[i] not in b" -":
-            return False
-        dashes += text[i] == b"-"
-    return dashes <= 1

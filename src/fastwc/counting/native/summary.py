@@ -35,11 +35,6 @@ def feed(
     columns = breakdown.batch_columns(spec.text_columns)
     keys, tokenize = KeyMaker(counter, columns), _tokenizer(query, spec, columns, seed, memory)
     for records in batches:
-        if breakdown.sum and (invalid := keys.read_sums(records.batch)):
-            records.reject(
-                {n: sums.why_invalid(breakdown.sum, text) for n, text in invalid.items()}
-            )
-            keys.read_sums(records.batch)
         tokenize(records.batch)
         keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
 

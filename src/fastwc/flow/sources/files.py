@@ -42,6 +42,11 @@ class FileItems(ItemSource):
         chunks.check_readable(found, spec)
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
+        if spec.lacks_zone:
+            from fastwc.inputs.records import survey
+
+            spec = survey.with_zone(spec, found)
+
         stored = sum(source.size for source in found)
         weight = sum(map(chunks.weight_of, found))
         rounds = max(-(-weight // (_LARGEST_CHUNK * request.partitions)), 1)

@@ -52,6 +52,11 @@ def _joined(
 
         if not (layout := detection.shared(source, bundle.paths, texts, spec)):
             return None
+    if layout and spec.has_steps:
+        from fastwc.inputs.formats import samples
+
+        if not (layout := samples.shared(source, layout, whole, spec)):
+            return None
 
     def locate(line: int) -> tuple[str, int]:
         before = [0, *accumulate(map(spec.scanner.count_lines, texts))]
@@ -84,6 +89,10 @@ def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
         from fastwc.inputs.formats import layouts
 
         layout, cut = layouts.cut_whole(file, text, spec)
+        if spec.has_steps:
+            from fastwc.inputs.formats import samples
+
+            layout = samples.settled(file, layout, lambda n: text[:n], spec)
     else:
         cut = [blocks.whole(text)]
     excerpt = Excerpt(file.name, cut, 0, 0, file.size, len(data), layout, is_last=True)

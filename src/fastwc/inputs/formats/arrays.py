@@ -45,6 +45,12 @@ def are_numbers(array: Any) -> bool:
     return any(test(array.type) for test in tests)
 
 
+def is_costly(kind: Any) -> bool:
+    """Whether it takes long enough to make text of a type's values that rows are filtered first."""
+    tests = pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_temporal
+    return any(test(kind) for test in tests) and not pa.types.is_interval(kind)
+
+
 def texts(array: Any) -> Any:
     """Return a `binary` or `large_binary` array of the text of each value. Nulls stay."""
     kind, types = array.type, pa.types
@@ -55,16 +61,30 @@ def texts(array: Any) -> Any:
     if types.is_integer(kind) or types.is_boolean(kind) or types.is_null(kind):
         return texts(array.cast(pa.large_string()))
     if types.is_floating(kind):
-        if not types.is_float64(kind):  # Widened directly, 0.1 would be 0.10000000149011612.
-            array = array.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
-        return each(array, _float_text)
-    if types.is_decimal(kind):
-        return each(array, "{:f}".format)
+        return _float_texts(doubles(array))
+    if types.is_decimal(kind):  # Arrow writes an exponent only where the point is far from a digit.
+        quick = texts(array.cast(pa.large_string()))
+        return each(array, "{:f}".format) if b"E" in bytes(quick.buffers()[2] or b"") else quick
     if types.is_temporal(kind) and not types.is_interval(kind):
         counts = array.view(pa.int32() if kind.bit_width == 32 else pa.int64())
         quick = times.cast_to_text(array, counts)
         return each(counts, times.formatter(kind)) if quick is None else texts(quick)
     return each(array, interval_text if types.is_interval(kind) else _member_text)
+
+
+def doubles(floats: Any) -> Any:
+    """Widened directly, the 0.1 of a narrower float would be 0.10000000149011612."""
+    if pa.types.is_float64(floats.type):
+        return floats
+    return floats.cast(pa.float32()).cast(pa.string()).cast(pa.float64())
+
+
+def only(array: Any, marks: bytes) -> Any:
+    """Make null of the values whose bit is not set."""
+    from pyarrow import compute
+
+    is_kept = pa.Array.from_buffers(pa.bool_(), len(array), [None, pa.py_buffer(marks)])
+    return compute.if_else(is_kept, array, pa.nulls(len(array), array.type))
 
 
 def interval_text(interval: tuple[int, int, int]) -> str:
@@ -108,5 +128,9 @@ def _member_text(value: Any) -> str:
     return value.isoformat() if hasattr(value, "isoformat") else str(value)
 
 
-def _float_text(number: float) -> str:
-    return repr(number) if number - number == 0 else json.dumps(number)  # `NaN`, `Infinity`
+def _float_texts(doubles: Any) -> Any:
+    from fastwc._ext.values.arrays import float_texts
+
+    validity = doubles.is_valid().buffers()[1] if doubles.null_count else None
+    buffers = [validity, *map(pa.py_buffer, float_texts(doubles))]
+    return pa.Array.from_buffers(pa.large_binary(), len(doubles), buffers)

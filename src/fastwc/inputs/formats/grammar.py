@@ -27,6 +27,7 @@ class Layout(NamedTuple):
     has_all_columns: bool = False  # whether no record can have others
     dialect: Any = None  # what else its format's grammar must know, such as a delimiter
     preamble: int = 0  # the bytes of its title and header
+    steps: tuple[tuple[Any, ...], ...] = ()  # those of the selectors, as `samples` settles them
 
     @property
     def has_lines(self) -> bool:

@@ -34,18 +34,18 @@ def cut_stream(
     if layout is None:
         head, rest = peek(rest, HEAD_BYTES)
         layout = detection.from_head(source, head[:HEAD_BYTES], spec)
-    return layout, _cut(source.name, layout, rest, spec, step)
+    return layout, cut(source.name, layout, rest, spec, step)
 
 
 def cut_whole(source: Source, text: bytes, spec: ReadSpec) -> tuple[Layout, list[bytes]]:
     """The same for a text that is no larger than a block."""
     layout = detection.without_head(source, spec) or detection.from_head(source, text, spec)
     if layout.format in (None, "json", "csv"):
-        return layout, [*map(bytes, _cut(source.name, layout, [text], spec, blocks.BLOCK))]
+        return layout, [*map(bytes, cut(source.name, layout, [text], spec, blocks.BLOCK))]
     return layout, [blocks.whole(text)]
 
 
-def _cut(
+def cut(
     name: str, layout: Layout, text: Iterable[bytes], spec: ReadSpec, step: int
 ) -> Iterator[Bytes]:
     if layout.format is None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
-from fastwc.inputs.records.values import Row, Value, elements
+from fastwc.inputs.records.values import Amount, Misfit, Number, Row, Value, elements
 from fastwc.tokens.selectors import Slice
 from fastwc.tokens.text import Bytes, decode, encode
 
@@ -28,7 +28,12 @@ class Batch(Protocol):
     def add_empty(self, count: int) -> None: ...
     def position(self, record: int) -> int: ...
     def rows(self) -> list[Row]: ...
+    def row(self, record: int) -> Row: ...
     def has(self, column: int) -> bool: ...
+    def sample(self, column: int) -> tuple[bytes, bytes]: ...
+    def total(self, column: int, first: int) -> int: ...
+    def misfits(self) -> dict[int, tuple[int, bytes]]: ...
+    def marks(self, count: int) -> bytes: ...
     def objects(self) -> dict[int, dict[bytes, None]]: ...
     def select(self, choices: Sequence[Sequence[Choice]]) -> None: ...
     def drop(self, records: Container[int]) -> None: ...
@@ -71,6 +76,38 @@ class PythonBatch:
     def has(self, column: int) -> bool:
         """Whether any record has a value in a column."""
         return any(row[column] is not None for row in self._rows)
+
+    def row(self, record: int) -> Row:
+        return self._rows[record]
+
+    def sample(self, column: int) -> tuple[bytes, bytes]:
+        """Return a column's texts, and apart from them its typed numbers, each ending a line."""
+        texts = [text for row in self._rows for text in elements(row[column])]
+        return (
+            b"".join(text + b"\n" for text in texts if not isinstance(text, Number)),
+            b"".join(text + b"\n" for text in texts if isinstance(text, Number)),
+        )
+
+    def total(self, column: int, first: int) -> int:
+        """Add up a column's amounts from some record on, in units of 10**-18."""
+        from fastwc.inputs.values.numbers import scaled
+
+        texts = (text for row in self._rows[first:] for text in elements(row[column]))
+        return sum(scaled(text.number) or 0 for text in texts if isinstance(text, Amount))
+
+    def misfits(self) -> dict[int, tuple[int, bytes]]:
+        """Return the records that hold a `Misfit`, with the column and the text of their first."""
+        found: dict[int, tuple[int, bytes]] = {}
+        for record, row in enumerate(self._rows):
+            for column, value in enumerate(row):
+                for text in elements(value):
+                    if isinstance(text, Misfit):
+                        found.setdefault(record, (column, bytes(text)))
+        return found
+
+    def marks(self, count: int) -> bytes:
+        """Return a bit for each of so many positions, lowest first: whether a record has it."""
+        return sum(1 << at for at in set(self._positions)).to_bytes(count // 8 + 1, "little")
 
     def objects(self) -> dict[int, dict[bytes, None]]:
         """Return the records that hold an object, each with its first."""
@@ -116,6 +153,11 @@ class PythonBatch:
 
     def keep(self, column: int, passes: Callable[[Value], bool]) -> None:
         self.drop({record for record, row in enumerate(self._rows) if not passes(row[column])})
+
+    def apply(self, column: int, step: Callable[[bytes], bytes]) -> None:
+        for row in self._rows:
+            if isinstance(value := row[column], bytes | list):
+                row[column] = step(value) if isinstance(value, bytes) else [*map(step, value)]
 
     def lines(self) -> bytes:
         """Return the text of every value, each ending a line."""

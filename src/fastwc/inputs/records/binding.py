@@ -54,8 +54,8 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
     If none of the exact ones is known, a known name that alone differs from one of them only in
     case and outer spaces is added. A dot in front of a name asks for that spelling alone.
 
-    >>> spellings(Selector("day[:4]", "day", (), (None, 4)), ["id", " Day"])
-    [('day[:4]', None), ('day', (None, 4)), (' Day', (None, 4))]
+    >>> spellings(Selector("day[:4]", "day", (), (Slice(None, 4),)), ["id", " Day"])[::2]
+    [('day[:4]', None), (' Day', Slice(start=None, stop=4))]
     """
     if selector.name is None:
         return []

@@ -1,83 +1,118 @@
-"""`--where`: a condition as the user wrote it, and what it means."""
+"""`--where`: conditions as the user wrote them. `inputs.values.comparison` has what they mean."""
 
-import operator
+from __future__ import annotations
+
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any, NamedTuple
 
-from fastwc.errors import UsageError, warn
-from fastwc.inputs.records.values import Number, Value, elements, text_bytes
+from fastwc.errors import UsageError
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.composing import nfc
 from fastwc.tokens.selectors import Selector
-from fastwc.tokens.text import decode
 
-_CONDITION = r"(?s)\s*+(.+?)\s*(!=|!~|<=|>=|[=~<>])(.*)"
-_FOREIGN_OPERATORS = {"==": "=", "=~": "~", "<>": "!=", "=>": ">=", "=<": "<=", "!==": "!="}
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-
-ElementTest = Callable[[bytes, bool], bool]  # of a text, and whether its type is a number
+_BY_SYMBOL = r"(?s)\s*+(?=[^!=~<>])(.+?)\s*(!==|===|=[~<>]|==|<>|!=|!~|<=|>=|[=~<>])(.*)"
+_BY_WORD = r"(?is)\s*+(.+?)\s+((?:not\s+)?in)(?=[\s(])(.*\S.*)"
+_JOINT = r"(?i)\s+(and|&&|or|\|\|)\s+"
+# A quoted VALUE, or a quoted item of a list. What is inside it is no part of the grammar.
+_QUOTED = (
+    r"""(?is)(?:(?<=[=~<>,(\[])|(?<=\sin))\s*(['"])(.*?)\1(?=\s*(?:$|[,)\]]|(?:and|or)\s|&&))"""
+)
+_SYNONYMS = {"==": "=", "<>": "!=", "in": "=", "not in": "!="}
+_MISTAKES = {"=>": ">=", "=<": "<=", "=~": "~", "===": "=", "!==": "!="}
 
 
 class Condition(NamedTuple):
-    selector: Selector
-    operator: str
-    operand: str
-
-    def value_test(self) -> Callable[[Value], bool]:
-        """A list passes if any item does; `!=` and `!~` pass just what `=` and `~` do not.
-
-        An object passes, to be refused as invalid if no other condition drops its record.
-        """
-        holds, negated = self.element_test(), self.operator.startswith("!")
-
-        def passes(value: Value) -> bool:
-            found = any(holds(text, isinstance(text, Number)) for text in elements(value))
-            return found != negated or isinstance(value, dict)
-
-        return passes
-
-    def element_test(self) -> ElementTest:
-        """Make the test of the operator without its `!`."""
-        from fastwc.inputs.records import decimals
-
-        symbol, operand = self.operator.removeprefix("!"), text_bytes(self.operand)
-        if symbol == "~":
-            search = re.compile(self.operand).search
-            return lambda text, _: search(decode(text)) is not None
-        compare, number = _COMPARISONS[symbol], decimals.parse(operand)
-
-        def holds(text: bytes, is_number: bool) -> bool:
-            if number is None or (symbol == "=" and not is_number):
-                return compare(text, operand)
-            value = decimals.parse(text)
-            return value is not None and compare(value, number)
-
-        return holds
+    selector: Selector  # Its last step reads numbers or times, if there are `values`.
+    operator: str  # one of = != ~ !~ < <= > >=; `in` is `=` with several operands
+    texts: tuple[str, ...]  # the operands that are compared as text, or the pattern
+    values: tuple[str, ...] = ()  # those that are compared as numbers or times
 
 
-def parse(text: Any) -> Condition:
-    """Read `SELECTOR OP VALUE`.
+def parse(text: Any, time_format: str = "") -> list[Condition]:
+    """Read one condition, or several with `and` between them.
 
-    >>> parse("msg != 'disk full'")[1:]
-    ('!=', 'disk full')
+    >>> [condition[1:] for condition in parse("msg != 'a and b = c' and n in 1, 2")]
+    [('!=', ('a and b = c',), ()), ('=', (), ('1', '2'))]
     """
-    if not isinstance(text, str) or not (match := re.fullmatch(_CONDITION, text)):
+    if not isinstance(text, str) or not _match(masked := _masked(text)):
         raise UsageError(
-            f"where must be SELECTOR OP VALUE, with one of = != ~ !~ < <= > >=, not {text!r}"
+            f"where must be SELECTOR OP VALUE, with one of = != ~ !~ < <= > >= in, not {text!r}"
         )
-    selector, symbol, rest = match.groups()
-    if meant := _FOREIGN_OPERATORS.get(symbol + rest[:1]):
-        warn(f"--where {text!r} compares with {rest.strip()!r}; did you mean {meant}?")
-    operand = nfc(rest.strip())  # The values that it meets are in NFC.
-    if len(operand) > 1 and operand[0] == operand[-1] and operand[0] in "'\"":
-        operand = operand[1:-1]
-    if symbol.endswith("~"):
-        patterns.check("where", operand)
-    return Condition(selectors.parse(selector), symbol, operand)
+    spans = _conditions_in(text, masked)
+    return [_condition(text[start:end], masked[start:end], time_format) for start, end in spans]
+
+
+def _masked(text: str) -> str:
+    """Blot out what is in quotes. Every character keeps its place."""
+
+    def blotted(quoted: re.Match[str]) -> str:
+        return quoted[0][: quoted.start(2) - quoted.start()] + "x" * len(quoted[2]) + quoted[1]
+
+    return re.sub(_QUOTED, blotted, text)
+
+
+def _match(masked: str) -> re.Match[str] | None:
+    """A symbol wins over `in`, which may be a word of a column's name."""
+    return re.fullmatch(_BY_SYMBOL, masked) or re.fullmatch(_BY_WORD, masked)
+
+
+def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
+    """A joint divides only whole conditions. Any other is a word of a name or of a VALUE."""
+    joints, start = [*re.finditer(_JOINT, masked)], 0
+    for joint, following in pairwise([*joints, None]):
+        assert joint
+        after = masked[joint.end() : following.start() if following else None]
+        if _match(masked[start : joint.start()]) and _match(after):
+            if joint[1].lower() in ("or", "||"):
+                raise UsageError(
+                    f"--where {text!r}: there is no 'or'; for one column write NAME in A,B or "
+                    "NAME ~ A|B, and put quotes around a VALUE that has the word"
+                )
+            yield start, joint.start()
+            start = joint.end()
+    yield start, len(text)
+
+
+def _condition(text: str, masked: str, time_format: str) -> Condition:
+    match = _match(masked)
+    assert match
+    selector, symbol = selectors.parse(text[slice(*match.span(1))]), match[2]
+    if meant := _MISTAKES.get(symbol):
+        raise UsageError(
+            f"--where {text!r}: write {meant} for {symbol}, "
+            f"or put quotes around a VALUE that starts with {symbol[-1]}"
+        )
+    start = match.start(3)
+    written = [text[start:]] if match.re.pattern == _BY_SYMBOL else _items(text, masked, start)
+    operator = _SYNONYMS.get(" ".join(symbol.lower().split()), symbol)
+    texts, bare = [], []
+    for operand in (nfc(operand.strip()) for operand in written):
+        if len(operand) > 1 and operand[0] == operand[-1] and operand[0] in "'\"":
+            texts.append(operand[1:-1])
+        elif operator.endswith("=") and operand.lower() in ("true", "false"):
+            texts += dict.fromkeys([operand, operand.lower(), operand.title(), operand.upper()])
+        else:
+            bare.append(operand)
+    if operator.endswith("~"):
+        return Condition(selector, operator, (patterns.check("where", [*texts, *bare][0]),))
+    is_equality = operator in ("=", "!=")
+    if not bare or (is_equality and not re.search(r"\d", "".join(bare))):
+        return Condition(selector, operator, (*texts, *bare)[: None if is_equality else 1])
+    from fastwc.inputs.values import operands
+
+    try:
+        reading, as_text, values = operands.classify(bare, is_equality, time_format, bool(texts))
+    except UsageError as error:
+        raise UsageError(f"--where {text!r}: {error.args[0]}") from None
+    return Condition(selector.then(reading), operator, (*texts, *as_text), tuple(values))
+
+
+def _items(text: str, masked: str, start: int) -> list[str]:
+    """Return the items of a list after `in`, which may be in brackets."""
+    end = len(text)
+    if inner := re.compile(r"(?s)\s*(?:\((.*)\)|\[(.*)\])\s*").fullmatch(masked, start):
+        start, end = inner.span(inner.lastindex or 0)
+    commas = [at for at in range(start, end) if masked[at] == ","]
+    return [text[before + 1 : after] for before, after in pairwise([start - 1, *commas, end])]

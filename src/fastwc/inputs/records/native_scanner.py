@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastwc._ext.cut.scan import Kernel
 from fastwc._ext.formats import quotes
@@ -14,11 +14,15 @@ from fastwc._ext.records.comparison import ValueFilter
 from fastwc._ext.records.linefields import LineFields
 from fastwc.inputs.formats.framing import SEPARATOR
 from fastwc.inputs.formats.grammar import Grammar
-from fastwc.inputs.records.conditions import Condition
-from fastwc.inputs.records.scanner import FillFields, Keep, OwnBatch, Parse, RecordScanner
-from fastwc.inputs.records.values import Number, text_bytes
-from fastwc.tokens.selectors import Ranges
+from fastwc.inputs.records.scanner import FillFields, OnColumn, OwnBatch, Parse, RecordScanner
+from fastwc.inputs.records.values import Number
+from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import encode
+
+if TYPE_CHECKING:
+    from fastwc.inputs.values.comparison import Comparison
+    from fastwc.inputs.values.spellings import Form
+    from fastwc.inputs.values.zones import Zone
 
 
 class NativeRecordScanner(RecordScanner):
@@ -35,9 +39,28 @@ class NativeRecordScanner(RecordScanner):
     def field_filler(self, lists: Sequence[Ranges], delimiter: str, quoted: bool) -> FillFields:
         return LineFields(self._kernel, lists, encode(delimiter), quoted).fill
 
-    def filter(self, condition: Condition) -> Keep:
-        operand = text_bytes(condition.operand)
-        return ValueFilter(condition.operator, operand, condition.element_test()).keep
+    def step(self, step: Step) -> OnColumn:
+        apply: OnColumn = step.native().apply
+        return apply
+
+    def filter(self, comparison: Comparison) -> OnColumn:
+        return ValueFilter(comparison).keep
+
+    def count_misfits(self, forms: tuple[Form, ...], lines: bytes) -> int:
+        from fastwc._ext.values.form import Forms
+
+        return Forms([form.native() for form in forms]).misfits(lines) if lines else 0
+
+    def fill_amounts(
+        self, batch: OwnBatch, column: int, words: Any, places: int | None, zone: Zone | None
+    ) -> None:
+        from fastwc._ext.values.arrays import fill_counts, fill_floats
+        from fastwc.inputs.values.times import native_zone
+
+        if places is None:
+            fill_floats(batch, column, words)
+        else:
+            fill_counts(batch, column, words, places, None if zone is None else native_zone(zone))
 
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool

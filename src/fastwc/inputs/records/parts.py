@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.rejections import Rejections
+from fastwc.tokens.selectors import Step
+
+# For each of a spec's `all_selectors`, its steps after any slice. It is empty if none has any.
+SettledSteps: TypeAlias = tuple[tuple[Step, ...], ...]
 
 
 class RecordPart(Protocol):
@@ -17,6 +21,7 @@ class RecordPart(Protocol):
     choices: list[list[Choice]]
     declared: set[int] | None  # the selectors that its header or schema has, if it has either
     rejections: Rejections
+    steps: SettledSteps
 
     def fill(self, batch: Batch) -> Iterator[int]:
         """Fill the batch again and again. Each time, yield how many lines or rows that took."""

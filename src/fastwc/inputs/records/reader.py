@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.formats.table import FORMATS
-from fastwc.inputs.formats.table import FORMATS
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.composition import Composed, Composer
 from fastwc.inputs.records.partitions import Partition
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
-from fastwc.inputs.records.stats import no_text
+from fastwc.inputs.records.stats import RecordStats
+from fastwc.inputs.records.steps import BatchSteps, reading_in, reused
+from fastwc.inputs.records.totals import LastRow, put_back
 from fastwc.tokens.text import decode
 
 
@@ -38,7 +39,9 @@ class Records(NamedTuple):
 
 
 def read(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
-    if opened := _open(part, context):
+    if isinstance(part, Excerpt) and part.held:
+        yield from _put_back(part, context)
+    elif opened := _open(part, context):
         yield from _batches(part, opened, Partition(part.name, opened), context)
 
 
@@ -58,7 +61,8 @@ def _batches(
     spec, stats = opened.spec, context.stats.records
     scanner, selectors = spec.scanner.records, spec.all_selectors
     batch = context.reused("batch", scanner.new_batch)
-    filters = context.reused("filters", lambda: [*map(scanner.filter, spec.selection.where)])
+    steps = reused(part.name, opened.steps, spec, context)
+    last_row = _watch_sum(part.name, opened, stats)
     composer = Composer(opened, context.reused("composed", Composed))
     wanted = [[Choice(column)] for column in range(len(spec.selectors))]
     named = {number for number, selector in enumerate(selectors) if selector.name is not None}
@@ -72,18 +76,26 @@ def _batches(
         stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
         composer.select(batch)
         partition.fill(batch)
-        for column, keep in enumerate(filters, len(wanted)):
-            keep(batch, column)
+        if last_row:  # A total is that of all rows, so the terms are read before any is dropped.
+            steps.apply_to_given(batch)
+            stats.held += [(part.name, row) for row in filter(None, [last_row.add(batch)])]
+        steps.filter(batch)
+        if not last_row:
+            steps.apply_to_given(batch)
         if len(opened.choices) > len(selectors):
             batch.drop_repeats(len(selectors))
         records = Records(batch, opened.rejections, lines, part.name)
-        records.reject({record: _why_not(value) for record, value in batch.objects().items()})
-        if filters:
+        records.reject(_faults(batch, steps))
+        if spec.selection.where:
             batch.select(wanted)
         if context.has_stray_bytes:
             _refuse_stray_bytes(records, spec)
         stats.kept += len(batch)
+        if last_row:
+            last_row.hold_back(batch)
         yield records
+    if last_row:
+        stats.saw_sum(part.name, last_row.found)
     if has_records:
         names = dict.fromkeys(selectors[number].text for number in sorted(lacking))
         stats.saw_records(part.name, partition.columns, list(names))
@@ -100,6 +112,36 @@ def _refuse_stray_bytes(records: Records, spec: ReadSpec) -> None:
     except UnicodeDecodeError as error:
         position = batch.position(bisect_right(batch.line_ends(), error.start))
         raise records.rejections.error(position, spec.why_not_stray_bytes()) from None
+
+
+def _watch_sum(name: str, opened: RecordPart, stats: RecordStats) -> LastRow | None:
+    """If a column is summed, which is then the last, note its unit and watch for a total."""
+    width = len(opened.spec.selectors)
+    reading = reading_in(opened.steps, width - 1) if width else None
+    if not reading or not reading.is_summed:
+        return None
+    if reading.share:
+        stats.units.setdefault(reading.unit_name, name)
+    return LastRow(width - 1, width)
+
+
+def _put_back(part: Excerpt, context: ReadContext) -> Iterator[Records]:
+    spec = context.spec
+    batch, read = spec.scanner.records.new_batch(), spec.selectors[-1].later_steps[0]
+    rejections = Rejections(part.name, "line", skips=False, before=lambda: 0)
+    apply = spec.scanner.records.step(read)
+    for name, row in part.held:
+        put_back(row, batch)
+        apply(batch, row.summed)
+        yield Records(batch, rejections, 0, name)
+
+
+def _faults(batch: Batch, steps: BatchSteps) -> dict[int, str]:
+    """Only the first invalid record is ever named, so the other misfits share its reason."""
+    reasons: dict[int, str] = {}
+    if misfits := batch.misfits():
+        reasons = dict.fromkeys(misfits, steps.why_invalid(*misfits[min(misfits)]))
+    return reasons | {record: _why_not(value) for record, value in batch.objects().items()}
 
 
 def as_record(text: bytes, file: str, batch: Batch) -> Records:

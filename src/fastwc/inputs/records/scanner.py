@@ -4,24 +4,28 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastwc.inputs.formats import quotes
 from fastwc.inputs.formats.framing import Framer, PythonFramer
 from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.batch import Batch, PythonBatch
-from fastwc.inputs.records.conditions import Condition
-from fastwc.inputs.records.values import Number, Value, elements
+from fastwc.inputs.records.values import Amount, Number, Value, elements
 from fastwc.tokens import fields
-from fastwc.tokens.selectors import Ranges
+from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import Bytes, decode, encode
+
+if TYPE_CHECKING:
+    from fastwc.inputs.values.comparison import Comparison
+    from fastwc.inputs.values.spellings import Form
+    from fastwc.inputs.values.zones import Zone
 
 # A scanner's functions take the batches that the same scanner made.
 OwnBatch: TypeAlias = Any
 # Adds a block's records to a batch. It leaves any that it likes to the function of (start, end).
 Parse = Callable[[Bytes, OwnBatch, Callable[[int, int], None]], None]
 FillFields = Callable[[Bytes, OwnBatch], None]
-Keep = Callable[[OwnBatch, int], None]
+OnColumn = Callable[[OwnBatch, int], None]
 
 
 class RecordScanner:
@@ -52,14 +56,39 @@ class RecordScanner:
 
         return fill
 
-    def filter(self, condition: Condition) -> Keep:
+    def step(self, step: Step) -> OnColumn:
+        """Make the function that does a step to each value in some column."""
+        return lambda batch, column: batch.apply(column, step.apply)
+
+    def filter(self, comparison: Comparison) -> OnColumn:
         """Make the function that keeps the records whose value in some column passes."""
-        passes = condition.value_test()
+        return lambda batch, column: batch.keep(column, comparison.passes)
 
-        def keep(batch: PythonBatch, column: int) -> None:
-            batch.keep(column, passes)
+    def count_misfits(self, forms: tuple[Form, ...], lines: bytes) -> int:
+        from fastwc.inputs.values.spellings import count_misfits
 
-        return keep
+        return count_misfits(forms, lines)
+
+    def fill_amounts(
+        self, batch: OwnBatch, column: int, words: Any, places: int | None, zone: Zone | None
+    ) -> None:
+        """Give each record its value of an Arrow array of doubles, or of counts of 10**-places.
+
+        A double counts as its shortest text. With a zone, the counts are of its local time.
+        """
+        from decimal import Decimal
+
+        from fastwc.inputs.values import numbers, zones
+
+        for row, word in zip(batch.rows(), words.to_pylist(), strict=False):
+            if word is None or word != word:
+                continue
+            if places is None:
+                row[column] = Amount(json.dumps(word).encode(), Decimal(repr(word)))
+            else:
+                offset = 0 if zone is None else zones.offset_at(zone, word // 10**places)
+                count = word - offset * 10**places
+                row[column] = Amount(b"", numbers.exactly(count * 10 ** (numbers.PLACES - places)))
 
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool

@@ -20,6 +20,26 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class HeldRow(NamedTuple):
+    """A row that may be a total, and is not counted until that is known. See `totals`."""
+
+    texts: list[list[str]]  # the elements of each column
+    summed: int  # the column of its figure
+    figure: int  # in units of 10**-18
+
+
+class FileSum(NamedTuple):
+    """What some rows of a file add up to, whether they pass the conditions or not."""
+
+    total: int
+    rows: int
+    last: HeldRow | None
+
+    @property
+    def ends_in_total(self) -> bool:
+        return self.last is not None and self.rows > 1 and 2 * self.last.figure == self.total
+
+
 class RecordStats:
     """Every attribute is JSON data."""
 
@@ -35,6 +55,25 @@ class RecordStats:
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
         self.left_out: list[str] = []  # files of a folder that cannot be records
+        self.sums: dict[str, FileSum] = {}  # for each file, under `--sum`
+        self.held: list[tuple[str, HeldRow]] = []  # with their files; other rows came after them
+        self.units: dict[str, str] = {}  # those of `--sum`, each with the first file to have it
+
+    def saw_sum(self, name: str, found: FileSum) -> None:
+        """Add the next part of a file."""
+        if found.rows:
+            total, rows, last = self.sums.get(name, (0, 0, None))
+            self.held += [(name, last)] if last else []
+            self.sums[name] = FileSum(total + found.total, rows + found.rows, found.last)
+
+    def take_held_rows(self) -> list[tuple[str, HeldRow]]:
+        """Once all input is read: give up the rows that were held back, and are no totals."""
+        held, self.held = self.held, []
+        for name, found in self.sums.items():
+            if found.last and not found.ends_in_total:
+                held.append((name, found.last))
+                self.sums[name] = found._replace(last=None)
+        return held
 
     def saw_records(self, name: str, columns: list[str], lacking: list[str]) -> None:
         if not self.lacking:
@@ -65,11 +104,21 @@ class RecordStats:
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
+        self.held += [(name, HeldRow(*row)) for name, row in other["held"]]
+        for name, (total, rows, last) in other["sums"].items():
+            self.saw_sum(name, FileSum(total, rows, last and HeldRow(*last)))
+        for unit, name in other["units"].items():
+            self.units.setdefault(unit, name)
 
     def check(self, implies_column: bool = False) -> None:
         """Once all input is read: refuse a column that no record had."""
         if self.left_out and not self.lacking:
             raise InputError(f"{self.left_out[0]}: {NO_FORMAT}")
+        if len(self.units) > 1:
+            (unit, name), (other_unit, other) = [*self.units.items()][:2]
+            raise InputError(
+                f"--sum has {unit} in {name}, but {other_unit} in {other}; count them apart"
+            )
         for column, names in self._files_lacking().items():
             if len(names) == len(self.lacking):
                 shown = _shown(self.first_columns)
@@ -86,6 +135,8 @@ class RecordStats:
         ]
         if self.left_out:
             messages.append(f"{some(self.left_out)}: not records, and left out")
+        if totals := [name for name, found in self.sums.items() if found.ends_in_total]:
+            messages.append(f"{some(totals)}: left out the last row, which is the others' total")
         if self.first_skipped:
             name, unit, number, reason = self.first_skipped
             first = f"{name}: {unit} {number}: {reason}"

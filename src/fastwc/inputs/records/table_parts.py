@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from operator import add
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
@@ -19,11 +19,19 @@ from fastwc.inputs.formats.nesting import Path
 from fastwc.inputs.formats.rows import as_dicts, python_values, taken
 from fastwc.inputs.formats.unnesting import Unnested
 from fastwc.inputs.opening import open_file
+from fastwc.inputs.records import steps
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import Binding, spellings
+from fastwc.inputs.records.composition import Composed, Composer
 from fastwc.inputs.records.pairing import ORIGIN, shared_places
+from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.tokens.selectors import Selector, Slice
+
+if TYPE_CHECKING:
+    from fastwc.inputs.values.spellings import Spelling
+
+_ROW_BYTES = 32
 
 
 class TablePart:
@@ -49,8 +57,15 @@ class TablePart:
             {at for p, _ in found for at in nesting.lists_on(self._schema, p)} for found in texts
         ]
         self._lists = shared_places(lists, spec)
-        binding = Binding(texts if all(self._lists.values()) else [*texts, [((ORIGIN,), None)]])
-        self._paths, self.choices = binding.keys, binding.choices
+        self._texts: list[list[tuple[Path, Slice | None]]] = (
+            texts if all(self._lists.values()) else [*texts, [((ORIGIN,), None)]]
+        )
+        self.steps: SettledSteps = ()
+        self._bind()
+        if spec.has_steps:
+            mixed = [False] * len(places)
+            self.steps = steps.settle(part.source, self._sampler(), spec, "", mixed)
+            self._bind()
         self.declared: set[int] | None = {
             number
             for number, alternatives in enumerate(places)
@@ -63,14 +78,11 @@ class TablePart:
     def fill(self, batch: Batch) -> Iterator[int]:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
-        paths = [*self._paths, *filter(None, self._typed.values())]
-        stored = [path for path in paths if path[0] != ORIGIN]
+        stored = self._stored([*self._paths, *filter(None, self._typed.values())])
         with self._opened() as table:
             for rows, stored_bytes in table.read(part.start, part.end, stored):
                 self.rejections.begin_batch(partial(add, done + 1))
-                batch.clear(len(self._paths))
-                batch.add_empty(rows.num_rows)
-                self._fill_columns(batch, rows)
+                self._fill_columns(batch, rows, passing=cache(partial(self._passing, rows)))
                 self._rows = rows
                 yield rows.num_rows
                 done += rows.num_rows
@@ -97,6 +109,79 @@ class TablePart:
             raise InputError(f"{self._part.name}: {error}") from error
         return as_dicts(keys, columns, len(batch))
 
+    def _bind(self) -> None:
+        """A column whose values a step reads is apart from one that gives the same ones as text."""
+
+        def spelling(number: int, characters: Slice | None) -> Spelling | None:
+            reading = steps.reading_in(self.steps, number) if number < len(self.steps) else None
+            return None if not reading or characters or reading.is_tolerant else reading.spelling
+
+        binding = Binding[tuple[Path, Any]](
+            [
+                [((path, spelling(number, cut)), cut) for path, cut in places]
+                for number, places in enumerate(self._texts)
+            ]
+        )
+        self._paths, self.choices = [path for path, _ in binding.keys], binding.choices
+        self._spellings = [spelling for _, spelling in binding.keys]
+
+    def _stored(self, paths: Iterable[Path]) -> list[Path]:
+        return [path for path in paths if path[0] != ORIGIN]
+
+    def _columns_of(self, selectors: Iterable[int]) -> set[int]:
+        return {choice.column for number in selectors for choice in self.choices[number]}
+
+    def _sampler(self) -> steps.Sampler:
+        """A table's head is its first rows, as many as text of that size might well have."""
+        from fastwc.inputs.values.spellings import Sample
+
+        batch = self.spec.scanner.records.new_batch()
+
+        @cache
+        def sample(number: int, size: int) -> Sample:
+            columns, found, left = self._columns_of([number]), Sample(), size // _ROW_BYTES
+            paths = self._stored(self._paths[column] for column in columns)
+            if not columns or self._are_numbers(number):
+                return Sample(numbers=b"1\n" if columns else b"")
+            with self._opened() as table:
+                for rows, _ in table.read(0, self._part.source.size, paths):
+                    self._fill_columns(batch, rows.slice(0, left), columns)
+                    if self.spec.selection.strip_ansi:
+                        self.spec.scanner.cleaning.strip_values(batch)
+                    batch.select([self.choices[number]])
+                    found, left = found.plus(*batch.sample(0)), left - rows.num_rows
+                    if left <= 0 or sum(map(len, found)) >= size:
+                        break
+            return found
+
+        return sample
+
+    def _are_numbers(self, number: int) -> bool:
+        """Whether the schema alone settles a selector's spelling, so that no page need be read."""
+        step: Any = self.spec.all_selectors[number].later_steps[0]
+        match self._texts[number]:
+            case [((name,), None)] if step.kinds[0] == "number":
+                field = self._schema.field(nesting.member(self._schema, name))
+                return arrays.are_numbers(field) and not field.metadata
+        return False
+
+    def _passing(self, rows: Any) -> bytes | None:
+        """Return a bit for each row that may pass, by the conditions that are quick to test."""
+        spec = self.spec
+        tests = enumerate(spec.selection.where, len(spec.selectors))
+        quick = [
+            number for number, test in tests if self.choices[number] and "~" not in test.operator
+        ]
+        if not quick or self._lists:
+            return None
+        batch = self._context.reused("tested", spec.scanner.records.new_batch)
+        self._fill_columns(batch, rows, self._columns_of(quick))
+        if spec.selection.strip_ansi:
+            spec.scanner.cleaning.strip_values(batch)
+        Composer(self, self._context.reused("composed", Composed)).select(batch)
+        steps.reused(self._part.name, self.steps, spec, self._context).filter(batch, quick)
+        return batch.marks(rows.num_rows)
+
     def _values(self, rows: Any, path: Path, count: int) -> list[Any]:
         if not path:
             return [None] * count
@@ -115,16 +200,34 @@ class TablePart:
             places += [(path, characters) for path in nesting.paths(self._schema, name)]
         return places
 
-    def _fill_columns(self, batch: Batch, rows: Any) -> None:
-        """The values from outside the lists that are unnested come first, so rows share them."""
-        unnested, inner = Unnested(rows, self._lists), {}
+    def _fill_columns(
+        self,
+        batch: Batch,
+        rows: Any,
+        columns: Container[int] | None = None,
+        passing: Callable[[], bytes | None] = lambda: None,
+    ) -> None:
+        """Fill all columns, or some, whose lists then stay lists.
+
+        The values from outside the lists that are unnested come first, so rows share them.
+        """
+        batch.clear(len(self._paths))
+        batch.add_empty(rows.num_rows)
+        unnested, inner = Unnested(rows, self._lists if columns is None else {}), {}
+        tested = self._columns_of(range(len(self.spec.selectors), len(self.spec.all_selectors)))
         for column, path in enumerate(self._paths):
+            if columns is not None and column not in columns:
+                continue
             if path == (ORIGIN,):
                 inner[column] = unnested.origins, None
             elif unnested.is_inner(path):
                 inner[column] = unnested.follow(path)
             else:
-                self._fill_column(batch, column, *nesting.follow(rows, path))
+                values, owners = nesting.follow(rows, path)
+                is_shown = column not in tested and not self._spellings[column] and owners is None
+                if is_shown and arrays.is_costly(values.type) and (marks := passing()):
+                    values = arrays.only(values, marks)
+                self._fill_column(batch, column, values, owners)
         if inner:
             batch.repeat(unnested.parents)
         for column, (values, owners) in inner.items():
@@ -138,6 +241,12 @@ class TablePart:
                 f"name a field in it, as in {'.'.join(path)}.{example}"
             )
         scanner = self._context.spec.scanner.records
+        if owners is None and (spelling := self._spellings[column]):
+            from fastwc.inputs.formats import amounts
+
+            if words := amounts.words(values, spelling):
+                scanner.fill_amounts(batch, column, *words)
+                return
         scanner.fill_column(batch, column, arrays.texts(values), owners, arrays.are_numbers(values))
 
     @contextmanager

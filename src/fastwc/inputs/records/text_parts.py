@@ -54,9 +54,14 @@ class TextPart:
         blocks: Iterable[Bytes],
         preamble: int,
     ) -> None:
-        steps = context.reused(layout, lambda: _Steps(part.name, layout, context.spec))
+        steps = context.reused(
+            layout._replace(steps=()), lambda: _Steps(part.name, layout, context.spec)
+        )
         self._steps, self.spec, self.choices = steps, steps.spec, steps.choices
         selection = self.spec.selection
+        # Where all columns are read, the layout has only the steps of the conditions.
+        added = len(self.spec.selectors) - len(context.spec.selectors) if layout.steps else 0
+        self.steps = ((),) * added + layout.steps
         self._layout, self._blocks, self._preamble = layout, blocks, preamble
         self._name, self._stats = part.name, context.stats.records
 
@@ -138,7 +143,9 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
         assert part.layout
         layout, offset = part.layout, part.offset
         blocks = raw.blocks_of(part, context, layout, max(layout.preamble - offset, 0))
-    elif known := detection.without_head(part.source, context.spec):
+    elif not context.spec.has_steps and (
+        known := detection.without_head(part.source, context.spec)
+    ):
         layout, blocks, offset = known, raw.blocks_of(part, context, known), 0
     elif is_stream(part.source, context.spec.selection) or _is_small_file(part):
         (layout, blocks), offset = _open_whole(part, context), 0
@@ -156,7 +163,12 @@ def _is_small_file(part: FileRange) -> bool:
 
 def _open_whole(part: FileRange, context: ReadContext) -> tuple[Layout, Iterator[Bytes]]:
     pieces = raw.pieces_of(part.source, context)
-    layout, blocks = layouts.cut_stream(part.source, pieces, context.spec)
+    if context.spec.has_steps:
+        from fastwc.inputs.formats import samples
+
+        layout, blocks = samples.cut_stream(part.source, pieces, context.spec)
+    else:
+        layout, blocks = layouts.cut_stream(part.source, pieces, context.spec)
     return layout, raw.cleaned(part, blocks, context, layout, layout.preamble)
 
 
@@ -168,6 +180,10 @@ def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
             return None
         layout = detection.of_file(file, spec)
         has_bom = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
+        if spec.has_steps and layout.format != "json":
+            from fastwc.inputs.formats import samples
+
+            layout = samples.of_file(file, len(codecs.BOM_UTF8) * has_bom, layout, spec)
         if layout.format == "csv":
             rows = RowCuts(layout.dialect, spec.scanner.records.has_odd_run)
             edge = partial(rows.edge, file.read, size=source.size)

@@ -3,14 +3,19 @@
 None     absent
 bytes    text
 Number   text that JSON or a column's type says is a number
-list     of those two; a null is an empty one until the batch is selected
+Amount   text that a step has read as a number or a time
+Misfit   text that a step could not read, and that makes its record invalid
+list     of those; a null is an empty one until the batch is selected
 dict     an object, which has no text; only its first key is kept, for the message
 """
 
 import re
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Self, TypeAlias
 
 from fastwc.tokens.text import decode
+
+if TYPE_CHECKING:
+    from decimal import Decimal
 
 Value: TypeAlias = bytes | list[bytes] | dict[bytes, None] | None
 Row: TypeAlias = list[Value]
@@ -19,6 +24,19 @@ _HALF_PAIR = re.compile("[\ud800-\udc7f\udd00-\udfff]")  # lone surrogates, but 
 
 
 class Number(bytes):
+    __slots__ = ()
+
+
+class Amount(bytes):
+    number: "Decimal"
+
+    def __new__(cls, text: bytes, number: "Decimal") -> Self:
+        amount = super().__new__(cls, text)
+        amount.number = number
+        return amount
+
+
+class Misfit(bytes):
     __slots__ = ()
 
 

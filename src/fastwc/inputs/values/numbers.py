@@ -13,7 +13,7 @@ from fastwc.tokens.text import decode, encode
 if TYPE_CHECKING:
     from fastwc._ext.values.form import Form
 
-PLACES = 18
+PLACES, DIGITS = 18, 38  # of a sum, and of the native numbers
 POINT, COMMA, UNSETTLED = ".", ",", ""
 
 _ABSENT = {b"", b"-", b"na", b"n/a", b"#n/a", b"nan", b"null", b"none", b"\\n"}
@@ -49,6 +49,22 @@ def is_absent(text: bytes) -> bool:
 def exactly(scaled: int) -> Decimal:
     """Return a count of 10**-18. Dividing would round it to the precision of the context."""
     return Decimal(f"{scaled}e-{PLACES}")
+
+
+def scaled(number: Decimal) -> int | None:
+    """Round to a count of 10**-18, half to even. Return None if that has too many digits.
+
+    >>> scaled(Decimal("0.5")), scaled(Decimal("25e-19")), scaled(Decimal("1e20"))
+    (500000000000000000, 2, None)
+    """
+    if not number or number.adjusted() < -PLACES - 1:
+        return 0
+    if number.is_infinite() or number.adjusted() >= DIGITS - PLACES:
+        return None
+    numerator, denominator = number.as_integer_ratio()
+    whole, rest = divmod(numerator * 10**PLACES, denominator)
+    whole += 2 * rest + whole % 2 > denominator
+    return whole if abs(whole) < 10**DIGITS else None
 
 
 class Numbers(NamedTuple):

@@ -9,18 +9,51 @@ from decimal import Decimal
 from fastwc.errors import UsageError
 from fastwc.inputs.records.values import text_bytes
 from fastwc.inputs.values.numbers import COMMA, POINT, Durations, Numbers, is_currency, unit_of
+from fastwc.inputs.values.reading import Reading
 from fastwc.inputs.values.spellings import Clues, Form, Kind, Spelling, candidates
 from fastwc.inputs.values.times import Times
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _ADDRESS = r"\d+(?:\.\d+){3}"
 # What is surely meant as a value, even beside `=`. Others, such as `7b` or `1234-5`, may be names.
-_SURE = r"[+-]?[\d.]+(?:[eE][+-]?\d+)?|[\d.hmsunµμ]+[hms]|\d{4}-\d\d-\d\d.*"
+_SURE = (
+    r"[+-]?[\d.]+(?:[eE][+-]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?|[\d.hmsunµμ]+[hms]"
+    r"|\d{4}-\d\d-\d\d.*|\d\d?/\w{1,3}/\d{4}.*"
+)
+# These have no kind, but were written as a number or a time, or as several.
+_LIST = r"(?is)[-+]?\d[\d.:/-]*\s+(?:or|and)\s+[-+<>=!]*\s*\d[\d.:/-]*"
 _ATTEMPT = (
     rf"(?is)(?!{_ADDRESS}$|\d+\.\d+\.\d$|0\.\d+\.\d+$)(?:[-+$€£]?\d[-+\d_,.' ]*|0x[\da-f]+"
     r"|[-+]?\d[\d.,]*(?:\s.*|[;&|<>=].*)|\d{1,4}(?:[-/.]\d\d?){2}.*|\d\d?(?:/\d\d?|:\d).*"
     rf"|\d\d?[-/ ]?{_MONTH}.*|{_MONTH}\w*[-/ ]+\d.*|now\b.*|today|yesterday)"
 )
+
+
+def classify(
+    operands: list[str], is_equality: bool, time_format: str, has_texts: bool
+) -> tuple[Reading | None, list[str], list[str]]:
+    """Return the step that a condition needs, its operands that are texts, and those of a kind.
+
+    Beside `=`, an operand that may be a name is both, and no value of the column is a fault.
+    """
+    kinds = {operand: kinds_of(operand, Clues(time_format=time_format)) for operand in operands}
+    for operand in operands:
+        if not kinds[operand] and re.fullmatch(_LIST if is_equality else _ATTEMPT, operand):
+            raise UsageError(
+                f"{operand!r} is no number or time that fastwc knows; write one such as 1500, "
+                "250ms or 2025-03-01 14:30, or put quotes around it to compare it as text"
+            )
+    if not (values := [operand for operand in operands if kinds[operand]]):
+        return None, operands, []
+    texts = [text for text in operands if text not in values or not re.fullmatch(_SURE, text)]
+    texts = texts if is_equality else []
+    shared = tuple(kind for kind in kinds[values[0]] if all(kind in kinds[v] for v in values))
+    if not shared and texts:
+        return None, operands, []
+    if not shared:
+        raise UsageError("the list has values of different kinds; quotes make them text")
+    unit = unit_of(text_bytes(values[0])) or ()
+    return Reading(shared, is_tolerant=has_texts or bool(texts), unit=unit), texts, values
 
 
 def kinds_of(operand: str, clues: Clues) -> tuple[Kind, ...]:
@@ -40,16 +73,6 @@ def kinds_of(operand: str, clues: Clues) -> tuple[Kind, ...]:
         times: tuple[Kind, ...] = ("time", "time of day")
         kinds += [kind for kind in times if next(_times(kind, text, clues), None)]
     return tuple(kinds)
-
-
-def is_sure(operand: str) -> bool:
-    """Whether an operand that has a kind could hardly be meant as a name."""
-    return bool(re.fullmatch(_SURE, operand))
-
-
-def is_attempt(operand: str) -> bool:
-    """Whether an operand that has no kind was written as a number or a time all the same."""
-    return bool(re.fullmatch(_ATTEMPT, operand))
 
 
 def read(operand: str, spelling: Spelling, clues: Clues) -> Decimal:

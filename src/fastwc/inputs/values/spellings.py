@@ -24,8 +24,9 @@ CountMisfits: TypeAlias = Callable[[tuple[Form, ...], bytes], int]
 
 # ISO 8601, the access log's and RFC 2822 need no head to be read rightly.
 _EVIDENT = ("%Y-%m-%d%~", "%d/%b/%Y%~", "%a, %d %b %Y%^", "%d %b %Y%^")
+_SYSLOG = "%b %d%~"
 _OTHERS = (
-    *("%b %d%~", "%Y/%m/%d%~", "%Y.%m.%d%~", "%d-%b-%Y%~", "%b %d, %Y%~", "%b %d %Y%~"),
+    *(_SYSLOG, "%Y/%m/%d%~", "%Y.%m.%d%~", "%d-%b-%Y%~", "%b %d, %Y%~", "%b %d %Y%~"),
     *("%a %b %d %H:%M:%S%. %Y", "%Y%m%dT%H%M%S%.%?", "%Y-%m", "%b %Y", "%b/%Y"),
 )
 _DIGITS_ALONE = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
@@ -42,6 +43,7 @@ class Clues(NamedTuple):
     time_format: str = ""
     zone: Zone | None = None
     modified: int = 0  # when the file was last written, in seconds
+    unit: tuple[str, ...] = ()  # what is before and after the number that a condition has
 
 
 class Sample(NamedTuple):
@@ -49,6 +51,9 @@ class Sample(NamedTuple):
 
     texts: bytes = b""
     numbers: bytes = b""  # those that JSON or the column's type says are numbers
+
+    def plus(self, texts: bytes, numbers: bytes) -> Sample:
+        return Sample(self.texts + texts, self.numbers + numbers)
 
 
 class Spelling(NamedTuple):
@@ -100,6 +105,19 @@ def settle(
     return Verdict(_without_values(kinds[0], clues))
 
 
+def is_evident(spelling: Spelling, sample: Sample, clues: Clues, count: CountMisfits) -> bool:
+    """Whether any part of a sample would be read just as the whole of it is."""
+    form, lines = spelling.forms[0], sample.texts + sample.numbers
+    if spelling.kind == "number":
+        bare = Numbers(clues.mark)
+        return not count((form if isinstance(form, Durations) else bare,), sample.texts)
+    if spelling.kind == "time" and isinstance(form, Times):
+        needs_no_head = form.format in (*_EVIDENT, clues.time_format) and form.has_year
+        if not needs_no_head or clues.zone is None:
+            return not count((), lines)
+    return not count((form,), lines)
+
+
 def candidates(kind: Kind, texts: bytes, clues: Clues) -> Iterator[Spelling]:
     """Yield the spellings that some lines may have, the likeliest first."""
     if kind == "number":
@@ -115,6 +133,7 @@ def candidates(kind: Kind, texts: bytes, clues: Clues) -> Iterator[Spelling]:
     elif kind == "time":
         forms = _declared(kind, clues)
         forms += [Times(format, year=_LEAP_YEAR) for format in (*_EVIDENT, *_OTHERS)]
+        forms.append(Times("20%y%m%d%H", size=10))  # As seconds, these would be after 2033.
         forms += [*_EPOCHS, *(Times(format, size=size) for size, format in _DIGITS_ALONE.items())]
         yield from (Spelling(kind, (form,)) for form in forms)
         for mark in "" if clues.time_format else "/.-":
@@ -178,14 +197,13 @@ def _declared(kind: Kind, clues: Clues) -> list[Form]:
 def _without_values(kind: Kind, clues: Clues) -> Spelling:
     """A column may be filled only after the head. It is then read wherever that needs no clue."""
     if kind == "number":
-        numbers = _numbers(clues.mark)
+        numbers = _numbers(clues.mark, *clues.unit)
         return numbers._replace(forms=(*numbers.forms, Durations()))
     if kind != "time":
         return next(candidates(kind, b"", clues))
     zone = clues.zone or 0
-    evident = [Times(format, zone) for format in _EVIDENT]
-    declared = [_dated(form, None, clues) for form in _declared(kind, clues)]
-    return Spelling(kind, (*declared, *evident, *_EPOCHS), zone=zone)
+    forms = [*_declared(kind, clues), *(Times(format, zone) for format in (*_EVIDENT, _SYSLOG))]
+    return Spelling(kind, (*(_dated(form, None, clues) for form in forms), *_EPOCHS), zone=zone)
 
 
 def _placed(spelling: Spelling, lines: bytes, clues: Clues) -> Spelling:

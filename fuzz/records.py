@@ -37,6 +37,8 @@ def jobs(text, number):
         {"column": text, "tokens": "words", "skip_invalid": True},
         {"field": text, "where": f"{number} >= 1.5", "skip_invalid": True},
         {"field": text, "sum": number, "skip_invalid": True},
+        {"field": text, "quoted": False, "skip_invalid": True},
+        {"field": 1},
         {"by": text, "distinct": number, "field": text, "skip_invalid": True},
     ]
 
@@ -58,7 +60,7 @@ def check(data):
 def seeds():
     for choice, (name, (_, record, end)) in enumerate(SAMPLES.items()):
         yield bytes([choice, 0, choice]) + record + end + record
-        for job in (*range(6), 130):
+        for job in (*range(8), 130):
             yield bytes([choice, job, job]) + FILES[name.partition("-")[0]]
         for text in ODD_CSV if name == "csv" else ():
             yield bytes([choice, 1, choice]) + text

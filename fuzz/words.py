@@ -8,6 +8,7 @@ from collections import Counter
 from functools import cache
 
 from oracle import lines, ngrams, to_bytes, to_text
+from samples import AS_THEY_ARE
 from tight import before_stale, held_by, on_heap, stale_filler, to_pairs
 from twins import KERNELS, assert_agree, now_and_then, pick
 
@@ -64,7 +65,7 @@ def check(data):
         del found[to_bytes(word)]
     assert found == expected, (text, kernel, options)
     if now_and_then(data):
-        assert_agree(data[3:], kernel, options)
+        assert_agree(data[3:], kernel, options | AS_THEY_ARE if len(data) % 2 else options)
 
 
 @cache

@@ -8,6 +8,7 @@ from collections.abc import Collection
 
 _QUOTED = r"(?<!\w)'[^']*'|\"[^\"]*\"|`[^`]*`"
 _CHOICE = r"csv|jsonl?|logfmt|access|parquet|arrow|space|words|lines|graphemes|clause|paragraph"
+_CHOICE += r"|text|syslog|tsv|line|file|token|utf-[\w-]+"
 _FLAG = r"(?<![^\s(])(?P<flag>-k|--[a-z][a-z-]*)(?![^\s,;:)])"
 _VALUE = rf"(?: (?:(?P<choice>{_CHOICE}|\d+MB)\b|(?P<literal>\d+\b|{_QUOTED})))?"
 
@@ -46,6 +47,8 @@ def for_python(message: str) -> str:
     notes --draft 2.gz: is too large for memory="200MB"
     >>> print(for_python("'--x' needs --records csv or --no-header; see --temp-dir"))
     '--x' needs records="csv" or header=False; see temp_dir=
+    >>> print(for_python("give --records text, or --encoding utf-16-le"))
+    give records="text", or encoding="utf-16-le"
     """
 
     def respell(match: re.Match[str]) -> str:

@@ -68,9 +68,7 @@ def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:
 
 
 def _text_columns(source: Source, head: bytes, spec: ReadSpec) -> Collection[str]:
-    layout = detection.without_head(source, spec)
-    own = (layout or detection.from_head(source, head, spec)).columns
-    return [*own, *folder_columns(source.name)]
+    return [*detection.of_text(source, head, spec).columns, *folder_columns(source.name)]
 
 
 def _table_columns(source: Source, spec: ReadSpec) -> Collection[str]:

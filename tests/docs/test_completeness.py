@@ -15,7 +15,7 @@ from fastwc.cli import parser
 from fastwc.counting.backend import KERNELS
 from fastwc.counting.breakdown import SORTS
 from fastwc.inputs.formats import access
-from fastwc.inputs.selection import RECORD_FORMATS
+from fastwc.inputs.formats.table import RECORD_FORMATS
 from fastwc.options import SummaryOptions
 from fastwc.results import comparison, formats
 from fastwc.tokens.rule import KINDS

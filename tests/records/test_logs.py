@@ -2,7 +2,7 @@ import pytest
 from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
-from fastwc.inputs.formats import access, logfmt
+from fastwc.inputs.formats.layouts import reader_of
 
 COMMON = '10.0.0.1 - ada [01/May/2024:10:00:00 +0000] "GET /a b HTTP/1.1" 404 -'
 COMBINED = COMMON + r' "https://example.org/" "Elm \"2\" (x)"'
@@ -105,11 +105,11 @@ def test_the_escapes_of_web_servers_are_decoded(write, kernel, written, agent):
 @pytest.mark.parametrize(
     ("text", "known_by"),
     [
-        (COMMON, access),
-        (f"starting\nready\n{COMBINED}\n", access),
-        (f"{COMBINED}\n{COMMON}\n{COMMON[:20]}", access),
-        ('starting\nlvl=warn msg="disk full"\n', logfmt),
-        ("10:00 router: at=info path=/a?b=c\n" * 3, logfmt),
+        (COMMON, "access"),
+        (f"starting\nready\n{COMBINED}\n", "access"),
+        (f"{COMBINED}\n{COMMON}\n{COMMON[:20]}", "access"),
+        ('starting\nlvl=warn msg="disk full"\n', "logfmt"),
+        ("10:00 router: at=info path=/a?b=c\n" * 3, "logfmt"),
         (f"A log has lines\nsuch as\n{COMMON}\nand so on.\n", None),
         ("If we set x=1 and y=2 then all is well.\n", None),
         ("f(\n  a=1, b=2,\n  c=3, d=4)\n", None),
@@ -120,8 +120,8 @@ def test_the_escapes_of_web_servers_are_decoded(write, kernel, written, agent):
     ],
 )
 def test_a_log_is_known_by_its_first_lines(text, known_by):
-    for module in (access, logfmt):
-        assert module.looks_like(text.encode()) == (module is known_by)
+    for format in ("access", "logfmt"):
+        assert reader_of(format).recognises(text.encode(), None) == (format == known_by)
 
 
 @both_paths

@@ -7,7 +7,7 @@ from shlex import quote
 from fastwc.cli.catalog import Command, Option
 from fastwc.counting.backend import KERNELS
 from fastwc.counting.breakdown import SORTS
-from fastwc.inputs.selection import RECORD_FORMATS
+from fastwc.inputs.formats.table import RECORD_FORMATS
 from fastwc.results.formats import TEXT_FORMATS
 from fastwc.tokens.rule import DOCUMENTS, KINDS, SCOPES
 

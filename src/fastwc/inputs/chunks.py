@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastwc.errors import InputError
 from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.formats.table import FORMATS
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.streams import Stream
 
 if TYPE_CHECKING:
-    from fastwc.inputs.formats.grammar import Layout
+    from fastwc.inputs.formats.layouts import Layout
     from fastwc.inputs.sharing import SharedBlocks
 else:  # A NamedTuple would compile a quoted name, which slows the start.
     Layout = SharedBlocks = object
@@ -111,10 +112,12 @@ def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
     """Refuse tables that would be read as if they were text."""
     for source in sources:
         if table := source.table_format:
-            kind = "a Parquet file" if table == "parquet" else "an Arrow file"
+            row = FORMATS[source.kind]
             if spec.selection.parse or spec.selection.records not in (None, table):
-                raise InputError(f"{source.name}: is {kind}, not what --records or --parse says")
-            spec.refuse_lines(source.name, kind)
+                raise InputError(
+                    f"{source.name}: is {row.title}, not what --records or --parse says"
+                )
+            spec.refuse_lines(source.name, row)
 
 
 class Splitter:
@@ -234,14 +237,10 @@ def _with_its_bytes(source: Source) -> Source:
 def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
     name, step, layout = source.name, min(size, blocks.BLOCK), None
-    if spec.has_steps:
-        from fastwc.inputs.formats import samples
+    if spec.reads_batches:
+        from fastwc.inputs.formats import detection
 
-        layout, text = samples.cut_stream(source, pieces, spec, step)
-    elif spec.reads_batches:
-        from fastwc.inputs.formats import layouts
-
-        layout, text = layouts.cut_stream(source, pieces, spec, step)
+        layout, text = detection.cut_stream(source, pieces, spec, step)
     else:
         text = blocks.from_pieces(blocks.sliced(pieces, step), spec.cuts, name)
     held: list[bytes] = []

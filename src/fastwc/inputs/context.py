@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, TypeVar, cast
 
 from fastwc.errors import UsageError
 from fastwc.inputs import characters
+from fastwc.inputs.formats.table import Format
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats
@@ -85,15 +86,17 @@ class ReadSpec(NamedTuple):
         is_given = self.gives_dicts and number < len(self.selectors)
         return is_given and not self.selectors[number].characters
 
-    def refuse_lines(self, name: str, kind: str) -> None:
+    def refuse_lines(self, name: str, row: Format) -> None:
         """Refuse what needs each record to be a line, for an input whose records are not."""
         if not self.gives_dicts and (not self.selectors or _WHOLE_LINE in self.selectors):
-            lines = "" if kind.endswith(" file") else ", or count its lines with --records text"
-            raise UsageError(f"{name}: is {kind}; name its text with --column, or a --field{lines}")
+            lines = ", or count its lines with --records text" if row.kind == "text" else ""
+            raise UsageError(
+                f"{name}: is {row.title}; name its text with --column, or a --field{lines}"
+            )
         if self.selection.record_tests:
             raise UsageError(
-                f"{name}: is {kind}, which has no lines for --grep or --exclude-lines to pick; "
-                "use --where 'NAME ~ RE'"
+                f"{name}: is {row.title}, which has no lines for --grep or --exclude-lines "
+                "to pick; use --where 'NAME ~ RE'"
             )
 
     def for_step(self, option: str) -> "ReadSpec":

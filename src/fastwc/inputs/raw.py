@@ -11,13 +11,14 @@ from fastwc.inputs import binary, blocks
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.files import File, LocalFile
+from fastwc.inputs.formats.table import TEXT
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.sources import Source
 from fastwc.inputs.streams import Stream
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc.inputs.formats.grammar import Layout
+    from fastwc.inputs.formats.layouts import Layout
 
 _SMALLEST_MAP = 1 << 20  # Below this, reading is cheaper than mapping.
 
@@ -87,7 +88,9 @@ def cleaned(
         yield kept
     if part.is_first and part.name not in context.stats.not_text:
         files = part.files if isinstance(part, Excerpt) else 1
-        context.stats.saw_reading(layout.describe() if layout else "plain text", part.name, files)
+        context.stats.saw_reading(
+            layout.reader.describe(layout) if layout else TEXT.title, part.name, files
+        )
 
 
 def is_left_out(file: File, context: ReadContext) -> bool:

@@ -70,7 +70,7 @@ def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Itera
             from fastwc.inputs.formats import detection
 
             layout = detection.of_file(file, spec)
-            if layout.format == "json":  # Only a scan from its start tells where its records do.
+            if layout.format and layout.row.division == "none":
                 return _first_blocks(FileRange(source, 0, source.size), width * len(starts), spec)
         windows = file.windows(starts, width)
     if cuts.unit == "line":

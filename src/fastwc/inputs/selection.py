@@ -8,14 +8,13 @@ from typing import Any, Literal, NamedTuple, Self, TypedDict
 from fastwc.checks import as_list, check_names, check_switches
 from fastwc.errors import UsageError
 from fastwc.inputs import encodings
+from fastwc.inputs.formats.table import RECORD_FORMATS
 from fastwc.inputs.picking import FileChoice
 from fastwc.inputs.records import conditions
 from fastwc.inputs.records.conditions import Condition
 from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector
-
-RECORD_FORMATS = ("csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow", "text")
 
 
 class FileOptions(TypedDict, total=False):

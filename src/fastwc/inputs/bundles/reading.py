@@ -52,11 +52,6 @@ def _joined(
 
         if not (layout := detection.shared(source, bundle.paths, texts, spec)):
             return None
-    if layout and spec.has_steps:
-        from fastwc.inputs.formats import samples
-
-        if not (layout := samples.shared(source, layout, whole, spec)):
-            return None
 
     def locate(line: int) -> tuple[str, int]:
         before = [0, *accumulate(map(spec.scanner.count_lines, texts))]
@@ -86,13 +81,10 @@ def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
     if is_left_out := binary.is_left_out(file, text, spec.selection):
         data = text = b""
     if spec.reads_batches:
-        from fastwc.inputs.formats import layouts
+        from fastwc.inputs.formats import detection
 
-        layout, cut = layouts.cut_whole(file, text, spec)
-        if spec.has_steps:
-            from fastwc.inputs.formats import samples
-
-            layout = samples.settled(file, layout, lambda n: text[:n], spec)
+        layout, records = detection.cut_stream(file, [text], spec)
+        cut = [*map(bytes, records)]
     else:
         cut = [blocks.whole(text)]
     excerpt = Excerpt(file.name, cut, 0, 0, file.size, len(data), layout, is_last=True)

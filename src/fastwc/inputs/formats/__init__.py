@@ -3,14 +3,13 @@
 `table` has a row for each format of input, with its signature, and its reader or its refusal.
 
 Text
+    choice       which of a job's sources are records
     detection    a file's name and first bytes to its `Layout`
-    layouts      a layout to its grammar, and a stream to blocks of whole records
-    dicts        a layout's records as Python dicts
+    layouts      a layout, and the `Reader` that each format has; `csv_reader`, `json_reader`
     grammar      what the grammars share: `json`, `csv`, `logfmt`, `access` and `pattern`
     escapes      the backslash escapes of `logfmt` and `access`
     header       the header and the delimiter of CSV
     quotes       where CSV may be cut
-    json_columns the layout of a JSON file, and the names that it has for selectors
     framing      where a JSON document may be cut; `wrappers` for one object around an array
 
 Tables

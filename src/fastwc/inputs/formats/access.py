@@ -8,8 +8,10 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats.escapes import IN_QUOTES, unescaped
-from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.formats.grammar import Grammar, filled_lines
+from fastwc.inputs.formats.layouts import Layout, Reader
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row
 
@@ -63,15 +65,20 @@ class AccessGrammar(Grammar):
         return AccessParser(kernel, [COLUMNS.index(name) for name in self._names])
 
 
-def looks_like(head: bytes) -> bool:
-    """Whether a text's first lines are plainly those of an access log."""
-    return opens_as_log(head, _parts)
+class AccessReader(Reader):
+    def recognises(self, head: bytes, spec: ReadSpec) -> bool:
+        return opens_as_log(head, _parts)
+
+    def fixed_layout(self, name: str, spec: ReadSpec) -> Layout:
+        return self.with_columns(COLUMNS, name, spec)
+
+    def grammar(self, names: list[str], spec: ReadSpec) -> Grammar:
+        return AccessGrammar(names)
 
 
 def opens_as_log(head: bytes, is_entry: Callable[[bytes], object]) -> bool:
     """Whether most of a text's first lines are entries of a log, or all but a short banner."""
-    lines = (head[start:end] for start, end in Grammar().spans(head))
-    entries = [bool(is_entry(line)) for line in islice(filter(bytes.strip, lines), _FIRST_LINES)]
+    entries = [bool(is_entry(line)) for line in islice(filled_lines(head), _FIRST_LINES)]
     follow_banner = any(entries[-1:]) and all(entries[_BANNER_LINES:])
     return follow_banner or 2 * sum(entries) > len(entries)
 

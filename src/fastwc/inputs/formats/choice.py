@@ -123,10 +123,10 @@ def _is_records(spec: ReadSpec, wants_words: bool, file: Source) -> bool | None:
     stream = file.stream or Stream(file, spec.selection)
     if opening_of(stream.head(HEAD_BYTES)) not in ("", "{", "["):
         return False
-    from fastwc.inputs.formats import detection
+    from fastwc.inputs.formats import detection, grammar, json_reader
 
-    head = stream.head(detection.HEAD_BYTES)
-    return detection.is_json(detection.visible(head, spec)) if head else None
+    head = stream.head(grammar.HEAD_BYTES)
+    return json_reader.starts_with_records(detection.visible(head, spec)) if head else None
 
 
 def _refuse_pages(sources: Iterable[Source], spec: ReadSpec) -> None:

@@ -13,7 +13,8 @@ from typing import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.formats import quoting
 from fastwc.inputs.formats.csv import MOST_CELLS, CsvGrammar
-from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
+from fastwc.inputs.formats.grammar import HEAD_BYTES
+from fastwc.inputs.formats.layouts import Layout
 from fastwc.inputs.formats.quotes import Dialect
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.rejections import InvalidRecord

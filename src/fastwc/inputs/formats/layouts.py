@@ -1,108 +1,135 @@
-"""What a layout calls for: its grammar, and the way to cut its text between records."""
+"""A layout says how one file is read. Its format's `Reader` knows what that takes."""
+
+from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc.errors import InputError, UsageError
+from fastwc.errors import InputError
 from fastwc.inputs import blocks
-from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.formats import detection, json_columns
-from fastwc.inputs.formats.access import AccessGrammar
-from fastwc.inputs.formats.csv import CsvGrammar
-from fastwc.inputs.formats.grammar import HEAD_BYTES, Grammar, Layout
-from fastwc.inputs.formats.logfmt import LogfmtGrammar
-from fastwc.inputs.formats.pattern import PatternGrammar
-from fastwc.inputs.formats.quotes import RowCuts
-from fastwc.inputs.records.binding import Binding, Verbatim, known_spelling, spellings
-from fastwc.inputs.sources import Source
-from fastwc.inputs.streams import peek
-from fastwc.tokens.selectors import Ranges, Selector, Slice
-from fastwc.tokens.text import Bytes, encode
+from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.formats.table import FORMATS, Format
+from fastwc.inputs.records.binding import Binding, known_spelling, spellings
+from fastwc.inputs.records.partitions import folder_columns
+from fastwc.tokens.selectors import Selector, Slice
+from fastwc.tokens.text import Bytes
+
+if TYPE_CHECKING:
+    from fastwc.inputs.context import ReadSpec
+    from fastwc.inputs.files import File
+    from fastwc.inputs.records.batch import Batch
+
+WHOLE_RECORD = (Selector(),)
 
 
-class BoundGrammar(NamedTuple):
-    grammar: Grammar
-    binding: Binding[Any]
-    field_lists: list[Ranges]  # the binding's last keys, which are fields of each record's line
+class Layout(NamedTuple):
+    """It is settled once from a file's head, and every task that reads the file has the same."""
+
+    format: str  # the name of a row of `FORMATS`, or "" if the file holds no records
+    columns: tuple[str, ...] = ()  # of its header, or of its first records
+    has_all_columns: bool = False  # whether no record can have others
+    dialect: Any = None  # what else its format's grammar must know, such as a delimiter
+    preamble: int = 0  # the bytes of its title and header
+    steps: tuple[tuple[Any, ...], ...] = ()  # those of the selectors, as `samples` settles them
+
+    @property
+    def row(self) -> Format:
+        return FORMATS[self.format]
+
+    @property
+    def reader(self) -> Reader:
+        return reader_of(self.format)
+
+    @property
+    def has_lines(self) -> bool:
+        """Whether each record is one line."""
+        return self.row.division == "lines"
 
 
-def cut_stream(
-    source: Source, pieces: Iterable[bytes], spec: ReadSpec, step: int = blocks.BLOCK
-) -> tuple[Layout, Iterator[Bytes]]:
-    """Return the layout of a text, and all of it as blocks of whole records."""
-    layout, rest = detection.without_head(source, spec), iter(pieces)
-    if layout is None:
-        head, rest = peek(rest, HEAD_BYTES)
-        layout = detection.from_head(source, head[:HEAD_BYTES], spec)
-    return layout, cut(source.name, layout, rest, spec, step)
+@cache
+def reader_of(format: str) -> Reader:
+    reader: Reader = FORMATS[format].load_reader()(format)
+    return reader
 
 
-def cut_whole(source: Source, text: bytes, spec: ReadSpec) -> tuple[Layout, list[bytes]]:
-    """The same for a text that is no larger than a block."""
-    layout = detection.without_head(source, spec) or detection.from_head(source, text, spec)
-    if layout.format in (None, "json", "csv"):
-        return layout, [*map(bytes, cut(source.name, layout, [text], spec, blocks.BLOCK))]
-    return layout, [blocks.whole(text)]
+class Reader:
+    """Reads plain text, whose records are its lines and have only numbered fields.
+
+    The reader of every other format of text overrides what differs.
+    """
+
+    has_text_column = False  # whether its words are those of a column, and not of its lines
+
+    def __init__(self, format: str) -> None:
+        self.format = format
+
+    def recognises(self, head: bytes, spec: ReadSpec) -> bool:
+        """Whether a text with no telling name is plainly in this format."""
+        return False
+
+    def fixed_layout(self, name: str, spec: ReadSpec) -> Layout | None:
+        """Return a file's layout if its text has no say in that."""
+        return Layout(self.format)
+
+    def layout(self, name: str, head: bytes, spec: ReadSpec) -> Layout:
+        """Settle the layout of a file that has no fixed one."""
+        raise NotImplementedError
+
+    def describe(self, layout: Layout) -> str:
+        """Say for `-v` how a file is read."""
+        return layout.row.title
+
+    def cut(
+        self, name: str, layout: Layout, text: Iterable[bytes], spec: ReadSpec
+    ) -> Iterator[Bytes]:
+        """Recut all of a text into blocks of whole records."""
+        return self.regroup(layout, blocks.from_pieces(text, spec.cuts, name), spec)
+
+    def regroup(self, layout: Layout, lines: Iterator[Bytes], spec: ReadSpec) -> Iterator[Bytes]:
+        """Do the same for blocks of whole lines, the first of which starts a record."""
+        return lines
+
+    def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:
+        """Move a chunk's edge to a line that starts a record, unless every line does."""
+        return position
+
+    def bind(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Grammar, Binding[Any]]:
+        """Make the grammar that reads the spec's selectors, and say which column has each."""
+        selectors = spec.all_selectors
+        if spec.selection.implies_column:
+            selectors[:1] = WHOLE_RECORD
+        binding = Binding[Any]([_places(selector, layout) for selector in selectors])
+        return self.grammar([key for key in binding.keys if isinstance(key, str)], spec), binding
+
+    def grammar(self, names: list[str], spec: ReadSpec) -> Grammar:
+        return Grammar()
+
+    def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
+        """Return the selectors that read all of a record. A column with no name has its number."""
+        return tuple(
+            Selector(column, column) if column else Selector(str(number), None, ((number, number),))
+            for number, column in enumerate(layout.columns, 1)
+        )
+
+    def dicts(self, batch: Batch, spec: ReadSpec) -> Iterable[dict[str, Any]]:
+        keys = [selector.text for selector in spec.selectors]
+        return spec.scanner.records.dicts(batch, keys, [False] * len(keys))
+
+    def with_columns(self, columns: tuple[str, ...], name: str, spec: ReadSpec) -> Layout:
+        """Return the layout in which each record has these columns, or refuse another column."""
+        known = [*columns, *folder_columns(name)]
+        for selector in spec.all_selectors[spec.selection.implies_column :]:
+            if selector.name is not None and not known_spelling(selector, known):
+                has = ", ".join(known)
+                raise InputError(
+                    f"{name}: no record has the column '{selector.text}'; each has {has}"
+                )
+        return Layout(self.format, columns, has_all_columns=True)
 
 
-def cut(
-    name: str, layout: Layout, text: Iterable[bytes], spec: ReadSpec, step: int
-) -> Iterator[Bytes]:
-    if layout.format is None:
-        return iter(())
-    if layout.format == "json":
-        return json_columns.cut(name, layout, blocks.sliced(text, step), spec)
-    lines = blocks.from_pieces(blocks.sliced(text, step), spec.cuts, name)
-    if layout.format == "csv":
-        return RowCuts(layout.dialect, spec.scanner.records.has_odd_run).whole_rows(lines)
-    return lines
-
-
-def bind(name: str, layout: Layout, spec: ReadSpec) -> BoundGrammar:
-    """Make the grammar that reads the spec's selectors from one file."""
-    selectors = spec.all_selectors
-    if layout.format in ("csv", "json"):
-        spec.refuse_lines(name, "CSV" if layout.format == "csv" else "a JSON document")
-    if layout.format == "csv":
-        cells = Binding([_cells(name, selector, layout) for selector in selectors])
-        header, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
-        return BoundGrammar(CsvGrammar(layout.dialect, header, cells.keys, joint), cells, [])
-
-    grammar: Grammar
-    if layout.format in ("json", "jsonl"):
-        grammar, binding = json_columns.bind(layout, spec)
-    else:
-        if spec.selection.implies_column:  # A person reads such a file by its lines.
-            selectors[0] = Selector()
-        binding = Binding[Any]([_names_or_fields(selector, layout) for selector in selectors])
-        grammar = _grammar(layout, [key for key in binding.keys if isinstance(key, str)], spec)
-    field_lists = [key for key in binding.keys if not isinstance(key, str | Verbatim)]
-    if field_lists and layout.format == "json":
-        raise UsageError(f"{name}: is a JSON document, so name a column, not a field number")
-    return BoundGrammar(grammar, binding, field_lists)
-
-
-def _grammar(layout: Layout, names: list[Any], spec: ReadSpec) -> Grammar:
-    if layout.format == "logfmt":
-        return LogfmtGrammar(names)
-    if layout.format == "access":
-        return AccessGrammar(names)
-    return (
-        Grammar() if spec.selection.parse is None else PatternGrammar(spec.selection.parse, names)
-    )
-
-
-def _names_or_fields(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:
+def _places(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:
     if selector.name is None:
         return [(selector.fields, selector.characters)]
     spell = known_spelling if layout.has_all_columns else spellings
     return [*spell(selector, layout.columns)]
-
-
-def _cells(name: str, selector: Selector, layout: Layout) -> list[tuple[Ranges, Slice | None]]:
-    for column, characters in known_spelling(selector, layout.columns):
-        if layout.columns.count(column) > 1:
-            raise InputError(f"{name}: several columns are called '{column}'; give one's number")
-        number = layout.columns.index(column) + 1
-        return [(((number, number),), characters)]
-    return [(selector.fields, selector.characters)] if selector.fields else []

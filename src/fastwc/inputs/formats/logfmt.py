@@ -4,15 +4,20 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats.access import opens_as_log
 from fastwc.inputs.formats.escapes import IN_QUOTES, unescaped
-from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.formats.grammar import Grammar, filled_lines
+from fastwc.inputs.formats.layouts import WHOLE_RECORD, Layout, Reader
+from fastwc.inputs.records.batch import Batch
+from fastwc.inputs.records.binding import first_columns
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values import Row, text_bytes
-from fastwc.tokens.text import decode, encode
+from fastwc.tokens.selectors import Selector
+from fastwc.tokens.text import decode, encode, split_lines
 
 if TYPE_CHECKING:
     from fastwc._ext.cut.scan import Kernel
@@ -41,9 +46,26 @@ class LogfmtGrammar(Grammar):
         return LogfmtParser(kernel, self._keys)
 
 
-def looks_like(head: bytes) -> bool:
-    """Whether a text's first lines are plainly logfmt."""
-    return opens_as_log(head, _is_entry)
+class LogfmtReader(Reader):
+    def recognises(self, head: bytes, spec: ReadSpec) -> bool:
+        return opens_as_log(head, _is_entry)
+
+    def fixed_layout(self, name: str, spec: ReadSpec) -> None:
+        return None
+
+    def layout(self, name: str, head: bytes, spec: ReadSpec) -> Layout:
+        return Layout(self.format, first_columns(filled_lines(head), _names_in, spec.all_selectors))
+
+    def grammar(self, names: list[str], spec: ReadSpec) -> Grammar:
+        return LogfmtGrammar(names)
+
+    def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
+        return WHOLE_RECORD
+
+    def dicts(self, batch: Batch, spec: ReadSpec) -> Iterable[dict[str, Any]]:
+        if spec.selectors != WHOLE_RECORD:
+            return super().dicts(batch, spec)
+        return map(_as_dict, split_lines(batch.lines()))
 
 
 def _is_entry(line: bytes) -> bool:
@@ -52,11 +74,11 @@ def _is_entry(line: bytes) -> bool:
     return pairs >= max(len(rest.split()), 2) and not re.search(rb'[=<"]', rest)
 
 
-def names_in(text: bytes) -> list[str]:
+def _names_in(text: bytes) -> list[str]:
     return [decode(key) for key in _pairs(text)]
 
 
-def as_dict(line: str) -> dict[str, str]:
+def _as_dict(line: str) -> dict[str, str]:
     return {decode(key): decode(value) for key, value in _pairs(encode(line)).items()}
 
 

@@ -6,7 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats.grammar import Grammar
+from fastwc.inputs.formats.layouts import Layout, Reader
 from fastwc.inputs.records.rejections import NoMatch
 from fastwc.inputs.records.values import Row
 from fastwc.tokens.text import decode, encode
@@ -29,3 +31,11 @@ class PatternGrammar(Grammar):
 
     def native_parser(self, kernel: Kernel) -> None:
         return None
+
+
+class PatternReader(Reader):
+    def fixed_layout(self, name: str, spec: ReadSpec) -> Layout:
+        return self.with_columns((*re.compile(spec.selection.parse or "").groupindex,), name, spec)
+
+    def grammar(self, names: list[str], spec: ReadSpec) -> Grammar:
+        return PatternGrammar(spec.selection.parse or "", names)

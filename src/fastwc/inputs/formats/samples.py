@@ -2,50 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 
 from fastwc.errors import InputError
 from fastwc.inputs import blocks
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.files import File
-from fastwc.inputs.formats import layouts
-from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
+from fastwc.inputs.formats.grammar import Head
+from fastwc.inputs.formats.layouts import Layout
 from fastwc.inputs.records import steps, totals
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch
 from fastwc.inputs.sources import Source
-from fastwc.inputs.streams import peek
 from fastwc.inputs.values.spellings import Sample, is_evident
 from fastwc.tokens.text import Bytes
-
-Head = Callable[[int], bytes]  # gives up to so many bytes from the start of a text
 
 
 def settled(source: Source, layout: Layout, head: Head, spec: ReadSpec) -> Layout:
     """Give a file's layout the steps of the spec's selectors."""
-    if layout.format is None:
-        return layout
     return _settled(source, layout, _sampler(source.name, layout, head, spec), spec)
-
-
-def of_file(file: File, start: int, layout: Layout, spec: ReadSpec) -> Layout:
-    """The same for a file whose text begins at `start`."""
-    source = file.source
-
-    def head(size: int) -> bytes:
-        return file.read(start, min(start + size, source.size))
-
-    return settled(source, layout, head, spec)
-
-
-def cut_stream(
-    source: Source, pieces: Iterable[bytes], spec: ReadSpec, step: int = blocks.BLOCK
-) -> tuple[Layout, Iterator[Bytes]]:
-    """Do as `layouts.cut_stream`, and settle the layout's steps."""
-    head, pieces = peek(iter(pieces), HEAD_BYTES)
-    layout, text = layouts.cut_stream(source, pieces, spec, step)
-    return settled(source, layout, lambda size: head[:size], spec), text
 
 
 def shared(source: Source, layout: Layout, whole: bytes, spec: ReadSpec) -> Layout | None:
@@ -79,7 +53,8 @@ def _sampler(
 ) -> steps.Sampler:
     """A record that is invalid gives no values, and nor does one that the head cuts short."""
     scanner = spec.scanner.records
-    grammar, binding, field_lists = layouts.bind(name, layout, spec)
+    grammar, binding = layout.reader.bind(name, layout, spec)
+    field_lists = binding.field_lists if layout.has_lines else []
     parse, batch = scanner.parser(grammar), scanner.new_batch()
     columns = [n for n, selector in enumerate(spec.all_selectors) if whole or selector.later_steps]
 
@@ -102,11 +77,11 @@ def _sampler(
     @cache
     def samples(size: int) -> dict[int, Sample]:
         text, found = head(size), dict.fromkeys(columns, Sample())
-        if len(text) == size and layout.format != "json":
+        if len(text) == size and layout.row.division != "none":
             text = text[: max(text.rfind(b"\n"), text.rfind(b"\r")) + 1]
         preamble = layout.preamble
         with suppress(InputError):
-            for block in layouts.cut(name, layout, [text], spec, blocks.BLOCK):
+            for block in layout.reader.cut(name, layout, blocks.sliced([text], blocks.BLOCK), spec):
                 kept, preamble = block[preamble:], max(preamble - len(block), 0)
                 if spec.selection.strip_ansi and layout.has_lines:
                     kept = spec.scanner.cleaning.strip_lines(kept)

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 HEAD_BYTES = 512  # A signature lies within this many bytes of a file's start.
 
-# A source's kind tells the planner how to read it. Archives and refused files never reach it.
+# A source's kind tells the planner how to read it. An archive gives way to its members first.
 Kind = Literal[
     "text",
     "encoded",
@@ -94,6 +94,12 @@ def _table(kind: Kind, title: str, suffixes: str, start: bytes, test: Any = None
     return Format(kind, title, kind, (start,), test, (*suffixes.split(),), division, reader)
 
 
+def _records(
+    name: str, title: str, reader: str, suffixes: str = "", at: Division = "lines"
+) -> Format:
+    return Format(name, title, "text", (), None, (*suffixes.split(),), at, f"formats.{reader}")
+
+
 def _refused(name: str, title: str, cure: str, *starts: bytes, members: str = "") -> Format:
     return Format(name, title, "refused", starts, cure=cure, members=(*members.split(),))
 
@@ -105,7 +111,7 @@ _EITHER = "export it as text or CSV"
 _OF_PAGE = "make text of it with pandoc -t plain, or count its markup too with --records text"
 _MARK = b"\xef\xbb\xbf"
 
-TEXT = Format("text", "plain text", "text", suffixes=(".txt", ".log"), division="lines")
+TEXT = _records("text", "plain text", "layouts:Reader", ".txt .log")
 # The first row that fits wins. Each start is so long that no text has it: `BZh` stays a word.
 _ROWS = (
     _archive("tar", ".tar .tgz .tbz2 .txz .tzst", test=_is_tar),
@@ -141,12 +147,22 @@ _ROWS = (
     _refused("sqlite", "an SQLite database", "export a table as CSV", b"SQLite format 3\0"),
     Format("wide", "UTF-16 or UTF-32", "encoded", (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")),
     Format("padded", "padded text", "encoded", (b"\0", _MARK + b"\0", _MARK + _MARK)),
-    Format("csv", "CSV", "text", suffixes=(".csv", ".tsv"), division="rows"),
-    Format("jsonl", "JSON Lines", "text", suffixes=(".jsonl", ".ndjson"), division="lines"),
-    Format("json", "a JSON document", "text", suffixes=(".json",)),
+    # A text that has no telling name is offered to these readers in turn.
+    _records("jsonl", "JSON Lines", "json_reader:JsonReader", ".jsonl .ndjson"),
+    _records("json", "a JSON document", "json_reader:JsonReader", ".json", "none"),
+    _records("access", "an access log", "access:AccessReader"),
+    _records("logfmt", "logfmt", "logfmt:LogfmtReader"),
+    _records("csv", "CSV", "csv_reader:CsvReader", ".csv .tsv", "rows"),
+    _records("pattern", "the lines that --parse matches", "pattern:PatternReader"),
     Format("html", "a web page", "text", suffixes=(".html", ".htm", ".xhtml"), cure=_OF_PAGE),
 )
 FORMATS = {row.name: row for row in (TEXT, *_ROWS)}
+# These are the choices of `--records`.
+RECORD_FORMATS = tuple(
+    row.name
+    for row in (*_ROWS, TEXT)
+    if row.reader and row.name != "pattern" and row.kind in ("text", "parquet", "arrow")
+)
 
 _SIGNED = [row for row in _ROWS if row.starts or row.test]
 _FIRST_TWO = {start[:2] for row in _SIGNED for start in row.starts}

@@ -36,6 +36,11 @@ class Binding(Generic[Key]):
             for alternatives in places
         ]
 
+    @property
+    def field_lists(self) -> list[Key]:
+        """The last keys, which are no names. In a line, they are its numbered fields."""
+        return [key for key in self.keys if not isinstance(key, str | Verbatim)]
+
     def rivals(self) -> dict[int, tuple[str, str]]:
         """Return the columns of exact names that gave way to a name in another case, with both."""
         names = [key.name if isinstance(key, Verbatim) else str(key) for key in self.keys]

@@ -13,7 +13,7 @@ from fastwc.inputs.records.composition import Composed, Composer
 from fastwc.inputs.records.partitions import Partition
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
-from fastwc.inputs.records.stats import RecordStats
+from fastwc.inputs.records.stats import RecordStats, no_text
 from fastwc.inputs.records.steps import BatchSteps, reading_in, reused
 from fastwc.inputs.records.totals import LastRow, put_back
 from fastwc.tokens.text import decode
@@ -154,6 +154,8 @@ def as_record(text: bytes, file: str, batch: Batch) -> Records:
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:
     if isinstance(part, FileRange) and part.source.table_format:
         table: RecordPart = FORMATS[part.source.kind].load_reader()(part, context)
+        if context.spec.selection.implies_column and not part.source.below and not table.choices[0]:
+            raise no_text(part.name, FORMATS[part.source.kind], table.columns)
         return table
     return text_parts.open_part(part, context)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fastwc.errors import InputError, some
+from fastwc.inputs.formats.table import Format
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (
@@ -124,7 +125,7 @@ class RecordStats:
                 shown = _shown(self.first_columns)
                 has = f"; the first has {shown}" if shown else ""
                 if implies_column and column == TEXT_COLUMN.text:
-                    raise no_text(names[0], "records", self.first_columns, has_lines=True)
+                    raise no_text(names[0], None, self.first_columns)
                 raise InputError(f"{names[0]}: no record has the column '{column}'{has}")
 
     def warnings(self) -> list[str]:
@@ -154,9 +155,10 @@ class RecordStats:
         return files
 
 
-def no_text(name: str, title: str, columns: Sequence[str], has_lines: bool) -> InputError:
+def no_text(name: str, row: Format | None, columns: Sequence[str]) -> InputError:
     """Refuse to count the words of records that do not say where those are."""
-    lines = ", or count it as it is with --records text" if has_lines else ""
+    lines = ", or count it as it is with --records text" if not row or row.kind == "text" else ""
+    title = row.title if row else "records"
     return InputError(
         f"{name}: is {title} with no column 'text'; it has {_shown(columns)}; "
         f"name one with --column or --field{lines}"

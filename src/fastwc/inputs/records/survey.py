@@ -7,7 +7,7 @@ from itertools import islice
 
 from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats import samples
+from fastwc.inputs.formats import detection
 from fastwc.inputs.formats.grammar import HEAD_BYTES
 from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.steps import reading_in
@@ -30,7 +30,7 @@ def steps_of_files(sources: Sequence[Source], spec: ReadSpec) -> Iterator[Settle
 
 
 def steps_of_text(source: Source, head: bytes, spec: ReadSpec) -> SettledSteps:
-    return samples.cut_stream(source, [head], spec)[0].steps
+    return detection.of_text(source, head, spec).steps
 
 
 def with_zone(spec: ReadSpec, sources: Sequence[Source]) -> ReadSpec:

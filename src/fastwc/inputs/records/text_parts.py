@@ -12,9 +12,9 @@ from fastwc.errors import InputError
 from fastwc.inputs import raw
 from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats import detection, dicts, layouts
-from fastwc.inputs.formats.grammar import HEAD_BYTES, Layout
-from fastwc.inputs.formats.quotes import RowCuts
+from fastwc.inputs.formats import detection
+from fastwc.inputs.formats.grammar import HEAD_BYTES
+from fastwc.inputs.formats.layouts import Layout
 from fastwc.inputs.opening import open_file
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import known_spelling
@@ -28,15 +28,15 @@ class _Steps:
 
     def __init__(self, name: str, layout: Layout, spec: ReadSpec) -> None:
         if spec.reads_all_columns:
-            spec = spec._replace(selectors=dicts.all_columns(name, layout, spec.selection.header))
+            spec = spec._replace(selectors=layout.reader.all_columns(name, layout, spec))
         self.spec, scanner = spec, spec.scanner.records
-        self.grammar, binding, field_lists = layouts.bind(name, layout, spec)
+        self.grammar, binding = layout.reader.bind(name, layout, spec)
         self.width, self.choices = len(binding.keys), binding.choices
         # A later record may have the very name for which the head had only another spelling.
         self.rivals = binding.rivals()
         self.parse = scanner.parser(self.grammar)
         self.fill_fields = None
-        if field_lists:
+        if field_lists := layout.has_lines and binding.field_lists:
             self.fill_fields = scanner.field_filler(
                 field_lists, spec.delimiter, bool(spec.selection.quoted)
             )
@@ -102,7 +102,7 @@ class TextPart:
         self.rejections.end_batches()
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
-        return dicts.of_batch(batch, self._layout, self.spec)
+        return self._layout.reader.dicts(batch, self.spec)
 
     def _add_by_grammar(self, block: Bytes, batch: Batch, start: int, end: int) -> None:
         try:
@@ -118,7 +118,7 @@ class TextPart:
     def _count_lines(self, record: Bytes) -> int:
         """A record in the midst of a JSON document's line has no line of its own."""
         text = bytes(record)
-        has_lines = self._layout.format != "json" or b"\n" in text
+        has_lines = self._layout.row.division != "none" or b"\n" in text
         return len(text.strip().splitlines()) if has_lines else 0
 
     def _lines_at(self, block: Bytes, position: int) -> int:
@@ -141,20 +141,16 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
     """Return None if there is nothing for this part to read."""
     if isinstance(part, Excerpt):
         assert part.layout
-        layout, offset = part.layout, part.offset
-        blocks = raw.blocks_of(part, context, layout, max(layout.preamble - offset, 0))
-    elif not context.spec.has_steps and (
-        known := detection.without_head(part.source, context.spec)
-    ):
-        layout, blocks, offset = known, raw.blocks_of(part, context, known), 0
+        layout, preamble = part.layout, max(part.layout.preamble - part.offset, 0)
+        blocks = raw.blocks_of(part, context, layout, preamble)
     elif is_stream(part.source, context.spec.selection) or _is_small_file(part):
-        (layout, blocks), offset = _open_whole(part, context), 0
+        layout, blocks = _open_whole(part, context)
+        preamble = layout.preamble
     else:
         return _open_range(part, context)
-    if layout.format is None:
-        _leave_out(part, context)
+    if not _has_records(part, layout, context):
         return None
-    return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
+    return TextPart(part, context, layout, blocks, preamble)
 
 
 def _is_small_file(part: FileRange) -> bool:
@@ -163,12 +159,7 @@ def _is_small_file(part: FileRange) -> bool:
 
 def _open_whole(part: FileRange, context: ReadContext) -> tuple[Layout, Iterator[Bytes]]:
     pieces = raw.pieces_of(part.source, context)
-    if context.spec.has_steps:
-        from fastwc.inputs.formats import samples
-
-        layout, blocks = samples.cut_stream(part.source, pieces, context.spec)
-    else:
-        layout, blocks = layouts.cut_stream(part.source, pieces, context.spec)
+    layout, blocks = detection.cut_stream(part.source, pieces, context.spec)
     return layout, raw.cleaned(part, blocks, context, layout, layout.preamble)
 
 
@@ -178,28 +169,20 @@ def _open_range(part: FileRange, context: ReadContext) -> TextPart | None:
     with open_file(source) as file:
         if raw.is_left_out(file, context):
             return None
-        layout = detection.of_file(file, spec)
-        has_bom = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
-        if spec.has_steps and layout.format != "json":
-            from fastwc.inputs.formats import samples
-
-            layout = samples.of_file(file, len(codecs.BOM_UTF8) * has_bom, layout, spec)
-        if layout.format == "csv":
-            rows = RowCuts(layout.dialect, spec.scanner.records.has_odd_run)
-            edge = partial(rows.edge, file.read, size=source.size)
-            part = FileRange(source, edge(part.start), edge(part.end))
-    if layout.format is None:
-        _leave_out(part, context)
-        return None
-    if layout.format == "json":  # Only a scan from its start tells where its records do.
+        if not _has_records(part, layout := detection.of_file(file, spec), context):
+            return None
+        edges = (layout.reader.edge(layout, file, at, spec) for at in (part.start, part.end))
+        part = FileRange(source, *edges)
+        has_mark = file.read(0, min(len(codecs.BOM_UTF8), source.size)) == codecs.BOM_UTF8
+    if layout.row.division == "none":  # Only a scan from its start tells where its records do.
         return None if part.start else TextPart(part, context, *_open_whole(part, context), 0)
-    offset = part.start - (len(codecs.BOM_UTF8) if part.start and has_bom else 0)
-    blocks = raw.blocks_of(part, context, layout, max(layout.preamble - offset, 0))
-    if layout.format == "csv":
-        blocks = rows.whole_rows(blocks)
-    return TextPart(part, context, layout, blocks, max(layout.preamble - offset, 0))
+    offset = part.start - (len(codecs.BOM_UTF8) if part.start and has_mark else 0)
+    preamble = max(layout.preamble - offset, 0)
+    blocks = layout.reader.regroup(layout, raw.blocks_of(part, context, layout, preamble), spec)
+    return TextPart(part, context, layout, blocks, preamble)
 
 
-def _leave_out(part: FileRange | Excerpt, context: ReadContext) -> None:
-    if part.is_first:
+def _has_records(part: FileRange | Excerpt, layout: Layout, context: ReadContext) -> bool:
+    if not layout.format and part.is_first:
         context.stats.records.left_out.append(part.name)
+    return bool(layout.format)

@@ -27,7 +27,7 @@ def extension(pyx: Path) -> Extension:
         [str(source) for source in (pyx, *kernels)],
         include_dirs=[str(EXT)],
         depends=[str(header) for header in sorted(EXT.rglob("*.h"))],
-        extra_compile_args=FLAGS,
+        extra_compile_args=[*FLAGS, "-Wno-psabi"] if kernels else FLAGS,  # for the emulation
     )
 
 

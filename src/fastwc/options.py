@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 class CountOptions(SelectOptions, RuleOptions, RunOptions, total=False):
     """Each has the meaning of the command's option of that name; see docs/reference.md."""
 
-    kernel: Literal["auto", "avx2", "neon", "portable", "python"] | None
+    kernel: Literal["auto", "avx512", "avx2", "neon", "portable", "python"] | None
 
 
 class Options(CountOptions, total=False):

@@ -17,9 +17,11 @@ ON_X86_LINUX = (sys.platform, platform.machine()) == ("linux", "x86_64")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc/cpuinfo")
-def test_the_best_kernel_that_the_cpu_has_is_the_default(write, told):
+def test_the_best_kernel_that_the_cpu_has_is_the_default(write, told, monkeypatch):
+    monkeypatch.delenv("FASTWC_EMULATE_AVX512")
     flags = set(Path("/proc/cpuinfo").read_text().split())
     own = ["avx2"] if {"avx2", "bmi2"} <= flags else ["neon"] if "asimd" in flags else []
+    own = ["avx512", *own] if "avx512_vbmi2" in flags else own
     assert scan.supported() == [*own, "portable"]
     fastwc.count(write("elm"))
     assert f"kernel {(own or ['portable'])[0]}," in told()
@@ -27,7 +29,8 @@ def test_the_best_kernel_that_the_cpu_has_is_the_default(write, told):
 
 @pytest.mark.skipif(not ON_X86_LINUX, reason="emulates other x86 CPUs")
 @pytest.mark.parametrize("lacking", ["avx2", "bmi2"])
-def test_a_cpu_that_lacks_an_instruction_gets_the_portable_kernel(run, lacking):
+def test_a_cpu_that_lacks_an_instruction_gets_the_portable_kernel(run, lacking, monkeypatch):
+    monkeypatch.delenv("FASTWC_EMULATE_AVX512")
     need(shutil.which("qemu-x86_64"), "qemu-x86_64")
     program = "from fastwc._ext.cut.scan import supported; print(*supported())"
     command = ["qemu-x86_64", "-cpu", f"max,-{lacking}", sys.executable, "-c", program]

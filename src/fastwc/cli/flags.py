@@ -155,7 +155,11 @@ def add_progress(add: Callable[..., object]) -> None:
 def add_running(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("how it runs (the answer is the same)").add_argument
     add("--workers", type=int, metavar="N", help="processes (default: one for each CPU)")
-    add("--kernel", metavar="NAME", help="auto (the default), avx2, neon, portable or python")
+    add(
+        "--kernel",
+        metavar="NAME",
+        help="auto (the default), avx512, avx2, neon, portable or python",
+    )
     add("--memory", metavar="SIZE", help="for all processes (default: half of what is available)")
     add("--temp-dir", metavar="DIR", help="for temporary files (default: $TMPDIR, or /tmp)")
     add("--checkpoint", metavar="DIR", help="keep finished tasks, to go on after a crash")

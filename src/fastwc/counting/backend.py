@@ -23,7 +23,7 @@ from fastwc.tokens.text import Bytes
 if TYPE_CHECKING:
     from fastwc.counting.pairs import Margins
 
-KERNELS = ("auto", "avx2", "neon", "portable", "python")
+KERNELS = ("auto", "avx512", "avx2", "neon", "portable", "python")
 
 
 class Backend(Protocol):

@@ -3,7 +3,9 @@ from typing_extensions import Buffer
 from fastwc._ext.cut.sink import Sink
 from fastwc.rows import Rows
 
+FEW_CANDIDATES: int
 MOST_CANDIDATES: int
+LONGEST_OF_FEW: int
 
 class Sieve(Sink):
     def __init__(

@@ -2,6 +2,8 @@
 
 Every token maps to one slot. If it is that slot's candidate, it adds to the slot's *hits*. If not,
 it adds to one of many *rests*. So no token but a candidate can have a count above its rest.
+
+A sieve of a few short candidates is the quickest. It chooses a long token's rest by its first bytes.
 """
 
 cimport cython
@@ -16,13 +18,18 @@ from fastwc._ext.cut.sink cimport (
 
 
 cdef extern from "kernels/sieve.h" nogil:
+    enum:
+        FEW_BITS
+        FEW
     uint32_t home_of(const SieveTable *table, uint32_t hash)
     uint32_t group_of(const SieveTable *table, uint32_t hash)
     uint32_t slot_of(const SieveTable *table, uint32_t hash)
     uint32_t rest_of(const SieveTable *table, uint32_t hash)
+    void add_ones(int64_t *tallies, const uint32_t *places, size_t count)
 
 
-MOST_CANDIDATES = 1 << 14
+FEW_CANDIDATES, MOST_CANDIDATES = FEW, 1 << 14
+LONGEST_OF_FEW = SHORT
 
 cdef enum:
     LARGEST_GROUP = 15
@@ -41,6 +48,7 @@ cdef class Sieve(Sink):
     cdef RowsView _candidates
     cdef SieveTable _table
     cdef uint64_t _seed
+    cdef bint _by_prefix
     cdef size_t _slots, _places
     cdef Buffer _keys, _moves, _tallies
 
@@ -49,7 +57,10 @@ cdef class Sieve(Sink):
         self._kernel, self._seed, self._candidates = Kernel(kernel).functions, seed, RowsView(candidates)
         if len(candidates) > MOST_CANDIDATES or not 1 <= rest_bits <= 24:
             raise ValueError("too many candidates or rests")
-        self._table.bits = max((len(candidates) - 1).bit_length(), 8)
+        self._by_prefix = len(candidates) <= FEW
+        for index in range(len(candidates)):
+            self._by_prefix &= row_at(&self._candidates.columns, index).size <= SHORT
+        self._table.bits = max((len(candidates) - 1).bit_length(), FEW_BITS if self._by_prefix else 8)
         self._table.rest_bits, self._slots = rest_bits, 1 << self._table.bits
         self._places = self._slots + (1 << rest_bits)
         self._keys, self._moves, self._tallies = Buffer(), Buffer(), Buffer()
@@ -85,10 +96,8 @@ cdef class Sieve(Sink):
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         cdef int64_t *tallies = <int64_t *>self._tallies.data
         cdef uint32_t places[BATCH]
-        cdef size_t i
         self._locate(text, spans, count, places)
-        for i in range(count):
-            tallies[places[i]] += 1
+        add_ones(tallies, places, count)
         return 0
 
     cdef int take_counted(
@@ -110,6 +119,9 @@ cdef class Sieve(Sink):
         cdef uint32_t longs[BATCH + 8]
         cdef uint32_t hashes[BATCH]
         cdef Key keys[BATCH]
+        if self._by_prefix:
+            self._kernel.locate_prefixes(&table, text, <const uint32_t *>spans, count, places)
+            return
         cdef size_t found = self._kernel.make_keys(
             text, <const uint32_t *>spans, count, keys, longs
         )

@@ -69,6 +69,9 @@ cdef extern from "kernels/kernel.h" nogil:
             const uint8_t *, const uint32_t *, size_t, Key *, uint32_t *
         ) noexcept nogil
         void (*locate_keys)(const SieveTable *, const Key *, size_t, uint32_t *) noexcept nogil
+        void (*locate_prefixes)(
+            const SieveTable *, const uint8_t *, const uint32_t *, size_t, uint32_t *
+        ) noexcept nogil
         size_t (*cache_keys)(const KeyCache *, const Key *, size_t, CacheSlot *) noexcept nogil
         int (*is_ascii)(Text) noexcept nogil
         size_t (*class_edges)(Text, const ByteRange *, size_t, Scan *, uint32_t *) noexcept nogil

@@ -35,7 +35,7 @@ cdef class Kernel:
         if name not in supported():
             raise ValueError(f"this CPU cannot run the kernel {name!r}")
         cdef size_t i = 0
-        while KERNELS[i].name.decode() != name:
+        while KERNELS[i].name.decode() != name or not KERNELS[i].is_supported():
             i += 1
         self.functions = KERNELS[i]
 

@@ -8,6 +8,8 @@
 
 #define TARGET __attribute__((target("avx2,bmi,bmi2,popcnt")))
 
+#include "cache_slots.h"
+
 static int is_supported(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
@@ -47,7 +49,7 @@ static inline TARGET void write_offsets(uint64_t bits, uint32_t base, uint32_t *
 }
 
 /* For eight tokens: a word each, whose first byte is how many bytes the key keeps, and whose second
- * is its tag. Also gives a bit for each that is long. */
+ * is its tag. Also gives a bit for each that is long. Without `long_bits`, they are prefix keys. */
 static inline TARGET __m256i key_shapes(const uint32_t *edges, uint64_t *long_bits) {
     __m256 first = _mm256_loadu_ps((const float *)edges);
     __m256 second = _mm256_loadu_ps((const float *)edges + 8);
@@ -55,7 +57,10 @@ static inline TARGET __m256i key_shapes(const uint32_t *edges, uint64_t *long_bi
                                      (__m256i)_mm256_shuffle_ps(first, second, 0x88));
     sizes = _mm256_min_epu32(_mm256_permute4x64_epi64(sizes, 0xD8), _mm256_set1_epi32(SHORT + 1));
     __m256i is_long = _mm256_cmpgt_epi32(sizes, _mm256_set1_epi32(SHORT));
-    __m256i tags = _mm256_or_si256(_mm256_add_epi32(sizes, _mm256_set1_epi32(1)), is_long);
+    __m256i tags = _mm256_add_epi32(sizes, _mm256_set1_epi32(1));
+    if (!long_bits)
+        return _mm256_or_si256(_mm256_add_epi32(sizes, is_long), _mm256_slli_epi32(tags, 8));
+    tags = _mm256_or_si256(tags, is_long);
     *long_bits = _mm256_movemask_ps((__m256)is_long);
     return _mm256_or_si256(_mm256_andnot_si256(is_long, sizes), _mm256_slli_epi32(tags, 8));
 }
@@ -76,7 +81,7 @@ static inline TARGET __m256i two_keys(const uint8_t *text, const uint32_t *edges
 
 /* Returns a bit for each token that is long. */
 static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t *edges,
-                                             Key *keys) {
+                                             size_t left, Key *keys) {
     uint64_t long_bits = 0, eight_bits;
     for (int at = 0; at < WIDE; at += 8) {
         __m256i shapes = key_shapes(edges + 2 * at, &eight_bits);
@@ -89,19 +94,30 @@ static inline TARGET uint64_t make_keys_wide(const uint8_t *text, const uint32_t
     return long_bits;
 }
 
-/* `quick_hash` of eight keys. */
-static inline TARGET __m256i eight_hashes(const Salt *salt, const Key *keys) {
+/* This is `_mm256_hadd_epi32`, which is slow on Zen. */
+static inline TARGET __m256 add_neighbours(__m256 first, __m256 second) {
+    return (__m256)_mm256_add_epi32((__m256i)_mm256_shuffle_ps(first, second, 0x88),
+                                    (__m256i)_mm256_shuffle_ps(first, second, 0xDD));
+}
+
+/* `quick_hash` of the first key of each of four pairs, and then of the second of each. */
+static inline TARGET __m256i hashes_of_pairs(const Salt *salt, const __m256i *pairs) {
     __m256i salts = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)&salt->key));
-    __m256i products[4];
+    __m256 products[4];
 #pragma GCC unroll 4
     for (int n = 0; n < 4; n++) {
-        __m256i pair = _mm256_xor_si256(load((const void *)&keys[2 * n]), salts);
-        products[n] = _mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
+        __m256i pair = _mm256_xor_si256(load((const void *)&pairs[n]), salts);
+        products[n] = (__m256)_mm256_mul_epu32(pair, _mm256_srli_epi64(pair, 32));
     }
-    __m256i sums = _mm256_hadd_epi32(_mm256_hadd_epi32(products[0], products[1]),
-                                     _mm256_hadd_epi32(products[2], products[3]));
-    sums = _mm256_permutevar8x32_epi32(sums, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
-    return _mm256_mullo_epi32(sums, _mm256_set1_epi32(salt->stir));
+    __m256 sums = add_neighbours(add_neighbours(products[0], products[1]),
+                                 add_neighbours(products[2], products[3]));
+    return _mm256_mullo_epi32((__m256i)sums, _mm256_set1_epi32(salt->stir));
+}
+
+/* `quick_hash` of eight keys. */
+static inline TARGET __m256i eight_hashes(const Salt *salt, const Key *keys) {
+    return _mm256_permutevar8x32_epi32(hashes_of_pairs(salt, (const void *)keys),
+                                       _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
 /* The slots are compared one by one. Their results then choose among slots and rests by eights. */
@@ -132,6 +148,61 @@ static inline TARGET void locate_keys_wide(const SieveTable *table, const Key *k
     }
 }
 
+/* `moves` has a byte for each of the FEW groups, so shuffles can look them up. */
+static inline TARGET __m256i eight_slots(const __m256i *moves, __m256i hashes) {
+    __m256i groups = _mm256_and_si256(_mm256_srli_epi32(hashes, 32 - 2 * FEW_BITS),
+                                      _mm256_set1_epi32(FEW - 1));
+    __m256i move = _mm256_blendv_epi8(_mm256_shuffle_epi8(moves[0], groups),
+                                      _mm256_shuffle_epi8(moves[1], groups),
+                                      _mm256_slli_epi32(groups, 3));
+    move = _mm256_and_si256(move, _mm256_set1_epi32(FEW - 1));
+    return _mm256_xor_si256(_mm256_srli_epi32(hashes, 32 - FEW_BITS), move);
+}
+
+/* Keys stay in pairs, as `two_keys` makes them, so their hashes come out in order. */
+static inline TARGET size_t locate_prefixes_wide(const SieveTable *table, const uint8_t *text,
+                                                 const uint32_t *edges, size_t count,
+                                                 uint32_t *places) {
+    __m256i rest_shift = _mm256_set1_epi32(32 - table->rest_bits), moves[2], pairs[WIDE / 2];
+    for (int half = 0; half < 2; half++) {
+        const __m128i *wide = (const void *)(table->moves + 16 * half);
+        moves[half] = _mm256_broadcastsi128_si256(
+            _mm_packus_epi16(_mm_loadu_si128(wide), _mm_loadu_si128(wide + 1)));
+    }
+    uint32_t offsets[WIDE]; /* of the slots, in bytes */
+    size_t done = 0;
+    for (; done + WIDE <= count; done += WIDE, edges += 2 * WIDE, places += WIDE) {
+        for (int at = 0; at < WIDE; at += 8) {
+            __m256i shapes = key_shapes(edges + 2 * at, NULL), four[4];
+#pragma GCC unroll 4
+            for (int n = 0; n < 4; n++)
+                pairs[at / 2 + n] = four[n] = two_keys(text, edges + 2 * at, shapes, n);
+            _mm256_storeu_si256((void *)&places[at], hashes_of_pairs(&table->salt, four));
+        }
+        for (int at = 0; at < WIDE; at += 8) {
+            __m256i slots = eight_slots(moves, load((const void *)&places[at]));
+            _mm256_storeu_si256((void *)&offsets[at], _mm256_slli_epi32(slots, 4));
+        }
+        for (int at = 0; at < WIDE; at += 8) {
+            const char *keys = (const char *)table->keys;
+            __m256i same[4];
+#pragma GCC unroll 4
+            for (int n = 0; n < 4; n++)
+                same[n] = _mm256_cmpeq_epi32(
+                    pairs[at / 2 + n], _mm256_loadu2_m128i((const void *)(keys + offsets[at + n + 4]),
+                                                           (const void *)(keys + offsets[at + n])));
+            __m256i hits = _mm256_packs_epi16(_mm256_packs_epi32(same[0], same[1]),
+                                              _mm256_packs_epi32(same[2], same[3]));
+            hits = _mm256_cmpeq_epi32(hits, _mm256_set1_epi32(-1));
+            __m256i rests = _mm256_srlv_epi32(load((const void *)&places[at]), rest_shift);
+            __m256i slots = _mm256_srli_epi32(load((const void *)&offsets[at]), 4);
+            rests = _mm256_add_epi32(rests, _mm256_set1_epi32(FEW));
+            _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(rests, slots, hits));
+        }
+    }
+    return done;
+}
+
 static inline TARGET CacheSlot *cache_keys_wide(const KeyCache *cache, const Key *keys,
                                                 CacheSlot *evicted) {
     uint32_t offsets[WIDE];
@@ -140,21 +211,7 @@ static inline TARGET CacheSlot *cache_keys_wide(const KeyCache *cache, const Key
         __m256i homes = _mm256_srlv_epi32(eight_hashes(&cache->salt, keys + at), shift);
         _mm256_storeu_si256((void *)&offsets[at], _mm256_mullo_epi32(homes, size));
     }
-#pragma GCC unroll 8
-    for (int i = 0; i < WIDE; i++) __builtin_prefetch((char *)cache->slots + offsets[i] + 8);
-#pragma GCC unroll 8
-    for (int i = 0; i < WIDE; i++) {
-        CacheSlot *slot = (CacheSlot *)((char *)cache->slots + offsets[i]);
-        __m128i key = _mm_loadu_si128((const void *)&keys[i]), old = _mm_loadu_si128((void *)slot);
-        int64_t count = slot->count;
-        int64_t miss = ((int64_t)_mm_movemask_epi8(_mm_cmpeq_epi8(key, old)) - 0xFFFF) >> 63;
-        _mm_storeu_si128((void *)evicted, old);
-        evicted->count = count;
-        evicted = (CacheSlot *)((char *)evicted + (miss & sizeof(CacheSlot)));
-        _mm_storeu_si128((void *)slot, key);
-        slot->count = (count & ~miss) + 1;
-    }
-    return evicted;
+    return count_in_slots(cache->slots, offsets, keys, WIDE, evicted);
 }
 
 #define VECTOR_BYTES 32

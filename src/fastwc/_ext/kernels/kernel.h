@@ -74,6 +74,10 @@ typedef struct {
     KeyMaker make_keys;
     /* Writes the place of each key's tally. */
     void (*locate_keys)(const SieveTable *table, const Key *keys, size_t count, uint32_t *places);
+    /* The same from tokens, for a table of FEW slots with no long candidate. A long token is not
+     * read beyond its `prefix_key`, which chooses its rest. */
+    void (*locate_prefixes)(const SieveTable *table, const uint8_t *text, const uint32_t *edges,
+                            size_t count, uint32_t *places);
     /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */
     size_t (*cache_keys)(const KeyCache *cache, const Key *keys, size_t count, CacheSlot *evicted);
     int (*is_ascii)(Text text);
@@ -89,15 +93,20 @@ typedef struct {
     Survey (*survey)(Text text);
 } KernelFunctions;
 
-extern const KernelFunctions avx2_kernel, neon_kernel, portable_kernel;
+extern const KernelFunctions avx512_kernel, avx2_kernel, neon_kernel, portable_kernel;
+extern const KernelFunctions emulated_avx512_kernel;
 
 /* The kernels built for this architecture, fastest first. */
 static const KernelFunctions *const KERNELS[] = {
 #if defined(__x86_64__)
+    &avx512_kernel,
     &avx2_kernel,
 #elif defined(__aarch64__)
     &neon_kernel,
 #endif
     &portable_kernel,
+#if defined(__x86_64__)
+    &emulated_avx512_kernel,
+#endif
     NULL,
 };

@@ -4,7 +4,7 @@
  *   equal(p, byte)                     bit i is set if p[i] == byte, for 64 bytes
  *   between(p, low, high)              the same for low <= p[i] <= high
  *   has_non_ascii(p)                   whether any of the 64 bytes is 0x80 or more
- *   write_offsets(bits, base, out)     base + i for each set bit; may write 8 entries too many
+ *   write_offsets(bits, base, out)     base + i for each set bit; may write 64 entries in all
  *
  * and, if it can take tokens several at a time, how many (WIDE), and the `_wide` functions. One
  * whose vectors are wider than 16 bytes also defines VECTOR_BYTES.
@@ -153,7 +153,7 @@ static TARGET size_t make_keys(const uint8_t *text, const uint32_t *edges, size_
     size_t done = 0, found = 0;
 #ifdef WIDE
     for (; done + WIDE <= count; done += WIDE) {
-        uint64_t long_bits = make_keys_wide(text, edges + 2 * done, keys + done);
+        uint64_t long_bits = make_keys_wide(text, edges + 2 * done, count - done, keys + done);
         if (long_bits) write_offsets(long_bits, done, longs + found);
         found += __builtin_popcountll(long_bits);
     }
@@ -174,12 +174,19 @@ static TARGET void locate_keys(const SieveTable *shared, const Key *keys, size_t
 #ifdef WIDE
     for (; done + WIDE <= count; done += WIDE) locate_keys_wide(&table, keys + done, places + done);
 #endif
+    for (; done < count; done++) places[done] = place_of(&table, keys[done]);
+}
+
+static TARGET void locate_prefixes(const SieveTable *shared, const uint8_t *text,
+                                   const uint32_t *edges, size_t count, uint32_t *places) {
+    const SieveTable table = *shared;
+    size_t done = 0;
+#ifdef WIDE
+    done = locate_prefixes_wide(&table, text, edges, count, places);
+#endif
     for (; done < count; done++) {
-        uint32_t hash = quick_hash(&table.salt, keys[done]);
-        uint32_t slot = slot_of(&table, hash), rest = rest_of(&table, hash);
-        Key key = table.keys[slot];
-        uint32_t hit = ((key.low ^ keys[done].low) | (key.high ^ keys[done].high)) == 0;
-        places[done] = rest ^ ((rest ^ slot) & -hit);
+        size_t size = edges[2 * done + 1] - edges[2 * done];
+        places[done] = place_of(&table, prefix_key(text + edges[2 * done], size));
     }
 }
 
@@ -210,5 +217,5 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, mark_bytes, \
-     make_keys, locate_keys, cache_keys, is_ascii, class_edges, find_probed, find_non_ascii, \
-     copy_folded, word_edges, find_breaks, is_utf8, survey}
+     make_keys, locate_keys, locate_prefixes, cache_keys, is_ascii, class_edges, find_probed, \
+     find_non_ascii, copy_folded, word_edges, find_breaks, is_utf8, survey}

@@ -12,7 +12,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from fastwc._ext.count.sieve import MOST_CANDIDATES, Sieve, Strainer
+from fastwc._ext.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, Strainer
 from fastwc._ext.count.table import Table
 from fastwc._ext.order.heap import TopK
 from fastwc._ext.rows import pack, total
@@ -34,6 +34,8 @@ _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDI
 # How far the sample's k-th count must exceed its typical rest: for a likely proof, and for a second
 # pass that would be much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
+# The smallest sieve is tried on the sample, so its largest rest is known and needs less margin.
+_FEW_REST_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN = 11, 1.5, 100
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 
@@ -97,6 +99,8 @@ def _straining(
 def _choose(job: CountJob, k: int) -> SieveSpec | None:
     """Choose the smallest sieve that is likely to give a proof, or else one that can filter."""
     sampled, stop_words = _count_sample(job), job.query.late_stop_words
+    if spec := _choose_few(job, k, sampled):
+        return spec
     tokens = total(sampled)
     for room, rest_bits in _SIZES:
         if room < min(8 * k + len(stop_words), MOST_CANDIDATES):
@@ -116,6 +120,22 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
             candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
             return SieveSpec(job.seed, candidates, rest_bits, job.query.kernel)
     return None
+
+
+def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
+    """Return a sieve of a few short candidates, if it proves the sample's top k with ease."""
+    stop_words = job.query.late_stop_words
+    if k + len(stop_words) > FEW_CANDIDATES:
+        return None
+    seen = [(encode(t), n) for t, n in _top(sampled, FEW_CANDIDATES).pairs() if t not in stop_words]
+    common = [pair for pair in seen if len(pair[0]) <= LONGEST_OF_FEW]
+    if len(common) < k or (kth := common[k - 1][1]) < _FEW_LEAST_SEEN:
+        return None
+    chosen = [*map(encode, sorted(stop_words)), *(token for token, _ in common)]
+    candidates = Rows.from_pairs([(token, 0) for token in chosen[:FEW_CANDIDATES]])
+    sieve = Sieve(*(spec := SieveSpec(job.seed, candidates, _FEW_REST_BITS, job.query.kernel)))
+    sieve.add_packed(pack(sampled))
+    return spec if kth > _FEW_MARGIN * max(sieve.rests()) else None
 
 
 def _count_sample(job: CountJob) -> Rows:

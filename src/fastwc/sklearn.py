@@ -29,6 +29,7 @@ _ATTRIBUTES = {name: name for name in (*_OF_COLUMNS, *Options.__annotations__)}
 _ATTRIBUTES["transform"] = "_transform"
 _DEFAULTS: dict[str, Any] = dict.fromkeys(_ATTRIBUTES) | {"min_df": 1, "max_df": 1.0}
 _DEFAULTS |= {name: False for name, kind in Options.__annotations__.items() if kind is bool}
+_DEFAULTS |= {"strip_ansi": None, "quoted": None}  # For these, False says more than nothing does.
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]

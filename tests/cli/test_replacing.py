@@ -97,3 +97,12 @@ def test_an_output_inside_a_counted_folder_is_not_counted(write, tmp_path, files
     assert main(["count", "d", "-o", name]) == 0
     first = (tmp_path / name).read_bytes()
     assert (main(["count", "d", "-o", name]), (tmp_path / name).read_bytes()) == (0, first)
+
+
+@pytest.mark.parametrize(
+    "table", ["1\tA dark night.\n2\tThe end.\n", "1\tgood film\n0\tbad film\n"]
+)
+def test_a_table_that_starts_with_an_id_or_a_label_is_not_replaced(run, write, table):
+    path = write(table, "mine.tsv")
+    assert "--force" in run("count", write("elm"), "-o", path).failure(2)
+    assert path.read_text() == table

@@ -168,3 +168,9 @@ def test_a_vectorizer_with_a_vocabulary_needs_no_fitting():
     ours, theirs = Vectorizer(vocabulary=vocabulary), CountVectorizer(vocabulary=vocabulary)
     assert ours.transform(texts).toarray().tolist() == theirs.transform(texts).toarray().tolist()
     assert list(clone(ours).get_feature_names_out()) == vocabulary
+
+
+def test_a_vectorizer_passes_on_a_switch_that_is_off():
+    from fastwc.sklearn import Vectorizer
+
+    assert [*Vectorizer(strip_ansi=False).fit(["\x1b[1melm"]).vocabulary_] == ["\x1b[1melm"]

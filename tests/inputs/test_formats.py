@@ -80,6 +80,25 @@ def test_in_a_source_tree_they_are_text(write, tmp_path, others):
         assert fastwc.count(tmp_path / "in") == {"oak": others, '{"name":': 1, '"elm"}': 1}
 
 
+def test_a_note_beside_large_shards_is_refused(write, tmp_path):
+    write(JSONL * 2000, "in/a.jsonl"), write("abc a.jsonl", "in/sums.md5")
+    with pytest.raises(InputError, match=r"a\.jsonl: holds records, but.*column.*records.*text"):
+        fastwc.count(tmp_path / "in")
+    assert fastwc.count(tmp_path / "in", records="text")["abc"] == 1
+
+
+def test_an_array_of_strings_is_not_counted_with_its_quotes(write):
+    with pytest.raises(InputError, match="with no columns"):
+        fastwc.count(write(json.dumps(["elm", "oak"], indent=1), "a.json"))
+
+
+@both_paths
+def test_grep_picks_rows_and_a_header_loses_its_colours(write, kernel):
+    path = write('\x1b[1mname\x1b[0m,city,n\nelm,"York, New",3\noak,Bath,4\n', "p.csv")
+    assert fastwc.count(path, field=2, grep="elm|name", kernel=kernel) == {"York, New": 1}
+    assert fastwc.count(path, field="name", exclude_lines="New", kernel=kernel) == {"oak": 1}
+
+
 def test_each_named_file_has_its_own_format(write):
     paths = [write("ash elm"), write(JSONL)]
     assert fastwc.count(paths) == WORDS | {"ash": 1, "elm": 3}
@@ -89,7 +108,10 @@ def test_each_named_file_has_its_own_format(write):
         fastwc.count(paths, doc_freq=True)
 
 
-@pytest.mark.parametrize("text", ["[1] elm", "{elm}", '{"elm" oak', "[\n1]"])
+@pytest.mark.parametrize(
+    "text",
+    ["[1] elm", "{elm}", '{"elm" oak', "[\n1]", "[]\nelm", '{"a": 1}\nelm', '{"a": 1} is\none'],
+)
 def test_text_that_only_starts_as_json_does_is_text(write, text):
     assert fastwc.count(write(text)).total() == len(text.split())
 

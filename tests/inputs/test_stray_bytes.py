@@ -18,6 +18,7 @@ NEEDING_CHARACTERS = [
     {"fold": True},
     {"pattern": r"\w+"},
     {"pattern": r"caf\xe9"},
+    {"pattern": r"\bcaf.?\b"},
     {"replace": (r"\W", "")},
     {"grep": "é"},
     {"exclude_lines": "é"},

@@ -250,7 +250,7 @@ def test_numbers_are_cells_once_it_is_known_whether_there_is_a_header(write, ker
         (CLEAN.encode("utf-16-le"), {"field": "tree"}, "UTF-16"),
         ("größe\n1\n".encode("cp1252"), {"field": "größe"}, "encoding="),
         (CLEAN, {"field": "tree", "header": False}, "header=False conflicts"),
-        (CLEAN, {"field": "tree", "grep": "elm"}, "use where="),
+        ('a\n"b\nc"\n', {"field": "a", "grep": "b"}, "use where="),
         (CLEAN, {"where": "id = 1", "tokens": "lines"}, "name its text with column="),
         (CLEAN, {"field": "tree", "delimiter": "::"}, "one character"),
         ('"a\n1\n', {"field": "a"}, "a quote may not be closed"),

@@ -44,6 +44,6 @@ def _any_foreign(patterns: Iterable[str]) -> bool:
 
 
 def _any_of_letters(patterns: Iterable[str]) -> bool:
-    """Whether any has a class that takes in the letters of all scripts."""
-    classes = (p for p in patterns if "\\w" in p.lower().replace("\\\\", ""))
+    """Whether any has a class, or a boundary, that knows the letters of all scripts."""
+    classes = (p for p in patterns if "\\" in p and re.search(r"\\[wWbB]", p.replace("\\\\", "")))
     return any(not re.compile(pattern).flags & re.ASCII for pattern in classes)

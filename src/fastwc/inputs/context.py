@@ -86,13 +86,17 @@ class ReadSpec(NamedTuple):
         is_given = self.gives_dicts and number < len(self.selectors)
         return is_given and not self.selectors[number].characters
 
-    def refuse_lines(self, name: str, row: Format) -> None:
-        """Refuse what needs each record to be a line, for an input whose records are not."""
+    def refuse_whole_lines(self, name: str, row: Format) -> None:
+        """Refuse to take a record's line for its text, for an input whose records are no lines."""
         if not self.gives_dicts and (not self.selectors or _WHOLE_LINE in self.selectors):
             lines = ", or count its lines with --records text" if row.kind == "text" else ""
             raise UsageError(
                 f"{name}: is {row.title}; name its text with --column, or a --field{lines}"
             )
+
+    def refuse_lines(self, name: str, row: Format) -> None:
+        """Also refuse to pick records by their lines."""
+        self.refuse_whole_lines(name, row)
         if self.selection.record_tests:
             raise UsageError(
                 f"{name}: is {row.title}, which has no lines for --grep or --exclude-lines "

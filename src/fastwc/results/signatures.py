@@ -14,7 +14,7 @@ HEAD_BYTES = 1 << 16
 
 # Every line of these formats has a figure at one end, and there is no heading.
 _LINES = {
-    "tsv": rb"\d+\t.*|.*\t-?\d[\d.e+-]*\t*",
+    "tsv": rb".*\t-?\d[\d.e+-]*\t*",
     "token-tsv": rb".*\t\d+",
     "vocab": rb".* \d+",
     "word2vec": rb".* \d+",
@@ -35,6 +35,8 @@ def is_output(path: str, format: str) -> bool:
         head = file.read(HEAD_BYTES)
     if format in ("png", "svg"):
         return b"Software\0fastwc" in head or b"<dc:title>fastwc</dc:title>" in head
+    if format == "tsv" and _are_counts(_lines(head)):
+        return True
     if format in _LINES:
         return all(re.fullmatch(_LINES[format], line) for line in _lines(head) or [b""])
     with suppress(ValueError, csv.Error):
@@ -71,6 +73,19 @@ def not_saved(name: str, format: str) -> InputError:
         f"{name}: is counts as {format}, which lack their token rule; "
         "count the text again with -o FILE.arrow, and give that file"
     )
+
+
+def _are_counts(lines: list[bytes]) -> bool:
+    """Whether lines are counts in one of their orders. A table that starts with an id is not."""
+    rows = [row.groups() for line in lines if (row := re.fullmatch(rb"([1-9]\d*)\t(.*)", line))]
+    counts, tokens = [int(count) for count, _ in rows], [token for _, token in rows]
+    if not rows or len(rows) < len(lines):
+        return False
+    if counts == sorted(counts, reverse=True):
+        return True
+    are_words = not any(b" " in token or b"\t" in token for token in tokens)
+    may_be_ids = counts == sorted(set(counts))
+    return not may_be_ids and (are_words or counts == sorted(counts) or tokens == sorted(tokens))
 
 
 def _lines(head: bytes) -> list[bytes]:

@@ -15,6 +15,7 @@ from fastwc.inputs.streams import Stream
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 _OF_WORDS = ("space", "words", "graphemes")  # These cuts would make junk of a record's own line.
+_LEAST_DATA, _DATA_SHARE = 1 << 16, 0.95  # Such shards make a folder a data set.
 
 # Tells whether a file is records. It gives None for one that has no say, such as an image.
 Judge = Callable[[Source], bool | None]
@@ -31,7 +32,7 @@ def choose(sources: Sequence[Source], spec: ReadSpec, cut: str) -> tuple[list[So
     if spec.reads_records:
         wants_words = wants_words and _has_bare_records(sources, selection, judge)
     elif selection.records == "text":
-        return sources, selection
+        return _without_tables(sources), selection
     elif wants_words or has_numbers or any(source.table_format for source in sources):
         if cut == "words":
             _refuse_pages(sources, spec)
@@ -81,10 +82,32 @@ def _sorted(files: list[Source], judge: Judge, wants_words: bool) -> list[Source
     if files[0].below and _are_all_records(unbundled(files), judge):
         return files
     if files[0].below:
-        files = [s._replace(kind="refused") if s.table_format else s for s in files]
+        if wants_words:
+            _refuse_shards(files)
+        files = _without_tables(files)
         if wants_words:
             return [source._replace(is_plain=True) for source in files]
     return [each for source in files for each in _each_by_itself(source, judge)]
+
+
+def _without_tables(sources: Iterable[Source]) -> list[Source]:
+    """Among the texts of a folder, a table is one more file that is not text."""
+    return [s._replace(kind="refused") if s.table_format and s.below else s for s in sources]
+
+
+def _refuse_shards(files: Sequence[Source]) -> None:
+    """A few notes beside a large data set may or may not make its folder a source tree."""
+    shards = [
+        file
+        for file in files
+        if not file.bundle and (file.table_format or format_by_name(file.name).name == "jsonl")
+    ]
+    size = sum(shard.size for shard in shards)
+    if size > _LEAST_DATA and size > _DATA_SHARE * sum(file.size for file in files):
+        raise InputError(
+            f"{shards[0].name}: holds records, but its folder also has a little plain text; "
+            "give --column text to count the records, or --records text to count all as text"
+        )
 
 
 def _are_all_records(files: Iterable[Source], judge: Judge) -> bool:
@@ -116,7 +139,7 @@ def _is_records(spec: ReadSpec, wants_words: bool, file: Source) -> bool | None:
     named = format_by_name(file.name).name
     if named == "csv" or not wants_words:
         return named == "csv"
-    if named == "jsonl" or (named == "json" and file.below):
+    if named in ("json", "jsonl"):
         return True
     if file.opening not in ("", "{", "[") and not file.below:
         return False

@@ -19,6 +19,7 @@ from fastwc.tokens.selectors import Ranges, Selector, Slice
 from fastwc.tokens.text import Bytes, decode, encode
 
 _QUOTING = {"doubled": "", "backslash": ', \\" for a quote', "none": ", no quoting"}
+_NO_MARKS = bytes(set(range(256)) - set(b'"\r\n'))
 
 
 class CsvReader(Reader):
@@ -34,7 +35,11 @@ class CsvReader(Reader):
         selection = spec.selection
         has_header = selection.header is not False if spec.reads_all_columns else selection.header
         choices = spec.delimiter, has_header, suffix_of(name) == "tsv", selection.quoted
-        return header.layout_of(name, head, spec.all_selectors, *choices)
+        layout = header.layout_of(name, head, spec.all_selectors, *choices)
+        if not selection.strip_ansi or "\x1b" not in "".join(layout.columns):
+            return layout
+        names = map(spec.scanner.cleaning.strip_lines, map(encode, layout.columns))
+        return layout._replace(columns=tuple(map(decode, names)))
 
     def describe(self, layout: Layout) -> str:
         dialect, first = layout.dialect, "under a header" if layout.columns else "and no header"
@@ -44,11 +49,19 @@ class CsvReader(Reader):
     def regroup(self, layout: Layout, lines: Iterator[Bytes], spec: ReadSpec) -> Iterator[Bytes]:
         return _cuts(layout, spec).whole_rows(lines)
 
+    def check_lines(self, name: str, layout: Layout, block: Bytes) -> None:
+        marks = bytes(block).translate(None, _NO_MARKS).replace(b'""', b"")
+        if layout.dialect.quoting != "none" and b'"' in marks:
+            raise UsageError(
+                f"{name}: has a line that ends inside quotes, so --grep and --exclude-lines cannot "
+                "pick its rows; use --where 'COLUMN ~ RE', or --records text"
+            )
+
     def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:
         return _cuts(layout, spec).edge(file.read, position, file.source.size)
 
     def bind(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Grammar, Binding[Any]]:
-        spec.refuse_lines(name, layout.row)
+        spec.refuse_whole_lines(name, layout.row)
         cells = Binding([_cells(name, selector, layout) for selector in spec.all_selectors])
         names, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
         return CsvGrammar(layout.dialect, names, cells.keys, joint), cells

@@ -10,6 +10,7 @@ from uuid import UUID
 
 import pyarrow as pa
 
+from fastwc.errors import require
 from fastwc.inputs.formats import arrays
 
 _NAME, _PARAMETERS = b"ARROW:extension:name", b"ARROW:extension:metadata"
@@ -43,8 +44,7 @@ def meaning(column: str, array: Any, field: Any, mark: str | None) -> Any:
 
 
 def _periods(ordinals: Any, parameters: bytes) -> Any:
-    import pandas as pd
-
+    pd = require("pandas", "pandas")
     frequency = json.loads(parameters)["freq"]
     distinct = ordinals.dictionary_encode()
     texts = arrays.each(distinct.dictionary, lambda n: str(pd.Period(ordinal=n, freq=frequency)))

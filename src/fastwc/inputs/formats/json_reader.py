@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from json import JSONDecoder
 from typing import Any, NamedTuple
 
 from fastwc.errors import InputError, UsageError
@@ -25,10 +26,10 @@ from fastwc.inputs.records.binding import (
 )
 from fastwc.inputs.records.pairing import ORIGIN, shared_places
 from fastwc.tokens.selectors import Selector, Slice
-from fastwc.tokens.text import Bytes
+from fastwc.tokens.text import Bytes, decode
 
 _ARRAY_START = rb"\s*\[\s*(?:[{\[\]]|\Z)"
-_FIRST_KEY = rb'[\s\[]*\{\s*"(?:[^"\\\n]|\\.)*"\s*:'
+_FIRST_KEY = rb'[\s\[]*(\{)\s*"(?:[^"\\\n]|\\.)*"\s*:'
 _FIRST_LINES, _PIECE = 100, 4096
 
 
@@ -125,9 +126,18 @@ def format_at_start(head: bytes) -> str | None:
 
 def starts_with_records(head: bytes) -> bool:
     """Whether a text is plainly JSON records, although no option and no name says so."""
-    if format_at_start(head) != "jsonl":
-        return bool(format_at_start(head) and re.match(_FIRST_KEY, head))
-    return any(map(json.is_valid, islice(filled_lines(head), 2))) or len(head) == HEAD_BYTES
+    if not (start := re.match(_FIRST_KEY, head)):
+        return False
+    if format_at_start(head) == "jsonl":
+        lines = [line.lstrip() for line in islice(filled_lines(head), _FIRST_LINES)]
+        are_most = 2 * sum(line.startswith((b"{", b"[")) for line in lines) > len(lines)
+        return are_most and (len(head) == HEAD_BYTES or any(map(json.is_valid, lines[:2])))
+    text = decode(head[start.start(1) :])
+    try:
+        _, end = JSONDecoder(strict=False).raw_decode(text)
+    except (ValueError, RecursionError):
+        return len(head) == HEAD_BYTES  # The first record goes on beyond the head.
+    return text[end:].lstrip()[:1] in ",]{["
 
 
 def _records(head: bytes, framer: Framer) -> Iterator[bytes]:

@@ -90,6 +90,9 @@ class Reader:
         """Do the same for blocks of whole lines, the first of which starts a record."""
         return lines
 
+    def check_lines(self, name: str, layout: Layout, block: Bytes) -> None:
+        """Refuse a block whose lines are to be picked, if a record may have several."""
+
     def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:
         """Move a chunk's edge to a line that starts a record, unless every line does."""
         return position

@@ -161,4 +161,6 @@ def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:
 
 
 def _why_not(value: dict[bytes, None]) -> str:
-    return f"the column holds an object; name a field in it, as in NAME.{decode(next(iter(value)))}"
+    if (key := decode(next(iter(value)))) == "0":
+        return "the column holds an object; pandas writes records with to_json(orient='records')"
+    return f"the column holds an object; name a field in it, as in NAME.{key}"

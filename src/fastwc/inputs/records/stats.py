@@ -157,11 +157,17 @@ class RecordStats:
 
 def no_text(name: str, row: Format | None, columns: Sequence[str]) -> InputError:
     """Refuse to count the words of records that do not say where those are."""
-    lines = ", or count it as it is with --records text" if not row or row.kind == "text" else ""
-    title = row.title if row else "records"
+    title, is_text = row.title if row else "records", not row or row.kind == "text"
+    if not columns:
+        return InputError(
+            f'{name}: is {title} with no columns; write each text as {{"text": ...}} or on a '
+            "line of its own, or count it as it is with --records text"
+        )
+    cures = ["name a column with --column or --field"]
+    if is_text:  # The only column of a list of words is no header.
+        cures.insert(len(columns) > 1, "count it as it is with --records text")
     return InputError(
-        f"{name}: is {title} with no column 'text'; it has {_shown(columns)}; "
-        f"name one with --column or --field{lines}"
+        f"{name}: is {title} with no column 'text'; it has {_shown(columns)}; {', or '.join(cures)}"
     )
 
 

@@ -82,6 +82,8 @@ class TextPart:
         for block in self._blocks:
             kept = block[preamble:] if preamble else block
             preamble = max(preamble - len(block), 0)
+            if self._steps.line_filters:
+                self._layout.reader.check_lines(self._name, self._layout, kept)
             for keep_lines in self._steps.line_filters:
                 kept = keep_lines(kept)
             line_of = partial(self._line_of, block, kept, lines_before)

@@ -204,17 +204,23 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
         return _as_counts(query, answer, before)
     from fastwc.results.summary import Summary
 
-    return Summary(answer.ranked, query.breakdown)
+    is_plain = query.breakdown.is_order_alone
+    provenance = _provenance(query, answer, before) if is_plain else None
+    return Summary(answer.ranked, query.breakdown, provenance)
 
 
 def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
+    return Counts(answer.ranked, _provenance(query, answer, before))
+
+
+def _provenance(query: Query, answer: Answer, before: Provenance | None) -> Provenance:
     """`before` is the provenance of any saved counts that were added."""
     rule, ledger, documents = query.rule, answer.documents, None
     if ledger:
         rule = rule._replace(document=rule.document or ledger.kind)
         earlier = before.documents if before else 0
         documents = None if earlier is None else earlier + ledger.count
-    provenance = Provenance(
+    return Provenance(
         rule.defining._replace(transform=str(rule.transform)),
         answer.stats.bytes,
         answer.stats.lines,
@@ -226,4 +232,3 @@ def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -
         only=bool(query.only),
         code=rule.transform_code or (before.code if before else ""),
     )
-    return Counts(answer.ranked, provenance)

@@ -1,6 +1,7 @@
 """The text formats that have a line for each counted token."""
 
 import codecs
+import re
 from bisect import bisect
 from collections.abc import Callable, Iterable
 from operator import eq
@@ -12,6 +13,7 @@ from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import as_text
 
 _FORMULA_STARTS = b"=+-@\t\r"
+_NEGATIVE_NUMBER = rb"-(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
 _CSV_SPECIAL = b'",;\t\r\n'  # A spreadsheet may split at semicolons or tabs as well.
 
 
@@ -58,6 +60,8 @@ class LineFormat(NamedTuple):
         """Escape line ends only if a rule's tokens may hold any: looking for them takes time."""
         if self.escape or not rule.allows_line_ends:
             return self
+        if self.between == b"\t":
+            return self._replace(escape=tsv_text, special=b"\\\r\n")
         return self._replace(escape=one_line, special=b"\r\n")
 
 
@@ -65,9 +69,15 @@ def one_line(token: bytes) -> bytes:
     return token.replace(b"\n", b"\\n").replace(b"\r", b"\\r")
 
 
+def tsv_text(token: bytes) -> bytes:
+    """A backslash is escaped too, so that a line end differs from the two characters `\\n`."""
+    return one_line(token.replace(b"\\", b"\\\\"))
+
+
 def csv_text(token: bytes) -> bytes:
     cell = as_text(token).encode()
-    if cell and cell.lstrip(b" ")[:1] in _FORMULA_STARTS and cell.strip(b" "):
+    may_be_formula = cell.strip(b" ") and cell.lstrip(b" ")[:1] in _FORMULA_STARTS
+    if may_be_formula and not re.fullmatch(_NEGATIVE_NUMBER, cell):
         cell = b"'" + cell
     quoted = any(byte in cell for byte in _CSV_SPECIAL)
     return b'"%s"' % cell.replace(b'"', b'""') if quoted else cell

@@ -89,7 +89,9 @@ def expected(records, tokens_of, by=(), k=None, min_count=1, sort="count", **mea
         groups, tokens, found = row
         figure = found.get("sum", found.get("distinct", found["count"]))
         rank = {"count": -figure, "rare": figure, "token": 0}[sort]
-        return [(g is None, (g or "").encode()) for g in groups], rank, [*map(str.encode, tokens)]
+        by_value = [(not t.isdigit(), int(t) if t.isdigit() else 0, t.encode()) for t in tokens]
+        tie = by_value if sort == "token" else [*map(str.encode, tokens)]
+        return [(g is None, (g or "").encode()) for g in groups], rank, tie
 
     with localcontext(WIDE):
         kept = [(*key, figures(seen)) for key, seen in rows.items() if len(seen) >= min_count]

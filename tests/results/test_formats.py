@@ -70,9 +70,14 @@ def test_csv_is_valid_and_keeps_every_token(saved):
     assert rows == [["token", "count"], *([t.replace("=", "'="), "1"] for t in AS_TEXT)]
 
 
-@pytest.mark.parametrize("token", ["=1", "+1", "-1", "@A1", "\t=1", "  =1", '=A1&","'])
+@pytest.mark.parametrize("token", ["=1", "+1", "-1+A1", "@A1", "\t=1", "  =1", '=A1&","'])
 def test_csv_starts_no_formula(saved, token):
     assert list(csv.reader(saved([token], "a.csv").decode().splitlines()))[1] == [f"'{token}", "1"]
+
+
+@pytest.mark.parametrize("token", ["-1", "-0.5", "-1e-07"])
+def test_csv_leaves_a_negative_number_as_it_is(saved, token):
+    assert saved([token], "a.csv") == f"token,count\n{token},1\n".encode()
 
 
 def test_csv_quotes_what_a_spreadsheet_might_split(saved):

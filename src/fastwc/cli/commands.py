@@ -102,7 +102,9 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
     comparison = counts_a._compare(counts_b, k, min_count, request.settings)
-    output.write_records(COLUMNS, comparison, comparison)
+    output.write_records(
+        COLUMNS, comparison, comparison, counts_a._provenance.rule.allows_line_ends
+    )
 
 
 def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) -> None:

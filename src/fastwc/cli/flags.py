@@ -145,7 +145,11 @@ def add_summary(parser: ArgumentParser) -> None:
     add("--by-file", action="store_true", help="count apart for each file")
     once("--sum", metavar="WHICH", help="add up this number exactly, and rank by that")
     once("--distinct", metavar="WHICH", help="rank by how many different values this has")
-    once("--sort", metavar="ORDER", help="count (the default), token, or rare: the least first")
+    once(
+        "--sort",
+        metavar="ORDER",
+        help="count (the default), rare, or token: numbers and times by value",
+    )
 
 
 def add_progress(add: Callable[..., object]) -> None:

@@ -100,14 +100,18 @@ class Output:
             self.write(counts._text(self.format, self._kernel))
 
     def write_records(
-        self, names: Sequence[str], records: Iterable[Sequence[formats.Cell]], shown: Any
+        self,
+        names: Sequence[str],
+        records: Iterable[Sequence[formats.Cell]],
+        shown: Any,
+        allows_line_ends: bool = False,
     ) -> None:
         """Write any other result. `shown` gives the table by its `str`, and draws the plot."""
         self._draw(shown)
         if self.format == "table":
             self.write([f"{shown}\n".encode()])
         else:
-            self.write(formats.record_lines(self.format, names, records))
+            self.write(formats.record_lines(self.format, names, records, allows_line_ends))
 
     def _draw(self, result: Any) -> None:
         """Counts give bars if they are a top k, and else the Zipf curve."""

@@ -31,6 +31,8 @@ class Breakdown(NamedTuple):
     distinct: Selector | None = None
     sort: str = "count"
     g2: bool = False  # for `phrases`, which makes its own rows
+    # An `Order` for each column that goes by value, as the input settles them. Those come first.
+    orders: tuple[Any, ...] = ()
 
     @property
     def beside(self) -> tuple[Selector, ...]:
@@ -58,6 +60,11 @@ class Breakdown(NamedTuple):
     def tokens(self) -> int:
         """How many columns hold its tokens."""
         return len(self.fields) or 1
+
+    @property
+    def is_order_alone(self) -> bool:
+        """Whether it asks for plain counts, in another order."""
+        return not self.record_options
 
     @property
     def figures(self) -> list[str]:

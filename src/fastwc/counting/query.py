@@ -137,7 +137,7 @@ class PriorCounts(NamedTuple):
 
 class Answer(NamedTuple):
     ranked: Ranked  # for a summary, of rows as `summary_rows` has them
-    tokens: int  # including those that `k` and `min_count` left out; a summary does not tell
+    tokens: int  # including those that `k` and `min_count` left out
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: Ledger | None = None

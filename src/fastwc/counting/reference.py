@@ -44,8 +44,10 @@ class ReferenceBackend:
 
         if job.query.selection.keeps_records_apart:
             return Answer(reference_summary.of_records(job, breakdown), 0, job.stats)
-        counter = _listed(job.query, _count(job))
-        return Answer(reference_summary.of_counts(job.query, breakdown, counter), 0, job.stats)
+        total = (counter := _count(job)).total()
+        counter = _listed(job.query, counter)
+        ranked = reference_summary.of_counts(job.query, breakdown, counter)
+        return Answer(ranked, total, job.stats)
 
     def shortlist(self, entries: Entries, seed: int) -> frozenset[str]:
         tokens = set[str]()

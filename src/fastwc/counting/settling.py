@@ -1,9 +1,11 @@
 """What only the input can decide of a query: the kind of document, and whether it has that."""
 
+from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.corpus import Corpus, Files
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
 from fastwc.tokens.rule import Rule
+from fastwc.tokens.selectors import Selector
 
 
 def settled(query: Query, corpus: Corpus) -> Query:
@@ -11,6 +13,8 @@ def settled(query: Query, corpus: Corpus) -> Query:
         from fastwc.inputs.records import survey
 
         corpus.spec = survey.with_zone(corpus.spec, corpus.sources)
+    if query.breakdown:
+        query = query._replace(breakdown=_with_orders(query.breakdown, query, corpus))
     rule = query.rule
     if isinstance(corpus, Files) and not corpus.sources and not query.wants_matrix:
         # With no text, there is nothing for the steps to do, and no function for a transform.
@@ -50,6 +54,19 @@ def _refuse_one_file(corpus: Corpus) -> None:
             f"{corpus.sources[0].name}: is one document, so each count would be 1; "
             "give --document line or --document paragraph"
         )
+
+
+def _with_orders(breakdown: Breakdown, query: Query, corpus: Corpus) -> Breakdown:
+    """Groups, and the tokens of `--sort token`, go by value, in the first input's spelling."""
+    from fastwc.inputs.records import survey
+
+    spec, rule = corpus.spec, query.rule
+    columns: list[Selector | None] = [*[None] * breakdown.by_file, *breakdown.by]
+    if breakdown.sort == "token" and spec.gives_values:
+        columns += breakdown.fields or [rule.field_selector]
+    elif breakdown.sort == "token":  # A plain line may well be one value.
+        columns.append(None if spec.reads_records or rule.selector else rule.field_selector)
+    return breakdown._replace(orders=survey.orders(columns, spec, corpus.first_steps))
 
 
 def _check_summary(query: Query, corpus: Corpus) -> None:

@@ -6,7 +6,8 @@ tokens    a cell for each
 figures   the count, and any sum, number of distinct values and G², little-endian
 
 A *cell* is the byte 2 for null. Otherwise it is 1, the value with the bytes 0 and 1 written as
-1 1 and 1 2, and then 0. `_ext/summary` makes and reads the same rows.
+1 1 and 1 2, and then 0. In a column that is ordered by value, a number or a time has 0 and its key
+before that; see `inputs.values.order`. `_ext/summary` makes and reads the same rows.
 
 G² is the bits of a double, which sort as its value does, since it is never negative. Any bytes
 after the figures only break ties.
@@ -19,16 +20,20 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 
 from fastwc.counting.breakdown import Breakdown
+from fastwc.inputs.values.order import KEY_BYTES
 from fastwc.rows import Rows
 
 Text = bytes | None
 
-_NULL = b"\2"
+_KEYED, _NULL = b"\0", b"\2"
 
 
 def encode(breakdown: Breakdown, texts: Sequence[Text], figures: Sequence[int]) -> bytes:
     """`figures` are in the order of their columns. A sum is scaled to a whole number."""
     cells = [*map(_cell, texts)]
+    for column, order in enumerate(breakdown.orders):
+        if key := order.key(texts[column] or b""):
+            cells[column] = _KEYED + key + cells[column]
     if size := breakdown.rank_bytes:
         figure = figures[breakdown.figures.index(breakdown.ranking_figure)]
         rank = figure + (1 << 8 * size - 1) if breakdown.sum else figure
@@ -47,7 +52,7 @@ def decode(breakdown: Breakdown, rows: Rows) -> Iterator[tuple[list[Text], list[
         texts, figures, end = [], [], 0
         for skip in skips:
             start, end = end + skip, _cell_end(row, end + skip)
-            texts.append(_value(row[start:end]))
+            texts.append(_value(row[start + _key_size(row, start) : end]))
         for size in sizes:
             start, end = end, end + size
             figures.append(int.from_bytes(row[start:end], "little", signed=True))
@@ -96,7 +101,12 @@ def _cell(text: Text) -> bytes:
 
 
 def _cell_end(row: bytes, start: int) -> int:
+    start += _key_size(row, start)
     return start + 1 if row.startswith(_NULL, start) else row.index(0, start) + 1
+
+
+def _key_size(row: bytes, start: int) -> int:
+    return 1 + KEY_BYTES if row.startswith(_KEYED, start) else 0
 
 
 def _value(cell: bytes) -> Text:

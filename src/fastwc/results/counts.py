@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import ItemsView, Iterator, Mapping, ValuesView
+from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -244,25 +244,36 @@ class Counts(Mapping[str, int]):
         return chain.from_iterable(map(Rows.pairs, self._ranked.pruned(limit).batches()))
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
-        if format != "table":
-            backend = backend_for(choose_kernel(kernel))
-            lines = LINE_FORMATS[format].for_rule(self._provenance.rule)
-            if lines.blanks and self._provenance.rule.allows_blanks:
-                lines.check_rows(self._ranked.batches())
-            heading, batches = lines.heading, self._ranked.batches()
-            if format == "word2vec":
-                heading = lines.line(SENTENCE_END, self._provenance.lines)
-            return chain([heading], backend.lines(lines, batches))
-        from fastwc.results.display import terminal
-
-        tokens, room = self._provenance.whole, terminal.columns()
-        table = terminal.ranking(self._pairs(), len(self), tokens, room)
-        return (f"{line}\n".encode() for line in table)
+        return counts_text(format, self._ranked.batches, len(self), self._provenance, kernel)
 
     def _arrow_stream(self) -> Any:
         from fastwc.results import arrow
 
         return arrow.stream(self._ranked.batches())
+
+
+def counts_text(
+    format: str,
+    batches: Callable[[], Iterator[Rows]],
+    length: int,
+    provenance: Provenance,
+    kernel: str,
+) -> Iterator[Bytes]:
+    """Yield the lines of so many tokens with their counts, in any order."""
+    if format != "table":
+        backend = backend_for(choose_kernel(kernel))
+        lines = LINE_FORMATS[format].for_rule(provenance.rule)
+        if lines.blanks and provenance.rule.allows_blanks:
+            lines.check_rows(batches())
+        heading = lines.heading
+        if format == "word2vec":
+            heading = lines.line(SENTENCE_END, provenance.lines)
+        return chain([heading], backend.lines(lines, batches()))
+    from fastwc.results.display import terminal
+
+    pairs = chain.from_iterable(rows.pairs() for rows in batches())
+    table = terminal.ranking(pairs, length, provenance.whole, terminal.columns())
+    return (f"{line}\n".encode() for line in table)
 
 
 class _Items(ItemsView[str, int]):

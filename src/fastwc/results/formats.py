@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from fastwc.checks import check_names
 from fastwc.errors import UsageError
-from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line
+from fastwc.line_formats import LINE_FORMATS, csv_text, json_text, one_line, tsv_text
 from fastwc.tokens.text import encode
 
 TEXT_FORMATS = ("table", *LINE_FORMATS)
@@ -36,12 +36,18 @@ def choose(path: str | os.PathLike[str], format: str | None = None) -> str:
 
 
 def record_lines(
-    format: str, names: Sequence[str], records: Iterable[Sequence[Cell]]
+    format: str,
+    names: Sequence[str],
+    records: Iterable[Sequence[Cell]],
+    allows_line_ends: bool = False,
 ) -> Iterator[bytes]:
     """Yield other results, such as a comparison, in any text format but the table."""
 
     def cell(value: Cell) -> bytes:
-        return text_cell(format, encode(value)) if isinstance(value, str) else str(value).encode()
+        if not isinstance(value, str):
+            return str(value).encode()
+        is_escaped = allows_line_ends and LINE_FORMATS[format].between == b"\t"
+        return tsv_text(encode(value)) if is_escaped else text_cell(format, encode(value))
 
     return lines_of_cells(format, [*map(cell, names)], (map(cell, record) for record in records))
 

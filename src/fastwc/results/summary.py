@@ -13,7 +13,9 @@ from typing import TYPE_CHECKING, Any, overload
 from fastwc.counting import summary_rows, sums
 from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.ranked import Plain, Ranked
-from fastwc.results import formats, summary_text
+from fastwc.results import formats, header, summary_text
+from fastwc.results.counts import counts_text
+from fastwc.results.provenance import Provenance
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes, decode
@@ -33,8 +35,11 @@ class Summary(Sequence[Row]):
     (('token', 'count', 'sum'), [('oak', 1, Decimal('2')), ('elm', 2, Decimal('0.3'))])
     """
 
-    def __init__(self, _ranked: Ranked, _breakdown: Breakdown, /) -> None:
-        self._ranked, self._breakdown = _ranked, _breakdown
+    def __init__(
+        self, _ranked: Ranked, _breakdown: Breakdown, _provenance: Provenance | None = None, /
+    ) -> None:
+        """With a provenance it is plain counts in another order, and is written as those are."""
+        self._ranked, self._breakdown, self._provenance = _ranked, _breakdown, _provenance
         self._starts = [0, *accumulate(map(len, _ranked.pieces))]
 
     @property
@@ -66,7 +71,10 @@ class Summary(Sequence[Row]):
 
     def to_arrow(self) -> Any:
         """Return a `pyarrow.Table`. A sum is a `decimal128(38, 18)`."""
-        return self._arrow_stream().read_all()
+        from fastwc.results import arrow
+
+        table = self._arrow_stream().read_all()
+        return arrow.without_empty_bytes(table) if self._provenance else table
 
     def to_pandas(self) -> Any:
         """Return a `pandas.DataFrame`. A sum is a `Decimal`."""
@@ -104,7 +112,8 @@ class Summary(Sequence[Row]):
         return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", figure)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickle, (self._ranked.to_plain(), self._breakdown.as_written())
+        provenance = self._provenance and header.to_json(self._provenance)
+        return _unpickle, (self._ranked.to_plain(), self._breakdown.as_written(), provenance)
 
     def __repr__(self) -> str:
         from fastwc.results.display import notebook, summary_tables
@@ -141,6 +150,9 @@ class Summary(Sequence[Row]):
             yield (*(None if text is None else decode(text) for text in texts), count, *figures)
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
+        if self._provenance:
+            summary_text.check_format(format, self._breakdown)
+            return counts_text(format, self._counts, len(self), self._provenance, kernel)
         if format != "table":
             return summary_text.lines(format, self._breakdown, self._ranked, kernel)
         from fastwc.results.display import summary_tables
@@ -149,11 +161,21 @@ class Summary(Sequence[Row]):
         return (f"{line}\n".encode() for line in table)
 
     def _arrow_stream(self) -> Any:
-        from fastwc.results import summary_arrow
+        from fastwc.results import arrow, summary_arrow
 
+        if self._provenance:
+            return arrow.stream(self._counts())
         return summary_arrow.stream(self._breakdown, self._ranked.batches())
 
+    def _counts(self) -> Iterator[Rows]:
+        """Yield the tokens with their counts, if it has no other columns."""
+        from fastwc._ext.summary.summarycolumns import split
 
-def _unpickle(batches: Plain, written: dict[str, Any]) -> Summary:
+        for [tokens], [counts] in (split(rows, self._breakdown) for rows in self._ranked.batches()):
+            yield Rows(counts, tokens.offsets, tokens.data)
+
+
+def _unpickle(batches: Plain, written: dict[str, Any], provenance: Any = None) -> Summary:
     """Pickles name this function and hold plain data, so that later releases can open them."""
-    return Summary(Ranked.from_plain(batches), Breakdown.from_written(written))
+    ranked, breakdown = Ranked.from_plain(batches), Breakdown.from_written(written)
+    return Summary(ranked, breakdown, provenance and header.from_json(provenance))

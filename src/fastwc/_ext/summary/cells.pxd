@@ -5,10 +5,12 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memchr
 
 from fastwc._ext.buffers cimport Buffer, room, unlikely
+from fastwc._ext.values.order cimport KEY_BYTES
 
 cdef enum:
     CELL_END = 0
     CELL_ESCAPE = 1
+    KEYED_CELL = 0  # A key follows, and then the text as a cell. Only rows have these.
     TEXT_CELL = 1
     NULL_CELL = 2
 
@@ -40,6 +42,7 @@ cdef inline size_t size_of_cells(const uint8_t *key, size_t size, size_t count) 
     """Return the bytes of a key's first `count` cells."""
     cdef size_t at = 0, _
     for _ in range(count):
+        at += KEY_BYTES + 1 if key[at] == KEYED_CELL else 0
         if key[at] != NULL_CELL:
             at = <const uint8_t *>memchr(key + at, CELL_END, size - at) - key
         at += 1
@@ -51,7 +54,7 @@ cdef inline const uint8_t *read_cell(const uint8_t *cell, Buffer text) except NU
     cdef bint is_escaped
     if cell[0] == NULL_CELL:
         return cell + 1
-    cell += 1
+    cell += KEY_BYTES + 2 if cell[0] == KEYED_CELL else 1
     while cell[0] != CELL_END:
         is_escaped = cell[0] == CELL_ESCAPE
         append_byte(text, cell[is_escaped] - is_escaped)

@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from fastwc._ext.buffers cimport Buffer, append, append_number, room
-from fastwc._ext.summary.cells cimport append_cell, size_of_cells
+from fastwc._ext.summary.cells cimport KEYED_CELL, NULL_CELL, append_cell, size_of_cells
 from fastwc._ext.records.decimals cimport DIGITS, Decimal
 from fastwc._ext.summary.figures cimport SUM_BYTES, WORD, Sum
 from fastwc._ext.rows cimport (
@@ -17,6 +17,7 @@ from fastwc._ext.rows cimport (
 )
 from fastwc._ext.cut.sink cimport PADDING
 from fastwc._ext.count.table cimport Table
+from fastwc._ext.values.order cimport KEY_BYTES, Orderer
 
 cdef Decimal SUM_LIMIT = 10 ** <object>DIGITS
 cdef uint64_t SIGN = 1ULL << 63
@@ -28,12 +29,19 @@ cdef class RowMaker:
     cdef bint _has_sum, _has_distinct, _is_ranked
     cdef uint64_t _flip  # all ones if the ranking figure descends
     cdef int64_t _min_count
+    cdef list _owners
+    cdef Buffer _orderers  # for each column that is ordered by value, a pointer to its own
 
     def __cinit__(self, breakdown, int64_t min_count):
         self._groups, self._tokens, self._min_count = breakdown.groups, breakdown.tokens, min_count
         self._has_sum, self._has_distinct = bool(breakdown.sum), bool(breakdown.distinct)
         self._is_ranked = breakdown.sort != "token"
         self._flip = 0 if breakdown.sort == "rare" else ~0ULL
+        self._owners, self._orderers = [order.native() for order in breakdown.orders], Buffer()
+        cdef void *pointer
+        for orderer in self._owners:
+            pointer = <void *><Orderer?>orderer
+            append(self._orderers, &pointer, sizeof(pointer))
 
     def rows(self, totals):
         """Raises OverflowError if a sum has too many digits."""
@@ -53,17 +61,16 @@ cdef class RowMaker:
             return 0
         if self._has_distinct:
             memcpy(&distinct, total.token + size, WORD)
-        cdef size_t groups = size_of_cells(total.token, size, self._groups)
-        cdef size_t last = size_of_cells(total.token, size, self._groups + self._tokens - 1)
-
-        append(writer.data, total.token, groups)
+        cdef size_t last = self._groups + self._tokens - 1
+        cdef size_t at = self._append_cells(writer.data, total.token, size, 0, self._groups)
         if self._is_ranked and self._has_sum:
             self._append_rank(writer.data, <uint64_t>(sum >> 64) ^ SIGN)
             self._append_rank(writer.data, <uint64_t>sum)
         elif self._is_ranked:
             self._append_rank(writer.data, distinct if self._has_distinct else total.count)
-        append(writer.data, total.token + groups, last - groups)
-        append_cell(writer.data, total.token + last, size - last)
+        at += self._append_cells(writer.data, total.token + at, size - at, self._groups, last)
+        self._append_key(writer.data, last, total.token + at, size - at)
+        append_cell(writer.data, total.token + at, size - at)
         append_number(writer.data, total.count)
         if self._has_sum:
             append(writer.data, &sum, sizeof(Decimal))
@@ -71,6 +78,30 @@ cdef class RowMaker:
             append_number(writer.data, distinct)
         append_number(writer.offsets, writer.data.size)
         return append_number(writer.counts, 1)
+
+    cdef inline Py_ssize_t _append_cells(
+        self, Buffer out, const uint8_t *cells, size_t size, size_t first, size_t end
+    ) except -1 nogil:
+        """Append the cells of some columns, and return their bytes."""
+        cdef size_t at = 0, column, length
+        for column in range(first, end):
+            length = size_of_cells(cells + at, size - at, 1)
+            if cells[at] != NULL_CELL:
+                self._append_key(out, column, cells + at + 1, length - 2)
+            append(out, cells + at, length)
+            at += length
+        return at
+
+    cdef inline int _append_key(
+        self, Buffer out, size_t column, const uint8_t *text, size_t size
+    ) except -1 nogil:
+        cdef uint8_t *key
+        if column < self._orderers.size // sizeof(void *):
+            key = room(out, KEY_BYTES + 1)
+            key[0] = KEYED_CELL
+            if (<Orderer>(<void **>self._orderers.data)[column]).find_key(text, size, key + 1):
+                out.size += KEY_BYTES + 1
+        return 0
 
     cdef inline int _append_rank(self, Buffer out, uint64_t word) except -1 nogil:
         return append_number(out, swap_bytes(word ^ self._flip))

@@ -18,7 +18,6 @@ cdef class Forms:
     cdef Buffer _buffer
     cdef void **items
     cdef size_t count
-    cdef void *last  # the Form that was tried last
 
 
 cdef inline int read_by_any(
@@ -28,7 +27,6 @@ cdef inline int read_by_any(
     cdef size_t i
     cdef int precision
     for i in range(forms.count):
-        forms.last = forms.items[i]
         precision = (<Form>forms.items[i]).read(text, size, number)
         if precision != NOT_A_NUMBER:
             return precision

@@ -157,23 +157,33 @@ def repetition(spec: TaskSpec, context: Context) -> float:
 
 def keep_top(spec: TaskSpec, numbers: Sequence[int], context: Context) -> int:
     """Write the top k of some partitions, and return how many tokens those stand for."""
-    heap, tokens = TopK(spec.query.k or 0), 0
-    for rows in final_totals(spec, numbers, context):
+    heap, tokens = TopK(spec.query.k or 0), list[int]()
+    for rows in final_totals(spec, numbers, context, tokens):
         heap.add(rows, spec.query.least_count)
-        tokens += total(rows)
     with context.create_part() as file:
         heap.rows().write(file)
-    return tokens
+    return sum(tokens)
 
 
-def final_totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[Rows]:
-    """Yield the rows to be ranked: some partitions' distinct tokens, without the stop words."""
+def final_totals(
+    spec: TaskSpec, numbers: Sequence[int], context: Context, tokens: list[int]
+) -> Iterator[Rows]:
+    """Yield the rows to be ranked: some partitions' distinct tokens, without the stop words.
+
+    The numbers of tokens that they stand for are appended to `tokens`.
+    """
+
+    def tallied(rows: Rows) -> Rows:
+        tokens.append(total(rows))
+        return rows
+
     query = spec.query
     batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
     if query.late_stop_words:
         from fastwc._ext.cut.dropping import DropRule
 
         batches = map(DropRule(query.late_stop_words, 0).kept, batches)
+    batches = map(tallied, batches)
     if query.breakdown:
         from fastwc.counting.native import summary
 

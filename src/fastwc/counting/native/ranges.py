@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fastwc._ext.formats.lines import Formatter
 from fastwc._ext.order.ranges import Ranges
 from fastwc._ext.order.rank import rank
-from fastwc._ext.rows import pack, packed_length, total
+from fastwc._ext.rows import pack, packed_length
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.partitions import TaskSpec, final_totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
@@ -47,7 +47,7 @@ class Place(NamedTuple):
 def sample(spec: TaskSpec, context: Context) -> None:
     """Write splitters for the whole vocabulary, from its first partition."""
     largest, size = Rows.from_pairs([]), 0
-    for rows in final_totals(spec, range(1), context):
+    for rows in final_totals(spec, range(1), context, []):
         size += rows.nbytes
         largest = max(largest, rows, key=len)
     ranges = min(size * spec.partitions.buckets // RANGE_BYTES + 1, _MOST_RANGES)
@@ -64,7 +64,7 @@ def scatter(
     context: Context,
 ) -> Scattered:
     """Add up some partitions, and deal their rows out to the ranges."""
-    rows, text_sizes, tokens = [0] * ranges.buckets, [0] * ranges.buckets, 0
+    rows, text_sizes, tokens = [0] * ranges.buckets, [0] * ranges.buckets, list[int]()
     formatter = Formatter(output.format) if output else None
     with shuffle.writing(context, ranges) as writer:
 
@@ -76,11 +76,10 @@ def scatter(
 
         memory = min(spec.bucket_memory, ranges.buckets * RANGE_BYTES // 32)
         buckets = Ranges(splitters, memory, write)
-        for batch in final_totals(spec, numbers, context):
+        for batch in final_totals(spec, numbers, context, tokens):
             buckets.add(batch, spec.query.least_count)
-            tokens += total(batch)
         buckets.flush()
-    return Scattered(tokens, writer.size, rows, text_sizes)
+    return Scattered(sum(tokens), writer.size, rows, text_sizes)
 
 
 def sort_to_part(memory: int, numbers: range, wanted: int, context: Context) -> None:

@@ -18,6 +18,7 @@ Tables
     unnesting    a row for each element of a list
     arrays       an array's values as text; `times` for dates and times
     extensions   types that mean something else than they store; `wide_integers` for 128 bits
+    amounts      its numbers and times as they are stored
     rows         the same as Python objects
 
 `objects` is for texts that a Python program holds.

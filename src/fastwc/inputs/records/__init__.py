@@ -7,7 +7,9 @@ binding      selectors to the columns that a file has
 pairing      two selectors into one list
 batch        what the steps hand on, and `values` what it holds
 composition  values in NFC
-conditions   `--where`
+steps        the steps of selectors, as a file's head settles them; `survey` for all files
+conditions   the grammar of `--where`
+totals       a last row that is the sum of the others
 rejections   invalid records: an error, or one more that was skipped
 scanner      the loops over records, in plain Python and native
 """

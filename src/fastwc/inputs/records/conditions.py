@@ -1,7 +1,5 @@
 """`--where`: conditions as the user wrote them. `inputs.values.comparison` has what they mean."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from itertools import pairwise

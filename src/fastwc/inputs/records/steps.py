@@ -50,14 +50,15 @@ def settle(
 
     def settled(step: Reading, column: int, selector: Selector) -> Reading:
         nonlocal clues
-        its_clues = clues._replace(unit=step.unit)
+        its_clues, likely = clues._replace(unit=step.unit), None
         for size in SAMPLE_SIZES:
             values = sample(column, size)
             if not any(values):
                 values = values.plus(_in_folders(source.name, selector), b"")
-            verdict = verdict_on(step.kinds, values, its_clues, count, mixed[column])
-            if verdict.is_firm:
+            verdict = verdict_on(step.kinds, values, its_clues, count, mixed[column], likely)
+            if verdict.is_firm or (step.is_tolerant and verdict.misfits > verdict.fitting):
                 break
+            likely = verdict.spelling if verdict.fitting else None
         spelling = verdict.spelling
         if verdict.doubt and not step.is_tolerant:
             value = f"{selector.text!r} has '{shown(verdict.doubt)}'"

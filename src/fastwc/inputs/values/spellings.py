@@ -71,7 +71,7 @@ class Verdict(NamedTuple):
     fitting: int = 0  # how many values it reads
     misfits: int = 0  # how many others are not absent
     doubt: bytes = b""  # a value that rivals read differently, if the head does not settle them
-    is_firm: bool = False  # whether it reads every value, and more values would add nothing
+    is_firm: bool = False  # whether it has values, and no rivals that more values could tell apart
 
 
 def read_by_any(forms: Sequence[Form], text: bytes) -> Decimal | None:
@@ -89,20 +89,23 @@ def settle(
     clues: Clues,
     count: CountMisfits = count_misfits,
     is_mixed: bool = False,
+    likely: Spelling | None = None,
 ) -> Verdict:
     """Find the spelling of the first of some kinds that a column has any value of.
 
     A field of plain lines `is_mixed`: a unit that only some of its values have is not its own.
+    If a smaller sample has shown the `likely` spelling, only its rivals are left to choose from.
 
     >>> settle(["number"], Sample(b"1.200\\n1,5\\n"), Clues()).spelling.read(b"1.200")
     Decimal('1200')
     >>> settle(["number"], Sample(b"1.200\\n300\\n"), Clues()).doubt
     b'1.200'
     """
-    for kind in kinds:
-        if (verdict := _settle(kind, sample, clues, count, is_mixed)).fitting:
+    for kind in [likely.kind] if likely else kinds:
+        if (verdict := _settle(kind, sample, clues, count, is_mixed, likely)).fitting:
             return verdict
-    return Verdict(_without_values(kinds[0], clues))
+    present = count((), sample.texts + sample.numbers)
+    return Verdict(without_values(kinds[0], clues), misfits=present)
 
 
 def is_evident(spelling: Spelling, sample: Sample, clues: Clues, count: CountMisfits) -> bool:
@@ -142,14 +145,20 @@ def candidates(kind: Kind, texts: bytes, clues: Clues) -> Iterator[Spelling]:
 
 
 def _settle(
-    kind: Kind, sample: Sample, clues: Clues, count: CountMisfits, is_mixed: bool
+    kind: Kind,
+    sample: Sample,
+    clues: Clues,
+    count: CountMisfits,
+    is_mixed: bool,
+    likely: Spelling | None,
 ) -> Verdict:
     lines = sample.texts if kind == "number" else sample.texts + sample.numbers
-    present, best = count((), lines), Verdict(_without_values(kind, clues))
+    present, best = count((), lines), Verdict(without_values(kind, clues))
     typed = count((), sample.numbers) if kind == "number" else 0
     if typed and not present:  # A number that is not text has no spelling.
         return best._replace(fitting=typed, is_firm=True)
-    for number, candidate in enumerate(candidates(kind, lines, clues) if present else ()):
+    tried = [likely] if likely else candidates(kind, lines, clues)
+    for number, candidate in enumerate(tried if present else ()):
         verdict = _judged(candidate, lines, present, count)
         if number == 0:
             verdict = verdict._replace(fitting=verdict.fitting + typed)
@@ -159,7 +168,7 @@ def _settle(
         is_declared = number == 0 and kind == "time" and clues.time_format
         if best.fitting and (is_declared or not best.misfits):
             break
-    best = best._replace(is_firm=not (best.misfits or best.spelling.rivals))
+    best = best._replace(is_firm=not best.spelling.rivals)
     if kind == "time" and best.fitting:
         return best._replace(spelling=_placed(best.spelling, lines, clues))
     return best
@@ -194,7 +203,7 @@ def _declared(kind: Kind, clues: Clues) -> list[Form]:
     return [form._replace(zone=clues.zone or 0, year=_LEAP_YEAR) if form.has_date else form]
 
 
-def _without_values(kind: Kind, clues: Clues) -> Spelling:
+def without_values(kind: Kind, clues: Clues) -> Spelling:
     """A column may be filled only after the head. It is then read wherever that needs no clue."""
     if kind == "number":
         numbers = _numbers(clues.mark, *clues.unit)

@@ -38,6 +38,24 @@ def verdict(write, told):
 
 
 @native_kernels
+@pytest.mark.parametrize(
+    "options", [{}, {"lower": True}, {"tokens": "words"}, {"ngram": 2}], ids=str
+)
+@pytest.mark.parametrize(
+    ("rare", "is_few"), [(b"%020d", False), (b"%d_is_a_long_token", True)], ids=["alike", "unlike"]
+)
+def test_few_candidates_do_unless_many_long_tokens_start_alike(
+    verdict, monkeypatch, kernel, options, rare, is_few
+):
+    sizes, make = [], sieve.Sieve
+    monkeypatch.setattr(sieve, "Sieve", lambda *spec: sizes.append(len(spec[1])) or make(*spec))
+    lines = (b"elm oak ash fir\n%b %b\n" % (rare % n, rare % (n + 1)) for n in range(400))
+    data = b"".join(lines) + b"".join(b"%b x\n" % (rare % n) for n in range(400, 440))
+    assert verdict(data, 3, {"kernel": kernel, "chunk_size": 9000}, **options) == PROVED
+    assert (sizes[-1] <= 32) == is_few
+
+
+@native_kernels
 @pytest.mark.parametrize("run", [{"chunk_size": 9000}, {"reduces": 2}, {"workers": 2}], ids=str)
 def test_a_skewed_text_is_proved(verdict, kernel, run):
     assert verdict(ZIPF, run=run | {"kernel": kernel}) == PROVED

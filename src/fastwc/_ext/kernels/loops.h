@@ -34,9 +34,12 @@ INLINE uint64_t beyond(Text text, size_t at) {
 INLINE uint64_t spaces(const uint8_t *p, uint64_t *spill) {
     uint64_t bits = between(p, '\t', '\r') | between(p, 0x1C, ' ') | *spill;
     *spill = 0;
-    if (!has_non_ascii(p) || !(equal(p, 0xC2) | between(p, 0xE1, 0xE3))) return bits;
+    if (!has_non_ascii(p)) return bits;
 
+    /* Kana start with 0xE3 too, so U+3000 is known by its other bytes. */
     const uint8_t *second = p + 1, *third = p + 2;
+    if (!(equal(p, 0xC2) | between(p, 0xE1, 0xE2) | (equal(second, 0x80) & equal(third, 0x80))))
+        return bits;
     uint64_t two = equal(p, 0xC2) & (equal(second, 0x85) | equal(second, 0xA0)); /* U+85, U+A0 */
     uint64_t e2 = equal(p, 0xE2), second_80 = equal(second, 0x80), third_80 = equal(third, 0x80);
     uint64_t u2000s = between(third, 0x80, 0x8A) | between(third, 0xA8, 0xA9) | equal(third, 0xAF);

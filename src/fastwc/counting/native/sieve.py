@@ -35,7 +35,8 @@ _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDI
 # pass that would be much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
 # The smallest sieve is tried on the sample, so its largest rest is known and needs less margin.
-_FEW_REST_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN = 11, 1.5, 100
+# It leaves out common tokens, so it takes the seed that best keeps those in separate rests.
+_FEW_REST_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN, _FEW_SEEDS = 11, 1.5, 100, 8
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 
@@ -133,9 +134,15 @@ def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
         return None
     chosen = [*map(encode, sorted(stop_words)), *(token for token, _ in common)]
     candidates = Rows.from_pairs([(token, 0) for token in chosen[:FEW_CANDIDATES]])
-    sieve = Sieve(*(spec := SieveSpec(job.seed, candidates, _FEW_REST_BITS, job.query.kernel)))
-    sieve.add_packed(pack(sampled))
-    return spec if kth > _FEW_MARGIN * max(sieve.rests()) else None
+    best, limit, packed = None, kth / _FEW_MARGIN, pack(sampled)
+    for n in range(_FEW_SEEDS):
+        spec = SieveSpec(job.seed ^ n, candidates, _FEW_REST_BITS, job.query.kernel)
+        (sieve := Sieve(*spec)).add_packed(packed)
+        if (largest := max(sieve.rests())) < limit:
+            best, limit = spec, largest
+        if largest * _FEW_MARGIN**2 < kth:
+            break
+    return best
 
 
 def _count_sample(job: CountJob) -> Rows:

@@ -13,6 +13,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -157,6 +158,19 @@ def _access_log(out: Path, need: Need) -> None:
                 break
 
 
+def _readings(out: Path, need: Need) -> None:
+    """Rows so short that a condition is much of the work. Each spells one instant three ways."""
+    rng, start = random.Random(0), 1_735_689_600  # of 2025
+    with open(out, "w", encoding="ascii") as file:
+        file.write("station,seconds,iso,access\n")
+        for _ in range(5_000_000):
+            seconds = start + rng.randrange(365 * 86_400)
+            spelt = time.strftime(
+                "%Y-%m-%dT%H:%M:%SZ,%d/%b/%Y:%H:%M:%S +0000", time.gmtime(seconds)
+            )
+            file.write(f"s{rng.randrange(400)},{seconds},{spelt}\n")
+
+
 def _flow_events(count: int, out: Path, need: Need) -> None:
     """Records of 200,000 clients that follow Zipf's law. One in 100 is an error."""
     rng = random.Random(0)
@@ -264,6 +278,7 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "docs-10.jsonl": partial(_tenfold, "docs.jsonl"),
     "13-grams.txt": _thirteen_grams,
     "access.log": _access_log,
+    "readings.csv": _readings,
     "flow-events.jsonl": partial(_flow_events, 3_000_000),
     "flow-events-tenth.jsonl": partial(_flow_events, 300_000),
     "flow-pages.jsonl": _flow_pages,

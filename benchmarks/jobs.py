@@ -252,6 +252,18 @@ def records(kind: str, place: Place) -> Iterator[Entry]:
     yield _peer("DuckDB", peers.duckdb(path), path, expected, at_least(1))
 
 
+def where_time(place: Place) -> Iterator[Entry]:
+    """The same rows pass each condition."""
+    path = place.corpus("readings.csv")
+
+    def passing(condition: str) -> Program:
+        return _top10(path, "--field", "station", "--where", condition)
+
+    yield Entry("an integer", passing("seconds >= 1751328000"), _top10_of(path, "from-july"))
+    for name, column in {"ISO 8601": "iso", "access log": "access", "epoch": "seconds"}.items():
+        yield Entry(name, passing(f"{column} >= 2025-07-01"), None, (at_most(1.3),))
+
+
 def _call(name: str, path: Path, once: bool = False) -> Program:
     argv = [sys.executable, Path(__file__).with_name("calls.py"), name, path]
     return Program(argv, [path], clock=lambda done: float(done.stderr.split()[-1]), once=once)
@@ -324,6 +336,7 @@ SUITES: dict[str, dict[str, Job]] = {
         "gzip": gzipped,
         "jsonl": partial(records, "jsonl"),
         "parquet": partial(records, "parquet"),
+        "where-time": where_time,
     },
     "notebook": {"column": column, "load": load, "warm-top": warm_top},
 }

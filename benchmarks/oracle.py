@@ -101,6 +101,12 @@ def _urls(corpus: Path) -> Ranked:
     return ((URL_PREFIX + token, count) for token, count in _fixed_width(corpus))
 
 
+def _stations_from_july(corpus: Path) -> Ranked:
+    with open(corpus, "rb") as file:
+        rows = (line.split(b",") for line in file)
+        return _ranked(Counter(row[0] for row in rows if b"2025-07" <= row[2] < b"2026"))
+
+
 def _blocks(corpus: Path) -> Iterator[bytes]:
     with open(corpus, "rb") as file:
         while data := file.read(1 << 16) + file.readline():
@@ -119,4 +125,5 @@ RULES: dict[str, Callable[[Path], Ranked]] = {
     "lower-words": _lower_words,
     "fixed-width": _fixed_width,
     "urls": _urls,
+    "from-july": _stations_from_july,
 }

@@ -68,7 +68,10 @@ def texts(array: Any) -> Any:
     if types.is_temporal(kind) and not types.is_interval(kind):
         counts = array.view(pa.int32() if kind.bit_width == 32 else pa.int64())
         quick = times.cast_to_text(array, counts)
-        return each(counts, times.formatter(kind)) if quick is None else texts(quick)
+        if quick is not None:
+            return texts(quick)
+        distinct = counts.dictionary_encode()
+        return each(distinct.dictionary, times.formatter(kind)).take(distinct.indices)
     return each(array, interval_text if types.is_interval(kind) else _member_text)
 
 

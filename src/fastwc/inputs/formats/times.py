@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from datetime import UTC, date, datetime, timedelta, timezone, tzinfo
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import pyarrow as pa
@@ -35,7 +35,14 @@ def cast_to_text(array: Any, counts: Any) -> Any:
     from pyarrow import compute
 
     kind = array.type
-    if pa.types.is_timestamp(kind) and kind.tz in (None, *_UTC_NAMES):
+    if pa.types.is_time(kind):
+        moments = counts.cast(pa.int64()).view(pa.timestamp(kind.unit))
+        texts = cast_to_text(moments, moments.view(pa.int64()))
+        is_in_day = (
+            texts is not None and compute.all(compute.starts_with(texts, "1970-01-01")).as_py()
+        )
+        return compute.binary_replace_slice(texts, 0, 11, "") if is_in_day else None
+    if pa.types.is_timestamp(kind):
         per_day = _DAY * _PER_SECOND[kind.unit]
     elif pa.types.is_date32(kind):
         per_day = 1
@@ -46,6 +53,8 @@ def cast_to_text(array: Any, counts: Any) -> Any:
         return None
     if pa.types.is_date32(kind):
         return array.cast(pa.string())
+    if kind.tz not in (None, *_UTC_NAMES):
+        return _local_texts(kind, counts)
     texts = counts.view(pa.timestamp(kind.unit)).cast(pa.string())
     texts = compute.binary_replace_slice(texts, 10, 11, "T")
     if kind.unit == "ms":
@@ -53,6 +62,45 @@ def cast_to_text(array: Any, counts: Any) -> Any:
     if kind.unit != "s":
         texts = compute.replace_substring_regex(texts, r"\.0+$|(\.\d{6})000$", r"\1")
     return compute.binary_replace_slice(texts, 99, 99, "+00:00") if kind.tz else texts
+
+
+def _local_texts(kind: Any, counts: Any) -> Any:
+    """The zone is asked for each day, and for each second only on a day when its clocks change."""
+    import numpy as np
+    from pyarrow import compute
+
+    def as_array(numbers: Any, validity: Any = None) -> Any:
+        return pa.Array.from_buffers(pa.int64(), len(numbers), [validity, pa.py_buffer(numbers)])
+
+    @cache
+    def offset(second: int) -> timedelta:
+        return (_EPOCH + timedelta(seconds=second)).astimezone(zone).utcoffset() or timedelta()
+
+    zone, per_second, validity = _zone(kind.tz), _PER_SECOND[kind.unit], counts.is_valid()
+    filled = compute.if_else(validity, counts, as_array(np.zeros(len(counts), np.int64)))
+    stored = np.frombuffer(filled.buffers()[1], np.int64)[filled.offset :][: len(counts)]
+    if kind.unit == "ns" and np.any(abs(stored) > 2**63 - _DAY * per_second):
+        return None
+    seconds = stored // per_second
+    starts = seconds - seconds % _DAY
+    days = np.unique(starts).tolist()
+    changing = [day for day in days if offset(day) != offset(day + _DAY - 1)]
+    asked, places = np.unique(
+        np.where(np.isin(starts, changing), seconds, starts), return_inverse=True
+    )
+    offsets = [offset(second) for second in asked.tolist()]
+    shifts = np.array([each // timedelta(seconds=1) for each in offsets], np.int64)
+    local = as_array(stored + shifts[places] * per_second, validity.buffers()[1])
+    if (texts := cast_to_text(local.view(pa.timestamp(kind.unit)), local)) is None:
+        return None
+    ends = [
+        datetime.min.replace(tzinfo=timezone(each)).isoformat()[19:].encode() for each in offsets
+    ]
+    bounds = np.cumsum([0, *map(len, ends)]).astype(np.int32)
+    buffers = [None, pa.py_buffer(bounds), pa.py_buffer(b"".join(ends))]
+    suffixes = pa.Array.from_buffers(pa.string(), len(ends), buffers).take(as_array(places))
+    nothing = compute.binary_replace_slice(suffixes, 0, 99, "")
+    return compute.binary_join_element_wise(texts, suffixes, nothing)
 
 
 def _date(days: int) -> str:

@@ -44,7 +44,7 @@ def settle(
     from fastwc.inputs.values import spellings
     from fastwc.inputs.values.reading import Reading, shown
 
-    clues = clues_of(spec.selection)._replace(modified=source.modified // 10**9 or int(time.time()))
+    clues = clues_of(spec.selection)._replace(modified=_last_written(source))
     clues, count = clues._replace(mark=clues.mark or mark), spec.scanner.records.count_misfits
     verdict_on = cache(spellings.settle)  # A column may have a thousand conditions.
 
@@ -80,6 +80,13 @@ def settle(
         )
         for column, selector in enumerate(spec.all_selectors)
     )
+
+
+def _last_written(source: Source) -> int:
+    """A member has the time of its archive, and a pipe is being written now."""
+    while source.member and not source.modified:
+        source = source.member.archive
+    return source.modified // 10**9 or int(time.time())
 
 
 def _in_folders(name: str, selector: Selector) -> bytes:

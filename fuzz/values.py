@@ -10,10 +10,13 @@ from fractions import Fraction
 
 from twins import KERNELS, assert_agree, now_and_then, pick
 
+from fastwc._ext.records.batch import Batch
 from fastwc.errors import UsageError
-from fastwc.inputs.values import times
+from fastwc.inputs.records.values import Number
+from fastwc.inputs.values import numbers, times
 from fastwc.inputs.values.numbers import Numbers
 from fastwc.inputs.values.order import KINDS, make_order
+from fastwc.inputs.values.reading import Reading
 from fastwc.inputs.values.spellings import Clues, candidates
 
 GUIDES = [f"inputs.values.{name}" for name in ("numbers", "operands", "spellings", "times")]
@@ -34,6 +37,8 @@ FORMS = [
 TWINS = [(form, form.native()) for form in FORMS]
 ORDER = make_order(CLUES)
 ORDERER = ORDER.native()
+READING = Reading(("number",), is_summed=True)
+READER = READING.native()
 
 SEEDS = [
     "1,000\n1.200,5\n-12,34,567.5\n１２\n1 200e3\n#N/A",
@@ -53,7 +58,7 @@ SEEDS = [
 def check(data):
     job, kernel = data[:2].ljust(2)
     first, _, lines = data[2:].partition(b"\n")
-    given, twins = first.decode("utf-8", "replace"), TWINS
+    given, twins, batch = first.decode("utf-8", "replace"), TWINS, Batch(Number)
     with suppress(UsageError):
         if (format := times.parse_format(given)) != "%s":
             declared = times.Times(format, CLUES.zone)
@@ -64,6 +69,11 @@ def check(data):
             assert (number is None) == (scaled is None), (form, text)
             if scaled and scaled[1] and (number or scaled[0]):
                 assert Fraction(scaled[0], 10**18) == number, (form, text)
+        batch.clear(1)
+        batch.add(0, [text])
+        READER.apply(batch, 0)
+        number = getattr(READING.apply(text), "number", None)
+        assert batch.total(0, 0) == ((number and numbers.scaled(number)) or 0), text
         assert ORDER.key(text) == ORDERER.key(text), text
     if now_and_then(data):
         values = lines.decode("utf-8", "replace").split("\n")

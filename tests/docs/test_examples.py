@@ -85,7 +85,8 @@ def run_row(command, call, names):
         assert Path(written[1]).read_bytes() == by_command, command
     else:
         records = result.items() if hasattr(result, "items") else result
-        if isinstance(result, fastwc.Counts | fastwc.Ranking):
+        is_sorted_alone = getattr(result, "columns", ()) == ("token", "count")
+        if isinstance(result, fastwc.Counts | fastwc.Ranking) or is_sorted_alone:
             records = map(reversed, records)
         assert "".join("\t".join(map(str, r)) + "\n" for r in records) == by_command, command
 

@@ -9,10 +9,13 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
+from fastwc._ext.records.batch import Batch
 from fastwc.errors import UsageError
+from fastwc.inputs.records.values import Misfit, Number
 from fastwc.inputs.values import times
-from fastwc.inputs.values.numbers import Durations, Numbers
-from fastwc.inputs.values.spellings import Clues, Sample, candidates, settle
+from fastwc.inputs.values.numbers import Durations, Numbers, scaled
+from fastwc.inputs.values.reading import Reading
+from fastwc.inputs.values.spellings import Clues, Sample, Spelling, candidates, settle
 from fastwc.inputs.values.times import Epoch, Times
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -25,10 +28,10 @@ def reader(form):
 
     def read(text):
         text = text.encode() if isinstance(text, str) else text
-        number, scaled = form.read(text), native.scaled(text)
-        assert (number is None) == (scaled is None), (form, text)
-        if scaled and scaled[1]:
-            assert Fraction(scaled[0], 10**18) == number, (form, text)
+        number, twin = form.read(text), native.scaled(text)
+        assert (number is None) == (twin is None), (form, text)
+        if twin and twin[1]:
+            assert Fraction(twin[0], 10**18) == number, (form, text)
         return number
 
     return read
@@ -85,6 +88,24 @@ def test_the_twins_take_the_same_short_texts_for_numbers(form):
     read, pieces = reader(form), ["0", "12", "345", ".", ",", " ", "-", "e", "$"]
     found = [read("".join(text)) for text in product(pieces, repeat=5)]
     assert None in found and any(found)
+
+
+@pytest.mark.parametrize("mark", ["", ".", ","])
+def test_a_column_of_short_numbers_is_read_as_each_alone_is(mark):
+    pieces = ["", "0", "9", "123", "4567", "12345678", ".", ",", "-", ":", "/", "é"]
+    texts = ["".join(text).encode() for text in product(pieces, repeat=4)]
+    reading, batch = (
+        Reading(("number",), spelling=Spelling("number", (Numbers(mark),))),
+        Batch(Number),
+    )
+    native = reading.native()
+    for text in (kind(text) for text in texts for kind in (bytes, Number)):
+        batch.clear(1)
+        batch.add(0, [text])
+        native.apply(batch, 0)
+        plain = reading.apply(text)
+        assert bool(batch.misfits()) == isinstance(plain, Misfit), text
+        assert batch.total(0, 0) == scaled(getattr(plain, "number", Decimal(0))) or len(text) > 20
 
 
 @pytest.mark.parametrize(

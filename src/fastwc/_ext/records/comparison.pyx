@@ -67,9 +67,21 @@ cdef class ValueFilter:
         cdef size_t record, kept = 0
         if column >= batch.width:
             raise IndexError(column)
+        cdef bint is_one = (
+            self._number_count == 1 and self._precision == EXACT and not self._text_count
+        )
+        cdef Decimal number, operand = (<const Decimal *>self._numbers.data)[0] if is_one else 0
+        cdef unsigned outcomes = ~self._satisfying if self._negated else self._satisfying
+        cdef const Value *value
         with nogil:
             for record in range(batch.count):
-                if self._passes(batch, values_of(batch, record) + column):
+                value = values_of(batch, record) + column
+                if is_one and value.kind == AMOUNT and amount_of(batch, value[0]).precision == EXACT:
+                    # Which records pass is hard to predict, so this has no branch on that.
+                    number = amount_of(batch, value[0]).number
+                    move_record(batch, record, kept)
+                    kept += outcomes >> (number >= operand) + (number > operand) & 1
+                elif self._passes(batch, value):
                     move_record(batch, record, kept)
                     kept += 1
             batch.truncate(kept)

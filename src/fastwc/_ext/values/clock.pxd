@@ -109,9 +109,26 @@ cdef inline bint take_american_zone(Cursor *cursor, Clock *clock) noexcept nogil
     return False
 
 
+cdef inline bint _is_usual(const uint8_t *at, size_t size, Clock *clock) noexcept nogil:
+    """Whole seconds, alone or with `Z` or ` +0100`, have their parts in fixed places."""
+    cdef int hours = 0, minutes = 0
+    if size == 15 and at[9] == b" " and at[10] in b"+-":
+        hours, minutes = two_digits(at + 11), two_digits(at + 13)
+    elif not (size == 9 or size == 10 and at[9] == b"Z"):
+        return False
+    if at[0] not in b"T: " or at[3] != b":" or at[6] != b":" or hours > 23 or minutes > 59:
+        return False
+    cdef int hour = two_digits(at + 1), minute = two_digits(at + 4), second = two_digits(at + 7)
+    if hour > 23 or minute > 59 or second > 59:
+        return False
+    clock.hour, clock.minute, clock.second, clock.has_offset = hour, minute, second, size > 9
+    clock.offset = (hours * 3600 + minutes * 60) * (-1 if size == 15 and at[10] == b"-" else 1)
+    return True
+
+
 cdef inline bint take_rest(Cursor cursor, bint is_american, Clock *clock) noexcept nogil:
     """Return whether all of a text is what the code `%~` stands for, or else `%^`."""
-    if cursor.at == cursor.end:
+    if cursor.at == cursor.end or _is_usual(cursor.at, cursor.end - cursor.at, clock):
         return True
     if cursor.at[0] in b"Tt:_":
         cursor.at += 1

@@ -9,6 +9,7 @@ class Reader:
         forms: Iterable[Form],
         rivals: Iterable[Form],
         typed: Form | None,
+        mark: str | None,
         is_strict: bool,
         is_summed: bool,
     ) -> None: ...

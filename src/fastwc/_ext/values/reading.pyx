@@ -4,38 +4,57 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
-from fastwc._ext.buffers cimport append
+from fastwc._ext.buffers cimport append, room
 from fastwc._ext.records.batch cimport (
     AMOUNT, LIST, MISFIT, NUMBER, TEXT, Batch, Value, amount_of, item_count, make_amount, values_of,
 )
-from fastwc._ext.records.decimals cimport NOT_A_NUMBER, TOO_LARGE, Decimal
+from fastwc._ext.records.decimals cimport EXACT, NOT_A_NUMBER, TOO_LARGE, Decimal
 from fastwc._ext.values.form cimport Form, Forms, is_absent, read_by_any
+from fastwc._ext.values.short cimport SHORT_OVERRUN, read_short
 
 
 @cython.final
 cdef class Reader:
-    """`typed`, if given, reads the values whose type says that they are numbers."""
+    """`typed`, if given, reads the values whose type says that they are numbers.
+
+    `mark` is that of the first form, if that is of bare numbers.
+    """
 
     cdef Forms _forms, _rivals
     cdef Form _typed
-    cdef bint _is_strict, _is_summed
+    cdef bint _is_strict, _is_summed, _is_unsettled
+    cdef uint8_t _mark  # or 0
 
-    def __cinit__(self, forms, rivals, Form typed, bint is_strict, bint is_summed):
+    def __cinit__(self, forms, rivals, Form typed, str mark, bint is_strict, bint is_summed):
         self._forms, self._rivals, self._typed = Forms(forms), Forms(rivals), typed
         self._is_strict, self._is_summed = is_strict, is_summed
+        self._mark, self._is_unsettled = 0 if mark is None else ord(mark or "."), mark == ""
 
     def apply(self, Batch batch not None, size_t column):
         cdef size_t record
         cdef Value *value
+        cdef Decimal number = 0
         if column >= batch.width:
             raise IndexError(column)
         with nogil:
+            room(batch.text, SHORT_OVERRUN + 1)
             for record in range(batch.count):
                 value = values_of(batch, record) + column
                 if value.kind == LIST:
                     self._read_list(batch, value)
+                elif self._is_short(batch, value[0], &number):
+                    make_amount(batch, value, number, EXACT)
                 else:
                     self._read(batch, value)
+
+    cdef inline bint _is_short(self, Batch batch, Value value, Decimal *number) noexcept nogil:
+        cdef const uint8_t *text
+        cdef bint is_typed = value.kind == NUMBER
+        if not self._mark or not (is_typed or value.kind == TEXT):
+            return False
+        text = batch.text.data + value.start
+        cdef uint8_t mark = c"." if is_typed else self._mark
+        return read_short(text, value.end - value.start, mark, self._is_unsettled, number)
 
     cdef int _read_list(self, Batch batch, Value *value) except -1 nogil:
         """A list gets new items, since other columns may share it."""

@@ -20,6 +20,7 @@ cdef enum:
     FIRST_DAY = -719162  # of the year 1, from 1970
     LAST_DAY = 2932896  # of 9999
     NO_DAY = FIRST_DAY - 1
+    NAME_SLOTS = 31  # No two months start with letters that are equal modulo this.
 
 cdef uint8_t MONTH_DAYS[13]
 MONTH_DAYS[:] = [0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]
@@ -45,6 +46,7 @@ cdef class Times(Form):
     cdef object _owners
     cdef Name _months[12]
     cdef Name _weekdays[7]
+    cdef uint8_t _month_by_hash[NAME_SLOTS]
     cdef int _year, _turn
     cdef size_t _size
     cdef bint _is_unsettled, _is_iso, _is_access
@@ -60,6 +62,7 @@ cdef class Times(Form):
         self._owners = months.split(), weekdays.split()
         for number in range(12):
             self._months[number] = _name(self._owners[0][number])
+            self._month_by_hash[self._months[number].start % NAME_SLOTS] = number + 1
         for number in range(7):
             self._weekdays[number] = _name(self._owners[1][number])
 
@@ -95,14 +98,12 @@ cdef class Times(Form):
     cdef inline bint _take_usual_date(self, Cursor *cursor, Date *date) noexcept nogil:
         """The two commonest formats have their parts in fixed places, and need no interpreter."""
         cdef const uint8_t *at = cursor.at
-        cdef Cursor month
         cdef int century, year
         if self._is_iso and cursor.end - at >= 10 and at[4] == b"-" and at[7] == b"-":
             century, year = two_digits(at), two_digits(at + 2)
             date.month, date.day, at = two_digits(at + 5), two_digits(at + 8), at + 10
         elif self._is_access and cursor.end - at >= 11 and at[2] == b"/" and at[6] == b"/":
-            month.at, month.end = at + 3, at + 6
-            date.day, date.month = two_digits(at), _take_name(&month, self._months, 12) + 1
+            date.day, date.month = two_digits(at), self._month_at(at + 3)
             century, year, at = two_digits(at + 7), two_digits(at + 9), at + 11
         else:
             return False
@@ -110,6 +111,12 @@ cdef class Times(Form):
             return False
         date.year, cursor.at = century * 100 + year, at
         return True
+
+    cdef inline int _month_at(self, const uint8_t *letters) noexcept nogil:
+        """Return the month that three letters start, or 0."""
+        cdef uint32_t start = _start_of(letters)
+        cdef int month = self._month_by_hash[start % NAME_SLOTS]
+        return month if month and self._months[month - 1].start == start else 0
 
     cdef bint _follow_format(
         self, Cursor cursor, Date *date, Clock *clock, bint *has_zone_name
@@ -246,13 +253,17 @@ cdef Name _name(bytes whole) except *:
     return Name(letters[0] << 16 | letters[1] << 8 | letters[2], letters + 3)
 
 
+cdef inline uint32_t _start_of(const uint8_t *letters) noexcept nogil:
+    return letters[0] << 16 | letters[1] << 8 | letters[2] | 0x202020
+
+
 cdef inline int _take_name(Cursor *cursor, const Name *names, int count) noexcept nogil:
     """Take a name or its first three letters, and return its place or NONE."""
     cdef const uint8_t *at = cursor.at
     cdef int place
     if cursor.end - at < 3:
         return NONE
-    cdef uint32_t start = (at[0] << 16 | at[1] << 8 | at[2]) | 0x202020
+    cdef uint32_t start = _start_of(at)
     for place in range(count):
         if names[place].start == start:
             cursor.at += 3
@@ -263,8 +274,8 @@ cdef inline int _take_name(Cursor *cursor, const Name *names, int count) noexcep
 
 cdef inline int _days(unsigned year, unsigned month, unsigned day) noexcept nogil:
     """Count from 1970. A year that starts in March has its leap day last."""
-    year -= month <= 2
-    month = month + 9 if month <= 2 else month - 3
+    cdef unsigned is_early = month <= 2
+    year, month = year - is_early, month + 12 * is_early - 3
     cdef unsigned leap_days = year // 4 - year // 100 + year // 400
     return <int>(year * 365 + leap_days + (153 * month + 2) // 5 + day) - 719469
 

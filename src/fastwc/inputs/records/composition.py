@@ -5,6 +5,7 @@ It is composed before it is sliced. Text that is to be cut, and the values of di
 
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.parts import RecordPart
+from fastwc.inputs.records.steps import reading_in
 from fastwc.tokens.composing import nfc
 from fastwc.tokens.text import decode, encode
 
@@ -40,6 +41,9 @@ class Composer:
             or (selector.name is None and not has_columns)
             or spec.selection.encoding == "utf-8"
         }
+        # A number or a time has no accents.
+        readings = ((n, reading_in(part.steps, n)) for n in range(len(part.steps)))
+        as_read |= {number for number, step in readings if step and not step.is_tolerant}
         self._choices, self._as_read = part.choices, as_read
         kept = {choice.column for number in as_read for choice in part.choices[number]}
         others = (places for number, places in enumerate(part.choices) if number not in as_read)

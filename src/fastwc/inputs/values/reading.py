@@ -49,7 +49,9 @@ class Reading(NamedTuple):
         spelling = self.spelling
         typed = Numbers().native() if spelling.kind == "number" else None
         forms, rivals = ([form.native() for form in some] for some in spelling[1:3])
-        return Reader(forms, rivals, typed, self.is_strict, self.is_summed)
+        own = spelling.forms[0]
+        mark = own.mark if isinstance(own, Numbers) and not own.before + own.after else None
+        return Reader(forms, rivals, typed, mark, self.is_strict, self.is_summed)
 
     @property
     def unit_name(self) -> str:

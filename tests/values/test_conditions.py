@@ -100,7 +100,10 @@ def test_the_types_of_json_need_no_spelling(write, column, kernel):
         ([1], "v => 1", "write >= for =>"),
         ([1], "v =< 1", "write <= for =<"),
         ([1], "v > 1 and < 5", "no number or time"),
-        *(([1], f"v > {value}", "no number or time") for value in ("1_000", "0x10", "yesterday")),
+        *(
+            ([1], f"v > {value}", "no number or time")
+            for value in ("1_000", "0x10", "(5)", "today")
+        ),
         *(
             ([1], f"v > {value}", "no number or time")
             for value in ("2025-02-30", "3/1/25", "25:61")
@@ -116,7 +119,8 @@ def test_the_types_of_json_need_no_spelling(write, column, kernel):
         (["1.200", "300"], "v > 5", "'1.200', whose mark .* decimal="),
         (["1,5"], "v > 1,000", "two readings .* decimal="),
         (["3/1/2025", "4/1/2025"], "v > 2025-02-01", "'3/1/2025', whose day .* time_format="),
-        (["1.3.2025"], "v > 2025-02-01", "time_format="),
+        (["1.3.2025"], "v > 2025-02-01", "time_format= %d.%m.%Y or %m.%d.%Y"),
+        (["2025-03-01 10:00"], "v > 3pm", "is not a time of day"),
     ],
 )
 def test_what_could_be_misread_is_refused(column, values, where, message):
@@ -131,6 +135,8 @@ def test_the_options_settle_what_the_file_does_not(column, kernel):
     assert passing(numbers, "v > 500", decimal=".", kernel=kernel) == ""
     assert passing(dates, "v < 2025-02-01", time_format="%d/%m/%y %I%p", kernel=kernel) == "a"
     assert passing(dates, "v < 2/1/25 1AM", time_format="%m/%d/%y %I%p", kernel=kernel) == "b"
+    timed = column(["1.3.2025 10:00", "3.1.2025"], "d.tsv")
+    assert passing(timed, "v > 2025-03-01 09:00", time_format="%d.%m.%Y", kernel=kernel) == "a"
     local = column(["2025-01-01 12:00", "2025-07-01 12:00"], "c.tsv")
     noon = "v in 2025-01-01T11:00Z, 2025-07-01T10:00Z"
     assert passing(local, noon, time_zone="Europe/Paris", kernel=kernel) == "ab"

@@ -46,6 +46,14 @@ def test_a_column_goes_by_its_own_spelling(write, kernel, values):
     assert [row[0] for row in fastwc.count_texts(values, sort="token", kernel=kernel)] == values
 
 
+def test_saved_counts_go_by_the_spelling_that_an_option_gives(tmp_path):
+    fastwc.count_texts(["10,5 9,5"]).save(tmp_path / "a.arrow")
+    assert fastwc.count(tmp_path / "a.arrow", sort="token", decimal=",") == [
+        ("9,5", 1),
+        ("10,5", 1),
+    ]
+
+
 @both_paths
 def test_ties_in_a_ranking_go_by_bytes(kernel):
     assert fastwc.count_texts(["2 10 1"], sort="rare", kernel=kernel) == [

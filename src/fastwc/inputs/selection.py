@@ -74,8 +74,10 @@ class Selection(NamedTuple):
 
     @property
     def picks_text(self) -> bool:
-        """Whether any option says more than which files are read."""
-        return self != Selection(files=self.files, has_several_files=self.has_several_files)
+        """Whether any option says more than which files are read, and how values are written."""
+        return self._replace(decimal="", time_format="", time_zone=None) != Selection(
+            files=self.files, has_several_files=self.has_several_files
+        )
 
     @property
     def is_utf8(self) -> bool:

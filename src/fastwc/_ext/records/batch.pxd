@@ -95,7 +95,9 @@ cdef inline const Amount *amount_of(Batch batch, Value value) noexcept nogil:
     return <const Amount *>batch.amounts.data + value.start
 
 
-cdef inline int make_amount(Batch batch, Value *value, Decimal number, int precision) except -1 nogil:
+cdef inline int make_amount(
+    Batch batch, Value *value, Decimal number, int precision
+) except -1 nogil:
     cdef Amount *amount = <Amount *>room(batch.amounts, sizeof(Amount))
     amount.number, amount.source, amount.precision = number, value[0], precision
     value.kind = AMOUNT

@@ -73,12 +73,14 @@ cdef class ValueFilter:
         cdef Decimal number, operand = (<const Decimal *>self._numbers.data)[0] if is_one else 0
         cdef unsigned outcomes = ~self._satisfying if self._negated else self._satisfying
         cdef const Value *value
+        cdef const Amount *amount
         with nogil:
             for record in range(batch.count):
                 value = values_of(batch, record) + column
-                if is_one and value.kind == AMOUNT and amount_of(batch, value[0]).precision == EXACT:
+                amount = amount_of(batch, value[0]) if is_one and value.kind == AMOUNT else NULL
+                if amount and amount.precision == EXACT:
                     # Which records pass is hard to predict, so this has no branch on that.
-                    number = amount_of(batch, value[0]).number
+                    number = amount.number
                     move_record(batch, record, kept)
                     kept += outcomes >> (number >= operand) + (number > operand) & 1
                 elif self._passes(batch, value):

@@ -52,7 +52,7 @@ cdef class Numbers(Form):
         return parse_decimal(self.plain.data, self.plain.size, number)
 
     cdef int _rewrite(self, const uint8_t *text, size_t size) except -1 nogil:
-        """Put a text in `plain` with a point, and no unit or separators. Return whether it can be."""
+        """Put a text in `plain`, with a point and no unit or separators. Return if it could."""
         _to_ascii(text, size, self._ascii)
         cdef Cursor cursor = without_spaces(self._ascii.data, self._ascii.size)
         cdef uint8_t *out

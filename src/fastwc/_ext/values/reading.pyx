@@ -99,4 +99,6 @@ cdef int _infinity(const uint8_t *text, size_t size) noexcept nogil:
         text, size = text + 1, size - 1
     if size == 3 and not memcmp(text, <const char *>b"inf", 3):
         return TOO_LARGE
-    return TOO_LARGE if size == 8 and not memcmp(text, <const char *>b"Infinity", 8) else NOT_A_NUMBER
+    if size == 8 and not memcmp(text, <const char *>b"Infinity", 8):
+        return TOO_LARGE
+    return NOT_A_NUMBER

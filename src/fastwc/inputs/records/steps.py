@@ -24,7 +24,7 @@ from fastwc.tokens.selectors import Selector
 if TYPE_CHECKING:
     from fastwc.inputs.values.comparison import Comparison
     from fastwc.inputs.values.reading import Reading
-    from fastwc.inputs.values.spellings import Clues
+    from fastwc.inputs.values.spellings import Clues, Spelling
 
 # Gives a `Sample` for a selector's number, from so many bytes of a file's head.
 Sampler: TypeAlias = Callable[[int, int], Any]
@@ -62,7 +62,7 @@ def settle(
         spelling = verdict.spelling
         if verdict.doubt and not step.is_tolerant:
             value = f"{selector.text!r} has '{shown(verdict.doubt)}'"
-            raise InputError(f"{source.name}: {value}, {_CURES[spelling.kind]}")
+            raise InputError(f"{source.name}: {value}, {_cure(spelling)}")
         if spelling.kind == "time" and verdict.fitting:
             clues = clues._replace(zone=spelling.zone)
         return step._replace(
@@ -97,10 +97,13 @@ def _in_folders(name: str, selector: Selector) -> bytes:
     return b""
 
 
-_CURES = {
-    "number": "whose mark may be decimal or may group thousands; give --decimal . or --decimal ,",
-    "time": "whose day or month may come first; give --time-format, such as %d/%m/%Y or %m/%d/%Y",
-}
+def _cure(spelling: Spelling) -> str:
+    if spelling.kind == "number":
+        return "whose mark may be decimal or may group thousands; give --decimal . or --decimal ,"
+    formats = " or ".join(
+        getattr(rival, "format", "").removesuffix("%~") for rival in spelling.rivals
+    )
+    return f"whose day or month may come first; give --time-format {formats}"
 
 
 def clues_of(selection: Selection) -> Clues:

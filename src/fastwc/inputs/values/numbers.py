@@ -131,7 +131,9 @@ def unit_of(text: bytes) -> tuple[str, str] | None:
         r"[%‰]|°[CF]?|[^\W\d_]{1,8}(?:/[a-z]{1,3})?", after
     )
     is_duration = Durations().read(encode(f"1{space}{after}")) is not None
-    return ("", after) if is_unit and not is_duration else None
+    return (
+        ("", after) if is_unit and not is_duration and after.lower() not in ("am", "pm") else None
+    )
 
 
 class Durations(NamedTuple):

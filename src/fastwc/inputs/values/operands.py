@@ -13,7 +13,9 @@ from fastwc.inputs.values.reading import Reading
 from fastwc.inputs.values.spellings import Clues, Form, Kind, Spelling, candidates
 from fastwc.inputs.values.times import Times
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = (
+    "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|[ey]|ust|t?ember|ober)?"
+)
 _ADDRESS = r"\d+(?:\.\d+){3}"
 # What is surely meant as a value, even beside `=`. Others, such as `7b` or `1234-5`, may be names.
 _SURE = (
@@ -23,9 +25,9 @@ _SURE = (
 # These have no kind, but were written as a number or a time, or as several.
 _LIST = r"(?is)[-+]?\d[\d.:/-]*\s+(?:or|and)\s+[-+<>=!]*\s*\d[\d.:/-]*"
 _ATTEMPT = (
-    rf"(?is)(?!{_ADDRESS}$|\d+\.\d+\.\d$|0\.\d+\.\d+$)(?:[-+$€£]?\d[-+\d_,.' ]*|0x[\da-f]+"
+    rf"(?is)(?!{_ADDRESS}$|\d+\.\d+\.\d$|0\.\d+\.\d+$)(?:[-+($€£]*\d[-+\d_,.' )]*|0x[\da-f]+"
     r"|[-+]?\d[\d.,]*(?:\s.*|[;&|<>=].*)|\d{1,4}(?:[-/.]\d\d?){2}.*|\d\d?(?:/\d\d?|:\d).*"
-    rf"|\d\d?[-/ ]?{_MONTH}.*|{_MONTH}\w*[-/ ]+\d.*|now\b.*|today|yesterday)"
+    rf"|\d\d?[-/ ]?{_MONTH}.*|{_MONTH}[-/ ]+\d.*|\d{{4}}-?[WQ]\d.*|now\b.*|today|yesterday)"
 )
 
 

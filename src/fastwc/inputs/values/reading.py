@@ -81,7 +81,7 @@ class Reading(NamedTuple):
                 "is not written as the column's first times are" if is_one else f"is not a {kind}"
             )
             cause += "; --time-format says how they are" if is_one else "; see --time-format"
-        elif isinstance(own, Numbers) and own.before + own.after:
+        elif isinstance(own, Numbers) and own.before + own.after and self.share:
             cause = f"is not a number in {own.before}{own.after}, as the column's others are"
         else:
             cause = f"is not a {'duration' if isinstance(own, Durations) else kind}"

@@ -31,7 +31,7 @@ _OTHERS = (
 )
 _DIGITS_ALONE = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
 _EPOCHS = tuple(map(Epoch, (0, 3, 6, 9)))
-_TIMES_OF_DAY = ("%H:%M:%S%.", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I:%M%p")
+_TIMES_OF_DAY = ("%H:%M:%S%.", "%H:%M", "%I:%M:%S %p", "%I:%M %p", "%I:%M%p", "%I %p", "%I%p")
 _LEAP_YEAR = 2000
 _VALUES_ASKED_FOR_UNITS = 20
 

@@ -91,7 +91,7 @@ _OWN_CODES = {
 
 
 def parse_format(given: Any) -> str:
-    """Check `--time-format`, and spell out its shorthands.
+    """Check `--time-format`, and spell out its shorthands. A date alone may have a time of day.
 
     >>> parse_format("%F %-I%p")
     '%Y-%m-%d %I%p'
@@ -113,7 +113,8 @@ def parse_format(given: Any) -> str:
         raise UsageError(f"--time-format {given!r}: %p goes with %I, not with %H")
     if (has("UWV") and not has("auw")) or len(has("GV")) == 1 or (has("UWj") and not has("Yy")):
         raise UsageError(f"--time-format {given!r}: needs a year and a day, and %G goes with %V")
-    return text
+    is_date_alone = has("dj") and not has("HIMSfpzZ")
+    return text.rstrip(_AROUND.decode()) + "%~" if is_date_alone else text
 
 
 class Times(NamedTuple):

@@ -255,13 +255,14 @@ def records(kind: str, place: Place) -> Iterator[Entry]:
 def where_time(place: Place) -> Iterator[Entry]:
     """The same rows pass each condition."""
     path = place.corpus("readings.csv")
+    expected = _top10_of(path, "from-july")
 
     def passing(condition: str) -> Program:
         return _top10(path, "--field", "station", "--where", condition)
 
-    yield Entry("an integer", passing("seconds >= 1751328000"), _top10_of(path, "from-july"))
+    yield Entry("an integer", passing("seconds >= 1751328000"), expected)
     for name, column in {"ISO 8601": "iso", "access log": "access", "epoch": "seconds"}.items():
-        yield Entry(name, passing(f"{column} >= 2025-07-01"), None, (at_most(1.3),))
+        yield Entry(name, passing(f"{column} >= 2025-07-01"), expected, (at_most(1.3),))
 
 
 def _call(name: str, path: Path, once: bool = False) -> Program:

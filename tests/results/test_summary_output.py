@@ -72,7 +72,7 @@ def test_columns_have_different_names():
 @both_paths
 @pytest.mark.parametrize("format", TEXTS)
 def test_text_formats(run, tmp_path, format, kernel):
-    flags = [f"--{name}={value}" for name, value in QUESTION.items()]
+    flags = [f"--{name}={value}" for name, value in QUESTION.items() if value] + ["--no-strip-ansi"]
     run("count", *flags, "--kernel", kernel, "-o", f"out.{format}", stdin=RECORDS)
     assert (tmp_path / f"out.{format}").read_bytes() == TEXTS[format]
 

@@ -1,4 +1,4 @@
-"""Builds the modules of `fastwc._ext` and the man page. Everything else is in pyproject.toml."""
+"""Builds the modules of `_fastwc` and the man page. Everything else is in pyproject.toml."""
 
 import os
 import shlex
@@ -11,7 +11,7 @@ from Cython.Build import cythonize
 from setuptools import Command, Extension, setup
 from setuptools.command.build_ext import build_ext
 
-EXT = Path("src/fastwc/_ext")
+EXT = Path("_ext/_fastwc")
 MODULES = sorted(EXT.rglob("*.pyx"))
 MAN_PAGE = Path("share/man/man1/fastwc.1")
 # No -march flag: the CPU's kernel is chosen at run time.
@@ -23,7 +23,7 @@ DIRECTIVES = {"language_level": 3, "auto_pickle": False, "binding": False, "cdiv
 def extension(pyx: Path) -> Extension:
     kernels = sorted(EXT.glob("kernels/*.c")) if pyx.stem == "scan" else []
     return Extension(
-        ".".join(pyx.relative_to("src").with_suffix("").parts),
+        ".".join(pyx.relative_to(EXT.parent).with_suffix("").parts),
         [str(source) for source in (pyx, *kernels)],
         include_dirs=[str(EXT)],
         depends=[str(header) for header in sorted(EXT.rglob("*.h"))],
@@ -61,7 +61,7 @@ class TranslateAndBuild(build_ext):
     def run(self) -> None:
         translated = cythonize(
             self.extensions,
-            include_path=["src"],
+            include_path=[str(EXT.parent)],
             build_dir="build/cython",
             cache="CYTHON_CACHE_DIR" in os.environ,
             nthreads=os.cpu_count(),
@@ -83,11 +83,12 @@ class InstallManPage(Command):
 
     def run(self) -> None:
         built = self.get_finalized_command("build_ext")
-        folder = "src" if built.inplace else built.build_lib
+        folders = ["src", str(EXT.parent)] if built.inplace else [built.build_lib]
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
         command = [sys.executable, "-B", "-S", "-m", "fastwc.cli.manual"]
         page = Path(self.install_dir, MAN_PAGE)
         page.parent.mkdir(parents=True, exist_ok=True)
-        page.write_bytes(subprocess.check_output(command, cwd=folder))
+        page.write_bytes(subprocess.check_output(command, env=environment))
 
     def get_outputs(self) -> list[str]:
         return [str(Path(self.install_dir, MAN_PAGE))]

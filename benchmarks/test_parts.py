@@ -10,12 +10,12 @@ from string import ascii_lowercase
 
 import pytest
 
-from fastwc._ext.count.partitions import Cache, Partitions
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.scan import Kernel, supported
-from fastwc._ext.order.heap import TopK
-from fastwc._ext.order.rank import rank
-from fastwc._ext.rows import pack
+from _fastwc.count.partitions import Cache, Partitions
+from _fastwc.count.table import Table
+from _fastwc.cut.scan import Kernel, supported
+from _fastwc.order.heap import TopK
+from _fastwc.order.rank import rank
+from _fastwc.rows import pack
 from fastwc.rows import Rows
 
 SEED = 1

@@ -11,7 +11,7 @@ from regex_cases import Case, lines_of, pcre2_window
 from tight import before_stale, on_heap
 from twins import KERNELS, pick
 
-from fastwc._ext.cut.scan import Kernel
+from _fastwc.cut.scan import Kernel
 
 GUIDES = [f"regex.{name}" for name in ("analysis", "literals", "routes", "translation", "tree")]
 LONGEST = 200

@@ -9,7 +9,7 @@ from native.test_parsers import SAMPLES, compare
 from tight import before_stale, on_heap
 from twins import KERNELS, assert_agree, now_and_then, pick
 
-from fastwc._ext.cut.scan import Kernel
+from _fastwc.cut.scan import Kernel
 
 GUIDES = [f"inputs.formats.{name}" for name in ("access", "csv", "header", "json", "logfmt")]
 GUIDES += ["inputs.formats.quotes", "inputs.formats.quoting"]

@@ -4,7 +4,7 @@ import zlib
 from pathlib import Path
 
 import fastwc
-from fastwc._ext.cut.scan import supported
+from _fastwc.cut.scan import supported
 
 KERNELS = supported()
 

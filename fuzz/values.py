@@ -10,14 +10,14 @@ from fractions import Fraction
 
 from twins import KERNELS, assert_agree, now_and_then, pick
 
-from fastwc._ext.records.batch import Batch
+from _fastwc.records.batch import Batch
 from fastwc.errors import UsageError
-from fastwc.inputs.records.values import Number
-from fastwc.inputs.values import numbers, times
-from fastwc.inputs.values.numbers import Numbers
-from fastwc.inputs.values.order import KINDS, make_order
-from fastwc.inputs.values.reading import Reading
-from fastwc.inputs.values.spellings import Clues, candidates
+from fastwc.inputs.records.values import numbers, times
+from fastwc.inputs.records.values.numbers import Numbers
+from fastwc.inputs.records.values.order import KINDS, make_order
+from fastwc.inputs.records.values.reading import Reading
+from fastwc.inputs.records.values.spellings import Clues, candidates
+from fastwc.inputs.records.values.types import Number
 
 GUIDES = [f"inputs.values.{name}" for name in ("numbers", "operands", "spellings", "times")]
 LONGEST = 120

@@ -12,9 +12,9 @@ from samples import AS_THEY_ARE
 from tight import before_stale, held_by, on_heap, stale_filler, to_pairs
 from twins import KERNELS, assert_agree, now_and_then, pick
 
-from fastwc._ext.count.table import Table
+from _fastwc.count.table import Table
 from fastwc.counting.native.cutters import feed, row_steps
-from fastwc.options import parse
+from fastwc.options.request import parse
 from fastwc.tokens import steps
 
 GUIDES = ["tokens.steps", "tokens.fields"]

@@ -15,9 +15,9 @@ from unittest.mock import patch
 
 from tight import PLACES, held_by
 
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.ngrams import Joiner
-from fastwc._ext.cut.scan import Kernel, supported
+from _fastwc.count.table import Table
+from _fastwc.cut.ngrams import Joiner
+from _fastwc.cut.scan import Kernel, supported
 from fastwc.regex import routes
 from fastwc.regex.cutting import PatternCutter
 from fastwc.regex.filtering import LineFilter
@@ -191,7 +191,7 @@ def pcre2_window(window):
     """Let short texts, too, take several calls of PCRE2."""
     if not pcre2_version():
         return nullcontext()
-    from fastwc._ext.regex import pcre2
+    from _fastwc.regex import pcre2
 
     return patch.object(pcre2, "Pcre2Finder", partial(pcre2.Pcre2Finder, window=window))
 

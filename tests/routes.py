@@ -2,7 +2,7 @@
 
 import pytest
 
-from fastwc._ext.cut.scan import supported
+from _fastwc.cut.scan import supported
 
 KERNELS = [*supported(), "python"]
 

@@ -7,7 +7,7 @@ import warnings
 import pytest
 
 import fastwc
-from fastwc.cli.parser import parse
+from fastwc.cli.command_line import parse
 from fastwc.errors import UsageError, as_written
 
 

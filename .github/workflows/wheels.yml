@@ -6,7 +6,7 @@ on:
   push:
     tags: ["v*"]
   pull_request:
-    paths: [.github/workflows/wheels.yml, MANIFEST.in, pyproject.toml, setup.py, "src/fastwc/_ext/**"]
+    paths: [.github/workflows/wheels.yml, MANIFEST.in, pyproject.toml, setup.py, "_ext/**"]
   workflow_dispatch:
 
 permissions:

@@ -10,11 +10,11 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False  # Importing `typing` would slow every worker's start.
 if TYPE_CHECKING:
     from fastwc import flow
-    from fastwc.api import count, count_texts, load, phrases, top
-    from fastwc.benchmarking.bench import bench
+    from fastwc.api.bench.timings import bench
+    from fastwc.api.count import count, count_texts, load, phrases, top
+    from fastwc.api.matrix import matrix, matrix_texts
     from fastwc.errors import FastwcError, FastwcWarning
     from fastwc.flow.classic import mapreduce
-    from fastwc.matrices import matrix, matrix_texts
     from fastwc.results.counts import Counts
     from fastwc.results.ranking import Ranking
     from fastwc.results.summary import Summary
@@ -44,9 +44,9 @@ _HOMES = {
     "FastwcWarning": "errors",
     "Ranking": "results.ranking",
     "Summary": "results.summary",
-    "bench": "benchmarking.bench",
+    "bench": "api.bench.timings",
     "flow": "flow",
-    "load": "api",
+    "load": "api.count",
     "sklearn": "sklearn",
     "mapreduce": "flow.classic",
 }
@@ -58,7 +58,7 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'fastwc' has no attribute '{name}'")
         from importlib import import_module
 
-        module = import_module(f"fastwc.{_HOMES.get(name, 'described')}")
+        module = import_module(f"fastwc.{_HOMES.get(name, 'cli.docstrings')}")
         return module if name in ("flow", "sklearn") else getattr(module, name)
 
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwc import matrices
+from fastwc.api import matrix
 from fastwc.checks import check_names
 from fastwc.errors import UsageError, require
-from fastwc.options import Options
+from fastwc.options.request import Options
 
 if not TYPE_CHECKING:
     require("sklearn", "sklearn")
@@ -85,7 +85,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
         for name in _OF_ROWS:
             if options.get(name) not in (None, False, "record"):
                 raise UsageError(f"a Vectorizer gives each text one row, so it takes no {name}=")
-        counts, tokens, _ = matrices.matrix_texts(_checked(texts), **options)
+        counts, tokens, _ = matrix.matrix_texts(_checked(texts), **options)
         if not tokens:
             raise UsageError("no token is left for a column; see min_df, max_df and stop_words")
         self.vocabulary_ = dict(zip(tokens, range(len(tokens)), strict=True))
@@ -94,7 +94,7 @@ class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  
     def transform(self, texts: Iterable[Any]) -> Any:
         """Return a `csr_array` with a row for each text. Tokens with no column are left out."""
         options = {n: value for n, value in self._given().items() if n not in _OF_COLUMNS}
-        return matrices.of_texts(_checked(texts), options, columns=self._columns()).counts
+        return matrix.of_texts(_checked(texts), options, columns=self._columns()).counts
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         """Return the token of each column."""

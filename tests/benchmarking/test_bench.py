@@ -11,7 +11,8 @@ import pytest
 from matplotlib.figure import Figure
 
 import fastwc
-from fastwc.benchmarking import bench, generate, trial
+from fastwc.api.bench import generate, trial
+from fastwc.api.bench import timings as bench
 from fastwc.inputs.stats import InputStats
 
 TEXT = "elm oak Elm ash\n" * 20_000

@@ -6,7 +6,7 @@ import pytest
 from wordcount import COMMAND
 
 from fastwc import FastwcError
-from fastwc.benchmarking.generate import generate
+from fastwc.api.bench.generate import generate
 
 
 @pytest.fixture(scope="module")

@@ -14,8 +14,8 @@ from wordcount import COMMAND
 
 import fastwc
 from fastwc.cli import arguments as arguments_of
-from fastwc.cli import parser
-from fastwc.options import SummaryOptions
+from fastwc.cli import command_line
+from fastwc.options.request import SummaryOptions
 
 TWELVE = " ".join(f"w{n} " * n for n in range(1, 13))
 
@@ -148,9 +148,9 @@ def test_a_command_that_would_wait_for_the_keyboard_says_so(monkeypatch, capfd):
     ours, theirs = pty.openpty()
     with open(ours, "rb"), open(theirs) as keyboard:
         monkeypatch.setattr("sys.stdin", keyboard)
-        parser.parse(["top10", "a.txt"])
+        command_line.parse(["top10", "a.txt"])
         assert capfd.readouterr().err == ""
-        parser.parse(["top10"])
+        command_line.parse(["top10"])
     assert capfd.readouterr().err == "fastwc: reading from the keyboard; end with Ctrl-D\n"
 
 
@@ -198,11 +198,11 @@ def test_a_closed_pipe_ends_quietly(run, write):
 
 def test_help_lists_every_command(run):
     listed = re.findall(r"^  (\w+)  +[A-Z]", run("--help").output().decode(), re.MULTILINE)
-    assert listed == list(parser.COMMANDS)
+    assert listed == list(command_line.COMMANDS)
     assert run("top10", "--help").output().startswith(b"usage: fastwc top")
 
 
-@pytest.mark.parametrize("name", parser.COMMANDS)
+@pytest.mark.parametrize("name", command_line.COMMANDS)
 def test_the_help_of_each_command_has_an_example(name):
     assert re.search(rf"examples:\n  fastwc {name}", arguments_of.build(name).format_help())
 

@@ -15,7 +15,7 @@ from servers import need
 import fastwc
 from fastwc.cli import arguments, completions
 from fastwc.cli.commands import COMMANDS
-from fastwc.options import SummaryOptions
+from fastwc.options.request import SummaryOptions
 
 # What is typed, and what it is after a Tab, in a folder with `trees.txt` and `shelf/`.
 COMPLETED = {

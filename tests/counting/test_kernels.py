@@ -9,7 +9,7 @@ import pytest
 from servers import need
 
 import fastwc
-from fastwc._ext.cut import scan
+from _fastwc.cut import scan
 from fastwc.counting.backend import backend_for
 from fastwc.counting.native import cutters, partitions, passages
 
@@ -32,7 +32,7 @@ def test_the_best_kernel_that_the_cpu_has_is_the_default(write, told, monkeypatc
 def test_a_cpu_that_lacks_an_instruction_gets_the_portable_kernel(run, lacking, monkeypatch):
     monkeypatch.delenv("FASTWC_EMULATE_AVX512")
     need(shutil.which("qemu-x86_64"), "qemu-x86_64")
-    program = "from fastwc._ext.cut.scan import supported; print(*supported())"
+    program = "from _fastwc.cut.scan import supported; print(*supported())"
     command = ["qemu-x86_64", "-cpu", f"max,-{lacking}", sys.executable, "-c", program]
     assert run(command=command).output() == b"portable\n"
 
@@ -60,7 +60,7 @@ def test_the_python_kernel_loads_no_native_code(run, write):
     program = """
 import sys, fastwc
 assert fastwc.count(sys.argv[1], kernel="python", lower=True).most_common() == [("elm", 2)]
-print(*(name for name in sys.modules if name.startswith("fastwc._ext.")))
+print(*(name for name in sys.modules if name.startswith("_fastwc.")))
 """
     assert run(command=[sys.executable, "-c", program, write("elm Elm")]).output() == b"\n"
 

@@ -82,7 +82,7 @@ def test_more_text_is_counted_in_the_caller_when_patterns_are_native(write, told
 def test_a_plain_count_imports_none_of_this(write, run):
     script = "import fastwc, sys; fastwc.top(sys.argv[1]); print(*sys.modules)"
     modules = run(write(LOG), command=[sys.executable, "-c", script]).output()
-    assert b"fastwc._ext.cut.scan" in modules and b"fastwc.regex" not in modules
+    assert b"_fastwc.cut.scan" in modules and b"fastwc.regex" not in modules
 
 
 @pytest.mark.parametrize("ending", [b"\n", b""])
@@ -102,7 +102,7 @@ def test_a_line_of_60_mib_stays_within_the_memory(write, run, ending):
 
 def test_the_version_says_if_pcre2_is_missing(run):
     script = (
-        "import sys; sys.modules['fastwc._ext.regex.pcre2'] = None; "
+        "import sys; sys.modules['_fastwc.regex.pcre2'] = None; "
         "from fastwc.cli import main; main(['--version'])"
     )
     told = run(command=[sys.executable, "-c", script]).output()

@@ -2,10 +2,10 @@
 
 import pytest
 
+from fastwc.counting.line_formats import LINE_FORMATS
 from fastwc.counting.plan import Workload, make_plan
 from fastwc.counting.query import TextFile
-from fastwc.line_formats import LINE_FORMATS
-from fastwc.options import parse
+from fastwc.options.request import parse
 from fastwc.runtime.machine import Machine
 
 MB, GB = 10**6, 10**9

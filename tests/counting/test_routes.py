@@ -139,7 +139,7 @@ def test_a_refused_import_is_noticed(write, run):
 )
 def test_the_python_kernel_needs_no_cython_and_no_numpy(write, run, arguments):
     arguments = [*arguments.split(), write(TEXT)]
-    environment = refusing(write, "fastwc._ext", "numpy", "pyarrow")
+    environment = refusing(write, "_fastwc", "numpy", "pyarrow")
     assert run(*arguments, "--kernel=python", env=environment).output() == run(*arguments).output()
 
 

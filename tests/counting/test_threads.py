@@ -7,8 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import fastwc
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.scan import Kernel
+from _fastwc.count.table import Table
+from _fastwc.cut.scan import Kernel
 
 THREADS, LINES = 4, 60_000
 

@@ -9,22 +9,23 @@ import pytest
 
 import fastwc
 from fastwc import errors
-from fastwc.benchmarking import bench
+from fastwc.api.bench import timings
 from fastwc.cli import arguments as arguments_of
-from fastwc.cli import parser
+from fastwc.cli import command_line
 from fastwc.counting.backend import KERNELS
-from fastwc.counting.breakdown import SORTS
-from fastwc.inputs.formats import access
-from fastwc.inputs.formats.table import RECORD_FORMATS
-from fastwc.options import SummaryOptions
-from fastwc.results import comparison, formats
+from fastwc.counting.measures.breakdown import SORTS
+from fastwc.inputs.formats import RECORD_FORMATS
+from fastwc.inputs.records.logs import access
+from fastwc.options.request import SummaryOptions
+from fastwc.results import comparison
+from fastwc.results.write import formats
 from fastwc.tokens.rule import KINDS
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = "".join(page.read_text("utf-8") for page in sorted(ROOT.glob("docs/reference/*.md")))
 CODE = re.findall(r"`([^`\n]+)`", REFERENCE)
 
-FLAGS = {flag for command in parser.COMMANDS for flag in arguments_of.flags_of(command)}
+FLAGS = {flag for command in command_line.COMMANDS for flag in arguments_of.flags_of(command)}
 
 
 def undocumented(names):
@@ -32,7 +33,7 @@ def undocumented(names):
 
 
 def test_every_command_is_documented():
-    assert undocumented(f"fastwc {command}" for command in parser.COMMANDS) == []
+    assert undocumented(f"fastwc {command}" for command in command_line.COMMANDS) == []
 
 
 def test_the_options_defined_are_those_that_exist():
@@ -49,7 +50,7 @@ def test_every_choice_and_column_is_documented():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = extras["optional-dependencies"].keys() - {"test", "lint", "fuzz", "bench"}
     names = [*KERNELS, *formats.TEXT_FORMATS, *formats.SAVED_FORMATS, *formats._EXTENSIONS, *extras]
-    names += [*bench.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
+    names += [*timings.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
     assert undocumented([*names, *SORTS, *RECORD_FORMATS, *access.COLUMNS]) == []
 
 

@@ -20,7 +20,7 @@ from matplotlib import pyplot
 from matplotlib.axes import Axes
 
 import fastwc
-from fastwc.cli import parser
+from fastwc.cli import command_line
 
 ROOT = Path(__file__).parents[2]
 
@@ -45,7 +45,7 @@ def shell(command):
 def run_commands(block, _names=None):
     for command in filter(CALLS_FASTWC.search, re.split(r"\n| && ", block.replace("\\\n", ""))):
         if "://" in command:
-            parser.parse(shlex.split(command, comments=True)[1:])
+            command_line.parse(shlex.split(command, comments=True)[1:])
         else:
             ended = shell(command)
             assert ended.returncode == 0, f"{command}\n{ended.stderr}"
@@ -120,7 +120,7 @@ def test_a_pages_examples_run(page, samples):
     pyplot.close("all")
 
 
-@pytest.mark.parametrize("command", ["", *parser.COMMANDS])
+@pytest.mark.parametrize("command", ["", *command_line.COMMANDS])
 def test_help_fits_80_columns_and_its_examples_run(command, samples):
     text = shell(f"fastwc {command} --help").stdout
     assert all(len(line) <= 80 and line == line.rstrip() for line in text.splitlines())
@@ -128,6 +128,6 @@ def test_help_fits_80_columns_and_its_examples_run(command, samples):
     assert examples
     for example in examples:
         if command == "bench":  # It is slow by nature, and the guide runs it.
-            parser.parse(shlex.split(example)[1:])
+            command_line.parse(shlex.split(example)[1:])
         else:
             run_commands(example)

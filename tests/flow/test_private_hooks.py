@@ -10,7 +10,7 @@ from types import CodeType
 
 import cloudpickle
 
-CLOUDPICKLE = f"pickling.py is for cloudpickle 3.0 to 3.1, not {cloudpickle.__version__}"
+CLOUDPICKLE = f"shipping/pickling.py is for cloudpickle 3.0 to 3.1, not {cloudpickle.__version__}"
 PYTHON = f"flow/keys.py is written for Python 3.11 to 3.14, not {platform.python_version()}"
 
 

@@ -25,7 +25,7 @@ from routes import both_paths, on_routes
 
 import fastwc
 from fastwc import flow
-from fastwc.inputs.archives.content import Cursors
+from fastwc.inputs.storage.archives.content import Cursors
 
 pytestmark = pytest.mark.filterwarnings("error::fastwc.FastwcWarning")
 

@@ -11,7 +11,7 @@ import samples
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc.inputs.names import resolve
+from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.scanner import Scanner
 
 pytestmark = pytest.mark.filterwarnings("error::fastwc.FastwcWarning")
@@ -135,7 +135,7 @@ def test_a_file_is_read_as_it_was_or_not_at_all(given, write, monkeypatch, route
             return found
 
         inputs = given(ELMS)
-        monkeypatch.setattr(fastwc.combining, "resolve", find)
+        monkeypatch.setattr(fastwc.api.evaluation, "resolve", find)
         return fastwc.count(inputs, **route)
 
     assert count_after(lambda: write("elm\noak", "in/07.txt")) == {"elm": 40}

@@ -10,8 +10,8 @@ import pytest
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc._ext.formats import cleaning as native
-from fastwc.inputs import cleaning
+from _fastwc.formats import cleaning as native
+from fastwc.inputs.read import cleaning
 
 RED, RESET = "\x1b[1;31m", "\x1b(B\x1b[m"
 LINK = "\x1b]8;;file:///a b\x1b\\"

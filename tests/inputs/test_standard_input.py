@@ -10,7 +10,7 @@ import pytest
 import samples
 
 import fastwc
-from fastwc.inputs.sharing import SharedMemory
+from fastwc.inputs.storage.shared_memory import SharedMemory
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 
@@ -90,5 +90,6 @@ def test_a_count_keeps_no_shared_memory():
     ids=["not dumpable", "file size limit"],
 )
 def test_text_that_cannot_be_shared_is_left_to_be_sent(run, restriction):
-    hold = "from fastwc.inputs.sharing import SharedMemory; print(SharedMemory().hold([b'elm ']))"
+    hold = "from fastwc.inputs.storage.shared_memory import SharedMemory; "
+    hold += "print(SharedMemory().hold([b'elm ']))"
     assert run("-Bc", f"{restriction}; {hold}", command=[sys.executable]).output() == b"None\n"

@@ -1,8 +1,8 @@
-"""These tests use `fastwc._ext` alone, as they are also run under AddressSanitizer."""
+"""These tests use `_fastwc` alone, as they are also run under AddressSanitizer."""
 
 import pytest
 
-from fastwc._ext.cut.scan import Kernel, supported
+from _fastwc.cut.scan import Kernel, supported
 
 
 @pytest.fixture(params=supported())

@@ -13,12 +13,12 @@ import samples
 from servers import need
 from tight import PLACES, before_guard, from_packed, to_packed, to_rows
 
-from fastwc._ext.count.partitions import Cache, Partitions
-from fastwc._ext.count.sieve import Sieve
-from fastwc._ext.cut.scan import Kernel, supported
+from _fastwc.count.partitions import Cache, Partitions
+from _fastwc.count.sieve import Sieve
+from _fastwc.cut.scan import Kernel, supported
 
 HERE = Path(__file__).parent
-EXT = HERE.parents[1] / "src/fastwc/_ext"
+EXT = HERE.parents[1] / "_ext/_fastwc"
 ALPHABET = b"abcdefghijklmnopqrstuvwxyz"
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="is only built for x86-64")
 

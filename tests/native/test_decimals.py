@@ -4,8 +4,8 @@ from random import Random
 
 import pytest
 
-from fastwc._ext.records.decimals import scaled
-from fastwc.inputs.values.numbers import Numbers
+from _fastwc.records.decimals import scaled
+from fastwc.inputs.records.values.numbers import Numbers
 
 
 def expected(text):

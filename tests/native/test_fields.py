@@ -6,8 +6,8 @@ import pytest
 import samples
 from tight import PLACES, before_guard, held_by
 
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.fields import FieldCutter
+from _fastwc.count.table import Table
+from _fastwc.cut.fields import FieldCutter
 
 LISTS = {
     "1": [(1, 1)],

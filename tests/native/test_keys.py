@@ -7,8 +7,8 @@ import pytest
 import samples
 from tight import from_packed, to_rows
 
-from fastwc._ext.count.partitions import Cache, Partitions
-from fastwc._ext.count.sieve import Sieve
+from _fastwc.count.partitions import Cache, Partitions
+from _fastwc.count.sieve import Sieve
 
 
 @pytest.fixture

@@ -14,10 +14,10 @@ import samples
 from servers import need
 from tight import to_packed
 
-from fastwc._ext.count.partitions import Cache, Partitions
+from _fastwc.count.partitions import Cache, Partitions
 
 HERE = Path(__file__).parent
-EXT = HERE.parents[1] / "src/fastwc/_ext"
+EXT = HERE.parents[1] / "_ext/_fastwc"
 WORD = rb"(?i)(?:\w|(?<=[a-z])[.':](?=[a-z])|(?<=\d)[.',;](?=\d))+"
 
 

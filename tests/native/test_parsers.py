@@ -6,17 +6,18 @@ from random import Random
 import pytest
 from tight import PLACES, before_guard
 
-from fastwc._ext.formats import quotes
-from fastwc._ext.formats.framer import Framer
-from fastwc._ext.records.batch import Batch
-from fastwc.inputs.formats import access, framing
-from fastwc.inputs.formats import quotes as plain_quotes
-from fastwc.inputs.formats.csv import CsvGrammar
-from fastwc.inputs.formats.json import JsonGrammar
-from fastwc.inputs.formats.logfmt import LogfmtGrammar
-from fastwc.inputs.formats.quotes import Dialect
+from _fastwc.formats import quotes
+from _fastwc.formats.framer import Framer
+from _fastwc.records.batch import Batch
+from fastwc.inputs.records.csv import row_ends as plain_quotes
+from fastwc.inputs.records.csv.grammar import CsvGrammar
+from fastwc.inputs.records.csv.row_ends import Dialect
+from fastwc.inputs.records.json import framing
+from fastwc.inputs.records.json.grammar import JsonGrammar
+from fastwc.inputs.records.logs import access
+from fastwc.inputs.records.logs.logfmt import LogfmtGrammar
 from fastwc.inputs.records.rejections import InvalidRecord
-from fastwc.inputs.records.values import Number
+from fastwc.inputs.records.values.types import Number
 
 CELLS = [((1, 1),), ((2, -1),), ((-1, -1), (1, 1))]
 NAMES = ["id", "text", "x", "a.b", "a.c", "é"]

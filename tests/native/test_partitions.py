@@ -8,7 +8,7 @@ import pytest
 import samples
 from tight import PLACES, from_packed, to_packed
 
-from fastwc._ext.count.partitions import Cache, Partitions
+from _fastwc.count.partitions import Cache, Partitions
 
 
 class Written:

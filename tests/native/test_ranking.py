@@ -5,9 +5,9 @@ import pytest
 import samples
 from tight import PLACES, from_packed, to_packed, to_pairs, to_rows
 
-from fastwc._ext.order.heap import TopK
-from fastwc._ext.order.ranges import Ranges
-from fastwc._ext.order.rank import rank
+from _fastwc.order.heap import TopK
+from _fastwc.order.ranges import Ranges
+from _fastwc.order.rank import rank
 
 SIZES = [0, 1, 2, 23, 24, 25, 300, 5000]
 

@@ -9,12 +9,12 @@ import pytest
 import samples
 from tight import PLACES, held_by, on_heap, to_pairs, to_rows
 
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.ascii import AsciiCutter, Folder
-from fastwc._ext.cut.dropping import Dropper, DropRule
-from fastwc._ext.cut.lexicon import Lexicon
-from fastwc._ext.cut.ngrams import Joiner
-from fastwc._ext.cut.refine import Refiner
+from _fastwc.count.table import Table
+from _fastwc.cut.ascii import AsciiCutter, Folder
+from _fastwc.cut.dropping import Dropper, DropRule
+from _fastwc.cut.lexicon import Lexicon
+from _fastwc.cut.ngrams import Joiner
+from _fastwc.cut.refine import Refiner
 from fastwc.tokens.rule import make_rule
 from fastwc.tokens.segments import batch_segmenter
 

@@ -7,10 +7,10 @@ import samples
 import saved_format
 from tight import PLACES, on_heap, to_packed, to_rows
 
-from fastwc._ext.formats.arrays import join_lines
-from fastwc._ext.formats.lines import Formatter
-from fastwc._ext.rows import checksum, pack, packed_length, stray_rows, total, verify
-from fastwc.line_formats import LineFormat
+from _fastwc.formats.arrays import join_lines
+from _fastwc.formats.lines import Formatter
+from _fastwc.rows import checksum, pack, packed_length, stray_rows, total, verify
+from fastwc.counting.line_formats import LineFormat
 from fastwc.rows import Rows
 
 PAIRS = oracle.ranked(samples.vocabulary(Random(1), 300))

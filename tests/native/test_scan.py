@@ -9,9 +9,9 @@ import pytest
 import samples
 from tight import PLACES, before_guard, before_stale, held_by, on_heap, stale_filler
 
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.ascii import AsciiCutter
-from fastwc._ext.cut.scan import Kernel
+from _fastwc.count.table import Table
+from _fastwc.cut.ascii import AsciiCutter
+from _fastwc.cut.scan import Kernel
 
 
 def counted(cut, block):

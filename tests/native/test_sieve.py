@@ -6,9 +6,9 @@ import pytest
 import samples
 from tight import PLACES, from_packed, held_by, on_heap, to_packed, to_rows
 
-from fastwc._ext.count.partitions import Cache, Partitions
-from fastwc._ext.count.sieve import MOST_CANDIDATES, Sieve, Strainer
-from fastwc._ext.count.table import Table
+from _fastwc.count.partitions import Cache, Partitions
+from _fastwc.count.sieve import MOST_CANDIDATES, Sieve, Strainer
+from _fastwc.count.table import Table
 
 
 def sieve_for(candidates, seed=7):

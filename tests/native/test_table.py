@@ -5,8 +5,8 @@ import pytest
 import samples
 from tight import PLACES, held_by, on_heap, to_packed, to_pairs, to_rows
 
-from fastwc._ext.count.lookup import Index
-from fastwc._ext.count.table import Table
+from _fastwc.count.lookup import Index
+from _fastwc.count.table import Table
 
 
 def table_of(tokens, seed=7):

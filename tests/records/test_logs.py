@@ -2,7 +2,7 @@ import pytest
 from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
-from fastwc.inputs.formats.layouts import reader_of
+from fastwc.inputs.records.layouts import reader_of
 
 COMMON = '10.0.0.1 - ada [01/May/2024:10:00:00 +0000] "GET /a b HTTP/1.1" 404 -'
 COMBINED = COMMON + r' "https://example.org/" "Elm \"2\" (x)"'

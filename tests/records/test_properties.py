@@ -16,8 +16,8 @@ import pytest
 from routes import KERNELS, every_kernel, ignoring_warnings
 
 import fastwc
-from fastwc.inputs.formats.csv import CsvGrammar
-from fastwc.inputs.formats.quotes import Dialect, RowCuts, has_odd_run
+from fastwc.inputs.records.csv.grammar import CsvGrammar
+from fastwc.inputs.records.csv.row_ends import Dialect, RowCuts, has_odd_run
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 
 pytestmark = ignoring_warnings
@@ -92,9 +92,9 @@ def rows_in(grammar, blocks):
 @pytest.mark.parametrize("dialect", DIALECTS, ids=str)
 def test_cuts_change_no_row_even_in_text_that_is_no_valid_csv(monkeypatch, dialect, limit):
     for name, size in [("LONGEST_ROW", limit), ("REACH", 5), ("_FIRST_STEP", 1)]:
-        monkeypatch.setattr(f"fastwc.inputs.formats.quotes.{name}", size)
-    monkeypatch.setattr("fastwc.inputs.formats.quotes._LARGEST_STEP", 4)
-    monkeypatch.setattr("fastwc.inputs.formats.csv.LONGEST_ROW", limit)
+        monkeypatch.setattr(f"fastwc.inputs.records.csv.row_ends.{name}", size)
+    monkeypatch.setattr("fastwc.inputs.records.csv.row_ends._LARGEST_STEP", 4)
+    monkeypatch.setattr("fastwc.inputs.records.csv.grammar.LONGEST_ROW", limit)
     grammar, cuts = CsvGrammar(dialect), RowCuts(dialect, has_odd_run)
     pieces = [*[b'"', b"\n", dialect.delimiter] * 3, b" ", b"\\", b"#", b"\r\n", "\ufeff".encode()]
     for random in map(Random, range(300)):

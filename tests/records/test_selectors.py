@@ -9,12 +9,12 @@ from routes import both_paths, ignoring_warnings, on_routes
 import fastwc
 from fastwc.counting.backend import read_spec
 from fastwc.errors import UsageError
-from fastwc.inputs import reader
-from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.context import ReadContext
-from fastwc.inputs.names import resolve
-from fastwc.inputs.records.values import Number
-from fastwc.options import parse
+from fastwc.inputs.discover.names import resolve
+from fastwc.inputs.read import reader
+from fastwc.inputs.read.chunks import FileRange
+from fastwc.inputs.records.values.types import Number
+from fastwc.options.request import parse
 from fastwc.tokens import selectors
 
 VALUES = {
@@ -213,6 +213,6 @@ def test_the_python_kernel_reads_text_formats_in_plain_python(write, run, text, 
     options = {"field": "t", "where": "t > 'a'", "records": format, "kernel": "python"}
     script = (
         f"import sys, fastwc; print(fastwc.top({str(write(text))!r}, **{options})[0]);"
-        "print([m for m in sys.modules if m.startswith(('fastwc._ext.', 'numpy', 'pyarrow'))])"
+        "print([m for m in sys.modules if m.startswith(('_fastwc.', 'numpy', 'pyarrow'))])"
     )
     assert run("-c", script, command=[sys.executable]).output() == b"('elm', 1)\n[]\n"

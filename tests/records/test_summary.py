@@ -155,7 +155,7 @@ def test_the_python_kernel_needs_no_native_code(run):
     script = (
         "import sys, fastwc.cli\n"
         "fastwc.cli.main('top --field a,b --by b --sum a --distinct a --kernel python'.split())\n"
-        "print([name for name in sys.modules if name.startswith(('numpy', 'fastwc._ext.'))])"
+        "print([name for name in sys.modules if name.startswith(('numpy', '_fastwc.'))])"
     )
     ended = run("-c", script, command=[sys.executable], stdin='{"a": 1, "b": "x"}\n')
     assert ended.output() == b"x\t1\tx\t1\t1\t1\n[]\n"

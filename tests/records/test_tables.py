@@ -18,11 +18,11 @@ from routes import both_paths, ignoring_warnings, on_routes
 
 import fastwc
 from fastwc.counting.backend import read_spec
-from fastwc.inputs import reader
-from fastwc.inputs.chunks import FileRange
 from fastwc.inputs.context import ReadContext
-from fastwc.inputs.names import resolve
-from fastwc.options import parse
+from fastwc.inputs.discover.names import resolve
+from fastwc.inputs.read import reader
+from fastwc.inputs.read.chunks import FileRange
+from fastwc.options.request import parse
 
 LINES = samples.zipf_text(Random(1), 500).decode().splitlines()
 

@@ -10,8 +10,8 @@ from routes import both_paths
 import fastwc
 from fastwc import flow
 from fastwc.errors import InputError
-from fastwc.inputs.formats.framing import SEPARATOR, PythonFramer, whole_records
-from fastwc.inputs.formats.wrappers import Unwrapper
+from fastwc.inputs.records.json.framing import SEPARATOR, PythonFramer, whole_records
+from fastwc.inputs.records.json.wrappers import Unwrapper
 
 TREES = [{"tree": "elm", "n": 1, "x": ']}"\\'}, {"tree": "oak", "n": 20, "x": [{"tree": "no"}]}]
 PAGE = {"note": 'a [{" b', "ids": [1, [2]], "data": TREES, "next": {"page": 2}}

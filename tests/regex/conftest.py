@@ -14,7 +14,7 @@ def pcre2():
 @pytest.fixture
 def without_pcre2(monkeypatch):
     """As in a build that lacks the module."""
-    monkeypatch.setitem(sys.modules, "fastwc._ext.regex.pcre2", None)
+    monkeypatch.setitem(sys.modules, "_fastwc.regex.pcre2", None)
     routes.choose.cache_clear()
     yield
     routes.choose.cache_clear()

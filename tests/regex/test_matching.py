@@ -10,10 +10,10 @@ import pytest
 from regex_cases import lines_of, pcre2_window, to_bytes
 from tight import before_guard, held_by
 
+from _fastwc.count.table import Table
+from _fastwc.cut.ngrams import Joiner
+from _fastwc.cut.scan import Kernel, supported
 from fastwc import FastwcWarning
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.ngrams import Joiner
-from fastwc._ext.cut.scan import Kernel, supported
 from fastwc.regex import LineFilter, PatternCutter, Replacer, filtering
 
 KERNEL = Kernel(supported()[0])

@@ -12,8 +12,8 @@ import samples
 from servers import HOST, S3_ENVIRONMENT, DaskCluster, free_ports
 
 import fastwc
-from fastwc.inputs.names import resolve
-from fastwc.inputs.opening import open_file
+from fastwc.inputs.discover.names import resolve
+from fastwc.inputs.storage.locations import open_file
 
 TEXT = samples.BOM + samples.zipf_text(Random(0), 3000) + "café\u3000山\r\n".encode() * 200
 

@@ -14,7 +14,7 @@ from routes import both_paths, ignoring_warnings, on_routes
 from scipy.stats import chi2_contingency
 
 import fastwc
-from fastwc.counting import phrases
+from fastwc.counting.measures import phrases
 from fastwc.errors import InputError, MergeError, UsageError
 
 pytestmark = ignoring_warnings

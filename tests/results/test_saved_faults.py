@@ -10,7 +10,8 @@ import saved_format
 
 import fastwc
 from fastwc.errors import InputError
-from fastwc.results import saved, soundness
+from fastwc.results.saved import files as saved
+from fastwc.results.saved import validation
 from fastwc.runtime import budget
 
 USES = [
@@ -84,8 +85,8 @@ def test_a_mapped_file_may_be_saved_over(large):
 
 def test_a_file_that_is_cut_short_during_a_merge_is_named(path, monkeypatch):
     rewritten(path, [(b"%06d" % n, 1) for n in range(5000)], input={"tokens": 5000})
-    add = soundness.RowChecks.add
-    monkeypatch.setattr(soundness.RowChecks, "add", lambda *a: (os.truncate(path, 0), add(*a)))
+    add = validation.RowChecks.add
+    monkeypatch.setattr(validation.RowChecks, "add", lambda *a: (os.truncate(path, 0), add(*a)))
     with pytest.raises(InputError, match=f"{path.name}: truncated during the job"):
         fastwc.count([path, shutil.copy(path, f"{path}.copy")])
 
@@ -120,7 +121,7 @@ def test_a_repeat_is_found_among_more_rows_than_fit_in_memory(path, little_memor
 
 
 def test_equal_hashes_alone_are_no_repeat(path, monkeypatch):
-    monkeypatch.setattr(soundness, "hash_rows", lambda rows, _: bytes(8 * len(rows)))
+    monkeypatch.setattr(validation, "hash_rows", lambda rows, _: bytes(8 * len(rows)))
     assert fastwc.load(path) == {"elm": 2, "oak": 1}
 
 

@@ -8,8 +8,9 @@ import pytest
 from faults.waiting import has_ended, is_stopped, until
 from runtime import scripts
 
-from fastwc.runtime import processes, stragglers
+from fastwc.runtime import stragglers
 from fastwc.runtime.engine import Attempt
+from fastwc.runtime.pool import processes
 from fastwc.runtime.stragglers import FROZEN_SECONDS, Pace, Watch
 from fastwc.runtime.task import Task
 

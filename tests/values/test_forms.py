@@ -9,14 +9,14 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from fastwc._ext.records.batch import Batch
+from _fastwc.records.batch import Batch
 from fastwc.errors import UsageError
-from fastwc.inputs.records.values import Misfit, Number
-from fastwc.inputs.values import times
-from fastwc.inputs.values.numbers import Durations, Numbers, scaled
-from fastwc.inputs.values.reading import Reading
-from fastwc.inputs.values.spellings import Clues, Sample, Spelling, candidates, settle
-from fastwc.inputs.values.times import Epoch, Times
+from fastwc.inputs.records.values import times
+from fastwc.inputs.records.values.numbers import Durations, Numbers, scaled
+from fastwc.inputs.records.values.reading import Reading
+from fastwc.inputs.records.values.spellings import Clues, Sample, Spelling, candidates, settle
+from fastwc.inputs.records.values.times import Epoch, Times
+from fastwc.inputs.records.values.types import Misfit, Number
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 ZONES = ["Europe/Paris", "America/St_Johns", "Australia/Lord_Howe", "Pacific/Apia", "Africa/Cairo"]

@@ -8,8 +8,8 @@ import pytest
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc.inputs.values.order import make_order
-from fastwc.inputs.values.spellings import Clues
+from fastwc.inputs.records.values.order import make_order
+from fastwc.inputs.records.values.spellings import Clues
 
 MIXED = [
     *("-1e30", "-10", "-0.5", "0", "1e-30", "250ms", "1", "1.0", "2", "10", "1,000", "1e30"),

@@ -10,10 +10,10 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from fastwc.cli import limits
+from fastwc.cli import resource_limits
 from fastwc.cli.signals import BY_SIGNAL, Signals
 from fastwc.errors import FastwcError, UsageError, as_written
-from fastwc.runtime import forking
+from fastwc.runtime.pool import forking
 from fastwc.runtime.report import say
 
 _FAILED, _WRONG_USAGE = 1, 2
@@ -40,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _run(arguments: Sequence[str]) -> int:
     options: dict[str, object] = {}
     try:
-        from fastwc.cli.parser import parse
+        from fastwc.cli.command_line import parse
 
         command, options = parse(arguments)
         command(**options)
@@ -54,7 +54,7 @@ def _run(arguments: Sequence[str]) -> int:
         say(for_command(as_written(error), options))
         return _WRONG_USAGE
     except Exception as error:
-        message = limits.exceeded(error)
+        message = resource_limits.exceeded(error)
         if not message and not isinstance(error, FastwcError | OSError):
             raise
         say(message or as_written(error))

@@ -6,19 +6,19 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from fastwc import combining
+from fastwc.api import evaluation
+from fastwc.api.evaluation import SortedSources
 from fastwc.checks import check_names
 from fastwc.cli.output import Output
-from fastwc.combining import SortedSources
 from fastwc.errors import UsageError, warn
-from fastwc.inputs.names import resolve
+from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.sources import STDIN, unbundled
-from fastwc.options import Request, parse
+from fastwc.options.request import Request, parse
 
 if TYPE_CHECKING:
     from fastwc.cli.completions import Commands
     from fastwc.counting.query import Query
-    from fastwc.results.saved import SavedFile
+    from fastwc.results.saved.files import SavedFile
 
 
 def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
@@ -34,16 +34,16 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
     if every is None:
         count(inputs, k=k, **options)
         return
-    from fastwc import watching
+    from fastwc.api import live
 
     for name, flag in (("output", "-o"), ("plot", "--plot")):
         if options.get(name, "-") != "-":
             raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
     output, request = Output(options), parse(options | {"k": k}, may_summarise=True)
     output.check_holds(request.query.breakdown)
-    before, after = map(str.encode, watching.framing(os.isatty(1)))
+    before, after = map(str.encode, live.framing(os.isatty(1)))
 
-    for counts in watching.results(resolve(inputs), every, request):
+    for counts in live.results(resolve(inputs), every, request):
         output.write([before])
         output.write_counts(counts)
         output.write([after])
@@ -69,7 +69,7 @@ def stats(inputs: list[str], **options: Any) -> None:
 
     output = Output(options, can_save=False)
     request = parse(options)
-    counts = combining.count(_find(inputs, request, output), request)
+    counts = evaluation.count(_find(inputs, request, output), request)
     if request.query.rule.document and counts._provenance.documents is None:
         warn("the counts were saved without --document, so their documents are not known")
     figures, names = counts.stats().items(), ("name", "value")
@@ -98,9 +98,9 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
     request = parse(options)
-    sides = [output.left_out_of(combining.find(side, request.query), [side]) for side in (a, b)]
+    sides = [output.left_out_of(evaluation.find(side, request.query), [side]) for side in (a, b)]
     output.spare([*sides[0], *sides[1]])
-    counts_a, counts_b = combining.count_sides(sides[0], sides[1], request)
+    counts_a, counts_b = evaluation.count_sides(sides[0], sides[1], request)
     comparison = counts_a._compare(counts_b, k, min_count, request.settings)
     output.write_records(
         COLUMNS, comparison, comparison, counts_a._provenance.rule.allows_line_ends
@@ -113,8 +113,8 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     fastwc phrases books/ --tokens words --lower --stop-words english
     fastwc phrases pairs.arrow -k 1000 --min-count 20 -o phrases.csv
     """
-    from fastwc import collocating
-    from fastwc.counting.pairs import SCORED
+    from fastwc.api import phrases as collocating
+    from fastwc.counting.measures.association import SCORED
 
     output = Output(options)
     request = collocating.parse_options(options | {"k": k, "min_count": min_count})
@@ -129,7 +129,7 @@ def bench(file: str | None = None, **options: Any) -> None:
     fastwc bench
     fastwc bench big.txt --tokens words --format csv
     """
-    from fastwc.benchmarking.bench import COLUMNS, bench
+    from fastwc.api.bench.timings import COLUMNS, bench
 
     output = Output(options, can_save=False)
     output.spare(resolve(file or []))
@@ -142,7 +142,7 @@ def generate(file: str, **options: Any) -> None:
 
     fastwc generate big.txt --size 1GB
     """
-    from fastwc.benchmarking.generate import generate
+    from fastwc.api.bench.generate import generate
 
     generate(file, **options)
 
@@ -168,28 +168,28 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
     query = request.query._replace(output=output.text_file())
-    if (result := combining.count_or_write(sources, request._replace(query=query))) is not None:
+    if (result := evaluation.count_or_write(sources, request._replace(query=query))) is not None:
         output.write_counts(result)
 
 
 def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
-    sources = output.left_out_of(combining.find(inputs, request.query), inputs)
-    texts, saved = found = combining.sort_sources(sources)
+    sources = output.left_out_of(evaluation.find(inputs, request.query), inputs)
+    texts, saved = found = evaluation.sort_sources(sources)
     if only_saved and texts:
-        from fastwc.results import signatures
+        from fastwc.results.write import signatures
 
         signatures.refuse_counts_as_text(texts)
-        raise combining.not_saved(next(unbundled(texts)).name)
+        raise evaluation.not_saved(next(unbundled(texts)).name)
     output.spare(sources, [file.source.name for file in saved if _keeps_all(request.query, file)])
     return found
 
 
 def _keeps_all(query: Query, file: SavedFile) -> bool:
     """Whether the result will be saved counts that have every row of a file."""
-    from fastwc.results import narrowing
+    from fastwc.results.saved import filters
 
     rule = file.provenance.rule
     is_pruned = query.k is not None or query.min_count > 1 or query.only
-    return not (is_pruned or query.breakdown) and narrowing.narrowed(rule, query.rule) == rule
+    return not (is_pruned or query.breakdown) and filters.narrowed(rule, query.rule) == rule

@@ -6,9 +6,9 @@ from shlex import quote
 
 from fastwc.cli.catalog import Command, Option
 from fastwc.counting.backend import KERNELS
-from fastwc.counting.breakdown import SORTS
-from fastwc.inputs.formats.table import RECORD_FORMATS
-from fastwc.results.formats import TEXT_FORMATS
+from fastwc.counting.measures.breakdown import SORTS
+from fastwc.inputs.formats import RECORD_FORMATS
+from fastwc.results.write.formats import TEXT_FORMATS
 from fastwc.tokens.rule import DOCUMENTS, KINDS, SCOPES
 
 Commands = Mapping[str, Command]

@@ -8,17 +8,17 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from fastwc.checks import check_names
+from fastwc.counting.line_formats import LINE_FORMATS
 from fastwc.counting.query import TextFile
 from fastwc.errors import OutputError, UsageError
 from fastwc.inputs.sources import STDIN, Source, unbundled
-from fastwc.line_formats import LINE_FORMATS
-from fastwc.results import formats
 from fastwc.results.counts import Counts
+from fastwc.results.write import formats
 from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc.counting.breakdown import Breakdown
+    from fastwc.counting.measures.breakdown import Breakdown
     from fastwc.results.summary import Summary
 
 
@@ -79,7 +79,7 @@ class Output:
     def check_holds(self, breakdown: Breakdown | None) -> None:
         """Refuse a format that has no room for a summary's columns."""
         if breakdown:
-            from fastwc.results import summary_text
+            from fastwc.results.write import summary_text
 
             summary_text.check_format(self.format, breakdown)
 
@@ -144,7 +144,7 @@ def _check_replaceable(path: str, format: str) -> None:
     """A slip such as `-o *.txt` must not cost the user a file."""
     if not os.path.getsize(path) or not atomic.can_replace(path):
         return
-    from fastwc.results import signatures
+    from fastwc.results.write import signatures
 
     with atomic.blaming(path):
         if not signatures.is_output(path, format):

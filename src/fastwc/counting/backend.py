@@ -7,21 +7,21 @@ from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
 from fastwc.checks import check_names
-from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
+from fastwc.counting.line_formats import LineFormat
+from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.shortlist import Entries
 from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.scanner import Scanner
-from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc.counting.pairs import Margins
+    from fastwc.counting.measures.association import Margins
 
 KERNELS = ("auto", "avx512", "avx2", "neon", "portable", "python")
 
@@ -59,7 +59,7 @@ def choose_kernel(name: str | None) -> str:
     check_names([name], KERNELS, "kernel")
     if name == "python":
         return name
-    from fastwc._ext.cut.scan import supported
+    from _fastwc.cut.scan import supported
 
     if name not in ("auto", *supported()):
         raise UsageError(f"this CPU cannot run the {name} kernel; it has {', '.join(supported())}")
@@ -69,7 +69,7 @@ def choose_kernel(name: str | None) -> str:
 @cache
 def backend_for(kernel: str) -> Backend:
     if kernel == "python":
-        from fastwc.counting.reference import ReferenceBackend
+        from fastwc.counting.reference.backend import ReferenceBackend
 
         return ReferenceBackend()
     from fastwc.counting.native.backend import NativeBackend

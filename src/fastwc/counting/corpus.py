@@ -7,10 +7,10 @@ from itertools import chain
 from typing import IO, TYPE_CHECKING, NamedTuple, Self
 
 from fastwc.counting.plan import Division, Workload
-from fastwc.inputs import chunks
-from fastwc.inputs.blocks import BLOCK
-from fastwc.inputs.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.read import chunks
+from fastwc.inputs.read.blocks import BLOCK
+from fastwc.inputs.read.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.sources import Source
 from fastwc.runtime.task import Part
 
@@ -76,9 +76,9 @@ class Files(Corpus):
         return [*(kind or "file" for kind in super().kinds_of_documents()), "file"]
 
     def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
-        from fastwc.inputs.records import survey
+        from fastwc.inputs.records.values import first_files
 
-        return survey.steps_of_files(self.sources, spec)
+        return first_files.steps_of_files(self.sources, spec)
 
     def survey(self, limit: int) -> Workload:
         sources, selection = self.sources, self.spec.selection
@@ -114,12 +114,12 @@ class Texts(Corpus):
         self._stays = False  # whether the text is sure to be counted in this process
 
     def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
-        from fastwc.inputs.formats.grammar import HEAD_BYTES
-        from fastwc.inputs.records import survey
-        from fastwc.inputs.streams import peek
+        from fastwc.inputs.read.streams import peek
+        from fastwc.inputs.records.grammar import HEAD_BYTES
+        from fastwc.inputs.records.values import first_files
 
         head, self._pieces = peek(iter(self._pieces), HEAD_BYTES)
-        yield survey.steps_of_text(TEXTS, head, spec)
+        yield first_files.steps_of_text(TEXTS, head, spec)
 
     def survey(self, limit: int) -> Workload:
         if self._held is not None:
@@ -150,7 +150,7 @@ class SeparateTexts(Texts):
         return ["record", "line", "paragraph"]
 
     def _excerpts(self, size: int) -> Iterator[Chunk]:
-        from fastwc.inputs import passages
+        from fastwc.inputs.read import passages
 
         return passages.excerpts("the texts", self._batches, self.spec, size)
 
@@ -182,7 +182,7 @@ def in_shared_memory(inputs: Iterator[MapInput]) -> Iterator[MapInput]:
         nonlocal memory
         match text.chunk:
             case [Excerpt(blocks=list(blocks)) as excerpt] if sum(map(len, blocks)) > BLOCK:
-                from fastwc.inputs.sharing import SharedMemory
+                from fastwc.inputs.storage.shared_memory import SharedMemory
 
                 memory = memory or SharedMemory()
                 return text._replace(chunk=[excerpt._replace(blocks=memory.hold(blocks) or blocks)])

@@ -20,7 +20,7 @@ class Edges(NamedTuple):
 
 
 class Slab(NamedTuple):
-    """Some rows of a matrix, as `_ext/documents/entries.pxd` describes them."""
+    """Some rows of a matrix, as `_fastwc/documents/entries.pxd` describes them."""
 
     tokens: Rows
     documents: Rows

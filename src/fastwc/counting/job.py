@@ -11,10 +11,10 @@ from fastwc.counting.documents import Edges, Ledger, slab_of
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.seams import Ends, Seams
-from fastwc.inputs import reader
-from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.reader import Block
+from fastwc.inputs.read import reader
+from fastwc.inputs.read.chunks import Excerpt, FileRange
+from fastwc.inputs.read.reader import Block
 from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.runtime.job import Job

@@ -7,6 +7,7 @@ from typing import Any
 
 from fastwc.counting.backend import backend_for, read_spec
 from fastwc.counting.corpus import Corpus, Files
+from fastwc.counting.defaults import settled
 from fastwc.counting.job import CountJob
 from fastwc.counting.plan import (
     Division,
@@ -18,15 +19,14 @@ from fastwc.counting.plan import (
 )
 from fastwc.counting.query import Answer, PriorCounts, Query
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.settling import settled
 from fastwc.counting.shortlist import Entries, Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import unbundled
 from fastwc.rows import Rows
-from fastwc.runtime import forking
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
+from fastwc.runtime.pool import forking
 from fastwc.runtime.settings import Settings
 from fastwc.tokens.rule import Rule
 

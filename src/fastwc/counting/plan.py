@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting.query import Query
-from fastwc.inputs.chunks import EXCERPT_BYTES
+from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, WORKER_BYTES, Budget, caller_share
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings

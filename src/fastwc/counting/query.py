@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.documents import Ledger
+from fastwc.counting.line_formats import LineFormat
+from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.shortlist import Shortlist
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
-from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 

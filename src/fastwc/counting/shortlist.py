@@ -42,6 +42,6 @@ class Shortlist:
 
         if isinstance(self.content, frozenset):
             return hashlib.sha256(ascii(sorted(self.content)).encode()).hexdigest()
-        from fastwc._ext.count.shortlist import tokens_in
+        from _fastwc.count.shortlist import tokens_in
 
         return hashlib.sha256(tokens_in(self.content)).hexdigest()

@@ -7,6 +7,6 @@ runtime, as one task for each partition.
 
 from fastwc.flow.constructors import frame, items, mongodb, records, source, text
 from fastwc.flow.dataset import Dataset
-from fastwc.flow.side_files import side_file
+from fastwc.flow.run.side_files import side_file
 
 __all__ = ["Dataset", "frame", "items", "mongodb", "records", "side_file", "source", "text"]

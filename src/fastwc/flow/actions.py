@@ -7,13 +7,14 @@ from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from fastwc._ext.flow.peritem import fold
+from _fastwc.flow.peritem import fold
 from fastwc.errors import UsageError
-from fastwc.flow import nodes, saving, side_files, sinks
 from fastwc.flow.operators import partitions, sorting
 from fastwc.flow.options import FlowOptions, FlowSettings, make_flow_settings
-from fastwc.flow.run import start
-from fastwc.flow.step import Step, builtin_step, user_step
+from fastwc.flow.plan import nodes
+from fastwc.flow.plan.step import Step, builtin_step, user_step
+from fastwc.flow.run import output_folders, side_files, sinks
+from fastwc.flow.run.runner import start
 from fastwc.flow.tables.rows import Columns, as_json_lines, as_rows, check_columns
 
 if TYPE_CHECKING:
@@ -71,16 +72,19 @@ def for_each(node: nodes.Node, function: object, settings: FlowSettings) -> None
 
 def save_text(node: nodes.Node, folder: side_files.FilePath, settings: FlowSettings) -> None:
     sink = partial(sinks.as_lines, builtin_step("save_text"))
-    with saving.new_folder(folder) as draft, start(node, settings) as run:
-        saving.fill(draft, folder, run.files(sink))
+    with output_folders.new_folder(folder) as draft, start(node, settings) as run:
+        output_folders.fill(draft, folder, run.files(sink))
 
 
 def save_jsonl(
     node: nodes.Node, folder: side_files.FilePath, columns: Any, settings: FlowSettings
 ) -> None:
     step = _making_rows("save_jsonl", check_columns(columns))
-    with saving.new_folder(folder) as draft, start(nodes.Local((node,), step), settings) as run:
-        saving.fill(draft, folder, run.files(partial(as_json_lines, step)), ".jsonl")
+    with (
+        output_folders.new_folder(folder) as draft,
+        start(nodes.Local((node,), step), settings) as run,
+    ):
+        output_folders.fill(draft, folder, run.files(partial(as_json_lines, step)), ".jsonl")
 
 
 def save_parquet(
@@ -90,8 +94,8 @@ def save_parquet(
 
     step = _making_rows("save_parquet", columns := check_columns(columns))
     rows, settings = nodes.Local((node,), step), settings._replace(uses_arrow=True)
-    with saving.new_folder(folder) as draft, start(rows, settings) as run:
-        saving.fill(draft, folder, writing.write(run, "parquet", columns, step), ".parquet")
+    with output_folders.new_folder(folder) as draft, start(rows, settings) as run:
+        output_folders.fill(draft, folder, writing.write(run, "parquet", columns, step), ".parquet")
 
 
 def to_arrow(node: nodes.Node, name: str, columns: Any, settings: FlowSettings) -> Any:
@@ -107,8 +111,8 @@ def _making_rows(name: str, columns: Columns) -> Step:
 
 
 def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
-    from fastwc.combining import count_flow_text
-    from fastwc.options import parse_for_str
+    from fastwc.api.evaluation import count_flow_text
+    from fastwc.options.request import parse_for_str
 
     settings = make_flow_settings(
         {name: options[name] for name in options.keys() & FlowOptions.__annotations__}

@@ -6,20 +6,22 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
-from fastwc._ext.flow.peritem import FlatMap
+from _fastwc.flow.peritem import FlatMap
 from fastwc.checks import whole_number
-from fastwc.flow import lines, nodes, saving
-from fastwc.flow.frames import Pairs
+from fastwc.flow import lines
 from fastwc.flow.operators import grouping, sorting
 from fastwc.flow.options import make_flow_settings
-from fastwc.flow.run import start
-from fastwc.flow.side_files import FilePath
+from fastwc.flow.plan import nodes
+from fastwc.flow.plan.step import Step, builtin_step, user_step
+from fastwc.flow.run import output_folders
+from fastwc.flow.run.frames import Pairs
+from fastwc.flow.run.runner import start
+from fastwc.flow.run.side_files import FilePath
+from fastwc.flow.run.store import PartitionStore
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import specs
 from fastwc.flow.sources.files import FileItems
-from fastwc.flow.step import Step, builtin_step, user_step
-from fastwc.flow.store import PartitionStore
-from fastwc.flow.workspace import Workspace
-from fastwc.inputs.names import Inputs
+from fastwc.inputs.discover.names import Inputs
 from fastwc.runtime import atomic
 
 K = TypeVar("K")
@@ -60,9 +62,9 @@ def mapreduce(
 
     if output is None:
         return _merged(compute(), ordering)
-    with saving.new_folder(output) as draft:
+    with output_folders.new_folder(output) as draft:
         store = compute()
-        contents = {saving.part_name(n): iter(file) for n, file in enumerate(store.files)}
+        contents = {output_folders.part_name(n): iter(file) for n, file in enumerate(store.files)}
         with atomic.blaming(os.fspath(output)):
             os.mkdir(draft)
             for name, pairs in {**contents, "merged": _merged(store, ordering)}.items():

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import length_hint
 from typing import Any, Literal, TypeVar, overload
 
-from fastwc._ext.flow.peritem import FlatMap
+from _fastwc.flow.peritem import FlatMap
 from fastwc.checks import whole_number
 from fastwc.errors import UsageError
-from fastwc.flow import nodes
 from fastwc.flow.dataset import Dataset
+from fastwc.flow.plan import nodes
+from fastwc.flow.plan.step import brief, user_step
 from fastwc.flow.sources import specs
 from fastwc.flow.sources.files import FileItems
 from fastwc.flow.sources.iterables import ItemCollection, ItemStream
 from fastwc.flow.sources.mongo import MongoCollection
-from fastwc.flow.step import brief, user_step
-from fastwc.inputs.names import Inputs
+from fastwc.inputs.discover.names import Inputs
 
 T = TypeVar("T")
 

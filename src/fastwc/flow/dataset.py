@@ -10,14 +10,15 @@ from numbers import Real
 from operator import add, is_
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
 
-from fastwc._ext.flow import peritem
+from _fastwc.flow import peritem
 from fastwc.checks import check_names, whole_number
 from fastwc.errors import UsageError, require
-from fastwc.flow import actions, explain, nodes, planner, svg
+from fastwc.flow import actions
 from fastwc.flow.operators import grouping, joining, partitions, sorting
 from fastwc.flow.options import FlowOptions, make_flow_settings
-from fastwc.flow.side_files import FilePath
-from fastwc.flow.step import Step, brief, builtin_step, hidden_step, user_step
+from fastwc.flow.plan import explain, nodes, planner, svg
+from fastwc.flow.plan.step import Step, brief, builtin_step, hidden_step, user_step
+from fastwc.flow.run.side_files import FilePath
 
 if TYPE_CHECKING:
     from fastwc.results.counts import Counts

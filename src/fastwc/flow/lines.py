@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from fastwc.errors import UsageError
-from fastwc.flow.frames import batches
-from fastwc.flow.step import Step, brief
+from fastwc.flow.plan.step import Step, brief
+from fastwc.flow.run.frames import batches
 from fastwc.tokens.text import decode, encode
 
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from fastwc.checks import check_names, whole_number
 from fastwc.errors import UsageError
-from fastwc.flow import shipping, side_files
+from fastwc.flow.run import side_files
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, RunOptions, Settings, make_settings
+from fastwc.shipping import modules as shipping
 
 _PANDAS_BYTES = 50 * MB  # pyarrow imports it, if it can, to convert Python's objects.
 _LEAST_TASK_BYTES, _LEAST_EVER = 8 * MB, 1 << 18

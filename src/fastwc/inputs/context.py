@@ -4,8 +4,8 @@ from collections.abc import Callable, Hashable
 from typing import Any, NamedTuple, TypeVar, cast
 
 from fastwc.errors import UsageError
-from fastwc.inputs import characters
-from fastwc.inputs.formats.table import Format
+from fastwc.inputs.formats import Format
+from fastwc.inputs.read import characters
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from itertools import filterfalse, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from fastwc.inputs.blocks import BLOCK
+from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
 from fastwc.inputs.sources import FILE_STAMP
 from fastwc.tokens.cuts import ESC
@@ -35,7 +35,7 @@ class Survey(NamedTuple):
 
 
 class Cleaning(Protocol):
-    """The functions of `fastwc.inputs.cleaning`, and of its native twin."""
+    """The functions of `fastwc.inputs.read.cleaning`, and of its native twin."""
 
     def strip_lines(self, block: Bytes) -> Bytes: ...
     def drop_padding(self, block: Bytes, starts_line: bool) -> bytes: ...
@@ -74,7 +74,7 @@ class Scanner:
     @property
     def cleaning(self) -> Cleaning:
         """The loops that remove escape sequences and padding. Most text needs neither."""
-        from fastwc.inputs import cleaning
+        from fastwc.inputs.read import cleaning
 
         return cleaning
 
@@ -104,7 +104,7 @@ class Scanner:
 
 class NativeScanner(Scanner):
     def __init__(self, kernel: str) -> None:
-        from fastwc._ext.cut.scan import Kernel
+        from _fastwc.cut.scan import Kernel
 
         self._name, self._kernel = kernel, Kernel(kernel)
 
@@ -121,13 +121,13 @@ class NativeScanner(Scanner):
         return self._kernel.is_utf8(block)
 
     def _read_starts(self, folder: int, paths: Sequence[str], sizes: Sequence[int]) -> Starts:
-        from fastwc._ext import files
+        from _fastwc import files
 
         return files.read_starts(folder, paths, sizes)
 
     @property
     def cleaning(self) -> Cleaning:
-        from fastwc._ext.formats import cleaning
+        from _fastwc.formats import cleaning
 
         return cleaning
 
@@ -147,7 +147,7 @@ class NativeScanner(Scanner):
         return NativeRecordScanner(self._kernel)
 
     def join_strings(self, array: Any, offset_type: str) -> Iterator[bytes]:
-        from fastwc._ext.formats.arrays import join_lines
+        from _fastwc.formats.arrays import join_lines
 
         validity, offsets, data = array.buffers()
         row, end, wide = array.offset, array.offset + len(array), offset_type == "q"

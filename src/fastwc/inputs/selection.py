@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple, Self, TypedDict
 
 from fastwc.checks import as_list, check_names, check_switches
 from fastwc.errors import UsageError
-from fastwc.inputs import encodings
-from fastwc.inputs.formats.table import RECORD_FORMATS
-from fastwc.inputs.picking import FileChoice
-from fastwc.inputs.records import conditions
-from fastwc.inputs.records.conditions import Condition
+from fastwc.inputs.discover.file_filter import FileChoice
+from fastwc.inputs.formats import RECORD_FORMATS
+from fastwc.inputs.read import encodings
+from fastwc.inputs.records.values import conditions
+from fastwc.inputs.records.values.conditions import Condition
 from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector
@@ -153,7 +153,7 @@ def make_selection(
     if decimal not in (None, ".", ","):
         raise UsageError(f"--decimal must be '.' or ',', not {decimal!r}")
     if time_format is not None or time_zone is not None:
-        from fastwc.inputs.values import times, zones
+        from fastwc.inputs.records.values import times, zones
 
         time_format = None if time_format is None else times.parse_format(time_format)
         time_zone = None if time_zone is None else zones.parse(time_zone)

@@ -5,8 +5,8 @@ import struct
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-from fastwc.inputs.formats.table import HEAD_BYTES as HEAD_BYTES
-from fastwc.inputs.formats.table import Kind, format_of
+from fastwc.inputs.formats import HEAD_BYTES as HEAD_BYTES
+from fastwc.inputs.formats import Kind, format_of
 
 TABLES = {"parquet": "parquet", "arrow": "arrow", "arrow-stream": "arrow"}  # as --records has them
 ARCHIVES = ("zip", "tar")

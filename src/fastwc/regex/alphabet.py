@@ -9,7 +9,7 @@ and else a byte from 0x80 up. To `\w+`, `é` is just another `0`.
 
 from collections.abc import Iterable
 
-from fastwc._ext.regex.finder import SearchError
+from _fastwc.regex.finder import SearchError
 from fastwc.regex.tree import Atom
 
 UNUSED_BYTE = 0xFF  # stands for no character

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.regex.finder import SearchError
-from fastwc._ext.regex.matches import MatchCutter
+from _fastwc.cut.scan import Kernel
+from _fastwc.cut.sink import Sink
+from _fastwc.regex.finder import SearchError
+from _fastwc.regex.matches import MatchCutter
 from fastwc.regex import routes
 from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.search import Screen, Search, warn_if_backtracking
@@ -15,7 +15,7 @@ from fastwc.tokens import patterns
 from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 if TYPE_CHECKING:
-    from fastwc._ext.documents.stops import Crossing
+    from _fastwc.documents.stops import Crossing
 
 _TOKENS_AT_ONCE = 1 << 12
 _LONGEST_PIECE = 1 << 19

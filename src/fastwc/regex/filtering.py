@@ -2,9 +2,9 @@
 
 import re
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.regex.finder import SearchError
-from fastwc._ext.regex.picker import LinePicker
+from _fastwc.cut.scan import Kernel
+from _fastwc.regex.finder import SearchError
+from _fastwc.regex.picker import LinePicker
 from fastwc.regex import routes
 from fastwc.regex.matchers import Pcre2, PhraseSearch
 from fastwc.regex.search import Screen, Search, warn_if_backtracking

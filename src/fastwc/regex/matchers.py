@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple, TypeAlias
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.regex.finder import Finder, SearchError
+from _fastwc.cut.scan import Kernel
+from _fastwc.regex.finder import Finder, SearchError
 from fastwc.regex import analysis
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.literals import Phrases
@@ -23,7 +23,7 @@ class ClassRuns(NamedTuple):
         return frozenset([self.atom])
 
     def finder(self, kernel: Kernel, alphabet: Alphabet) -> Finder:
-        from fastwc._ext.regex.classruns import RunFinder
+        from _fastwc.regex.classruns import RunFinder
 
         return RunFinder(kernel, alphabet.ranges(self.atom), self.min_length)
 
@@ -51,7 +51,7 @@ class PhraseSearch(NamedTuple):
         return atoms | {self.word} if self.word else atoms
 
     def finder(self, kernel: Kernel, alphabet: Alphabet) -> Finder:
-        from fastwc._ext.regex.phrases import PhraseFinder
+        from _fastwc.regex.phrases import PhraseFinder
 
         if self._takes_utf8:
             texts = [text for text in self.phrases.texts if "\n" not in text and "\r" not in text]
@@ -103,7 +103,7 @@ class Pcre2(NamedTuple):
         return analysis.atoms_of(self.tree)
 
     def finder(self, kernel: Kernel, alphabet: Alphabet) -> Finder:
-        from fastwc._ext.regex.pcre2 import Pcre2Finder
+        from _fastwc.regex.pcre2 import Pcre2Finder
 
         return Pcre2Finder(kernel, translate(self.tree, alphabet).encode(), self.matches_empty)
 
@@ -114,7 +114,7 @@ Matcher: TypeAlias = ClassRuns | PhraseSearch | Pcre2
 def pcre2_version() -> str | None:
     """Return the version of PCRE2, or None if fastwc was built without it."""
     try:
-        from fastwc._ext.regex.pcre2 import VERSION
+        from _fastwc.regex.pcre2 import VERSION
     except ImportError:
         return None
     return VERSION

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.regex.finder import SearchError
-from fastwc._ext.regex.matches import Substituter
-from fastwc._ext.regex.rewriter import Rewriter, rewrite_rows
+from _fastwc.cut.scan import Kernel
+from _fastwc.cut.sink import Sink
+from _fastwc.regex.finder import SearchError
+from _fastwc.regex.matches import Substituter
+from _fastwc.regex.rewriter import Rewriter, rewrite_rows
 from fastwc.regex import routes
 from fastwc.regex.routes import Route
 from fastwc.regex.search import Search, warn_if_backtracking

@@ -3,8 +3,8 @@
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.regex.finder import SearchError
+from _fastwc.cut.scan import Kernel
+from _fastwc.regex.finder import SearchError
 from fastwc.regex import analysis, literals
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.matchers import ClassRuns, Matcher, Pcre2, PhraseSearch, pcre2_version

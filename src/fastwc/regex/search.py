@@ -1,9 +1,9 @@
 """A matcher at work on block after block, and the screen that spares it lines."""
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.regex.finder import BacktrackingError, Finder, SearchError
-from fastwc._ext.regex.picker import LinePicker
-from fastwc._ext.regex.subject import Narrower, Subject
+from _fastwc.cut.scan import Kernel
+from _fastwc.regex.finder import BacktrackingError, Finder, SearchError
+from _fastwc.regex.picker import LinePicker
+from _fastwc.regex.subject import Narrower, Subject
 from fastwc.errors import warn
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.matchers import Matcher

@@ -13,13 +13,14 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from fastwc.checks import whole_number
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel
+from fastwc.counting.line_formats import LINE_FORMATS, SENTENCE_END
 from fastwc.counting.query import PriorCounts
 from fastwc.counting.ranked import Plain, Ranked
 from fastwc.errors import UsageError
-from fastwc.line_formats import LINE_FORMATS, SENTENCE_END
-from fastwc.results import formats, header
 from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
+from fastwc.results.saved import header
+from fastwc.results.write import formats
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
 from fastwc.runtime.budget import caller_share
@@ -29,7 +30,7 @@ from fastwc.tokens.text import Bytes, decode, encode
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from fastwc._ext.count.lookup import Index
+    from _fastwc.count.lookup import Index
     from fastwc.results.comparison import Comparison
 
 _SHOWN = 10
@@ -133,10 +134,10 @@ class Counts(Mapping[str, int]):
 
     def _matched(self, other: Counts) -> Counts:
         """Return these counts without the capitals of their stop words, if `other` lacks those."""
-        from fastwc.results import narrowing
+        from fastwc.results.saved import filters
 
         before, kernel = self._provenance, choose_kernel("auto")
-        if (rule := narrowing.matched(before.rule, [other._provenance.rule])) == before.rule:
+        if (rule := filters.matched(before.rule, [other._provenance.rule])) == before.rule:
             return self
         dropped = sum(self[word] for word in rule.stop_words)
         kept = filter(len, map(backend_for(kernel).dropper(rule), self._ranked.batches()))
@@ -165,9 +166,9 @@ class Counts(Mapping[str, int]):
         if b.nbytes + _INDEX_ROW_BYTES * len(b) <= memory:
             joined = ((rows, other._counts_of(rows)) for rows in common.batches())
             return comparison.compare(joined, totals, k, unit)
-        from fastwc.counting.native import joining
+        from fastwc.counting.native import join
 
-        in_parts = joining.joined(common, b, memory, settings.temp_dir, pipeline.new_seed())
+        in_parts = join.joined(common, b, memory, settings.temp_dir, pipeline.new_seed())
         return comparison.compare(in_parts, totals, k, unit)
 
     def to_counter(self) -> Counter[str]:
@@ -182,7 +183,7 @@ class Counts(Mapping[str, int]):
 
         If any token has stray bytes, `token_bytes` is there too, as in saved counts.
         """
-        from fastwc.results import arrow
+        from fastwc.results.write import arrow
 
         return arrow.to_pandas(arrow.without_empty_bytes(self.to_arrow()))
 
@@ -198,7 +199,7 @@ class Counts(Mapping[str, int]):
         format = formats.choose(path, format)
         with atomic.replacing(os.path.expanduser(path)) as draft:
             if format in formats.SAVED_FORMATS:
-                from fastwc.results import saved
+                from fastwc.results.saved import files as saved
 
                 saved.write(draft, format, self._ranked, self._provenance)
             else:
@@ -232,7 +233,7 @@ class Counts(Mapping[str, int]):
 
     @cached_property
     def _index(self) -> Index:
-        from fastwc._ext.count.lookup import Index
+        from _fastwc.count.lookup import Index
 
         return Index(self._ranked.pieces, pipeline.new_seed())
 
@@ -247,7 +248,7 @@ class Counts(Mapping[str, int]):
         return counts_text(format, self._ranked.batches, len(self), self._provenance, kernel)
 
     def _arrow_stream(self) -> Any:
-        from fastwc.results import arrow
+        from fastwc.results.write import arrow
 
         return arrow.stream(self._ranked.batches())
 

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwc._ext.count.lookup import Index
-from fastwc._ext.documents import assembly
-from fastwc._ext.order.rank import rank
-from fastwc._ext.rows import pack
+from _fastwc.count.lookup import Index
+from _fastwc.documents import assembly
+from _fastwc.order.rank import rank
+from _fastwc.rows import pack
 from fastwc.counting.documents import Ledger, Slab
 from fastwc.counting.pipeline import new_seed
 from fastwc.counting.ranked import Ranked

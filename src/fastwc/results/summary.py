@@ -10,12 +10,13 @@ from itertools import accumulate, chain, islice
 from operator import eq
 from typing import TYPE_CHECKING, Any, overload
 
-from fastwc.counting import summary_rows, sums
-from fastwc.counting.breakdown import Breakdown
+from fastwc.counting.measures import summary_rows, sums
+from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.ranked import Plain, Ranked
-from fastwc.results import formats, header, summary_text
 from fastwc.results.counts import counts_text
 from fastwc.results.provenance import Provenance
+from fastwc.results.saved import header
+from fastwc.results.write import formats, summary_text
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes, decode
@@ -71,14 +72,14 @@ class Summary(Sequence[Row]):
 
     def to_arrow(self) -> Any:
         """Return a `pyarrow.Table`. A sum is a `decimal128(38, 18)`."""
-        from fastwc.results import arrow
+        from fastwc.results.write import arrow
 
         table = self._arrow_stream().read_all()
         return arrow.without_empty_bytes(table) if self._provenance else table
 
     def to_pandas(self) -> Any:
         """Return a `pandas.DataFrame`. A sum is a `Decimal`."""
-        from fastwc.results import arrow
+        from fastwc.results.write import arrow
 
         return arrow.to_pandas(self.to_arrow())
 
@@ -90,7 +91,7 @@ class Summary(Sequence[Row]):
         format = formats.choose(path, format)
         with atomic.replacing(os.path.expanduser(path)) as draft, open(draft, "wb") as file:
             if format in formats.SAVED_FORMATS:
-                from fastwc.results import summary_arrow
+                from fastwc.results.write import summary_arrow
 
                 summary_arrow.write(file, format, self._arrow_stream())
             else:
@@ -161,7 +162,7 @@ class Summary(Sequence[Row]):
         return (f"{line}\n".encode() for line in table)
 
     def _arrow_stream(self) -> Any:
-        from fastwc.results import arrow, summary_arrow
+        from fastwc.results.write import arrow, summary_arrow
 
         if self._provenance:
             return arrow.stream(self._counts())
@@ -169,7 +170,7 @@ class Summary(Sequence[Row]):
 
     def _counts(self) -> Iterator[Rows]:
         """Yield the tokens with their counts, if it has no other columns."""
-        from fastwc._ext.summary.summarycolumns import split
+        from _fastwc.summary.summarycolumns import split
 
         for [tokens], [counts] in (split(rows, self._breakdown) for rows in self._ranked.batches()):
             yield Rows(counts, tokens.offsets, tokens.data)

@@ -140,8 +140,11 @@ def installed_code() -> str:
 
     Two checkouts can share a version number, and yet hash tokens or lay out parts differently.
     """
-    package = Path(__file__).parents[1]
-    files = sorted(path for path in package.rglob("*") if path.suffix in (".py", ".so"))
+    import _fastwc
+
+    packages = [Path(__file__).parents[1], Path(_fastwc.__file__).parent]
+    paths = (path for package in packages for path in sorted(package.rglob("*")))
+    files = [path for path in paths if path.suffix in (".py", ".so")]
     return _digest([_checksum(str(path)) for path in files])
 
 

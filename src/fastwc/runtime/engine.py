@@ -56,7 +56,7 @@ class Engine(ABC):
 
     def view(self, part: Part) -> memoryview:
         """Return a part's content. The view stays good when the part is released."""
-        from fastwc._ext.mapped import MappedFile
+        from _fastwc.mapped import MappedFile
 
         return memoryview(MappedFile(self.fetch(part)))
 

@@ -54,7 +54,7 @@ class Job:
             return ClusterEngine(settings, scratch)
         if engine == "inline":
             return InlineEngine(scratch.new_path)
-        from fastwc.runtime.pool import PoolEngine
+        from fastwc.runtime.pool.engine import PoolEngine
 
         return PoolEngine(settings.workers or cpus(), scratch)
 

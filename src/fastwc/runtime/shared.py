@@ -16,7 +16,7 @@ class SharedFile(NamedTuple):
 
 
 def mapped(path: str) -> memoryview:
-    from fastwc._ext.mapped import MappedFile
+    from _fastwc.mapped import MappedFile
 
     return memoryview(MappedFile(path))
 

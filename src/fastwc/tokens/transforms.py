@@ -47,7 +47,7 @@ class Transform(str):
         A function of the user's own goes as it is now: a worker may lack its module, or have an
         older one. If it uses something that cannot be pickled, the worker has to import it.
         """
-        from fastwc.pickling import by_value, pickled_function
+        from fastwc.shipping.pickling import by_value, pickled_function
 
         function = self.function
         names = {self.partition(":")[0], getattr(function, "__module__", None) or ""}
@@ -81,7 +81,7 @@ class Transform(str):
 
         digest = hashlib.sha256(self.pickled or os.urandom(16))
         for name, module in sorted(sys.modules.copy().items()):
-            if _is_users(module) and name.partition(".")[0] != "fastwc":
+            if _is_users(module) and name.partition(".")[0] not in ("fastwc", "_fastwc"):
                 digest.update(_version_of(module))
         return digest.hexdigest()
 
@@ -201,7 +201,7 @@ def _version_of(module: ModuleType) -> bytes:
 
 def _loaded_afresh(versions: dict[str, bytes], pickled: bytes) -> Any:
     """Workers outlast a count, and the user may have edited a module that they have imported."""
-    from fastwc.pickling import unpickled
+    from fastwc.shipping.pickling import unpickled
 
     for name, version in versions.items():
         if _held.setdefault(name, version) != version:
@@ -225,7 +225,7 @@ def _imported(name: str, folder: str) -> Any:
 
 
 def _unpickle(name: str, pickled: bytes, folders: list[str]) -> Any:
-    from fastwc.pickling import unpickled
+    from fastwc.shipping.pickling import unpickled
 
     _extend_path(folders)
     try:

@@ -6,19 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from fastwc.counting.breakdown import Breakdown
 from fastwc.counting.job import CountJob
+from fastwc.counting.line_formats import LineFormat
+from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer
 from fastwc.counting.shortlist import Entries
 from fastwc.inputs.scanner import NativeScanner
-from fastwc.line_formats import LineFormat
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc.counting.pairs import Margins
+    from fastwc.counting.measures.association import Margins
 
 
 class NativeBackend:
@@ -41,7 +41,7 @@ class NativeBackend:
         return full_count.count(job, shortfall)
 
     def shortlist(self, entries: Entries, seed: int) -> memoryview:
-        from fastwc._ext.count.shortlist import ListWriter
+        from _fastwc.count.shortlist import ListWriter
 
         writer = ListWriter()
         for entry in entries:
@@ -52,21 +52,21 @@ class NativeBackend:
         return writer.finish(seed)
 
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
-        from fastwc._ext.formats.lines import Formatter
+        from _fastwc.formats.lines import Formatter
 
         return map(Formatter(format).lines, batches)
 
     def summary_tsv(self, breakdown: Breakdown) -> Callable[[Rows], Bytes] | None:
-        from fastwc._ext.summary.summarycolumns import tsv
+        from _fastwc.summary.summarycolumns import tsv
 
         return None if breakdown.g2 else lambda rows: tsv(rows, breakdown)
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
-        from fastwc._ext.summary.margins import Margins
+        from _fastwc.summary.margins import Margins
 
         return Margins(joint, total, seed)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
-        from fastwc._ext.cut.dropping import DropRule
+        from _fastwc.cut.dropping import DropRule
 
         return DropRule(rule.stop_words, rule.min_length).kept

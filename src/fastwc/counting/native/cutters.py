@@ -4,18 +4,18 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.cut.sink import Sink
+from _fastwc.cut.scan import Kernel
+from _fastwc.cut.sink import Sink
 from fastwc.counting.query import Query
 from fastwc.counting.seams import Ends
 from fastwc.inputs.context import gives_values
-from fastwc.inputs.reader import Block
+from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
-    from fastwc._ext.cut.refine import Refiner
+    from _fastwc.cut.refine import Refiner
     from fastwc.regex import Replacer
 
 Cutter = Callable[[Any, Any], None]  # of a block and a sink
@@ -55,7 +55,7 @@ def joined(rule: Rule, sink: Sink) -> Sink:
     """Return the sink that takes single tokens, and gives `sink` the rule's n-grams of them."""
     if rule.ngram == 1:
         return sink
-    from fastwc._ext.cut.ngrams import Joiner
+    from _fastwc.cut.ngrams import Joiner
 
     return Joiner(sink, rule.ngram, rule.least_ngram, rule.joint)
 
@@ -74,11 +74,11 @@ def in_order(query: Query, sink: Sink, seed: int, memory: int, wrap: Wrap = _as_
     Up to `memory` bytes remember how spans were refined. `wrap` wraps any further sink that the
     cutter gives spans to.
     """
-    from fastwc._ext.cut.lexicon import Lexicon
+    from _fastwc.cut.lexicon import Lexicon
 
     rule = query.span_rule
     if query.rule.transform:
-        from fastwc._ext.cut.transformer import Transformer
+        from _fastwc.cut.transformer import Transformer
 
         memory //= 2
         sink = Lexicon(Transformer(query.rule), sink, seed, memory)
@@ -110,7 +110,7 @@ def _for_tokens(
     if rule.cut == "words" or (rule.cut == "space" and lower):
         cut = _ascii_cutter(query, lower, wrap(aside))
     elif lower:
-        from fastwc._ext.cut.ascii import Folder
+        from _fastwc.cut.ascii import Folder
 
         sink = Folder(Kernel(query.kernel), sink, aside)
     if query.replaces_first:
@@ -122,14 +122,14 @@ def _dividing(rule: Rule, sink: Sink) -> Sink:
     """Text without spaces can be one span of millions of words or graphemes."""
     if rule.cut not in ("words", "graphemes"):
         return sink
-    from fastwc._ext.cut.dividing import Divider
+    from _fastwc.cut.dividing import Divider
     from fastwc.tokens import segments
 
     return Divider(partial(segments.divide, rule.cut), segments.PIECE, sink)
 
 
 def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
-    from fastwc._ext.cut.ascii import AsciiCutter
+    from _fastwc.cut.ascii import AsciiCutter
 
     return AsciiCutter(Kernel(query.kernel), query.rule.cut == "words", lower, aside).cut
 
@@ -137,7 +137,7 @@ def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
 def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
     if not stop_words and not min_length:
         return sink
-    from fastwc._ext.cut.dropping import Dropper, DropRule
+    from _fastwc.cut.dropping import Dropper, DropRule
 
     return Dropper(DropRule(stop_words, min_length), sink)
 
@@ -163,7 +163,7 @@ def replacer(query: Query) -> "Replacer":
 
 
 def _refiner(rule: Rule) -> "Refiner":
-    from fastwc._ext.cut.refine import Refiner
+    from _fastwc.cut.refine import Refiner
     from fastwc.tokens import segments, steps
 
     segment = segments.batch_segmenter(rule.cut)
@@ -172,7 +172,7 @@ def _refiner(rule: Rule) -> "Refiner":
 
 
 def _native_fold() -> Callable[[str], str]:
-    from fastwc._ext.cut.translating import Translator
+    from _fastwc.cut.translating import Translator
     from fastwc.tokens import folding
 
     return partial(folding.fold, translate=Translator(folding.MAPPING))
@@ -186,7 +186,7 @@ def _cutter(query: Query) -> Cutter:
     if rule.cut == "lines":
         return kernel.cut_lines
     if rule.cut == "field":
-        from fastwc._ext.cut.fields import FieldCutter
+        from _fastwc.cut.fields import FieldCutter
 
         return FieldCutter(kernel, rule.field, encode(rule.delimiter), rule.quoted).cut
     if rule.cut == "pattern":

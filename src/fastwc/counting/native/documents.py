@@ -10,9 +10,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from typing import Any
 
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.documents.bags import Bag
-from fastwc._ext.rows import pack
+from _fastwc.cut.sink import Sink
+from _fastwc.documents.bags import Bag
+from _fastwc.rows import pack
 from fastwc.counting.documents import Slab
 from fastwc.counting.job import CountJob, Mapped, as_rows
 from fastwc.counting.native import partitions
@@ -70,7 +70,7 @@ class _Fragments:
 def _collecting_slabs(
     spec: TaskSpec, counter: Sink, part: list[Any], context: Context
 ) -> Iterator[Sink]:
-    from fastwc._ext.documents.slabs import SlabWriter
+    from _fastwc.documents.slabs import SlabWriter
 
     with context.create_part() as file:
         part.append(context.parts - 1)

@@ -18,8 +18,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import chain
 
-from fastwc._ext.order.heap import TopK
-from fastwc._ext.rows import pack
+from _fastwc.order.heap import TopK
+from _fastwc.rows import pack
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions, passes, ranges
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, add_rows
@@ -32,7 +32,7 @@ from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Outcome
 
-# The figures at the end of a summary's keys: see `_ext/summary/figures.pxd`.
+# The figures at the end of a summary's keys: see `_fastwc/summary/figures.pxd`.
 _SUM_BYTES, _DISTINCT_BYTES = 24, 8
 
 
@@ -65,13 +65,13 @@ def _map(job: CountJob, open_counter: OpenCounter, counted: Partitioned) -> int:
     """Count the text's final tokens. Return how often other partitions than theirs spilled."""
     if not job.query.transforms_later:
         return passes.run(job, "map", "refine", open_counter, counted.take, counted)
-    from fastwc.counting.native import transforming
+    from fastwc.counting.native import transform
 
     tokens = Partitioned(job)
     open_tokens = partial(partitions.partitioning, tokens.spec)
     spills = passes.run(job, "map", "refine", open_tokens, tokens.take, tokens)
     tokens.check_room(to_refine=True)
-    transforming.run(job, tokens, open_counter, counted)
+    transform.run(job, tokens, open_counter, counted)
     return spills + tokens.spills
 
 
@@ -151,7 +151,7 @@ class _Scattered:
 
     def _first_of_groups(self, k: int) -> Ranked:
         """Each task keeps k rows of a group, but a group may reach over several tasks."""
-        from fastwc.counting import summary_rows
+        from fastwc.counting.measures import summary_rows
 
         breakdown = self._job.query.breakdown
         assert breakdown

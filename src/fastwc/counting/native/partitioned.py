@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from fastwc._ext.rows import pack
+from _fastwc.rows import pack
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written

@@ -5,12 +5,12 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc._ext.count.buckets import Buckets
-from fastwc._ext.count.partitions import Cache, Partitions
-from fastwc._ext.count.table import Table
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.order.heap import TopK
-from fastwc._ext.rows import pack, packed_total, total
+from _fastwc.count.buckets import Buckets
+from _fastwc.count.partitions import Cache, Partitions
+from _fastwc.count.table import Table
+from _fastwc.cut.sink import Sink
+from _fastwc.order.heap import TopK
+from _fastwc.rows import pack, packed_total, total
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.plan import LONG
@@ -19,8 +19,8 @@ from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
 if TYPE_CHECKING:
-    from fastwc._ext.summary.combiner import Combiner
-    from fastwc._ext.summary.totals import Totals
+    from _fastwc.summary.combiner import Combiner
+    from _fastwc.summary.totals import Totals
 
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # Records' keys seldom repeat once evicted, so more would gain little.
@@ -91,7 +91,7 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
 @contextmanager
 def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
     """The same for just the tokens of `--only`."""
-    from fastwc._ext.count.shortlist import Listed
+    from _fastwc.count.shortlist import Listed
 
     assert spec.query.only
     with partitioning(spec, context) as counter:
@@ -114,7 +114,7 @@ def _cache(
     if not spec.figure_bytes:
         partitions = Partitions(count, memory, write, seed)
         return Cache(partitions, bits, spec.query.kernel), partitions
-    from fastwc._ext.summary.combiner import Combiner
+    from _fastwc.summary.combiner import Combiner
 
     buckets = Buckets(count, memory, write)
     return Combiner(buckets, bits - 2, seed, spec.figure_bytes), buckets  # Its slots are larger.
@@ -123,14 +123,14 @@ def _cache(
 def _table(spec: TaskSpec, seed: int) -> "Table | Totals":
     if not spec.figure_bytes:
         return Table(seed)
-    from fastwc._ext.summary.totals import Totals
+    from _fastwc.summary.totals import Totals
 
     return Totals(seed, spec.figure_bytes)
 
 
 def count_again(spec: TaskSpec, next_spec: TaskSpec, numbers: range, context: Context) -> Written:
     """For `--distinct`: partition the distinct keys again, without their values."""
-    from fastwc._ext.summary import keys
+    from _fastwc.summary import keys
 
     with partitioning(next_spec, context) as counter:
         for _, rows in totals(spec, numbers, context):
@@ -180,7 +180,7 @@ def final_totals(
     query = spec.query
     batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
     if query.late_stop_words:
-        from fastwc._ext.cut.dropping import DropRule
+        from _fastwc.cut.dropping import DropRule
 
         batches = map(DropRule(query.late_stop_words, 0).kept, batches)
     batches = map(tallied, batches)

@@ -5,15 +5,15 @@ from __future__ import annotations
 from array import array
 from itertools import pairwise
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.documents.bags import Bag
-from fastwc._ext.documents.stops import Crossing, DocumentSink, Stops
+from _fastwc.cut.scan import Kernel
+from _fastwc.cut.sink import Sink
+from _fastwc.documents.bags import Bag
+from _fastwc.documents.stops import Crossing, DocumentSink, Stops
 from fastwc.counting.documents import Edges
 from fastwc.counting.native import cutters
 from fastwc.counting.query import Query
 from fastwc.counting.seams import Ends
-from fastwc.inputs.passages import Passage
+from fastwc.inputs.read.passages import Passage
 from fastwc.tokens.documents import effects_of
 from fastwc.tokens.text import Bytes
 

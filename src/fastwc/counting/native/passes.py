@@ -10,15 +10,15 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from typing import NamedTuple
 
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.rows import pack
+from _fastwc.cut.sink import Sink
+from _fastwc.rows import pack
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, Take
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.reader import Block
+from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from fastwc._ext.formats.lines import Formatter
-from fastwc._ext.order.ranges import Ranges
-from fastwc._ext.order.rank import rank
-from fastwc._ext.rows import pack, packed_length
+from _fastwc.formats.lines import Formatter
+from _fastwc.order.ranges import Ranges
+from _fastwc.order.rank import rank
+from _fastwc.rows import pack, packed_length
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.partitions import TaskSpec, final_totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec

@@ -12,10 +12,10 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from fastwc._ext.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, Strainer
-from fastwc._ext.count.table import Table
-from fastwc._ext.order.heap import TopK
-from fastwc._ext.rows import pack, total
+from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, Strainer
+from _fastwc.count.table import Table
+from _fastwc.order.heap import TopK
+from _fastwc.rows import pack, total
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitioned import OpenCounter
@@ -24,7 +24,7 @@ from fastwc.counting.native.passes import Shortfall
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
-from fastwc.inputs.sample import sample
+from fastwc.inputs.read.sample import sample
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Part
 from fastwc.tokens.text import encode

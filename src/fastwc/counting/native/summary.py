@@ -8,14 +8,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from fastwc._ext.cut.sink import Sink
-from fastwc._ext.order.rank import rank
-from fastwc._ext.records.batch import Batch
-from fastwc._ext.rows import pack
-from fastwc._ext.summary.keys import KeyMaker
-from fastwc._ext.summary.summaryrows import GroupTop, RowMaker
-from fastwc.counting import summary_rows, sums
-from fastwc.counting.breakdown import BatchColumns, Breakdown
+from _fastwc.cut.sink import Sink
+from _fastwc.order.rank import rank
+from _fastwc.records.batch import Batch
+from _fastwc.rows import pack
+from _fastwc.summary.keys import KeyMaker
+from _fastwc.summary.summaryrows import GroupTop, RowMaker
+from fastwc.counting.measures import summary_rows, sums
+from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
 from fastwc.counting.native import cutters
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec
@@ -45,7 +45,7 @@ def _tokenizer(
     """Make the function that applies the token rule to a batch, in place."""
     if spec.gives_values and not (query.rule.refines or query.only):
         return lambda batch: None
-    from fastwc._ext.summary.tokenlists import TokenLists
+    from _fastwc.summary.tokenlists import TokenLists
 
     lists = TokenLists()
     replacer = None
@@ -76,7 +76,7 @@ def _tokenizer(
 def _steps(query: Query, sink: Sink, seed: int, memory: int) -> tuple[cutters.Cutter, Sink]:
     """Return the cutter of a record's text, and the first of the sinks."""
     if query.only:
-        from fastwc._ext.count.shortlist import Listed
+        from _fastwc.count.shortlist import Listed
 
         sink = Listed(query.only.content, sink)
     if query.rule.has_stops:

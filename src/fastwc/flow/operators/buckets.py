@@ -6,11 +6,11 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from fastwc._ext.flow.combine import PairTable
-from fastwc._ext.flow.packing import Packer
-from fastwc.flow.frames import BATCH_BYTES, Batch, FrameFile, Pairs
-from fastwc.flow.step import Step
-from fastwc.flow.workspace import Workspace
+from _fastwc.flow.combine import PairTable
+from _fastwc.flow.packing import Packer
+from fastwc.flow.plan.step import Step
+from fastwc.flow.run.frames import BATCH_BYTES, Batch, FrameFile, Pairs
+from fastwc.flow.run.workspace import Workspace
 
 _BUCKETS = 32
 _DEEPEST = 6  # Keys still together at this level have equal hashes, so spilling cannot help.

@@ -7,12 +7,12 @@ from itertools import chain
 from operator import iadd
 from typing import Any
 
-from fastwc._ext.flow.combine import PairTable
-from fastwc.flow.frames import Pairs, paired, unpacked
+from _fastwc.flow.combine import PairTable
 from fastwc.flow.operators.buckets import Add, SpillBuckets, tables
 from fastwc.flow.operators.joining import Side
-from fastwc.flow.step import Step
-from fastwc.flow.workspace import Workspace
+from fastwc.flow.plan.step import Step
+from fastwc.flow.run.frames import Pairs, paired, unpacked
+from fastwc.flow.run.workspace import Workspace
 
 
 def combine(step: Step, pairs: Pairs, workspace: Workspace) -> Pairs:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any, NamedTuple
 
-from fastwc._ext.flow.combine import Matches, PairTable, Several
-from fastwc.flow.frames import Pairs, paired, unpacked
+from _fastwc.flow.combine import Matches, PairTable, Several
 from fastwc.flow.operators.buckets import SpillBuckets, fill
-from fastwc.flow.step import Step
-from fastwc.flow.workspace import Workspace
+from fastwc.flow.plan.step import Step
+from fastwc.flow.run.frames import Pairs, paired, unpacked
+from fastwc.flow.run.workspace import Workspace
 
 # Whether the left side's and the right side's pairs are kept when they find no match.
 KEEPS_UNMATCHED = {

@@ -9,8 +9,8 @@ from operator import itemgetter
 from random import Random
 from typing import Any
 
-from fastwc._ext.flow.peritem import Map
-from fastwc.flow.step import Step
+from _fastwc.flow.peritem import Map
+from fastwc.flow.plan.step import Step
 
 
 def map_partitions(step: Step, items: Iterable[Any]) -> Iterator[Any]:

@@ -11,9 +11,9 @@ from operator import itemgetter
 from typing import Any
 
 from fastwc.errors import UsageError
-from fastwc.flow.frames import BATCH_BYTES, Batch, FrameFile, Pairs, batches
-from fastwc.flow.step import Step
-from fastwc.flow.workspace import Workspace
+from fastwc.flow.plan.step import Step
+from fastwc.flow.run.frames import BATCH_BYTES, Batch, FrameFile, Pairs, batches
+from fastwc.flow.run.workspace import Workspace
 
 key_of, item_of = itemgetter(0), itemgetter(1)
 

@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from fastwc.flow.tasks import Read
+from fastwc.flow.run.tasks import Read
 from fastwc.runtime.task import Part
 
 

@@ -9,11 +9,12 @@ from itertools import chain, repeat
 from typing import Any
 
 from fastwc.errors import UsageError
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
-from fastwc.flow.workspace import Workspace
-from fastwc.inputs import chunks, names, reader
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats.choice import choose
+from fastwc.inputs.discover import names
+from fastwc.inputs.discover.classification import choose
+from fastwc.inputs.read import chunks, reader
 from fastwc.tokens.text import split_lines
 
 _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
@@ -43,9 +44,9 @@ class FileItems(ItemSource):
         self._has_read_pipe = any(source.kind == "pipe" for source in found)
 
         if spec.lacks_zone:
-            from fastwc.inputs.records import survey
+            from fastwc.inputs.records.values import first_files
 
-            spec = survey.with_zone(spec, found)
+            spec = first_files.with_zone(spec, found)
 
         stored = sum(source.size for source in found)
         weight = sum(map(chunks.weight_of, found))

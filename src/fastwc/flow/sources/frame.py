@@ -9,10 +9,10 @@ from typing import Any
 import pyarrow as pa
 
 from fastwc.errors import InputError, UsageError
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
-from fastwc.flow.workspace import Workspace
-from fastwc.inputs.formats import tables
-from fastwc.inputs.formats.rows import as_dicts, python_values
+from fastwc.inputs.records.arrow import tables
+from fastwc.inputs.records.arrow.dicts import as_dicts, python_values
 
 
 class Frame(ItemSource):

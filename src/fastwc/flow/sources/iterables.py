@@ -8,12 +8,12 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from fastwc._ext.flow import weights
+from _fastwc.flow import weights
 from fastwc.errors import UsageError
-from fastwc.flow.frames import Batch
+from fastwc.flow.run.frames import Batch
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
-from fastwc.flow.workspace import Workspace
-from fastwc.pickling import pickled, unpickled
+from fastwc.shipping.pickling import pickled, unpickled
 
 _COLLECTION_ITEMS = 1 << 18  # the most in a partition, unless the user asks for fewer partitions
 _STREAM_ITEMS = 1 << 14

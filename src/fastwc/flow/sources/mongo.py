@@ -16,9 +16,9 @@ from queue import SimpleQueue
 from typing import Any
 
 from fastwc.errors import InputError, MissingInputError, UsageError, require
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
-from fastwc.flow.workspace import Workspace
-from fastwc.pickling import pickled, unpickled
+from fastwc.shipping.pickling import pickled, unpickled
 
 # Unless the URI sets them. A date that `datetime` cannot hold is then a `bson.DatetimeMS`.
 _DEFAULTS = {"serverSelectionTimeoutMS": 5000, "datetime_conversion": "DATETIME_AUTO"}

@@ -10,7 +10,7 @@ from fastwc.counting.backend import read_spec
 from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.selection import SelectOptions
-from fastwc.options import parse
+from fastwc.options.request import parse
 from fastwc.tokens.selectors import parse_column
 
 _SPLITTING = ("delimiter", "quoted")

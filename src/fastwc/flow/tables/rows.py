@@ -14,9 +14,9 @@ from uuid import UUID
 
 from fastwc.checks import as_list
 from fastwc.errors import UsageError
-from fastwc.flow.frames import batches
-from fastwc.flow.step import Step, brief
-from fastwc.flow.workspace import Workspace
+from fastwc.flow.plan.step import Step, brief
+from fastwc.flow.run.frames import batches
+from fastwc.flow.run.workspace import Workspace
 
 Row = dict[str, Any]
 Columns = tuple[str, ...] | None

@@ -13,13 +13,13 @@ from typing import Any
 import pyarrow as pa
 
 from fastwc.errors import JobError, UsageError
-from fastwc.flow.frames import Batch, batches
-from fastwc.flow.run import FlowRun
-from fastwc.flow.step import Step
+from fastwc.flow.plan.step import Step
+from fastwc.flow.run.frames import Batch, batches
+from fastwc.flow.run.runner import FlowRun
+from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.tables.rows import Columns, Row, misfit
 from fastwc.flow.tables.schemas import Misfit, empty_struct_in, type_of, widest
-from fastwc.flow.workspace import Workspace
-from fastwc.inputs.records.values import text_bytes
+from fastwc.inputs.records.values.types import text_bytes
 from fastwc.tokens.text import as_text
 
 _ROW_GROUP_BYTES = 32 << 20

@@ -5,7 +5,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, Protocol
 
-from fastwc.inputs.records.values import Amount, Misfit, Number, Row, Value, elements
+from fastwc.inputs.records.values.types import Amount, Misfit, Number, Row, Value, elements
 from fastwc.tokens.selectors import Slice
 from fastwc.tokens.text import Bytes, decode, encode
 
@@ -18,7 +18,7 @@ class Choice(NamedTuple):
 
 
 class Batch(Protocol):
-    """`PythonBatch` says what each method does. `_ext/records/batch.pyx` has the flat arrays."""
+    """`PythonBatch` says what each method does. `_fastwc/records/batch.pyx` has the flat arrays."""
 
     @property
     def width(self) -> int: ...
@@ -90,7 +90,7 @@ class PythonBatch:
 
     def total(self, column: int, first: int) -> int:
         """Add up a column's amounts from some record on, in units of 10**-18."""
-        from fastwc.inputs.values.numbers import scaled
+        from fastwc.inputs.records.values.numbers import scaled
 
         texts = (text for row in self._rows[first:] for text in elements(row[column]))
         return sum(scaled(text.number) or 0 for text in texts if isinstance(text, Amount))

@@ -7,7 +7,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fastwc.inputs.records.batch import Choice
 from fastwc.inputs.records.rejections import InvalidRecord
-from fastwc.inputs.records.values import text_bytes
+from fastwc.inputs.records.values.types import text_bytes
 from fastwc.tokens.selectors import Selector, Slice
 
 Key = TypeVar("Key", bound=Hashable)

@@ -5,24 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
-from fastwc._ext.cut.scan import Kernel
-from fastwc._ext.formats import quotes
-from fastwc._ext.formats.arrays import fill_column
-from fastwc._ext.formats.framer import Framer
-from fastwc._ext.records.batch import Batch
-from fastwc._ext.records.comparison import ValueFilter
-from fastwc._ext.records.linefields import LineFields
-from fastwc.inputs.formats.framing import SEPARATOR
-from fastwc.inputs.formats.grammar import Grammar
+from _fastwc.cut.scan import Kernel
+from _fastwc.formats import quotes
+from _fastwc.formats.arrays import fill_column
+from _fastwc.formats.framer import Framer
+from _fastwc.records.batch import Batch
+from _fastwc.records.comparison import ValueFilter
+from _fastwc.records.linefields import LineFields
+from fastwc.inputs.records.grammar import Grammar
+from fastwc.inputs.records.json.framing import SEPARATOR
 from fastwc.inputs.records.scanner import FillFields, OnColumn, OwnBatch, Parse, RecordScanner
-from fastwc.inputs.records.values import Number
+from fastwc.inputs.records.values.types import Number
 from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import encode
 
 if TYPE_CHECKING:
-    from fastwc.inputs.values.comparison import Comparison
-    from fastwc.inputs.values.spellings import Form
-    from fastwc.inputs.values.zones import Zone
+    from fastwc.inputs.records.values.comparison import Comparison
+    from fastwc.inputs.records.values.spellings import Form
+    from fastwc.inputs.records.values.zones import Zone
 
 
 class NativeRecordScanner(RecordScanner):
@@ -47,15 +47,15 @@ class NativeRecordScanner(RecordScanner):
         return ValueFilter(comparison).keep
 
     def count_misfits(self, forms: tuple[Form, ...], lines: bytes) -> int:
-        from fastwc._ext.values.form import Forms
+        from _fastwc.values.form import Forms
 
         return Forms([form.native() for form in forms]).misfits(lines) if lines else 0
 
     def fill_amounts(
         self, batch: OwnBatch, column: int, words: Any, places: int | None, zone: Zone | None
     ) -> None:
-        from fastwc._ext.values.arrays import fill_counts, fill_floats
-        from fastwc.inputs.values.times import native_zone
+        from _fastwc.values.arrays import fill_counts, fill_floats
+        from fastwc.inputs.records.values.times import native_zone
 
         if places is None:
             fill_floats(batch, column, words)
@@ -65,14 +65,14 @@ class NativeRecordScanner(RecordScanner):
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool
     ) -> None:
-        from fastwc.inputs.formats.arrays import is_wide
+        from fastwc.inputs.records.arrow.arrays import is_wide
 
         fill_column(batch, column, texts, is_wide(texts), owners, are_numbers)
 
     def dicts(
         self, batch: OwnBatch, keys: Sequence[str] | None, are_json: Sequence[bool]
     ) -> Iterator[dict[str, Any]]:
-        from fastwc._ext.records.dicts import Dicts
+        from _fastwc.records.dicts import Dicts
 
         return Dicts(batch, keys, are_json)
 

@@ -4,18 +4,18 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from fastwc.inputs.chunks import Excerpt, FileRange
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats.table import FORMATS
+from fastwc.inputs.formats import FORMATS
+from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
-from fastwc.inputs.records.composition import Composed, Composer
-from fastwc.inputs.records.partitions import Partition
+from fastwc.inputs.records.hive import Partition
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.stats import RecordStats, no_text
-from fastwc.inputs.records.steps import BatchSteps, reading_in, reused
-from fastwc.inputs.records.totals import LastRow, put_back
+from fastwc.inputs.records.values.composition import Composed, Composer
+from fastwc.inputs.records.values.steps import BatchSteps, reading_in, reused
+from fastwc.inputs.records.values.totals import LastRow, put_back
 from fastwc.tokens.text import decode
 
 

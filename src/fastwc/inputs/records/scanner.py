@@ -6,19 +6,19 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from fastwc.inputs.formats import quotes
-from fastwc.inputs.formats.framing import Framer, PythonFramer
-from fastwc.inputs.formats.grammar import Grammar
 from fastwc.inputs.records.batch import Batch, PythonBatch
-from fastwc.inputs.records.values import Amount, Number, Value, elements
+from fastwc.inputs.records.csv import row_ends
+from fastwc.inputs.records.grammar import Grammar
+from fastwc.inputs.records.json.framing import Framer, PythonFramer
+from fastwc.inputs.records.values.types import Amount, Number, Value, elements
 from fastwc.tokens import fields
 from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import Bytes, decode, encode
 
 if TYPE_CHECKING:
-    from fastwc.inputs.values.comparison import Comparison
-    from fastwc.inputs.values.spellings import Form
-    from fastwc.inputs.values.zones import Zone
+    from fastwc.inputs.records.values.comparison import Comparison
+    from fastwc.inputs.records.values.spellings import Form
+    from fastwc.inputs.records.values.zones import Zone
 
 # A scanner's functions take the batches that the same scanner made.
 OwnBatch: TypeAlias = Any
@@ -65,7 +65,7 @@ class RecordScanner:
         return lambda batch, column: batch.keep(column, comparison.passes)
 
     def count_misfits(self, forms: tuple[Form, ...], lines: bytes) -> int:
-        from fastwc.inputs.values.spellings import count_misfits
+        from fastwc.inputs.records.values.spellings import count_misfits
 
         return count_misfits(forms, lines)
 
@@ -78,7 +78,7 @@ class RecordScanner:
         """
         from decimal import Decimal
 
-        from fastwc.inputs.values import numbers, zones
+        from fastwc.inputs.records.values import numbers, zones
 
         for row, word in zip(batch.rows(), words.to_pylist(), strict=False):
             if word is None or word != word:
@@ -121,7 +121,7 @@ class RecordScanner:
         return PythonFramer()
 
     def has_odd_run(self, text: bytes) -> bool:
-        return quotes.has_odd_run(text)
+        return row_ends.has_odd_run(text)
 
 
 def _as_python(value: Value, is_json: bool) -> Any:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fastwc.errors import InputError, some
-from fastwc.inputs.formats.table import Format
+from fastwc.inputs.formats import Format
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (

@@ -9,17 +9,17 @@ from functools import partial
 from typing import Any
 
 from fastwc.errors import InputError
-from fastwc.inputs import raw
-from fastwc.inputs.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats import detection
-from fastwc.inputs.formats.grammar import HEAD_BYTES
-from fastwc.inputs.formats.layouts import Layout
-from fastwc.inputs.opening import open_file
+from fastwc.inputs.read import raw
+from fastwc.inputs.read.chunks import Excerpt, FileRange, is_stream
+from fastwc.inputs.records import detection
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import known_spelling
-from fastwc.inputs.records.partitions import folder_columns
+from fastwc.inputs.records.grammar import HEAD_BYTES
+from fastwc.inputs.records.hive import folder_columns
+from fastwc.inputs.records.layouts import Layout
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
 

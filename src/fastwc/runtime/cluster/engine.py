@@ -20,7 +20,7 @@ from fastwc.runtime.cluster.parts import ClusterParts, Lineage, RemotePart
 from fastwc.runtime.cluster.roster import Placement, Roster
 from fastwc.runtime.cluster.worker import Receipt
 from fastwc.runtime.engine import Attempt, Engine
-from fastwc.runtime.messages import Failed, unpack_error
+from fastwc.runtime.pool.messages import Failed, unpack_error
 from fastwc.runtime.scratch import Scratch
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Outcome, Part

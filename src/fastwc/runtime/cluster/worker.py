@@ -19,7 +19,7 @@ import distributed
 import fastwc
 from fastwc.errors import JobError, is_full_disk
 from fastwc.runtime import shared
-from fastwc.runtime.messages import pack_error
+from fastwc.runtime.pool.messages import pack_error
 from fastwc.runtime.task import Context
 
 _PROGRESS_SECONDS = 0.25

@@ -1,0 +1,69 @@
+"""Packed rows in numbered buckets of fixed size. A bucket that is full is written out.
+
+Hash partitions and rank ranges are both buckets, and differ in how a row's number is chosen.
+"""
+
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
+
+from _fastwc.buffers cimport room
+from _fastwc.packed cimport PACKING_ROOM
+
+cdef enum:
+    LINE = 64
+    LEAST_CAPACITY = 256
+
+
+cdef class Buckets:
+    def __init__(self, size_t count, size_t memory, write):
+        """`write(number, packed)` takes a bucket's rows. It must not keep `packed`."""
+        self.count, self._write = count, write
+        self.capacity = max(memory // count, LEAST_CAPACITY)
+        # Buckets fill at the same pace. An odd number of cache lines apart, their ends fall in
+        # different sets of the cache.
+        cdef size_t stride = ((self.capacity + PACKING_ROOM) // LINE + 1 | 1) * LINE, number
+        self._memory, self._buckets = Buffer(), Buffer()
+        cdef uint8_t *start = room(self._memory, count * stride)
+        self.all = <Bucket *>room(self._buckets, count * sizeof(Bucket))
+        for number in range(count):
+            self.all[number].end = start + number * stride
+            self.all[number].limit = self.all[number].end + self.capacity
+
+    def flush(self):
+        """Write out all that is held."""
+        cdef size_t number
+        with nogil:
+            for number in range(self.count):
+                self.relieve(number, True)
+
+    cdef int relieve(self, size_t number, bint for_good) except -1 nogil:
+        """Free at least half of a bucket, or if `for_good`, all of it."""
+        self.spills += not for_good
+        return self.write_out(number)
+
+    cdef int write_out(self, size_t number) except -1 nogil:
+        cdef Bucket *bucket = &self.all[number]
+        cdef uint8_t *start = bucket.limit - self.capacity
+        if bucket.end > start:
+            with gil:
+                packed = PyMemoryView_FromMemory(<char *>start, bucket.end - start, PyBUF_READ)
+                self._write(number, packed)
+                packed.release()
+        bucket.end = start
+        return 0
+
+    cdef int put_in_full(self, size_t number, Row row) except -1 nogil:
+        """A row that would fill half of a bucket is written out by itself."""
+        if row.size < self.capacity // 2:
+            self.relieve(number, False)
+            return put(self, number, row, row.token)
+        with gil:
+            return _write_alone(self._write, number, row)
+
+
+cdef int _write_alone(write, size_t number, Row row) except -1:
+    cdef Buffer alone = Buffer()
+    cdef uint8_t *start = room(alone, row.size + PACKING_ROOM)
+    alone.size = pack_row(start, row, row.token) - start
+    write(number, memoryview(alone))
+    return 0

@@ -1,0 +1,4 @@
+from _fastwc.cut.scan import Kernel
+
+class Marks:
+    def __init__(self, kernel: Kernel, marked: bytes, controls: bool = False) -> None: ...

@@ -1,0 +1,23 @@
+from _fastwc.cut.scan import Kernel
+from _fastwc.cut.sink import Sink
+from _fastwc.records.batch import Batch
+from fastwc.tokens.documents import Effects
+from fastwc.tokens.text import Bytes
+
+class DocumentSink(Sink): ...
+
+class Stops:
+    ends: int
+    has_text: bool
+    first_is_blank: bool
+    def __init__(
+        self, kernel: Kernel, effects: Effects, joiner: Sink, documents: DocumentSink
+    ) -> None: ...
+    def begin(self, block: Bytes, record_ends: Bytes) -> None: ...
+    def positions(self) -> list[int]: ...
+    def finish(self, ends_file: bool) -> None: ...
+    def give_values(self, batch: Batch, sink: Sink) -> None: ...
+
+class Crossing(Sink):
+    offset: int
+    def __init__(self, stops: Stops, sink: Sink) -> None: ...

@@ -1,0 +1,273 @@
+"""The parser of CSV rows. `fastwc.inputs.records.csv.grammar` is the specification."""
+
+cimport cython
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr
+
+from _fastwc.records.batch cimport TEXT, Value, text_from
+from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.cut.fields cimport Range, FieldList, resolve
+from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
+from _fastwc.formats.parser cimport (
+    DECLINED,
+    SKIPPED,
+    TAKEN,
+    Name,
+    Names,
+    Parser,
+    after_bom,
+    is_named,
+)
+from _fastwc.cut.scan cimport Kernel
+
+
+cdef struct Cell:
+    size_t start, end  # without its quotes
+    bint has_pairs  # whether two bytes in it may stand for one
+
+
+@cython.final
+cdef class CsvParser(Parser):
+    """Each column of the batch is a list of cells, with `joint` between them.
+
+    A row that may be the `header` is declined, and so is one past a limit or with odd quotes.
+    `row_end(block, start)` tells where such a row ends.
+    """
+
+    cdef View _delimiter, _joint
+    cdef Names _header
+    cdef bint _header_has_escapes, _has_backslashes, _has_comments
+    cdef bint _has_line_end  # whether the row has one inside quotes
+    cdef size_t _doubted_width  # Unless it is 0, quoted lines of this many cells may be rows.
+    cdef FieldList _ranges  # those of every column, in turn
+    cdef Buffer _range_counts, _cells
+    cdef size_t _count  # of the cells in the row
+    cdef size_t _most_cells, _most_bytes
+    cdef object _row_end
+
+    def __cinit__(
+        self,
+        Kernel kernel not None,
+        lists,
+        dialect,
+        bytes joint not None,
+        header,
+        size_t most_cells,
+        size_t most_bytes,
+        row_end,
+    ):
+        cdef size_t count
+        cdef bytes delimiter = dialect.delimiter
+        quote = b"" if dialect.quoting == "none" else b'"'
+        self.stops = Marks(kernel, delimiter[:1] + quote + b"\r\n")
+        self._has_backslashes = dialect.quoting == "backslash"
+        self._has_comments = dialect.has_comments
+        self._doubted_width = dialect.width if dialect.doubts_line_ends else 0
+        self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
+        self._header_has_escapes = any([byte in b"".join(header) for byte in (b'"', b"\\")])
+        self._ranges = FieldList([pair for pairs in lists for pair in pairs])
+        self._range_counts, self._cells = Buffer(), Buffer()
+        for count in map(len, lists):
+            append(self._range_counts, &count, sizeof(count))
+        self._most_cells, self._most_bytes = most_cells, most_bytes
+        self._row_end = row_end
+        room(self._cells, (most_cells + 1) * sizeof(Cell))
+
+    cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef const size_t *range_counts = <const size_t *>self._range_counts.data
+        cdef const Range *ranges = self._ranges.items
+        cdef size_t column, written, first = after_bom(self.text.data, start)
+        if self._has_comments and self.text.data[first] == b"#":
+            self.end = self.terminator_after(first)
+            return SKIPPED if self.end - start <= self._most_bytes else DECLINED
+        if not self._split(first) or self.end - start > self._most_bytes:
+            with gil:
+                self._find_end(start)
+            return DECLINED
+        if self._has_line_end and self._doubted_width and self._may_be_rows(start):
+            return DECLINED
+        if self._is_empty():
+            return SKIPPED
+        if self._may_be_header():
+            return DECLINED
+        for column in range(self._range_counts.size // sizeof(size_t)):
+            written = self.batch.text.size
+            if self._write_cells(ranges, range_counts[column]):
+                values[column] = text_from(self.batch, written, TEXT)
+            ranges += range_counts[column]
+        return TAKEN
+
+    cdef int _find_end(self, size_t start) except -1:
+        block = PyMemoryView_FromMemory(<char *>self.text.data, self.text.size, PyBUF_READ)
+        self.end = self._row_end(block, start)
+        return 0
+
+    cdef inline int _split(self, size_t at) except -1 nogil:
+        """Find a row's cells and its end, if they are plain and not too many. Return whether so."""
+        cdef const uint8_t *text = self.text.data
+        cdef Cursor stops = cursor_at(self.marks, at)
+        cdef Cell *cells = <Cell *>self._cells.data
+        cdef size_t count = 0, most = self._most_cells, step = self._delimiter.size, stop
+        cdef Cell *cell
+        self._has_line_end = False
+        while True:
+            stop = pop_mark(&stops)
+            cell = cells + min(count, most)  # The last one takes any that are too many.
+            cell.start, cell.has_pairs = at, False
+            if text[stop] == b'"' and _are_spaces(text, at, stop):
+                cell.start, cell.has_pairs = stop + 1, self._has_backslashes
+                cell.end = self._closing_quote(&stops, &cell.has_pairs)
+                if cell.end == self.text.size:
+                    return False
+                stop = self._cell_end(&stops, pop_mark(&stops))
+                if not _are_spaces(text, cell.end + 1, stop):
+                    return False
+            else:
+                if text[stop] == b'"' or step > 1:
+                    stop = self._cell_end(&stops, stop)
+                cell.end = stop
+            count += 1
+            if text[stop] in b"\r\n":
+                self.end, self._count = stop, count
+                return count <= most
+            at = stop + step
+
+    cdef inline size_t _closing_quote(self, Cursor *stops, bint *has_pairs) noexcept nogil:
+        """Return where the quote is, or the block's size if there is none."""
+        cdef size_t stop = pop_mark(stops)
+        while stop < self.text.size:
+            if self.text.data[stop] != b'"':
+                self._has_line_end |= self.text.data[stop] in b"\r\n"
+            elif not (self._has_backslashes and _is_escaped(self.text.data, stop)):
+                if self.text.data[stop + 1] != b'"':
+                    break
+                has_pairs[0] = True
+                pop_mark(stops)
+            stop = pop_mark(stops)
+        return stop
+
+    cdef inline size_t _cell_end(self, Cursor *stops, size_t stop) noexcept nogil:
+        """Go on from a stop to a delimiter or a line end. A quote is plain here."""
+        while self.text.data[stop] == b'"' or self._delimiter.size > 1 and self._is_other(stop):
+            stop = pop_mark(stops)
+        return stop
+
+    cdef bint _is_other(self, size_t stop) noexcept nogil:
+        """Whether a stop starts another character with the same first byte as the delimiter."""
+        cdef size_t i
+        if self.text.data[stop] in b"\r\n":
+            return False
+        for i in range(1, self._delimiter.size):
+            if self.text.data[stop + i] != self._delimiter.data[i]:
+                return True
+        return False
+
+    cdef bint _may_be_rows(self, size_t start) noexcept nogil:
+        """Whether each line of the row that is not empty has as many cells as a row should."""
+        cdef size_t at = start, cells = 1
+        while at <= self.end:
+            at = next_mark(self.marks, at)
+            if self.text.data[at] in b"\r\n":
+                if at > start and cells != self._doubted_width:
+                    return False
+                start, cells = at + 1, 1
+            else:
+                cells += self.text.data[at] != b'"'
+            at += 1
+        return True
+
+    cdef inline bint _is_empty(self) noexcept nogil:
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef size_t i
+        for i in range(self._count):
+            if not _are_spaces(self.text.data, cells[i].start, cells[i].end):
+                return False
+        return True
+
+    cdef inline bint _may_be_header(self) noexcept nogil:
+        """A name with a quote or a backslash has several spellings, so any cell may be that one."""
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef size_t i
+        cdef Name name
+        cdef Cell cell
+        if self._count != self._header.count or self._count == 1:
+            return False
+        for i in range(self._header.count):
+            name, cell = self._header.items[i], _trimmed(self.text.data, cells[i])
+            if not is_named(name, self.text.data + cell.start, cell.end - cell.start):
+                if not (self._header_has_escapes and _has_escape(name)):
+                    return False
+        return True
+
+    cdef inline int _write_cells(self, const Range *ranges, size_t count) except -1 nogil:
+        """Return whether the row has them all."""
+        cdef const Cell *cells = <const Cell *>self._cells.data
+        cdef Range wanted
+        cdef Cell cell
+        cdef size_t n
+        cdef int64_t i
+        for n in range(count):
+            wanted = ranges[n]
+            if not resolve(&wanted, self._count):
+                return False
+            for i in range(wanted.first, wanted.last + 1):
+                if n or i > wanted.first:
+                    append(self.batch.text, self._joint.data, self._joint.size)
+                cell = _trimmed(self.text.data, cells[i])
+                if not cell.has_pairs:
+                    append_part(self.batch.text, self.text, cell.start, cell.end)
+                elif self._has_backslashes:
+                    self._write_unescaped(cell)
+                else:
+                    self._write_unpaired(cell)
+        return True
+
+    cdef int _write_unpaired(self, Cell cell) except -1 nogil:
+        cdef size_t done = cell.start, at = cell.start
+        while at < cell.end:
+            at = next_mark(self.marks, at)
+            if at < cell.end and self.text.data[at] == b'"':
+                append_part(self.batch.text, self.text, done, at)
+                at = done = at + 1
+            at += 1
+        return append_part(self.batch.text, self.text, done, cell.end)
+
+    cdef int _write_unescaped(self, Cell cell) except -1 nogil:
+        cdef const uint8_t *text = self.text.data
+        cdef size_t done = cell.start, at = cell.start
+        while at < cell.end:
+            if text[at] in b'"\\' and text[at + 1] in b'"\\':
+                append_part(self.batch.text, self.text, done, at)
+                at = done = at + 1
+            at += 1
+        return append_part(self.batch.text, self.text, done, cell.end)
+
+
+cdef inline Cell _trimmed(const uint8_t *text, Cell cell) noexcept nogil:
+    """Leave out the spaces around a cell, unless it is quoted."""
+    if text[cell.end] != b'"':
+        while cell.start < cell.end and text[cell.start] == b" ":
+            cell.start += 1
+        while cell.start < cell.end and text[cell.end - 1] == b" ":
+            cell.end -= 1
+    return cell
+
+
+cdef inline bint _is_escaped(const uint8_t *text, size_t quote) noexcept nogil:
+    """Whether an odd number of backslashes stand before a quote. The opening quote ends them."""
+    cdef size_t first = quote
+    while text[first - 1] == b"\\":
+        first -= 1
+    return (quote - first) % 2
+
+
+cdef inline bint _has_escape(Name name) noexcept nogil:
+    return memchr(name.data, b'"', name.size) != NULL or memchr(name.data, b"\\", name.size) != NULL
+
+
+cdef inline bint _are_spaces(const uint8_t *text, size_t start, size_t end) noexcept nogil:
+    while start < end and text[start] == b" ":
+        start += 1
+    return start == end

@@ -1,0 +1,9 @@
+from typing_extensions import Buffer
+
+from fastwc.counting.line_formats import LineFormat
+from fastwc.rows import Rows
+
+class Formatter:
+    def __init__(self, format: LineFormat) -> None: ...
+    def lines(self, rows: Rows) -> memoryview: ...
+    def size_of(self, packed: Buffer) -> int: ...

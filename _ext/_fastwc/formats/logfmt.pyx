@@ -1,0 +1,102 @@
+"""The parser of logfmt lines. `fastwc.inputs.records.logs.logfmt` is the specification."""
+
+cimport cython
+from libc.stdint cimport uint8_t
+
+from _fastwc.records.batch cimport TEXT, Value, text_from
+from _fastwc.formats.escapes cimport append_unescaped
+from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark
+from _fastwc.formats.parser cimport (
+    DECLINED,
+    TAKEN,
+    Names,
+    Parser,
+    after_bom,
+    is_named,
+    take_text,
+)
+from _fastwc.cut.scan cimport Kernel
+
+
+@cython.final
+cdef class LogfmtParser(Parser):
+    cdef Names _keys
+
+    def __cinit__(self, Kernel kernel not None, keys):
+        self.stops = Marks(kernel, b' ="\\', controls=True)
+        self._keys = Names(keys)
+
+    cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef const uint8_t *text = self.text.data
+        cdef size_t key = after_bom(text, start), at, value, key_end
+        cdef Cursor stops = cursor_at(self.marks, key)
+        cdef Value *wanted
+        while True:
+            key_end = self._end_of_quoted_key(key) if text[key] == b'"' else 0
+            if key_end and text[key_end] == b"\\":
+                self.end = self.terminator_after(start)
+                return DECLINED
+            if key_end:
+                key, stops = key + 1, cursor_at(self.marks, key_end + 1)
+            at = pop_mark(&stops)
+            while text[at] != b"=" and not _ends_word(text[at]):
+                at = pop_mark(&stops)
+            if text[at] == b"=":
+                wanted, value = self._wanted(text + key, (key_end or at) - key, values), at + 1
+                at = pop_mark(&stops)
+                if text[value] == b'"':
+                    at = self._quoted(value + 1, wanted)
+                    if not at:
+                        self.end = self.terminator_after(start)
+                        return DECLINED
+                    stops = cursor_at(self.marks, at + 1)
+                else:
+                    while not _ends_word(text[at]):
+                        at = pop_mark(&stops)
+                    if wanted:
+                        take_text(self, value, at, wanted)
+            if text[at] in b"\r\n":
+                self.end = at
+                return TAKEN
+            key = at + 1
+
+    cdef size_t _end_of_quoted_key(self, size_t quote) noexcept nogil:
+        """Return where a key's closing quote is, or a backslash before that. Else return 0."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t at = quote + 1
+        while text[at] not in b'"\\\r\n':
+            at += 1
+        return at if text[at] == b"\\" or text[at] == b'"' and text[at + 1] == b"=" else 0
+
+    cdef inline Value *_wanted(self, const uint8_t *key, size_t size, Value *values) noexcept nogil:
+        cdef size_t column
+        for column in range(self._keys.count):
+            if is_named(self._keys.items[column], key, size):
+                return values + column
+        return NULL
+
+    cdef Py_ssize_t _quoted(self, size_t start, Value *wanted) except -1 nogil:
+        """Return the offset after the closing quote, or 0 to decline the line."""
+        cdef const uint8_t *text = self.text.data
+        cdef Cursor stops = cursor_at(self.marks, start)
+        cdef size_t at = pop_mark(&stops), written = self.batch.text.size
+        cdef bint escaped = False
+        while text[at] != b'"':
+            if text[at] in b"\r\n":
+                return 0
+            if text[at] == b"\\":
+                escaped = True
+                if text[at + 1] in b'"\\':
+                    pop_mark(&stops)
+            at = pop_mark(&stops)
+        if wanted and escaped:
+            if not append_unescaped(self.batch.text, text + start, at - start, True):
+                return 0
+            wanted[0] = text_from(self.batch, written, TEXT)
+        elif wanted:
+            take_text(self, start, at, wanted)
+        return at + 1 if _ends_word(text[at + 1]) else 0
+
+
+cdef inline bint _ends_word(uint8_t byte) noexcept nogil:
+    return byte in b" \t\r\n"

@@ -1,0 +1,6 @@
+from _fastwc.records.batch import Batch
+from fastwc.inputs.records.values.comparison import Comparison
+
+class ValueFilter:
+    def __init__(self, comparison: Comparison) -> None: ...
+    def keep(self, batch: Batch, column: int) -> None: ...

@@ -1,0 +1,6 @@
+from _fastwc.regex.finder import Finder
+from _fastwc.regex.subject import Subject
+
+class LinePicker:
+    def __init__(self, keep: bool) -> None: ...
+    def pick(self, subject: Subject, finder: Finder) -> bytes | memoryview: ...

@@ -1,0 +1,6 @@
+from _fastwc.count.buckets import Buckets
+from _fastwc.cut.sink import Sink
+
+class Combiner(Sink):
+    def __init__(self, partitions: Buckets, bits: int, seed: int, figure_bytes: int) -> None: ...
+    def flush(self) -> None: ...

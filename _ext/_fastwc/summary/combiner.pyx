@@ -1,0 +1,94 @@
+"""The `Cache` of rows that end in figures: direct-mapped, and evicting into hash partitions."""
+
+cimport cython
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcpy
+
+from _fastwc.count.buckets cimport Buckets, put
+from _fastwc.buffers cimport Buffer, prefetch
+from _fastwc.summary.figures cimport add_figures
+from _fastwc.rows cimport OVERRUN, Row
+from _fastwc.cut.sink cimport BATCH, Sink, Span, hash_token, tokens_equal
+
+cdef enum:
+    ROW_BYTES = 112  # the longest row that is cached
+
+
+cdef struct Slot:  # two cache lines
+    uint64_t tag  # the key's hash, with the row's size in its lowest byte; 0 if the slot is free
+    int64_t count
+    uint8_t row[ROW_BYTES]
+
+
+@cython.final
+cdef class Combiner(Sink):
+    """The last `figure_bytes` of each span are its figures. The rest chooses its partition."""
+
+    cdef Buckets _partitions
+    cdef uint64_t _seed
+    cdef size_t _figure_bytes, _mask
+    cdef Buffer _slots
+
+    def __cinit__(self, Buckets partitions not None, int bits, uint64_t seed, size_t figure_bytes):
+        """There are 2**bits slots."""
+        if not 0 <= bits <= 16:
+            raise ValueError("bits must be from 0 to 16")
+        self._partitions, self._seed, self._figure_bytes = partitions, seed, figure_bytes
+        self._slots, self._mask = Buffer(), (1 << bits) - 1
+        self._slots.reset_to_zeros(sizeof(Slot) << bits)
+
+    def flush(self):
+        """Evict every row."""
+        cdef size_t i
+        with nogil:
+            for i in range(self._mask + 1):
+                self._evict(<Slot *>self._slots.data + i)
+
+    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
+        return self.take_counted(text, spans, NULL, count)
+
+    cdef int take_counted(
+        self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
+    ) except -1 nogil:
+        """Without `counts`, each is 1. A span's figures are its total, whatever its count."""
+        cdef uint64_t hashes[BATCH]
+        cdef size_t key_size, i
+        cdef Row row
+        for i in range(count):
+            key_size = spans[i].end - spans[i].start - self._figure_bytes
+            hashes[i] = hash_token(text + spans[i].start, key_size, self._seed)
+            prefetch(self._slot_of(hashes[i]))
+            prefetch(self._slot_of(hashes[i]).row + OVERRUN)
+        for i in range(count):
+            row.token, row.size = text + spans[i].start, spans[i].end - spans[i].start
+            row.count = counts[i] if counts else 1
+            self._add(row, hashes[i])
+        return 0
+
+    cdef inline Slot *_slot_of(self, uint64_t hash) noexcept nogil:
+        return <Slot *>self._slots.data + (hash >> 16 & self._mask)
+
+    cdef inline int _add(self, Row row, uint64_t hash) except -1 nogil:
+        cdef size_t key_size = row.size - self._figure_bytes
+        cdef uint64_t tag = hash >> 8 << 8 | row.size
+        cdef Slot *slot = self._slot_of(hash)
+        if row.size > ROW_BYTES:
+            return self._put(row, hash, row.token)
+        if slot.tag == tag and tokens_equal(slot.row, row.token, key_size):
+            slot.count += row.count
+            add_figures(slot.row + key_size, row.token + key_size, self._figure_bytes)
+        else:
+            self._evict(slot)
+            slot.tag, slot.count = tag, row.count
+            memcpy(slot.row, row.token, row.size)
+        return 0
+
+    cdef inline int _evict(self, Slot *slot) except -1 nogil:
+        cdef uint64_t tag = slot.tag
+        cdef Row row
+        row.count, row.token, row.size = slot.count, slot.row, tag & 0xFF
+        slot.tag = 0
+        return self._put(row, tag, slot.row + ROW_BYTES) if tag else 0
+
+    cdef inline int _put(self, Row row, uint64_t hash, const uint8_t *readable) except -1 nogil:
+        return put(self._partitions, (hash >> 32) * self._partitions.count >> 32, row, readable)

@@ -1,4 +1,0 @@
-from fastwc._ext.cut.scan import Kernel
-
-class Marks:
-    def __init__(self, kernel: Kernel, marked: bytes, controls: bool = False) -> None: ...

@@ -1,5 +1,0 @@
-from fastwc._ext.cut.refine import Refiner
-from fastwc.tokens.rule import Rule
-
-class Transformer(Refiner):
-    def __init__(self, rule: Rule) -> None: ...

@@ -1,8 +1,0 @@
-from collections.abc import Callable
-
-from fastwc._ext.documents.stops import DocumentSink
-from fastwc.rows import Rows
-
-class SlabWriter(DocumentSink):
-    def __init__(self, write: Callable[[Rows, Rows], None], seed: int, memory: int) -> None: ...
-    def flush(self) -> None: ...

@@ -1,5 +1,0 @@
-from typing_extensions import Buffer
-
-from fastwc._ext.cut.scan import Kernel
-
-def has_odd_run(kernel: Kernel, block: Buffer) -> bool: ...

@@ -1,6 +1,0 @@
-from fastwc._ext.records.batch import Batch
-from fastwc.inputs.values.comparison import Comparison
-
-class ValueFilter:
-    def __init__(self, comparison: Comparison) -> None: ...
-    def keep(self, batch: Batch, column: int) -> None: ...

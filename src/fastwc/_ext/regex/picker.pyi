@@ -1,6 +1,0 @@
-from fastwc._ext.regex.finder import Finder
-from fastwc._ext.regex.subject import Subject
-
-class LinePicker:
-    def __init__(self, keep: bool) -> None: ...
-    def pick(self, subject: Subject, finder: Finder) -> bytes | memoryview: ...

@@ -1,6 +1,0 @@
-from fastwc._ext.count.buckets import Buckets
-from fastwc._ext.cut.sink import Sink
-
-class Combiner(Sink):
-    def __init__(self, partitions: Buckets, bits: int, seed: int, figure_bytes: int) -> None: ...
-    def flush(self) -> None: ...

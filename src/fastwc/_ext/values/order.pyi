@@ -1,7 +1,0 @@
-from collections.abc import Iterable
-
-from fastwc._ext.values.form import Form
-
-class Orderer:
-    def __init__(self, kinds: Iterable[int], forms: Iterable[Form]) -> None: ...
-    def key(self, text: bytes) -> bytes: ...

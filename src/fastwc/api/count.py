@@ -1,0 +1,94 @@
+"""The public functions that count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any, Unpack, overload
+
+from fastwc.api import evaluation
+from fastwc.checks import whole_number
+from fastwc.inputs.discover.names import Inputs, Name, resolve
+from fastwc.options.request import CountOptions, Options, SummaryOptions, parse, parse_for_str
+from fastwc.results.counts import Counts
+from fastwc.results.ranking import Ranking
+from fastwc.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from fastwc.results.summary import Summary
+
+
+@overload
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[Options]
+) -> Ranking: ...
+@overload
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[SummaryOptions]
+) -> Summary: ...
+def top(
+    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Any
+) -> Ranking | Summary:
+    """Return the `k` most frequent tokens of some files, folders, globs or URLs.
+
+    This is often much quicker than `count`, and just as exact. With `every`, the input is a pipe,
+    and the ranking so far is shown every so many seconds.
+    """
+    request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
+
+    def top_of(result: Counts | Summary) -> Ranking | Summary:
+        return result.top(k) if isinstance(result, Counts) else result
+
+    if every is None:
+        return top_of(evaluation.result_of(evaluation.sources_of(inputs, request.query), request))
+    from fastwc.api import live
+
+    return live.show_each(map(top_of, live.results(resolve(inputs), every, request)))
+
+
+@overload
+def count(inputs: Inputs, k: int | None = None, **options: Unpack[Options]) -> Counts: ...
+@overload
+def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions]) -> Summary: ...
+def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
+    """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
+    request = parse({**options, "k": k}, may_summarise=True)
+    return evaluation.result_of(evaluation.sources_of(inputs, request.query), request)
+
+
+@overload
+def count_texts(
+    texts: Iterable[Any], k: int | None = None, **options: Unpack[Options]
+) -> Counts: ...
+@overload
+def count_texts(
+    texts: Iterable[Any], k: int | None = None, **options: Unpack[SummaryOptions]
+) -> Summary: ...
+def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> Counts | Summary:
+    """Count the tokens of any iterable of `str`, a pandas or Polars Series, or an Arrow array.
+
+    >>> count_texts(["elm oak", None, "elm"]).most_common()
+    [('elm', 2), ('oak', 1)]
+    """
+    request = parse_for_str({**options, "k": k}, may_summarise=True)
+    return evaluation.as_result(*evaluation.count_texts(texts, request))
+
+
+def phrases(
+    inputs: Inputs, k: int | None = 20, min_count: int = 5, **options: Unpack[CountOptions]
+) -> Summary:
+    """Return the adjacent pairs of tokens that are furthest above chance: token, count and g2.
+
+    It takes the options of `count` that pick text, make tokens and say how to run.
+    """
+    from fastwc.api import phrases as collocating
+
+    request = collocating.parse_options({**options, "k": k, "min_count": min_count})
+    return collocating.summary_of(evaluation.sources_of(inputs, request.query), request)
+
+
+def load(path: Name) -> Counts:
+    """Open saved counts. A large Arrow file is memory-mapped."""
+    texts, saved = evaluation.sort_sources(resolve([path]))
+    if texts or len(saved) != 1:
+        raise evaluation.not_saved(texts[0].name if texts and not saved else str(path))
+    return Counts(saved[0].ranked(Settings()), saved[0].provenance)

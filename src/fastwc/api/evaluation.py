@@ -1,0 +1,235 @@
+"""Sources to a result: text is counted, and saved counts among the sources are added in."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fastwc.counting import diagnosis, pipeline
+from fastwc.counting.backend import backend_for, read_spec
+from fastwc.counting.corpus import Files, FlowText, SeparateTexts, Texts
+from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
+from fastwc.errors import InputError, UsageError
+from fastwc.inputs.discover.classification import choose
+from fastwc.inputs.discover.names import Inputs, as_file, resolve
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import Source, unbundled
+from fastwc.options.request import Request
+from fastwc.results.counts import Counts
+from fastwc.results.provenance import Provenance, combine
+from fastwc.runtime.job import Job
+from fastwc.runtime.settings import Settings
+from fastwc.runtime.task import Part
+
+if TYPE_CHECKING:
+    from fastwc.results.saved.files import SavedFile
+    from fastwc.results.summary import Summary
+
+
+class SortedSources(NamedTuple):
+    texts: list[Source]
+    saved: list["SavedFile"]
+
+
+def find(inputs: Inputs, query: Query) -> list[Source]:
+    """Return the sources of a count, in which small files may be bundled."""
+    return resolve(inputs, query.selection, backend_for(query.kernel).scanner)
+
+
+def sources_of(inputs: Inputs, query: Query) -> SortedSources:
+    return sort_sources(find(inputs, query))
+
+
+def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
+    """Return the sources of a count that saved counts cannot serve."""
+    texts, saved = sources_of(inputs, query)
+    if saved:
+        raise UsageError(f"{saved[0].source.name}: holds counts, {why_not_saved}")
+    return texts
+
+
+def sort_sources(sources: Sequence[Source]) -> SortedSources:
+    if any(source.table_format for source in sources):  # A half-written one is not to be opened.
+        from fastwc.inputs.discover.markers import data_files
+
+        sources = data_files(sources)
+    found = SortedSources([], [])
+    for source in sources:
+        if source.kind in ("arrow", "parquet"):
+            from fastwc.results.saved.files import open_saved
+
+            if file := open_saved(source):
+                found.saved.append(file)
+                continue
+        found.texts.append(source)
+    return found
+
+
+def not_saved(name: str) -> InputError:
+    return InputError(f"{name}: not saved counts; those are made by count -o FILE.arrow")
+
+
+def count(sources: SortedSources, request: Request) -> Counts:
+    """Count for a request that has no breakdown, and so gives no summary."""
+    counts = result_of(sources, request)
+    assert isinstance(counts, Counts), "the query has no breakdown"
+    return counts
+
+
+def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
+    result = count_or_write(sources, request)
+    assert result is not None, "the query has no output"
+    return result
+
+
+def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
+    """Return None if the workers have written the counts to the query's output."""
+    (texts, saved), (query, settings, _) = sources, request
+    prior, before = PriorCounts(), None
+    if saved:
+        from fastwc.api import saved_inputs
+
+        saved_inputs.check_options(saved[0], request, bool(texts))
+        drops_more = saved_inputs.narrow(saved, query)
+        needs_total = (drops_more and not saved[0].provenance.pruning) or query.only
+        if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
+            return saved_inputs.filtered(saved[0], query, settings)
+        before = saved_inputs.provenance_of(saved, query, bool(texts))
+        query = saved_inputs.under_their_rule(query, before, bool(texts))
+        prior = saved_inputs.rows_of(saved, settings)
+    query, texts = with_formats(query, _as_files(texts, settings))
+    if query.has_commas and not saved:
+        from fastwc.api import field_names
+
+        query = field_names.settle_for_files(query, texts)
+    query = query._replace(output=_output_for_workers(query))
+
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
+    if before:
+        answer.stats.bytes += before.bytes
+        answer.stats.lines += before.lines
+    diagnosis.emit_warnings(query, answer)
+    return None if answer.is_written else as_result(query, answer, before)
+
+
+def with_formats(query: Query, texts: list[Source]) -> tuple[Query, list[Source]]:
+    """Let the files say which of them are records."""
+    texts, selection = choose(texts, read_spec(query), query.rule.cut)
+    rule, plain = query.rule, [source for source in texts if source.is_plain and source.size]
+    minds_documents = rule.doc_freq or rule.document or rule.has_paragraphs or query.wants_matrix
+    if plain and selection.has_records and minds_documents and rule.document != "file":
+        raise UsageError(
+            f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
+            "documents differ; count them apart, or give --document file"
+        )
+    return query._replace(selection=selection).with_default_scope(), texts
+
+
+def _output_for_workers(query: Query) -> TextFile | None:
+    """Only the caller writes a summary, or looks for tokens that hold the format's separator."""
+    output = query.output
+    if not output or query.breakdown or (output.format.blanks and query.rule.allows_blanks):
+        return None
+    return output._replace(format=output.format.for_rule(query.rule))
+
+
+def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
+    query, texts = with_formats(query, _as_files(texts, settings))
+    answer = pipeline.count(query, settings, Files(texts, read_spec(query)))
+    diagnosis.emit_warnings(query, answer)
+    return answer
+
+
+def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
+    """Count texts that a program holds. Also return the query, which they may have to settle."""
+    from fastwc.inputs.read import objects
+
+    query, spec = request.query, read_spec(request.query)
+    if spec.gives_passages and not spec.selectors:
+        corpus: Texts = SeparateTexts(*objects.batches_of(texts), spec)
+    else:
+        pieces, held = objects.pieces_of(texts, spec.scanner)
+        if query.has_commas:
+            from fastwc.api import field_names
+
+            query, pieces = field_names.settle_for_texts(query, pieces)
+        corpus = Texts(pieces, held, read_spec(query))
+    answer = pipeline.count(query, request.settings, corpus)
+    diagnosis.emit_warnings(query, answer)
+    return query, answer
+
+
+def count_flow_text(job: Job, parts: Sequence[tuple[Part, int]], request: Request) -> Counts:
+    """Count the lines that a flow has written, on its job. Each part comes with its size."""
+    query, settings, _ = request
+    answer = pipeline.count_in(job, query, settings, FlowText(parts, read_spec(query)))
+    diagnosis.emit_warnings(query, answer)
+    return _as_counts(query, answer)
+
+
+def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
+    """Neither a cluster nor a checkpoint could open standard input again."""
+    return [*map(as_file, texts)] if settings.cluster is None and not settings.checkpoint else texts
+
+
+def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
+    """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
+    from fastwc.results.saved import filters
+    from fastwc.results.write import signatures
+
+    query, settings, names_rule = request
+    sides = {"a": sort_sources(a), "b": sort_sources(b)}
+    if saved := [file for side in sides.values() for file in side.saved]:
+        rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
+        asked = query.rule_beside(rule) if names_rule else filters.narrowed(rule, query.rule)
+        # Either may be left out. One that is given stays, so that the saved side can refuse it.
+        document = query.rule.document or rule.document
+        transform = query.rule.transform or rule.transform
+        rule = asked._replace(document=document, transform=transform)
+        query = query._replace(rule=rule, has_default_scope=False)
+    has_text = any(side.texts for side in sides.values())
+    if query.rule.cut != "field" and not query.selection.picks_text:
+        signatures.refuse_counts_as_text([*a, *b])
+    if saved and has_text:
+        saved[0].check_rule()
+    counted = []
+    for name, side in sides.items():
+        # The selection is for the text. If neither side has any, it stays, and is refused.
+        its_query = query._replace(selection=Selection()) if has_text and not side.texts else query
+        checkpoint = f"{settings.checkpoint}/{name}" if settings.checkpoint else None
+        its_settings = settings._replace(checkpoint=checkpoint)
+        counted.append(count(side, Request(its_query, its_settings, names_rule)))
+    return counted
+
+
+def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> "Counts | Summary":
+    if not query.breakdown:
+        return _as_counts(query, answer, before)
+    from fastwc.results.summary import Summary
+
+    is_plain = query.breakdown.is_order_alone
+    provenance = _provenance(query, answer, before) if is_plain else None
+    return Summary(answer.ranked, query.breakdown, provenance)
+
+
+def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
+    return Counts(answer.ranked, _provenance(query, answer, before))
+
+
+def _provenance(query: Query, answer: Answer, before: Provenance | None) -> Provenance:
+    """`before` is the provenance of any saved counts that were added."""
+    rule, ledger, documents = query.rule, answer.documents, None
+    if ledger:
+        rule = rule._replace(document=rule.document or ledger.kind)
+        earlier = before.documents if before else 0
+        documents = None if earlier is None else earlier + ledger.count
+    return Provenance(
+        rule.defining._replace(transform=str(rule.transform)),
+        answer.stats.bytes,
+        answer.stats.lines,
+        answer.tokens,
+        query.k,
+        query.min_count,
+        before.unicode if before else "",
+        documents,
+        only=bool(query.only),
+        code=rule.transform_code or (before.code if before else ""),
+    )

@@ -1,0 +1,78 @@
+"""`--field a,b` names two columns, unless the input has one that is called `a,b`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import partial
+
+from fastwc.counting.backend import read_spec
+from fastwc.counting.corpus import TEXTS
+from fastwc.counting.query import Query
+from fastwc.errors import FastwcError
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.read.chunks import FileRange
+from fastwc.inputs.read.streams import Stream, peek
+from fastwc.inputs.records import detection
+from fastwc.inputs.records.binding import known_spelling
+from fastwc.inputs.records.grammar import HEAD_BYTES
+from fastwc.inputs.records.hive import folder_columns
+from fastwc.inputs.sources import Source, unbundled
+from fastwc.options.request import with_fields
+from fastwc.tokens import selectors
+
+# Gives the columns that one input has, when it is read in some way.
+ColumnsOf = Callable[[ReadSpec], Collection[str]]
+
+
+def settle_for_files(query: Query, sources: Sequence[Source]) -> Query:
+    def columns_of(source: Source) -> ColumnsOf:
+        if source.table_format:
+            return partial(_table_columns, source)
+        stream = source.stream or Stream(source, query.selection)
+        return partial(_text_columns, source, stream.head(HEAD_BYTES))
+
+    return _settle(query, map(columns_of, unbundled(sources)))
+
+
+def settle_for_texts(query: Query, pieces: Iterable[bytes]) -> tuple[Query, Iterator[bytes]]:
+    head, pieces = peek(iter(pieces), HEAD_BYTES)
+    return _settle(query, [partial(_text_columns, TEXTS, head[:HEAD_BYTES])]), pieces
+
+
+def _settle(query: Query, inputs: Iterable[ColumnsOf]) -> Query:
+    """The first input that has either the one column or any of the others decides."""
+    whole, names = query.rule.field_selector, selectors.split(query.rule.selector)
+    if not names:
+        return query
+    apart = with_fields(query, names)
+    for columns_of in inputs:
+        columns = _or_none(columns_of, query)
+        is_column = bool(known_spelling(whole, columns))
+        # Under another delimiter, the whole header `a,b` of CSV is one column.
+        if is_column and len(columns) > 1:
+            return query
+        columns = _or_none(columns_of, apart)
+        if any(known_spelling(name, columns) for name in names):
+            break
+        if is_column:
+            return query
+    return apart
+
+
+def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:
+    """An input that cannot be read this way has no columns. The count itself will say why."""
+    try:
+        return columns_of(read_spec(query))
+    except FastwcError:
+        return ()
+
+
+def _text_columns(source: Source, head: bytes, spec: ReadSpec) -> Collection[str]:
+    return [*detection.of_text(source, head, spec).columns, *folder_columns(source.name)]
+
+
+def _table_columns(source: Source, spec: ReadSpec) -> Collection[str]:
+    from fastwc.inputs.records.arrow.parts import TablePart
+
+    own = TablePart(FileRange(source, 0, source.size), ReadContext(spec)).columns
+    return [*own, *folder_columns(source.name)]

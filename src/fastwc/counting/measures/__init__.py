@@ -1,0 +1,1 @@
+"""What a summary computes for each key, and how its rows are stored."""

@@ -1,0 +1,1 @@
+"""A flow as a graph of operators, and its division into stages."""

@@ -1,0 +1,1 @@
+"""How a plan's stages run as tasks."""

@@ -1,0 +1,1 @@
+"""Names to sources: folders, globs and archives are expanded, and each file is identified."""

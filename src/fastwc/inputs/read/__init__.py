@@ -1,0 +1,1 @@
+"""Sources to chunks, and a chunk to blocks of selected text."""

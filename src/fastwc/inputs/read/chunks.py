@@ -1,0 +1,266 @@
+"""Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from fastwc.errors import InputError
+from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.formats import FORMATS
+from fastwc.inputs.read import blocks
+from fastwc.inputs.read.streams import Stream
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import Source, unbundled
+from fastwc.inputs.storage.locations import open_file
+
+if TYPE_CHECKING:
+    from fastwc.inputs.records.layouts import Layout
+    from fastwc.inputs.storage.shared_memory import SharedBlocks
+else:  # A NamedTuple would compile a quoted name, which slows the start.
+    Layout = SharedBlocks = object
+
+EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
+_INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
+_OPENING = 4096  # opening a file costs about as much as counting this many bytes
+
+
+class FileRange(NamedTuple):
+    """Bytes of a file for the task to read. Its edges move forward to the next cut."""
+
+    source: Source
+    start: int
+    end: int
+
+    @property
+    def name(self) -> str:
+        return self.source.name
+
+    @property
+    def is_first(self) -> bool:
+        return self.start == 0
+
+    @property
+    def is_last(self) -> bool:
+        return self.end == self.source.size
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A chunk may hold thousands, and flat ones pickle faster."""
+        return _range, (self.start, self.end, *self.source)
+
+
+def _range(start: int, end: int, *source: Any) -> FileRange:
+    return FileRange(Source._make(source), start, end)
+
+
+class Excerpt(NamedTuple):
+    """Text that the caller has read from a stream, and sends to the task."""
+
+    name: str
+    blocks: list[bytes] | SharedBlocks
+    offset: int  # of the first block, in the stream's text
+    lines_before: int  # counted only if an error may have to give a line number
+    stored: int  # bytes of the source that this stands for
+    inflated: int
+    layout: Layout | None = None  # of the stream's records
+    is_last: bool = False  # of its source
+    record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
+    locate: Callable[[int], tuple[str, int]] | None = None  # of a bundle: a line's file and place
+    held: Sequence[Any] = ()  # in place of text: rows that were held back, but are no totals
+    files: int = 1  # more, if it joins those of a bundle
+    starts_line: bool = True
+    is_left_out: bool = False  # Its source is not text, and it has no blocks.
+
+    @property
+    def is_first(self) -> bool:
+        return self.offset == 0
+
+
+Chunk = list[FileRange | Excerpt]
+
+
+def size_of(chunk: Chunk) -> int:
+    """The stored bytes that a chunk stands for."""
+    return sum(
+        part.stored if isinstance(part, Excerpt) else part.end - part.start for part in chunk
+    )
+
+
+def label_of(chunk: Chunk) -> str:
+    first = chunk[0]
+    if isinstance(first, Excerpt):
+        name, start, end = first.name, first.offset, first.offset + sum(map(len, first.blocks))
+    else:
+        name, start, end = next(unbundled([first.source])).name, first.start, first.end
+    more = f" and {len(chunk) - 1} more" if len(chunk) > 1 else ""
+    return f"{name} bytes {start}-{end}{more}"
+
+
+def weight_of(source: Source) -> int:
+    """Roughly how many bytes of text it would take as long to count."""
+    if source.bundle:
+        return _OPENING * len(source.bundle.paths) + source.size
+    return _OPENING + source.size * (1 if source.kind == "text" else _INFLATION)
+
+
+def is_stream(source: Source, selection: Selection) -> bool:
+    """Whether its text can be read only from the start."""
+    if source.kind == "text":
+        return not selection.is_utf8 or source.is_sequential
+    return source.kind in ("pipe", "compressed", "encoded", "refused")
+
+
+def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
+    """Refuse tables that would be read as if they were text."""
+    for source in sources:
+        if table := source.table_format:
+            row = FORMATS[source.kind]
+            if spec.selection.parse or spec.selection.records not in (None, table):
+                raise InputError(
+                    f"{source.name}: is {row.title}, not what --records or --parse says"
+                )
+            spec.refuse_lines(source.name, row)
+
+
+class Splitter:
+    """Iterates over the chunks of some sources, in order.
+
+    The caller reads a large stream and sends it out in excerpts, unless there are enough such
+    streams for each worker to inflate its own. The members of a solid archive are as one stream.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        spec: ReadSpec,
+        chunk_size: int,
+        workers: int,
+        excerpt_size: int = EXCERPT_BYTES,
+    ) -> None:
+        self._spec, self._chunk_size = spec, chunk_size
+        self._excerpt_size = min(chunk_size, excerpt_size)
+        self._runs = _runs(sources)
+        large = [number for number, run in enumerate(self._runs) if self._is_large_stream(run)]
+        self._read_by_caller = set(large if len(large) < workers else ())
+        self._read_by_caller.update(n for n, run in enumerate(self._runs) if run[0].kind == "pipe")
+
+    @property
+    def may_block(self) -> bool:
+        """Whether iterating reads input, and so may have to wait for it."""
+        return bool(self._read_by_caller)
+
+    def __iter__(self) -> Iterator[Chunk]:
+        shared: Chunk = []
+        weight = 0
+        for number, run in enumerate(self._runs):
+            here = number in self._read_by_caller
+            cost = sum(map(weight_of, run))
+            if here or (cost - _OPENING > self._chunk_size and self._can_divide(run[0])):
+                if shared:
+                    yield shared
+                shared, weight = [], 0
+                yield from self._read_run(run) if here else self._divide(run[0])
+            elif parts := [FileRange(s, 0, s.size) for s in run if self._is_read(s)]:
+                shared += parts
+                weight += cost
+                if weight >= self._chunk_size:
+                    yield shared
+                    shared, weight = [], 0
+        if shared:
+            yield shared
+
+    def _is_read(self, source: Source) -> bool:
+        """An empty file has no text, but it may be a document."""
+        return bool(source.size) or self._spec.gives_passages
+
+    def _is_large_stream(self, run: list[Source]) -> bool:
+        is_large = sum(map(weight_of, run)) > self._excerpt_size
+        return is_large and all(is_stream(source, self._spec.selection) for source in run)
+
+    def _can_divide(self, source: Source) -> bool:
+        selection = self._spec.selection
+        return not (source.bundle or source.is_sequential or is_stream(source, selection))
+
+    def _read_run(self, run: list[Source]) -> Iterator[Chunk]:
+        """Small members go to a task as the archive stores them, many at a time."""
+        shared: Chunk = []
+        weight = 0
+        for source in run:
+            is_small = source.member is not None and weight_of(source) <= self._excerpt_size
+            if is_small and self._is_read(source):
+                shared.append(FileRange(_with_its_bytes(source), 0, source.size))
+                weight += weight_of(source)
+            if shared and (weight >= self._excerpt_size or not is_small):
+                yield shared
+                shared, weight = [], 0
+            if not is_small:
+                yield from self._read_here(source)
+        if shared:
+            yield shared
+
+    def _divide(self, source: Source) -> Iterator[Chunk]:
+        count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
+        for n in range(count):
+            yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
+
+    def _read_here(self, source: Source) -> Iterator[Chunk]:
+        stream = source.stream or Stream(source, self._spec.selection)
+        return excerpts(source, stream, self._spec, self._excerpt_size)
+
+
+def _runs(sources: Sequence[Source]) -> list[list[Source]]:
+    """Each source is a run of its own, but for the members of a solid archive."""
+    runs: list[list[Source]] = []
+    last = None
+    for source in sources:
+        archive = source.member and _solid_archive(source)
+        if archive and archive is last:
+            runs[-1].append(source)
+        else:
+            runs.append([source])
+        last = archive
+    return runs
+
+
+def _solid_archive(source: Source) -> Source | None:
+    """Return the outermost one that a source lies in."""
+    solid = None
+    while source.member and (source := source.member.archive).is_solid:
+        solid = source
+    return solid
+
+
+def _with_its_bytes(source: Source) -> Source:
+    from fastwc.inputs.storage.archives.members import MemberFile
+
+    return MemberFile(source, open_file).held()
+
+
+def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
+    """Gather pieces of text into chunks of about `size` bytes."""
+    name, step, layout = source.name, min(size, blocks.BLOCK), None
+    if spec.reads_batches:
+        from fastwc.inputs.records import detection
+
+        layout, text = detection.cut_stream(source, pieces, spec, step)
+    else:
+        text = blocks.from_pieces(blocks.sliced(pieces, step), spec.cuts, name)
+    held: list[bytes] = []
+    start = end = lines = stored = inflated = 0
+    starts_line, stream = True, pieces if isinstance(pieces, Stream) else None
+
+    def chunk(is_last: bool = False) -> Chunk:
+        nonlocal held, start, lines, stored, inflated, starts_line
+        read = (stream.stored, stream.inflated) if stream else (end, end)
+        excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated, layout)
+        excerpt = excerpt._replace(is_last=is_last, starts_line=starts_line)
+        if layout or spec.needs_characters:
+            lines += sum(map(spec.scanner.count_lines, held))
+        starts_line = bool(held) and held[-1].endswith((b"\r", b"\n"))
+        held, start, (stored, inflated) = [], end, read
+        return [excerpt._replace(is_left_out=bool(stream and stream.is_left_out))]
+
+    for block in text:
+        if end - start >= size:
+            yield chunk()
+        held.append(bytes(block))
+        end += len(block)
+    yield chunk(is_last=True)

@@ -1,0 +1,105 @@
+"""A chunk to blocks of selected text, or of values: the first step of every task that reads."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.read import blocks, raw
+from fastwc.inputs.read.chunks import Excerpt, FileRange
+from fastwc.tokens.text import Bytes
+
+if TYPE_CHECKING:
+    from fastwc.inputs.read.passages import Passage
+    from fastwc.inputs.records.reader import Records
+
+Block: TypeAlias = "Bytes | Records | Passage"
+
+
+def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
+    """Yield passages or records, if the spec gives those or keeps them apart, and else text."""
+    spec, parts = context.spec, _without_bundles(parts, context)
+    if spec.gives_passages:
+        from fastwc.inputs.read import passages
+
+        return passages.read(parts, context)
+    if spec.gives_values or spec.selection.beside:
+        return read_values(parts, context)
+    return _text_by_file(parts, context) if spec.selection.by_file else read_text(parts, context)
+
+
+def read_values(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
+    for part in parts:
+        for records in _records(part, context):
+            context.stats.lines += records.lines
+            yield records
+
+
+def read_dicts(
+    part: FileRange | Excerpt, context: ReadContext
+) -> Iterator[Iterable[dict[str, Any]]]:
+    from fastwc.inputs.records import reader
+
+    return reader.read_dicts(part, context)
+
+
+def read_text(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Bytes]:
+    """Yield the lines that the selection asks for: of its columns, or else of the input."""
+    spec, selection = context.spec, context.spec.selection
+    if spec.selectors and not selection.columns:
+        yield from (records.batch.lines() for records in read_values(parts, context))
+        return
+    tests = selection.text_tests if spec.selectors else selection.record_tests
+    filters = spec.scanner.line_filters(tests)
+    for part in parts:
+        for block in _columns(part, context) if spec.selectors else raw.blocks_of(part, context):
+            for keep_lines in filters:
+                block = keep_lines(block)
+            context.stats.picked += len(block)
+            yield block
+
+
+def _without_bundles(
+    parts: Iterable[FileRange | Excerpt], context: ReadContext
+) -> Iterator[FileRange | Excerpt]:
+    for part in parts:
+        if isinstance(part, FileRange) and part.source.bundle:
+            from fastwc.inputs.read.bundles import parts_of
+
+            yield from parts_of(part.source, context)
+        else:
+            yield part
+
+
+def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
+    """Yield each block of text as one record, which tells its file."""
+    from fastwc.inputs.records.reader import as_record
+
+    batch, name = context.spec.scanner.records.new_batch(), ""
+
+    def noting_names() -> Iterator[FileRange | Excerpt]:
+        nonlocal name
+        for part in parts:
+            name = part.name
+            yield part
+
+    for text in read_text(noting_names(), context):
+        yield as_record(bytes(text), name, batch)
+
+
+def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:
+    for records in _records(part, context):
+        text = records.batch.lines()
+        context.stats.lines += context.spec.scanner.count_lines(text)
+        if len(text) <= blocks.LARGEST_TEXT:
+            yield text
+        else:
+            pieces = blocks.sliced([text], blocks.BLOCK)
+            yield from blocks.from_pieces(pieces, context.spec.text_cuts, part.name)
+
+
+def _records(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:
+    from fastwc.inputs.records import reader
+
+    return reader.read(part, context)

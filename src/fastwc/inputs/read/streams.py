@@ -1,0 +1,146 @@
+"""Sources that can only be read from the start: pipes, compressed files, other encodings."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+from fastwc.errors import InputError, unreadable
+from fastwc.inputs.read import binary, encodings
+from fastwc.inputs.read.blocks import BLOCK
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, TABLES, Source, kind_of
+from fastwc.inputs.storage.compression import compression_of, inflate
+from fastwc.inputs.storage.locations import open_file
+
+_NO_OPTIONS = Selection()
+
+
+class Stream:
+    """Iterates once over a source's text, as pieces of UTF-8 without a leading mark or padding."""
+
+    def __init__(self, source: Source, selection: Selection = _NO_OPTIONS) -> None:
+        self._source, self._selection = source, selection
+        self.stored = 0  # bytes read so far
+        self.inflated = 0  # the same, after decompression
+        self.is_left_out = False  # It then gives no text.
+        self._begun: Iterator[bytes] | None = None
+
+    def __iter__(self) -> Iterator[bytes]:
+        return self._begun or self._pieces()
+
+    def head(self, size: int) -> bytes:
+        """Return the start of the text. Iterating will still give all of it."""
+        head, self._begun = peek(iter(self), size)
+        return head[:size]
+
+    def _pieces(self) -> Iterator[bytes]:
+        source, selection = self._source, self._selection
+        if source.kind == "refused":  # A named one has been refused already.
+            self.is_left_out = True
+            return
+        head, pieces = peek(self._tallied(self._content()), HEAD_BYTES)
+        if (codec := encodings.of_text(head, selection.encoding)) != "utf-8":
+            pieces = encodings.to_utf8(pieces, codec, source.name)
+        pieces = _without_start(pieces, b"" if selection.keeps_bytes else b"\0")
+        head, pieces = peek(pieces, binary.HEAD_BYTES)
+        if binary.is_left_out(source, head, selection):
+            self.is_left_out, self.inflated = True, 0
+        else:
+            yield from pieces
+
+    def _content(self) -> Iterator[bytes]:
+        """Return the pieces after any decompression."""
+        name = self._source.name
+        head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
+        refuse_archive(name, head)
+        if table := TABLES.get(kind_of(head)):
+            raise InputError(f"{name}: {table.title()} data must be given as a file, not a pipe")
+        if compression := compression_of(head):
+            head, pieces = peek(inflate(pieces, compression, name), HEAD_BYTES)
+            refuse_archive(name, head)
+            if kind_of(head) not in ("text", "encoded", "refused"):
+                raise InputError(f"{name}: holds a table or compressed data; unpack it first")
+        return pieces
+
+    def _stored_pieces(self) -> Iterator[bytes]:
+        for piece in _from_pipe(self._source) if self._source.kind == "pipe" else self._from_file():
+            self.stored += len(piece)
+            yield piece
+
+    def _from_file(self) -> Iterator[bytes]:
+        with open_file(self._source) as file:
+            file.check()
+            yield from file.pieces(0, self._source.size)
+
+    def _tallied(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
+        for piece in pieces:
+            self.inflated += len(piece)
+            yield piece
+
+
+def _without_start(pieces: Iterator[bytes], padding: bytes) -> Iterator[bytes]:
+    """Drop a byte order mark. With `padding`, drop any run of it and of marks.
+
+    A log that was truncated while it was open starts with as many NULs as it had bytes.
+    """
+    head = b""
+    for piece in pieces:
+        head += piece
+        while padding and head.startswith((padding, codecs.BOM_UTF8)):
+            head = head.lstrip(padding).removeprefix(codecs.BOM_UTF8)
+        if len(head) >= len(codecs.BOM_UTF8):
+            break
+    return chain([head.removeprefix(codecs.BOM_UTF8)], pieces)
+
+
+def refuse_archive(name: str, head: bytes) -> None:
+    """An archive is read twice: for its list of members, and for their text."""
+    if (kind := kind_of(head)) in ARCHIVES:
+        raise InputError(f"{name}: a {kind} archive must be given as a file, not a pipe")
+
+
+def peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
+    """Make the first piece at least `size` bytes long, however slowly a pipe delivers them."""
+    head = bytearray()
+    for piece in pieces:
+        head += piece
+        if len(head) >= size:
+            break
+    first = bytes(head)
+    return first, chain([first], pieces)
+
+
+def _from_pipe(source: Source) -> Iterator[bytes]:
+    try:
+        fd = os.dup(0) if source.path == STDIN else os.open(source.path, os.O_RDONLY)
+        try:
+            _widen(fd)
+            while True:
+                try:
+                    piece = os.read(fd, BLOCK)
+                except BlockingIOError:  # Some parents leave standard input non-blocking.
+                    import select
+
+                    select.select([fd], [], [])
+                    continue
+                if not piece:
+                    return
+                yield piece
+        finally:
+            os.close(fd)
+    except OSError as error:
+        raise unreadable(source.name, error) from error
+
+
+def _widen(pipe: int) -> None:
+    """Let the writer of a pipe run further ahead, so that the two take turns less often."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, 4 * BLOCK)

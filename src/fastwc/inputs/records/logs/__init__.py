@@ -1,0 +1,1 @@
+"""The formats of logs, which have a record on each line."""

@@ -1,0 +1,1 @@
+"""A source's bytes, from a disk, a server or an archive, and their decompression."""

@@ -1,0 +1,1 @@
+"""Keywords to a `Query` and its `Settings`: parsing, checks and lists."""

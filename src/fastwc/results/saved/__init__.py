@@ -1,0 +1,1 @@
+"""Saved counts, as docs/saved-counts.md defines them."""

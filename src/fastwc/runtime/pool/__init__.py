@@ -1,0 +1,1 @@
+"""The engine that runs tasks in worker processes on this machine."""

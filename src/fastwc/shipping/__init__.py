@@ -1,0 +1,1 @@
+"""How a user's functions and modules reach the workers."""

@@ -24,7 +24,7 @@ from fastwc.tokens.selectors import Selector
 if TYPE_CHECKING:
     from fastwc.inputs.records.values.comparison import Comparison
     from fastwc.inputs.records.values.reading import Reading
-    from fastwc.inputs.records.values.spellings import Clues
+    from fastwc.inputs.records.values.spellings import Clues, Spelling
 
 # Gives a `Sample` for a selector's number, from so many bytes of a file's head.
 Sampler: TypeAlias = Callable[[int, int], Any]

@@ -1,6 +1,22 @@
+import compileall
 import os
+
+import pytest
+
+import fastwc
 
 # A CPU that lacks AVX-512 then lists an emulation of that kernel, last.
 os.environ["FASTWC_EMULATE_AVX512"] = "1"
 
 pytest_plugins = ["servers", "wordcount"]
+
+
+def pytest_sessionstart():
+    """Compile fastwc once. Under PYTHONDONTWRITEBYTECODE, each process of each test would."""
+    compileall.compile_dir(fastwc.__path__[0], quiet=2)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call():
+    """Let tests share idle workers, which fastwc reuses only while the environment is the same."""
+    os.environ.pop("PYTEST_CURRENT_TEST", None)

@@ -1,5 +1,3 @@
-import os
-
 import cloudpickle
 import pytest
 
@@ -18,8 +16,3 @@ def functions_travel_as_a_scripts_would(request):
     cloudpickle.register_pickle_by_value(request.module)
     yield
     cloudpickle.unregister_pickle_by_value(request.module)
-
-
-def pytest_pyfunc_call():
-    """A worker is reused only in the same environment, and pytest changes this for each test."""
-    os.environ.pop("PYTEST_CURRENT_TEST", None)

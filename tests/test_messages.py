@@ -1,12 +1,15 @@
 """Messages speak of options as the reader does, give only right hints, and point at the caller."""
 
+import ast
 import gzip
 import re
 import warnings
+from pathlib import Path
 
 import pytest
 
 import fastwc
+from fastwc.cli.arguments import COMMANDS, build
 from fastwc.cli.command_line import parse
 from fastwc.errors import UsageError, as_written
 
@@ -50,6 +53,31 @@ def test_python_is_told_of_keywords(options, message):
     with pytest.raises(UsageError) as caught:
         fastwc.count_texts([], **options)
     assert str(caught.value).endswith(message)
+
+
+def test_every_flag_in_a_message_is_marked():
+    package, unmarked = Path(fastwc.__file__).parent, []
+    for path in set(package.rglob("*.py")) - set(package.glob("cli/**/*.py")):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+        for node in set(nodes) - docstrings:
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                flags = re.findall(r"(?<![^\s(])(?:--[a-z][a-z-]*|-k\b|(?<= )--$)", node.value)
+                unmarked += [f"{path.name}: {flag}" for flag in flags]
+    assert unmarked == ["tars.py: --sparse"]  # That one is tar's own.
+
+
+def test_python_is_told_the_value_of_every_switch():
+    actions = [action for name in COMMANDS for action in build(name)._actions]
+    for action in (each for each in actions if each.nargs == 0 and each.dest != "help"):
+        for flag in (each for each in action.option_strings if each.startswith("--")):
+            value = not flag.startswith("--no-")
+            assert str(UsageError(f"give `{flag}`")) == f"give {action.dest}={value}"
+
+
+def test_only_marked_text_is_respelt():
+    error = UsageError("a: --lower b.txt: isn't `--records csv`, or `-k 3` with `--where` 'a'")
+    assert str(error) == """a: --lower b.txt: isn't records="csv", or k=3 with where='a'"""
 
 
 @pytest.mark.parametrize("name", ["notes --draft 2.gz", '5" --lower -k 3.gz'])

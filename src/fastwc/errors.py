@@ -1,13 +1,15 @@
 """What can go wrong. Every message is one line that names the file or option, and the cause.
 
-A message names options by their flags, and its `str` has Python's keywords in their place. The
-user's own text stays as it is, so it belongs in quotes, or at the start as in `NAME: cause`.
+A message marks each option with backticks, as in "give `--records csv`". The command prints the
+flag, and `str` gives Python's keyword. The user's own text belongs outside the marks. A message
+about the value of one option may instead begin with that option's keyword.
 """
 
 from __future__ import annotations
 
 import errno
 import importlib
+import re
 import sys
 import warnings
 from collections.abc import Collection
@@ -19,12 +21,16 @@ from typing import Any, TypeGuard
 NO_WORKING_FOLDER = "the working folder has been deleted"
 STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's function
 
+_MARK = r"`(?P<flag>-k|--[a-z][a-z-]*)(?: (?P<value>[^`\s]+))?`"
+_SWITCHES = "by_file doc_freq fold force gitignore header lower progress quoted skip_binary"
+_SWITCHES += " skip_invalid strip_ansi verbose"
+
 
 class FastwcError(Exception):
     """The base of every error that fastwc raises."""
 
     def __str__(self) -> str:
-        return _for_python(super().__str__())
+        return for_python(super().__str__())
 
     def _render_traceback_(self) -> list[str]:
         """For IPython: the user's frames and the message, without ours or those of a cause."""
@@ -43,9 +49,6 @@ class InputError(FastwcError):
 
 class MissingInputError(InputError, FileNotFoundError):
     """An input does not exist."""
-
-    def __str__(self) -> str:
-        return as_written(self)  # The name may well be a flag, given by mistake.
 
 
 class OutputError(FastwcError, OSError):
@@ -68,7 +71,7 @@ class FastwcWarning(UserWarning):
     """The answer is exact, but may not be the one that was meant."""
 
     def __str__(self) -> str:
-        return _for_python(super().__str__())
+        return for_python(super().__str__())
 
 
 def warn(message: str) -> None:
@@ -83,10 +86,46 @@ def warn(message: str) -> None:
 
 
 def as_written(problem: BaseException | str) -> str:
-    """Return the message of an error or a warning, with its flags."""
+    """Return the message of an error or a warning, with its marks."""
     if isinstance(problem, FastwcError | FastwcWarning):
         return BaseException.__str__(problem)
     return str(problem)
+
+
+def marked(keyword: str) -> str:
+    """Return an option as a message writes it.
+
+    >>> marked("min_count"), marked("k")
+    ('`--min-count`', '`-k`')
+    """
+    return f"`-{keyword}`" if len(keyword) == 1 else f"`--{keyword.replace('_', '-')}`"
+
+
+def keyword_of(flag: str) -> str:
+    return flag.lstrip("-").replace("-", "_")
+
+
+def for_command(message: str) -> str:
+    """Spell the marked options of a message as flags."""
+    return re.sub(_MARK, lambda mark: mark[0][1:-1], message)
+
+
+def for_python(message: str) -> str:
+    """Spell the marked options of a message as keywords. A quoted text after one is its value.
+
+    >>> print(for_python("a --b.gz: give `--records csv`, `--header` or `--where` 'n > 1'"))
+    a --b.gz: give records="csv", header=True or where='n > 1'
+    """
+
+    def respell(mark: re.Match[str]) -> str:
+        keyword, value, space = keyword_of(mark["flag"]), mark["value"], mark["space"] or ""
+        if keyword.removeprefix("no_") in _SWITCHES.split():
+            return f"{keyword.removeprefix('no_')}={not keyword.startswith('no_')}{space}"
+        if not value:
+            return f"{keyword}="
+        return f"{keyword}={value}{space}" if value.isdigit() else f'{keyword}="{value}"{space}'
+
+    return re.sub(_MARK + r"(?P<space> (?=['\"]))?", respell, message)
 
 
 def unreadable(name: str, error: OSError) -> InputError:
@@ -134,12 +173,6 @@ def require(module: str, extra: str) -> ModuleType:
             f"{module} is not installed; it comes with the '{extra}' extra: "
             f"run pip install '.[{extra}]' in the fastwc folder"
         ) from error
-
-
-def _for_python(message: str) -> str:
-    from fastwc.option_names import for_python
-
-    return for_python(message)
 
 
 def _is_ours(frame: FrameType) -> bool:

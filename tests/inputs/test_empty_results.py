@@ -6,14 +6,14 @@ import pytest
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc.errors import as_written
+from fastwc.errors import as_written, for_command
 
 
 def warnings_of(count, *arguments, **options):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         count(*arguments, **options)
-    return [as_written(each.message) for each in caught]
+    return [for_command(as_written(each.message)) for each in caught]
 
 
 def test_so_does_one_that_the_workers_write(run, write):

@@ -113,7 +113,7 @@ def test_tsv_whose_quotes_cannot_be_a_writers_has_none(write, kernel, first):
 def test_a_quoted_cell_of_tsv_does_not_swallow_rows(write, kernel, route):
     path = write('id\ttext\n1\t"elm oak\n2\tash\n3\tyew 6"\n4\telm\n', "a.tsv")
     options = {"field": "id", "kernel": kernel, **route}
-    with pytest.raises(fastwc.FastwcError, match=r"line 2: .* quoted=.* quoted=False"):
+    with pytest.raises(fastwc.FastwcError, match=r"line 2: .* quoted=True.* quoted=False"):
         fastwc.count(path, skip_invalid=True, **options)
     assert fastwc.count(path, quoted=False, **options) == dict.fromkeys("1234", 1)
     assert fastwc.count(path, quoted=True, **options) == dict.fromkeys("14", 1)
@@ -164,7 +164,7 @@ def test_numbers_and_times_tell_a_header_from_data(write, value):
 
 @pytest.mark.parametrize("text", ["a,b\nc,d\n", "elm,NA\noak,3\n", "a,b\nc,3\nd,4th\n", "a\n"])
 def test_a_first_row_that_may_be_either_is_refused(write, text):
-    with pytest.raises(fastwc.errors.UsageError, match="header= or header=False"):
+    with pytest.raises(fastwc.errors.UsageError, match="header=True or header=False"):
         fastwc.count(write(text), records="csv", field=1)
 
 

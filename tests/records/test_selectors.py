@@ -174,7 +174,7 @@ def test_a_checkpoint_keeps_what_was_skipped(write, tmp_path, told):
         ({"records": "cvs"}, "did you mean csv"),
         ({"parse": r"(\d+)"}, "no named group"),
         ({"parse": "(?P<a>.)", "records": "csv"}, "records= and parse= conflict"),
-        ({"records": "logfmt", "header": True}, "header= is only for CSV"),
+        ({"records": "logfmt", "header": True}, "header=True is only for CSV"),
         ({"column": "a", "field": "b"}, "column= and field='b' conflict"),
     ],
 )

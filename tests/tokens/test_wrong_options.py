@@ -17,7 +17,7 @@ import fastwc
         *(({"field": f}, "field must list fields from 1") for f in (0, "", "1,", [], 1.5, True)),
         ({"field": "4-2"}, "runs backwards"),
         *(({"field": 1, "delimiter": d}, "delimiter must be") for d in ("", "\n", b",")),
-        ({"field": 1, "delimiter": '"', "quoted": True}, "quoted= conflicts"),
+        ({"field": 1, "delimiter": '"', "quoted": True}, "quoted=True conflicts"),
         ({"pattern": "("}, "pattern: bad regular expression '('"),
         ({"pattern": b"a"}, "pattern must be a regular expression"),
         ({"pattern": "(a)", "group": 2}, "has no group '2'"),

@@ -118,7 +118,7 @@ def with_formats(query: Query, texts: list[Source]) -> tuple[Query, list[Source]
     if plain and selection.has_records and minds_documents and rule.document != "file":
         raise UsageError(
             f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
-            "documents differ; count them apart, or give --document file"
+            "documents differ; count them apart, or give `--document file`"
         )
     return query._replace(selection=selection).with_default_scope(), texts
 

@@ -32,10 +32,12 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
     if isinstance(every, bool) or not isinstance(every, Real) or not 0 < float(every) < math.inf:
         raise UsageError(f"every must be a number of seconds above 0, not {every!r}")
     if [source.kind for source in sources] != ["pipe"]:
-        raise UsageError("--every needs one pipe as its input, as in: tail -f FILE | fastwc top10")
+        raise UsageError(
+            "`--every` needs one pipe as its input, as in: tail -f FILE | fastwc top10"
+        )
     if settings.checkpoint or settings.cluster is not None:
-        other = "--checkpoint" if settings.checkpoint else "--cluster"
-        raise UsageError(f"--every and {other} conflict")
+        other = "`--checkpoint`" if settings.checkpoint else "`--cluster`"
+        raise UsageError(f"`--every` and {other} conflict")
     complaint = ""
     with temporary_path(settings.temp_dir) as path:
         for source, is_last in snapshots(sources[0], float(every), path):

@@ -9,8 +9,7 @@ from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
 from fastwc.counting.measures import phrases
 from fastwc.counting.measures.association import SCORED
-from fastwc.errors import InputError, MergeError, UsageError, warn
-from fastwc.option_names import flag_of
+from fastwc.errors import InputError, MergeError, UsageError, marked, warn
 from fastwc.options.request import BreakdownOptions, Request, names_rule, parse
 from fastwc.results.summary import Summary
 from fastwc.tokens.text import as_text, encode
@@ -21,11 +20,11 @@ _EVERY_PAIR = "phrases needs the count of every pair of tokens"
 def parse_options(options: Mapping[str, Any]) -> Request:
     for name in ("field", "only", "doc_freq", *BreakdownOptions.__annotations__):
         if options.get(name) is not None and options[name] is not False:
-            raise UsageError(f"{flag_of(name)} is refused: {_EVERY_PAIR}")
+            raise UsageError(f"{marked(name)} is refused: {_EVERY_PAIR}")
     if options.get("tokens") == "lines":
-        raise UsageError(f"--tokens lines is refused: {_EVERY_PAIR}")
+        raise UsageError(f"`--tokens lines` is refused: {_EVERY_PAIR}")
     if options.get("ngram") not in (None, 2, "2", (2, 2)):
-        raise UsageError(f"--ngram can only be 2: {_EVERY_PAIR}")
+        raise UsageError(f"`--ngram` can only be 2: {_EVERY_PAIR}")
     request = parse({**options, "ngram": 2})
     return request._replace(names_rule=names_rule(options))  # The user did not name that length.
 
@@ -35,7 +34,8 @@ def summary_of(sources: SortedSources, request: Request) -> Summary:
         name, saved = file.source.name, file.provenance
         if [*saved.rule.ngram_lengths] != [2] or saved.rule.doc_freq:
             raise UsageError(
-                f"{name}: phrases needs counts that were saved with --ngram 2, and no --doc-freq"
+                f"{name}: phrases needs counts that were saved with `--ngram 2`, "
+                "and no `--doc-freq`"
             )
         if saved.pruning:
             raise MergeError(f"{name}: holds pruned counts ({saved.pruning}); {_EVERY_PAIR}")
@@ -48,7 +48,7 @@ def summary_of(sources: SortedSources, request: Request) -> Summary:
     except LookupError as error:
         raise InputError(_why_unclear(error.args[0], sources)) from error
     if pairs and query.k != 0 and not len(ranked):
-        passed = f"passed --min-count {query.min_count} and were above chance"
+        passed = f"passed `--min-count {query.min_count}` and were above chance"
         warn(f"0 of {len(pairs):,} distinct pairs {passed}")
     return Summary(ranked, SCORED)
 

@@ -6,8 +6,7 @@ from itertools import chain
 from fastwc.counting import diagnosis
 from fastwc.counting.backend import backend_for
 from fastwc.counting.query import PriorCounts, Query
-from fastwc.errors import UsageError, warn
-from fastwc.option_names import flag_of
+from fastwc.errors import UsageError, marked, warn
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
@@ -22,7 +21,7 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
     saved = file.provenance.rule
     if different := filters.unmet(saved, query.rule_beside(saved), request.names_rule):
-        flags = ", ".join(map(flag_of, different))
+        flags = ", ".join(map(marked, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")
     if not has_text and query.selection.picks_text:
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")

@@ -5,14 +5,15 @@ from __future__ import annotations
 import atexit
 import gc
 import os
+import re
 import signal
 import sys
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fastwc.cli import resource_limits
 from fastwc.cli.signals import BY_SIGNAL, Signals
-from fastwc.errors import FastwcError, UsageError, as_written
+from fastwc.errors import FastwcError, UsageError, as_written, marked
 from fastwc.runtime.pool import forking
 from fastwc.runtime.report import say
 
@@ -49,9 +50,7 @@ def _run(arguments: Sequence[str]) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python flushes once more as it exits.
     except UsageError as error:
-        from fastwc.option_names import for_command
-
-        say(for_command(as_written(error), options))
+        say(_with_leading_flag(as_written(error), options))
         return _WRONG_USAGE
     except Exception as error:
         message = resource_limits.exceeded(error)
@@ -60,6 +59,12 @@ def _run(arguments: Sequence[str]) -> int:
         say(message or as_written(error))
         return _FAILED
     return 0
+
+
+def _with_leading_flag(message: str, given: Collection[str]) -> str:
+    """Mark the keyword that a message begins with, if it is that of an option that was given."""
+    match = re.match(r"\w+(?=:| must | takes | applies | needs )", message)
+    return marked(match[0]) + message[match.end() :] if match and match[0] in given else message
 
 
 def _fill_closed_descriptors() -> None:

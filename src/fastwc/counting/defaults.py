@@ -23,10 +23,10 @@ def settled(query: Query, corpus: Corpus) -> Query:
     selection = query.selection
     has_fields = rule.cut == "field" or corpus.spec.reads_batches
     if (selection.delimiter or selection.quoted) and not has_fields:
-        raise UsageError(f"--{'quoted' if selection.quoted else 'delimiter'} needs --field")
+        raise UsageError(f"`--{'quoted' if selection.quoted else 'delimiter'}` needs `--field`")
     if rule.transform and not hasattr(rule.transform, "function"):
         raise UsageError(
-            f"the saved counts were made with --transform {rule.transform!r}, which is never "
+            f"the saved counts were made with `--transform` {rule.transform!r}, which is never "
             "imported from a file; to count text with them, give it again"
         )
     if not (rule.has_stops or query.wants_matrix):
@@ -36,11 +36,11 @@ def settled(query: Query, corpus: Corpus) -> Query:
         rule = rule._replace(document=rule.document or kinds[0])
         if not rule.document or rule.document not in kinds:
             known = " or ".join(dict.fromkeys(filter(None, kinds)))
-            raise UsageError(f"--document must be {known} for this input, with these options")
+            raise UsageError(f"`--document` must be {known} for this input, with these options")
     if rule.has_paragraphs and "paragraph" not in kinds:
-        raise UsageError(f"--ngram-within {rule.ngram_within} needs text with its blank lines")
+        raise UsageError(f"`--ngram-within {rule.ngram_within}` needs text with its blank lines")
     if rule.has_paragraphs and query.selection.grep:
-        raise UsageError("--grep and paragraphs conflict: it drops the blank lines that end them")
+        raise UsageError("`--grep` and paragraphs conflict: it drops the blank lines that end them")
     if query.selection.keeps_records_apart:
         _check_summary(query._replace(rule=rule), corpus)
     if rule.doc_freq and rule.document == "file" and not query.rule.document:
@@ -52,7 +52,7 @@ def _refuse_one_file(corpus: Corpus) -> None:
     if isinstance(corpus, Files) and len(corpus.sources) == 1 and not corpus.sources[0].bundle:
         raise UsageError(
             f"{corpus.sources[0].name}: is one document, so each count would be 1; "
-            "give --document line or --document paragraph"
+            "give `--document line` or `--document paragraph`"
         )
 
 
@@ -73,10 +73,10 @@ def _check_summary(query: Query, corpus: Corpus) -> None:
     """A summary sees one record's text at a time."""
     assert query.breakdown
     rule, option = query.rule, query.breakdown.record_options[0]
-    asked = "--doc-freq" if rule.doc_freq else "--document"
-    asked = "--ngram-within" if rule.ngram_within != "line" else asked
+    asked = "`--doc-freq`" if rule.doc_freq else "`--document`"
+    asked = "`--ngram-within`" if rule.ngram_within != "line" else asked
     if corpus.spec.gives_values or not query.selection.beside:
-        where = "where --field gives the tokens" if corpus.spec.gives_values else "without --by"
+        where = "where `--field` gives the tokens" if corpus.spec.gives_values else "without `--by`"
         raise UsageError(f"{asked} and {option} conflict {where}")
     if rule.document == "file":
-        raise UsageError(f"{option} needs documents that lie within a record; see --document")
+        raise UsageError(f"{option} needs documents that lie within a record; see `--document`")

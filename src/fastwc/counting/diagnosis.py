@@ -19,8 +19,8 @@ def emit_warnings(query: Query, answer: Answer) -> None:
 def warn_of_saved(query: Query, tokens: int) -> None:
     """Say which filters have left nothing of some saved counts."""
     rule = query.rule
-    steps = {"--stop-words": rule.stop_words, "--min-length": rule.min_length > 1}
-    steps["--min-count"] = query.min_count > 1
+    steps = {"`--stop-words`": rule.stop_words, "`--min-length`": rule.min_length > 1}
+    steps["`--min-count`"] = query.min_count > 1
     if any(steps.values()):
         warn(_none_of(tokens, "token", "passed", steps))
 
@@ -28,7 +28,7 @@ def warn_of_saved(query: Query, tokens: int) -> None:
 def _why_empty(query: Query, answer: Answer) -> str | None:
     """Name the step that dropped everything. Those of the token rule keep no tally of their own."""
     stats = answer.stats
-    pruning = {"--only": query.only, "--min-count": query.min_count > 1}
+    pruning = {"`--only`": query.only, "`--min-count`": query.min_count > 1}
     if answer.tokens and not query.breakdown:
         return None if query.wants_matrix else _none_of(answer.tokens, "token", "passed", pruning)
     if cause := _why_no_text(query, stats):
@@ -38,14 +38,14 @@ def _why_empty(query: Query, answer: Answer) -> str | None:
     rule = query.rule
     steps = {
         **(_line_tests(query) if query.record_line_tests else {}),
-        "--column": query.selection.columns and query.selection.beside,
-        f"--{rule.cut}": rule.cut in ("field", "pattern"),
-        "--tokens words": rule.cut == "words",
-        "--replace": rule.replace,
-        "--transform": rule.transform,
-        "--stop-words": rule.stop_words,
-        "--min-length": rule.min_length > 1,
-        "--ngram": rule.ngram_lengths[0] > 1,
+        "`--column`": query.selection.columns and query.selection.beside,
+        f"`--{rule.cut}`": rule.cut in ("field", "pattern"),
+        "`--tokens words`": rule.cut == "words",
+        "`--replace`": rule.replace,
+        "`--transform`": rule.transform,
+        "`--stop-words`": rule.stop_words,
+        "`--min-length`": rule.min_length > 1,
+        "`--ngram`": rule.ngram_lengths[0] > 1,
         **(pruning if query.breakdown else {}),
     }
     count, unit = stats.lines, "line"
@@ -54,7 +54,7 @@ def _why_empty(query: Query, answer: Answer) -> str | None:
     if any(steps.values()):
         return _none_of(count, unit, "gave a token under", steps)
     if query.selection.columns:
-        return _none_of(stats.records.kept, "record", "had text in", {"--column": True})
+        return _none_of(stats.records.kept, "record", "had text in", {"`--column`": True})
     return _none_of(count, unit, "held more than white space", {})
 
 
@@ -62,14 +62,14 @@ def _why_no_text(query: Query, stats: InputStats) -> str | None:
     selection, records, tests = query.selection, stats.records, _line_tests(query)
     picks = "passed" if selection.exclude_lines else "matched"
     if records.read and not records.parsed and not records.skipped:
-        steps = (tests if selection.record_tests else {}) | {"--parse": selection.parse}
+        steps = (tests if selection.record_tests else {}) | {"`--parse`": selection.parse}
         return _none_of(
             records.read, "line", picks if any(steps.values()) else "held a record", steps
         )
     if records.parsed and not records.kept and selection.where:
-        return _none_of(records.parsed, "record", "passed", {"--where": True})
+        return _none_of(records.parsed, "record", "passed", {"`--where`": True})
     if records.kept and selection.columns and not stats.lines:
-        return _none_of(records.kept, "record", "had text in", {"--column": True})
+        return _none_of(records.kept, "record", "had text in", {"`--column`": True})
     picks_text = not selection.beside and (selection.columns or not records.read)
     if selection.filters_lines and picks_text and stats.lines and not stats.picked:
         return _none_of(stats.lines, "line", picks, tests)
@@ -77,7 +77,7 @@ def _why_no_text(query: Query, stats: InputStats) -> str | None:
 
 
 def _line_tests(query: Query) -> dict[str, object]:
-    return {"--grep": query.selection.grep, "--exclude-lines": query.selection.exclude_lines}
+    return {"`--grep`": query.selection.grep, "`--exclude-lines`": query.selection.exclude_lines}
 
 
 def _none_of(count: int, unit: str, verb: str, steps: Mapping[str, object]) -> str:

@@ -55,7 +55,7 @@ class Headroom(NamedTuple):
         needed = size + (self.workers + 1) * _IDLE_BYTES
         if needed > self.memory:
             figure = int(needed // (10 * MB) + 1) * 10
-            options = f"--memory {figure}MB with --workers {self.workers}"
+            options = f"`--memory {figure}MB` with `--workers {self.workers}`"
             raise InputError(f"{cause} needs at least {options}")
 
 

@@ -43,7 +43,7 @@ class LineFormat(NamedTuple):
         if token.translate(None, self.blanks) != token or (not token and b" " in self.blanks):
             raise UsageError(
                 f"a row of this format cannot hold the token {as_text(token[:40])!r}; "
-                "--format csv can hold any"
+                "`--format csv` can hold any"
             )
 
     def check_rows(self, batches: Iterable[Rows]) -> None:

@@ -86,7 +86,7 @@ def _run(
         """An entry that is not ASCII would silently miss its word in another encoding."""
         for some in entries:
             if not bytes(some.data if isinstance(some, Rows) else some).isascii():
-                corpus.spec = corpus.spec.for_step("--only")
+                corpus.spec = corpus.spec.for_step("`--only`")
             yield some
 
     if query.only and query.only.entries:
@@ -96,7 +96,9 @@ def _run(
         query = query._replace(only=only)
     if settings.checkpoint:
         if workload.stored is None:
-            raise UsageError("--checkpoint needs files: a pipe or an iterable cannot be read again")
+            raise UsageError(
+                "`--checkpoint` needs files: a pipe or an iterable cannot be read again"
+            )
         chosen = {"seed": seed, "division": plan.division}
         kept = job.settle(_identity(query, corpus, prior), chosen)
         seed, plan = kept["seed"], plan._replace(division=Division(*kept["division"]))

@@ -98,7 +98,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     workers = machine.cpus if machine.engine else _workers(engine, settings, workload, machine)
     task_memory, warning = _task_memory(engine, workers, settings, workload, machine)
     if settings.memory and not query.is_native:
-        warning = "--memory does not apply to the python kernel, which holds the whole vocabulary"
+        warning = "`--memory` does not apply to the python kernel, which holds the whole vocabulary"
     fits_heap = query.k is not None and query.k <= _MOST_HEAP and not query.has_groups
     order = "heap" if fits_heap else "ranges"
     # A checkpoint keeps every task's output, and a cluster's workers may not see the caller's disk.

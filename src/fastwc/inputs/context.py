@@ -89,9 +89,9 @@ class ReadSpec(NamedTuple):
     def refuse_whole_lines(self, name: str, row: Format) -> None:
         """Refuse to take a record's line for its text, for an input whose records are no lines."""
         if not self.gives_dicts and (not self.selectors or _WHOLE_LINE in self.selectors):
-            lines = ", or count its lines with --records text" if row.kind == "text" else ""
+            lines = ", or count its lines with `--records text`" if row.kind == "text" else ""
             raise UsageError(
-                f"{name}: is {row.title}; name its text with --column, or a --field{lines}"
+                f"{name}: is {row.title}; name its text with `--column`, or a `--field`{lines}"
             )
 
     def refuse_lines(self, name: str, row: Format) -> None:
@@ -99,8 +99,8 @@ class ReadSpec(NamedTuple):
         self.refuse_whole_lines(name, row)
         if self.selection.record_tests:
             raise UsageError(
-                f"{name}: is {row.title}, which has no lines for --grep or --exclude-lines "
-                "to pick; use --where 'NAME ~ RE'"
+                f"{name}: is {row.title}, which has no lines for `--grep` or `--exclude-lines` "
+                "to pick; use `--where` 'NAME ~ RE'"
             )
 
     def for_step(self, option: str) -> "ReadSpec":
@@ -115,10 +115,10 @@ class ReadSpec(NamedTuple):
         if selection.has_several_files:
             cure = "convert this file to UTF-8, as with iconv -f cp1252 -t utf-8"
         else:
-            cure = "name the file's --encoding, such as cp1252"
+            cure = "name the file's `--encoding`, such as cp1252"
         return (
             f"is not {selection.encoding or 'UTF-8'}, and {self.needs_characters} must know its "
-            f"characters; {cure}, or give --encoding utf-8 to count its bytes as they are"
+            f"characters; {cure}, or give `--encoding utf-8` to count its bytes as they are"
         )
 
 
@@ -134,7 +134,7 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
     spec = spec._replace(delimiter=selection.delimiter)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
-            raise UsageError(f"--column and --field {rule.selector!r} conflict: choose one")
+            raise UsageError(f"`--column` and `--field` {rule.selector!r} conflict: choose one")
         spec = spec._replace(selectors=(*selection.columns, *beside))
     elif gives_values(selection, rule):
         spec = spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
@@ -149,12 +149,12 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
 
 def _check_format(selection: Selection, rule: Rule) -> None:
     if selection.columns and rule.quoted and rule.delimiter:
-        raise UsageError("--quoted with --delimiter reads CSV, so it conflicts with --column")
+        raise UsageError("`--quoted` with `--delimiter` reads CSV, so it conflicts with `--column`")
     if selection.is_quoted_table and (selection.parse or selection.records not in (None, "csv")):
-        other = "--parse" if selection.parse else f"--records {selection.records}"
-        raise UsageError(f"--quoted with --delimiter reads CSV, so it conflicts with {other}")
+        other = "`--parse`" if selection.parse else f"`--records {selection.records}`"
+        raise UsageError(f"`--quoted` with `--delimiter` reads CSV, so it conflicts with {other}")
     if selection.records == "text" and (selection.names_records or rule.field_selector.name):
-        raise UsageError("--records text has no columns to name; give a field's number")
+        raise UsageError("`--records text` has no columns to name; give a field's number")
 
 
 def gives_values(selection: Selection, rule: Rule) -> bool:

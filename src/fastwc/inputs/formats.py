@@ -47,7 +47,7 @@ class Format(NamedTuple):
         return getattr(sys.modules[module], name)
 
     def refusal(self, name: str) -> str:
-        return f"{name}: is {self.title}; {self.cure}, or leave it out with --skip-binary"
+        return f"{name}: is {self.title}; {self.cure}, or leave it out with `--skip-binary`"
 
 
 def _is_tar(head: bytes) -> bool:
@@ -108,7 +108,7 @@ _BZIP2 = [b"BZh%d%s" % (n, mark) for n in range(1, 10) for mark in (b"1AY&SY", b
 _SKIPPABLE = [b"%c\x2a\x4d\x18" % first for first in range(0x50, 0x60)]
 _AS_TEXT, _AS_CSV, _UNPACK = "export it as text", "export it as CSV", "unpack it first"
 _EITHER = "export it as text or CSV"
-_OF_PAGE = "make text of it with pandoc -t plain, or count its markup too with --records text"
+_OF_PAGE = "make text of it with pandoc -t plain, or count its markup too with `--records text`"
 _MARK = b"\xef\xbb\xbf"
 
 TEXT = _records("text", "plain text", "layouts:Reader", ".txt .log")
@@ -153,7 +153,7 @@ _ROWS = (
     _records("access", "an access log", "logs.access:AccessReader"),
     _records("logfmt", "logfmt", "logs.logfmt:LogfmtReader"),
     _records("csv", "CSV", "csv.reader:CsvReader", ".csv .tsv", "rows"),
-    _records("pattern", "the lines that --parse matches", "logs.pattern:PatternReader"),
+    _records("pattern", "the lines that `--parse` matches", "logs.pattern:PatternReader"),
     Format("html", "a web page", "text", suffixes=(".html", ".htm", ".xhtml"), cure=_OF_PAGE),
 )
 FORMATS = {row.name: row for row in (TEXT, *_ROWS)}

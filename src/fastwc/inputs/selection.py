@@ -151,7 +151,7 @@ def make_selection(
 ) -> Selection:
     """Check the options as the user gave them."""
     if decimal not in (None, ".", ","):
-        raise UsageError(f"--decimal must be '.' or ',', not {decimal!r}")
+        raise UsageError(f"`--decimal` must be '.' or ',', not {decimal!r}")
     if time_format is not None or time_zone is not None:
         from fastwc.inputs.records.values import times, zones
 
@@ -162,13 +162,13 @@ def make_selection(
     if parse is not None:
         parse = patterns.check("parse", parse)
         if records is not None:
-            raise UsageError("--records and --parse conflict: choose one way to read records")
+            raise UsageError("`--records` and `--parse` conflict: choose one way to read records")
         if not re.compile(parse).groupindex:
             raise UsageError(f"parse: '{parse}' has no named group, such as (?P<name>...)")
     check_switches(header=header, skip_invalid=skip_invalid, strip_ansi=strip_ansi)
     check_switches(gitignore=gitignore, skip_binary=skip_binary)
     if header is not None and (parse or records not in (None, "csv")):
-        raise UsageError(f"--{'header' if header else 'no-header'} is only for CSV")
+        raise UsageError(f"`--{'header' if header else 'no-header'}` is only for CSV")
     columns = as_list(column)
     if not all(isinstance(name, str) for name in columns):
         raise UsageError(f"column must be a name, or a list of them, not {column!r}")
@@ -201,5 +201,5 @@ def _globs(option: str, given: Any) -> tuple[str, ...]:
     """A shell completes a name as `./name`, which git would never match; it means `/name`."""
     globs = [os.fspath(glob) if isinstance(glob, os.PathLike) else glob for glob in as_list(given)]
     if not all(isinstance(glob, str) and glob.strip() for glob in globs):
-        raise UsageError(f"--{option} needs a pattern such as '*.txt', not {given!r}")
+        raise UsageError(f"`--{option}` needs a pattern such as '*.txt', not {given!r}")
     return tuple(re.sub(r"^(!?)\./", r"\1/", glob) for glob in globs)

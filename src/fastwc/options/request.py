@@ -97,7 +97,7 @@ def with_fields(query: Query, fields: Sequence[Selector]) -> Query:
     from fastwc.counting.measures.breakdown import Breakdown
 
     if query.selection.columns:
-        raise UsageError("--column and several names in --field conflict: choose one")
+        raise UsageError("`--column` and several names in `--field` conflict: choose one")
     breakdown = (query.breakdown or Breakdown())._replace(fields=tuple(fields))
     return query._replace(
         rule=query.rule._replace(selector=fields[0].text, field=()),

@@ -9,12 +9,11 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from fastwc.counting.shortlist import Entries, Shortlist
-from fastwc.errors import InputError, UsageError
+from fastwc.errors import InputError, UsageError, marked
 from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.read import blocks
 from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.sources import Source
-from fastwc.option_names import flag_of
 from fastwc.results.counts import Counts
 from fastwc.results.saved import filters
 from fastwc.results.saved.header import check_rule
@@ -114,8 +113,8 @@ def _check_same_tokens(name: str, its: Rule, rule: Rule) -> None:
         free.append("ngram")
     if different := [option for option in rule.differences(its) if option not in free]:
         raise UsageError(
-            f"{name}: was counted with another token rule: {', '.join(map(flag_of, different))}; "
-            "leave those options out, and --only gives the text its rule"
+            f"{name}: was counted with another token rule: {', '.join(map(marked, different))}; "
+            "leave those options out, and `--only` gives the text its rule"
         )
 
 

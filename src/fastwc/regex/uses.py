@@ -23,9 +23,9 @@ class PatternUse(NamedTuple):
     def copies_lines(self) -> bool:
         """Whether a line that is not ASCII is copied whole. Runs are cut a piece at a time."""
         matcher = self.route.matcher
-        if isinstance(matcher, ClassRuns) and self.option == "--pattern":
+        if isinstance(matcher, ClassRuns) and self.option == "`--pattern`":
             return False
-        return self.option == "--replace" or matcher is None or bool(matcher.atoms())
+        return self.option == "`--replace`" or matcher is None or bool(matcher.atoms())
 
     @property
     def warning(self) -> str:
@@ -42,14 +42,14 @@ def uses_of(rule: Rule, grep: Sequence[str], exclude_lines: Sequence[str]) -> li
     """Return every pattern, in the order of the steps."""
     uses = [
         PatternUse(option, pattern, routes.choose(pattern, "filter"))
-        for option, patterns in (("--grep", grep), ("--exclude-lines", exclude_lines))
+        for option, patterns in (("`--grep`", grep), ("`--exclude-lines`", exclude_lines))
         for pattern in patterns
     ]
     if rule.cut == "pattern":
         route = routes.choose(rule.pattern, "cut", rule.group)
-        uses.append(PatternUse("--pattern", rule.pattern, route))
+        uses.append(PatternUse("`--pattern`", rule.pattern, route))
     for (pattern, _), route in zip(rule.replace, _replace_routes(rule), strict=True):
-        uses.append(PatternUse("--replace", pattern, route))
+        uses.append(PatternUse("`--replace`", pattern, route))
     return uses
 
 
@@ -63,5 +63,5 @@ def _replace_routes(rule: Rule) -> list[Route]:
     if rule.ngram > 1:
         return [route.left_to_re("n-grams need one token at a time") for route in found]
     if not all(route.matcher for route in found):
-        return [route.left_to_re("another --replace needs it") for route in found]
+        return [route.left_to_re("another `--replace` needs it") for route in found]
     return found

@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Self
 
-from fastwc.errors import MergeError, warn
-from fastwc.option_names import flag_of
+from fastwc.errors import MergeError, marked, warn
 from fastwc.tokens.rule import Rule
 
 
@@ -28,11 +27,11 @@ class Provenance(NamedTuple):
     @property
     def pruning(self) -> str:
         """The options that left rows out; empty if there were none."""
-        options = [] if self.k is None else [f"-k {self.k}"]
+        options = [] if self.k is None else [f"`-k {self.k}`"]
         if self.min_count > 1:
-            options.append(f"--min-count {self.min_count}")
+            options.append(f"`--min-count {self.min_count}`")
         if self.only:
-            options.append("--only")
+            options.append("`--only`")
         return " ".join(options)
 
     @property
@@ -58,7 +57,7 @@ def combine(named: Sequence[tuple[str, Provenance]], verb: str = "added") -> Pro
         if different := first.rule.differences(provenance.rule):
             raise MergeError(
                 f"{first_name} and {name} cannot be {verb}: "
-                f"their token rules differ in {', '.join(map(flag_of, different))}"
+                f"their token rules differ in {', '.join(map(marked, different))}"
             )
     code = _common_code(named, verb)
     versions = sorted({provenance.unicode_version for _, provenance in named})
@@ -85,7 +84,7 @@ def _common_code(named: Sequence[tuple[str, Provenance]], verb: str) -> str:
         first_name, code = first_by.setdefault(python, (name, provenance.code))
         if code != provenance.code:
             raise MergeError(
-                f"{first_name} and {name} cannot be {verb}: the functions of their --transform "
+                f"{first_name} and {name} cannot be {verb}: the functions of their `--transform` "
                 "have one name but different code; count both with the same function"
             )
     return max(provenance.code for _, provenance in named)

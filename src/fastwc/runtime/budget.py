@@ -29,7 +29,10 @@ class Budget(NamedTuple):
         if share >= self.least or not self.settings.memory:
             return max(share, self.least), ""
         needed = (self.caller + workers * (self.worker + self.least)) // MB
-        return self.least, f"--memory is less than the processes themselves need; using {needed} MB"
+        return (
+            self.least,
+            f"`--memory` is less than the processes themselves need; using {needed} MB",
+        )
 
     @property
     def _for_workers(self) -> int:

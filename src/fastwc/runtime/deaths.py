@@ -12,7 +12,7 @@ _STRIKES = 3  # deaths after which a task is not tried again
 _FALSE_STARTS = 100  # workers killed before their task began, after which the job fails
 _FROM_OUTSIDE = {-signal.SIGKILL, -signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP}
 _CAUSES = {
-    -signal.SIGKILL: "likely out of memory: try a lower --memory or fewer --workers",
+    -signal.SIGKILL: "likely out of memory: try a lower `--memory` or fewer `--workers`",
     -signal.SIGBUS: "likely the file was truncated while it was read",
     -signal.SIGSEGV: "likely a crash in native code",
     -signal.SIGABRT: "likely a crash in native code",

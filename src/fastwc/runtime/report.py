@@ -8,6 +8,8 @@ import time
 from contextlib import suppress
 from typing import Any
 
+from fastwc.errors import for_command
+
 _QUIET_SECONDS = 0.5
 
 
@@ -24,7 +26,7 @@ def _escaped(char: str) -> str:
 
 def say(message: str) -> None:
     """Write a line to standard error."""
-    _write(f"fastwc: {printable(message)}\n")
+    _write(f"fastwc: {printable(for_command(message))}\n")
 
 
 def _write(text: str) -> None:
@@ -48,7 +50,7 @@ class Report:
         """Send a line to the `fastwc` logger, and with `verbose` to standard error."""
         # A program that never imported logging has no handler, and is spared the import.
         if logging := sys.modules.get("logging"):
-            logging.getLogger("fastwc").info(message)
+            logging.getLogger("fastwc").info(for_command(message))
         if self._verbose:
             self.clear_bar()
             say(message)

@@ -82,7 +82,7 @@ class Scratch(PrivateFolder):
     def refusal(self, error: OSError) -> JobError:
         """Restate the error of a write to this folder."""
         cause = error.strerror
-        return JobError(f"{self.parent}: cannot hold temporary files: {cause}; see --temp-dir")
+        return JobError(f"{self.parent}: cannot hold temporary files: {cause}; see `--temp-dir`")
 
 
 @contextmanager

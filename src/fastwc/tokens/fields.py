@@ -40,7 +40,7 @@ def parse_delimiter(delimiter: Any, quoted: bool) -> str:
     if not isinstance(delimiter, str) or not re.fullmatch("[^\r\n\ud800-\udfff]+", delimiter):
         raise UsageError(f"delimiter must be some text without a line end, not {delimiter!r}")
     if quoted and '"' in delimiter:
-        raise UsageError("--quoted conflicts with a --delimiter that holds a quote")
+        raise UsageError("`--quoted` conflicts with a `--delimiter` that holds a quote")
     return delimiter.replace("\\t", "\t")
 
 

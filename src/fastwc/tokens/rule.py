@@ -182,7 +182,7 @@ def make_rule(
     cuts = {"tokens": tokens, "field": field, "pattern": pattern}
     chosen = [name for name, value in cuts.items() if value is not None]
     if len(chosen) > 1:
-        raise UsageError(f"--{chosen[0]} and --{chosen[1]} conflict: choose one way to cut")
+        raise UsageError(f"`--{chosen[0]}` and `--{chosen[1]}` conflict: choose one way to cut")
     kinds = {
         "tokens": (tokens, KINDS),
         "ngram_within": (ngram_within, SCOPES),
@@ -193,9 +193,9 @@ def make_rule(
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {kind!r}")
     check_switches(quoted=quoted, lower=lower, fold=fold, doc_freq=doc_freq)
     if field is None and (delimiter is not None or quoted):
-        raise UsageError(f"--{'quoted' if quoted else 'delimiter'} needs --field")
+        raise UsageError(f"`--{'quoted' if quoted else 'delimiter'}` needs `--field`")
     if pattern is None and group is not None:
-        raise UsageError("--group needs --pattern")
+        raise UsageError("`--group` needs `--pattern`")
 
     rule = Rule(
         cut=tokens or (chosen[0] if chosen else "space"),
@@ -251,10 +251,10 @@ def _with_ngrams(rule: Rule, ngram: Any, within: str) -> Rule:
     if most > MOST_NGRAM:
         raise UsageError(f"ngram must be at most {MOST_NGRAM}, not {most}")
     if most > 1 and rule.cut in ("lines", "field"):
-        cut = "--field" if rule.cut == "field" else "--tokens lines"
-        raise UsageError(f"--ngram and {cut} conflict: {cut} gives one token a line")
+        cut = "`--field`" if rule.cut == "field" else "`--tokens lines`"
+        raise UsageError(f"`--ngram` and {cut} conflict: {cut} gives one token a line")
     if within == "clause" and rule.cut != "words":
-        raise UsageError("--ngram-within clause needs --tokens words")
+        raise UsageError("`--ngram-within clause` needs `--tokens words`")
     if most == 1:  # A single token leaves nothing.
         return rule
     return rule._replace(ngram=most, least_ngram=least if least < most else 0, ngram_within=within)

@@ -176,5 +176,5 @@ def _check_equal(found: TrialResult, expected: TrialResult, of: Trial) -> None:
     if answers[0] != answers[1]:
         raise JobError(
             f"the answers differ, so there is no timing: the {of.query.kernel} kernel with "
-            f"--workers {of.settings.workers} does not agree with the first native run"
+            f"`--workers {of.settings.workers}` does not agree with the first native run"
         )

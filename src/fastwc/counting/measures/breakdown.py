@@ -100,11 +100,11 @@ class Breakdown(NamedTuple):
     def record_options(self) -> list[str]:
         """The options given that need the input itself, and not just its counts."""
         options = {
-            "--by": self.by,
-            "--by-file": self.by_file,
-            "--sum": self.sum,
-            "--distinct": self.distinct,
-            "several names in --field": self.fields,
+            "`--by`": self.by,
+            "`--by-file`": self.by_file,
+            "`--sum`": self.sum,
+            "`--distinct`": self.distinct,
+            "several names in `--field`": self.fields,
             "phrases": self.g2,
         }
         return [name for name, value in options.items() if value]

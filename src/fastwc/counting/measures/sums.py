@@ -16,4 +16,4 @@ def as_text(number: int) -> str:
 
 
 def overflow() -> InputError:
-    return InputError(f"a total of --sum has over {DIGITS - PLACES} digits before the point")
+    return InputError(f"a total of `--sum` has over {DIGITS - PLACES} digits before the point")

@@ -106,7 +106,7 @@ def _refuse_shards(files: Sequence[Source]) -> None:
     if size > _LEAST_DATA and size > _DATA_SHARE * sum(file.size for file in files):
         raise InputError(
             f"{shards[0].name}: holds records, but its folder also has a little plain text; "
-            "give --column text to count the records, or --records text to count all as text"
+            "give `--column text` to count the records, or `--records text` to count all as text"
         )
 
 

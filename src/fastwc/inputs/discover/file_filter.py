@@ -82,7 +82,7 @@ class Picker:
     def includes(self, path: str) -> bool:
         if not self._include or self._includes(path, self._folder(_parent(path))):
             return True
-        self.left_out.by_option["--include"] += 1
+        self.left_out.by_option["`--include`"] += 1
         return False
 
     def enter_archive(self, path: str) -> bool:
@@ -107,11 +107,11 @@ class Picker:
 
     def _drops(self, path: str, around: _Folder) -> bool:
         if self._exclude and self._exclude.verdict(path):
-            self.left_out.by_option["--exclude"] += 1
+            self.left_out.by_option["`--exclude`"] += 1
             return True
         for start, patterns in around.ignore_files:
             if verdict := patterns.verdict(path[start:]):
-                self.left_out.by_option["--gitignore"] += 1
+                self.left_out.by_option["`--gitignore`"] += 1
             if verdict is not None:
                 return verdict
         return False

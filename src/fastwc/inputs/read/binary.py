@@ -24,7 +24,7 @@ def is_left_out(source: Source, text: bytes, selection: Selection) -> bool:
         row.refusal(source.name)
         if row.cure
         else f"{source.name}: has NUL bytes, so it is not text; if it is UTF-16 with no byte order "
-        "mark, give --encoding utf-16-le; --skip-binary leaves it out, and --encoding utf-8 "
+        "mark, give `--encoding utf-16-le`; `--skip-binary` leaves it out, and `--encoding utf-8` "
         "counts its bytes as they are; tr -d '\\0' mends a log that a crash has padded"
     )
 

@@ -15,14 +15,17 @@ _SPELT_OUT = r"\\(?:x[a-fA-F]|u(?!00[0-7]|[dD][cC])|U|N\{)"
 
 def needed_by(rule: Rule) -> str:
     """Return the first option of a token rule that needs them, if there is one."""
-    patterns = {"--pattern": [rule.pattern], "--replace": [pattern for pattern, _ in rule.replace]}
+    patterns = {
+        "`--pattern`": [rule.pattern],
+        "`--replace`": [pattern for pattern, _ in rule.replace],
+    }
     needs = {
-        f"--tokens {rule.cut}": rule.cut in ("words", "graphemes"),
-        "--lower": rule.lower,
-        "--fold": rule.fold,
+        f"`--tokens {rule.cut}`": rule.cut in ("words", "graphemes"),
+        "`--lower`": rule.lower,
+        "`--fold`": rule.fold,
         **{name: _any_foreign(own) or _any_of_letters(own) for name, own in patterns.items()},
-        "--stop-words": not all(map(str.isascii, rule.stop_words)),
-        "--delimiter": not rule.delimiter.isascii(),
+        "`--stop-words`": not all(map(str.isascii, rule.stop_words)),
+        "`--delimiter`": not rule.delimiter.isascii(),
     }
     return next((option for option, is_needed in needs.items() if is_needed), "")
 
@@ -30,10 +33,10 @@ def needed_by(rule: Rule) -> str:
 def needed_to_pick(selection: Selection, selectors: Iterable[Selector]) -> str:
     """Return the first option that needs them to pick lines or records, if there is one."""
     patterns = {
-        "--grep": selection.grep,
-        "--exclude-lines": selection.exclude_lines,
-        "--parse": [selection.parse or ""],
-        "--where": ["".join(condition.texts) for condition in selection.where],
+        "`--grep`": selection.grep,
+        "`--exclude-lines`": selection.exclude_lines,
+        "`--parse`": [selection.parse or ""],
+        "`--where`": ["".join(condition.texts) for condition in selection.where],
         "the name of a column": [selector.text for selector in selectors],
     }
     return next((option for option, own in patterns.items() if _any_foreign(own)), "")

@@ -115,7 +115,7 @@ def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
             row = FORMATS[source.kind]
             if spec.selection.parse or spec.selection.records not in (None, table):
                 raise InputError(
-                    f"{source.name}: is {row.title}, not what --records or --parse says"
+                    f"{source.name}: is {row.title}, not what `--records` or `--parse` says"
                 )
             spec.refuse_lines(source.name, row)
 

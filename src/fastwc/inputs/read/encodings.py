@@ -32,4 +32,4 @@ def to_utf8(pieces: Iterator[bytes], encoding: str, name: str) -> Iterator[bytes
         yield from map(encode, codecs.iterdecode(pieces, encoding, "surrogateescape"))
     except UnicodeError as error:
         reason = getattr(error, "reason", error)
-        raise InputError(f"{name}: not valid {encoding}: {reason}; see --encoding") from error
+        raise InputError(f"{name}: not valid {encoding}: {reason}; see `--encoding`") from error

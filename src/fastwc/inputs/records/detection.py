@@ -114,7 +114,7 @@ def _fixed_layout(source: Source, spec: ReadSpec) -> Layout | None:
     if claimed.kind in TABLES and source.size and not format:
         raise InputError(f"{source.name}: is named as {claimed.title}, but is none or is damaged")
     if format in TABLES:
-        return _refuse(source, f"is not in the format of --records {format}")
+        return _refuse(source, f"is not in the format of `--records {format}`")
     return reader_of(format).fixed_layout(source.name, spec) if format else None
 
 

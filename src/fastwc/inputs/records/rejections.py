@@ -57,7 +57,7 @@ class Rejections:
 
     def reject(self, position: int, reason: str, lines: int | None = None) -> None:
         if not self._skips:
-            raise self.error(position, f"{reason}; --skip-invalid leaves such records out")
+            raise self.error(position, f"{reason}; `--skip-invalid` leaves such records out")
         self._count += 1
         if position != self._last:  # The elements of a list may be records on the same lines.
             self._lines += self._lines_of(position) if lines is None else lines

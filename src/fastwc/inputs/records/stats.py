@@ -8,8 +8,8 @@ from fastwc.inputs.formats import Format
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (
-    "has no columns that fastwc knows by itself; name its format with --records "
-    "(csv, jsonl, json, logfmt or access), or its columns with --parse"
+    "has no columns that fastwc knows by itself; name its format with `--records` "
+    "(csv, jsonl, json, logfmt or access), or its columns with `--parse`"
 )
 _MOST_COLUMNS_SHOWN = 50
 
@@ -118,7 +118,7 @@ class RecordStats:
         if len(self.units) > 1:
             (unit, name), (other_unit, other) = [*self.units.items()][:2]
             raise InputError(
-                f"--sum has {unit} in {name}, but {other_unit} in {other}; count them apart"
+                f"`--sum` has {unit} in {name}, but {other_unit} in {other}; count them apart"
             )
         for column, names in self._files_lacking().items():
             if len(names) == len(self.lacking):
@@ -144,7 +144,7 @@ class RecordStats:
             lines = f", on {_lines(self.skipped_lines)}" if self.skipped_lines else ""
             messages.append(f"{self.skipped:,} skipped as invalid{lines}; the first is {first}")
         if self.unmatched and self.parsed:  # With no match at all, the empty result says so.
-            messages.append(f"left out {_lines(self.unmatched)} that --parse did not match")
+            messages.append(f"left out {_lines(self.unmatched)} that `--parse` did not match")
         return messages
 
     def _files_lacking(self) -> dict[str, list[str]]:
@@ -161,11 +161,11 @@ def no_text(name: str, row: Format | None, columns: Sequence[str]) -> InputError
     if not columns:
         return InputError(
             f'{name}: is {title} with no columns; write each text as {{"text": ...}} or on a '
-            "line of its own, or count it as it is with --records text"
+            "line of its own, or count it as it is with `--records text`"
         )
-    cures = ["name a column with --column or --field"]
+    cures = ["name a column with `--column` or `--field`"]
     if is_text:  # The only column of a list of words is no header.
-        cures.insert(len(columns) > 1, "count it as it is with --records text")
+        cures.insert(len(columns) > 1, "count it as it is with `--records text`")
     return InputError(
         f"{name}: is {title} with no column 'text'; it has {_shown(columns)}; {', or '.join(cures)}"
     )

@@ -11,7 +11,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from fastwc.option_names import for_python
+from fastwc.errors import for_python
 from fastwc.results.display import terminal
 from fastwc.results.provenance import Provenance
 

@@ -30,7 +30,7 @@ def choose(path: str | os.PathLike[str], format: str | None = None) -> str:
     if extension and extension not in _EXTENSIONS:
         raise UsageError(
             f"{os.fspath(path)}: no format has the extension {extension}; "
-            f"use one of {' '.join(_EXTENSIONS)}, or give --format"
+            f"use one of {' '.join(_EXTENSIONS)}, or give `--format`"
         )
     return _EXTENSIONS.get(extension, "tsv")
 

@@ -22,7 +22,7 @@ def check_format(format: str, breakdown: Breakdown) -> None:
     if format in ("vocab", "token-tsv", "word2vec") and options:
         raise UsageError(f"the format {format} has only a token and a count, so not {options[0]}")
     if format == "word2vec":
-        raise UsageError("--sort and the format word2vec conflict: word2vec sorts by count")
+        raise UsageError("`--sort` and the format word2vec conflict: word2vec sorts by count")
 
 
 def lines(format: str, breakdown: Breakdown, ranked: Ranked, kernel: str) -> Iterator[Bytes]:

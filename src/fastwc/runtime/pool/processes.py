@@ -53,7 +53,7 @@ class Worker:
         try:
             self._start()
         except OSError as error:
-            raise JobError(f"cannot start a worker: {error.strerror}; see --workers") from error
+            raise JobError(f"cannot start a worker: {error.strerror}; see `--workers`") from error
         _living.add(self)
 
     def _start(self) -> None:

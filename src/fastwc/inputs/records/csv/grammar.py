@@ -24,16 +24,16 @@ MOST_CELLS = 1 << 16
 _ROW_START = re.compile(rb"[^\r\n]")
 _ESCAPE = re.compile(rb'""|\\["\\]')
 _LIMIT = f"the limit of {LONGEST_ROW >> 20} MiB"
-_UNLESS_PLAIN = "if no cell is quoted, give --no-quoted"
+_UNLESS_PLAIN = "if no cell is quoted, give `--no-quoted`"
 _UNCLOSED = f"a quote is not closed; {_UNLESS_PLAIN}"
-_TEXT_AFTER = f"text follows a closing quote; --quoted keeps it, or {_UNLESS_PLAIN}"
+_TEXT_AFTER = f"text follows a closing quote; `--quoted` keeps it, or {_UNLESS_PLAIN}"
 _LOST = (
     f"a quote is not closed at its cell's end, or not within {_LIMIT} for a row, "
     f"and the next row cannot be found; {_UNLESS_PLAIN}"
 )
 _LINES_OR_CELL = (
-    "quotes hold lines that may each be a row; give --quoted if they are one cell, "
-    "or --no-quoted if they are rows"
+    "quotes hold lines that may each be a row; give `--quoted` if they are one cell, "
+    "or `--no-quoted` if they are rows"
 )
 
 

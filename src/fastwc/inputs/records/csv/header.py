@@ -86,7 +86,7 @@ def layout_of(
 ) -> Layout:
     named = [s for s in selectors if s.name is not None and not s.fields]
     if named and has_header is False:
-        raise UsageError(f"--no-header conflicts with the column name '{named[0].text}'")
+        raise UsageError(f"`--no-header` conflicts with the column name '{named[0].text}'")
     table = _choose(name, head, named, delimiter, prefers_tabs, quoted, has_header is not False)
     dialect, rows, _ = table
     start = hint.end() if (hint := _EXCEL_HINT.match(head)) else 0
@@ -95,7 +95,7 @@ def layout_of(
     if has_header is None and not named and rows and not _heads_numbers(rows):
         if table.has_title or not rows[0].has_number:
             raise UsageError(
-                f"{name}: its first row may be a header or data; give --header or --no-header"
+                f"{name}: its first row may be a header or data; give `--header` or `--no-header`"
             )
         return layout_of(name, head, selectors, delimiter, False, prefers_tabs, quoted)
     if has_header is False:
@@ -157,7 +157,7 @@ def _likeliest(name: str, tables: list[_Table], named: Sequence[Selector]) -> _T
         return default
     if len(candidates) > 1:
         choices = " or ".join(repr(decode(table.dialect.delimiter)) for table in candidates)
-        raise InputError(f"{name}: its cells may be separated by {choices}; give --delimiter")
+        raise InputError(f"{name}: its cells may be separated by {choices}; give `--delimiter`")
     return candidates[0]
 
 

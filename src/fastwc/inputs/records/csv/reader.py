@@ -53,8 +53,8 @@ class CsvReader(Reader):
         marks = bytes(block).translate(None, _NO_MARKS).replace(b'""', b"")
         if layout.dialect.quoting != "none" and b'"' in marks:
             raise UsageError(
-                f"{name}: has a line that ends inside quotes, so --grep and --exclude-lines cannot "
-                "pick its rows; use --where 'COLUMN ~ RE', or --records text"
+                f"{name}: has a line that ends inside quotes, so `--grep` and `--exclude-lines` "
+                "cannot pick its rows; use `--where` 'COLUMN ~ RE', or `--records text`"
             )
 
     def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:

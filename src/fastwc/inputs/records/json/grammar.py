@@ -307,8 +307,8 @@ def _nodes(
 
 def _explain(error: json.JSONDecodeError, is_framed: bool) -> str:
     if "\0" in error.doc[:4]:
-        return "not valid JSON, and looks like UTF-16 or UTF-32; see --encoding"
+        return "not valid JSON, and looks like UTF-16 or UTF-32; see `--encoding`"
     if not is_framed and (error.doc.strip() in ("[", "{") or error.msg == "Extra data"):
-        return "not valid JSON Lines, which has one whole record a line; see --records json"
+        return "not valid JSON Lines, which has one whole record a line; see `--records json`"
     place = f"column {error.colno}" if error.lineno == 1 else f"line {error.lineno} of the record"
     return f"not valid JSON: {error.msg.removesuffix(' at')} at {place}"

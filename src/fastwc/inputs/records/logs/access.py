@@ -53,7 +53,7 @@ class AccessGrammar(Grammar):
         if not text.removeprefix(codecs.BOM_UTF8).strip():
             return []
         if not (values := _parts(text)):
-            raise InvalidRecord("not in the common or combined log format (others need --parse)")
+            raise InvalidRecord("not in the common or combined log format (others need `--parse`)")
         if request := _REQUEST.fullmatch(values["request"]):
             values |= request.groupdict()
         values |= {name: unescaped(values[name]) for name in _ESCAPED_COLUMNS if values.get(name)}

@@ -65,7 +65,7 @@ def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
         if _match(masked[start : joint.start()]) and _match(after):
             if joint[1].lower() in ("or", "||"):
                 raise UsageError(
-                    f"--where {text!r}: there is no 'or'; for one column write NAME in A,B or "
+                    f"`--where` {text!r}: there is no 'or'; for one column write NAME in A,B or "
                     "NAME ~ A|B, and put quotes around a VALUE that has the word"
                 )
             yield start, joint.start()
@@ -79,7 +79,7 @@ def _condition(text: str, masked: str, time_format: str) -> Condition:
     selector, symbol = selectors.parse(text[slice(*match.span(1))]), match[2]
     if meant := _MISTAKES.get(symbol):
         raise UsageError(
-            f"--where {text!r}: write {meant} for {symbol}, "
+            f"`--where` {text!r}: write {meant} for {symbol}, "
             f"or put quotes around a VALUE that starts with {symbol[-1]}"
         )
     start = match.start(3)
@@ -103,7 +103,7 @@ def _condition(text: str, masked: str, time_format: str) -> Condition:
     try:
         reading, as_text, values = operands.classify(bare, is_equality, time_format, bool(texts))
     except UsageError as error:
-        raise UsageError(f"--where {text!r}: {error.args[0]}") from None
+        raise UsageError(f"`--where` {text!r}: {error.args[0]}") from None
     return Condition(selector.then(reading), operator, (*texts, *as_text), tuple(values))
 
 

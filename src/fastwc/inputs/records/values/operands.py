@@ -119,7 +119,7 @@ def _number(operand: str, own: Form, clues: Clues) -> Decimal:
         return with_comma
     if with_comma not in (None, with_point) and isinstance(own, Numbers) and own.mark == COMMA:
         raise UsageError(
-            f"{operand!r} has two readings beside a column with a decimal comma; give --decimal ,"
+            f"{operand!r} has two readings beside a column with a decimal comma; give `--decimal ,`"
         )
     return with_point
 

@@ -71,7 +71,7 @@ class Reading(NamedTuple):
     def why_invalid(self, selector: str, text: bytes) -> str:
         """Give the cause of a `Misfit`, and the cure."""
         kind, own = self.spelling.kind, self.spelling.forms[0]
-        value = f"{'--sum' if self.is_summed else '--where'} {selector!r}: '{shown(text)}'"
+        value = f"{'`--sum`' if self.is_summed else '`--where`'} {selector!r}: '{shown(text)}'"
         if self.number_in(text) is not None or text in _INFINITIES:
             return f"{value} has over {numbers.DIGITS - numbers.PLACES} digits before the point"
         if isinstance(own, Numbers) and any(
@@ -81,13 +81,13 @@ class Reading(NamedTuple):
             cause = (
                 f"is no number with {has}" if has else "has a mark that the first MiB leaves open"
             )
-            return f"{value} {cause}; --decimal says which the column has"
+            return f"{value} {cause}; `--decimal` says which the column has"
         if kind in ("time", "time of day"):
             is_one = settle([kind], Sample(text + b"\n"), Clues()).fitting
             cause = (
                 "is not written as the column's first times are" if is_one else f"is not a {kind}"
             )
-            cause += "; --time-format says how they are" if is_one else "; see --time-format"
+            cause += "; `--time-format` says how they are" if is_one else "; see `--time-format`"
         elif isinstance(own, Numbers) and own.before + own.after and self.share:
             cause = f"is not a number in {own.before}{own.after}, as the column's others are"
         else:

@@ -99,11 +99,13 @@ def _in_folders(name: str, selector: Selector) -> bytes:
 
 def _cure(spelling: Spelling) -> str:
     if spelling.kind == "number":
-        return "whose mark may be decimal or may group thousands; give --decimal . or --decimal ,"
+        return (
+            "whose mark may be decimal or may group thousands; give `--decimal .` or `--decimal ,`"
+        )
     formats = " or ".join(
         getattr(rival, "format", "").removesuffix("%~") for rival in spelling.rivals
     )
-    return f"whose day or month may come first; give --time-format {formats}"
+    return f"whose day or month may come first; give `--time-format` {formats}"
 
 
 def clues_of(selection: Selection) -> Clues:
@@ -180,6 +182,6 @@ def _comparison(
         except UsageError as error:
             if reading.share == 1 or not reading.is_tolerant:
                 raise UsageError(
-                    f"{name}: --where {condition.selector.text!r}: {error.args[0]}"
+                    f"{name}: `--where` {condition.selector.text!r}: {error.args[0]}"
                 ) from None
     return comparison._replace(numbers=tuple(numbers), reading=reading)

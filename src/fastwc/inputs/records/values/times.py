@@ -103,16 +103,16 @@ def parse_format(given: Any) -> str:
     for code in codes:
         if code not in _CODES or codes.count(code) > 1:
             fault = "comes twice" if code in _CODES else "is no code that can stand there"
-            raise UsageError(f"--time-format {given!r}: %{code} {fault}")
+            raise UsageError(f"`--time-format` {given!r}: %{code} {fault}")
     has = set(codes).intersection
     if not codes:
-        raise UsageError(f"--time-format takes strptime's codes, such as %d/%m/%Y, not {given!r}")
+        raise UsageError(f"`--time-format` takes strptime's codes, such as %d/%m/%Y, not {given!r}")
     if any(len(has(same)) > 1 for same in ("YyG", "mb", "HI", "auw", "UWV")):
-        raise UsageError(f"--time-format {given!r}: two codes stand for the same part of a time")
+        raise UsageError(f"`--time-format` {given!r}: two codes stand for the same part of a time")
     if has("p") and has("H"):
-        raise UsageError(f"--time-format {given!r}: %p goes with %I, not with %H")
+        raise UsageError(f"`--time-format` {given!r}: %p goes with %I, not with %H")
     if (has("UWV") and not has("auw")) or len(has("GV")) == 1 or (has("UWj") and not has("Yy")):
-        raise UsageError(f"--time-format {given!r}: needs a year and a day, and %G goes with %V")
+        raise UsageError(f"`--time-format` {given!r}: needs a year and a day, and %G goes with %V")
     is_date_alone = has("dj") and not has("HIMSfpzZ")
     return text.rstrip(_AROUND.decode()) + "%~" if is_date_alone else text
 

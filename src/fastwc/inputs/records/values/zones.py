@@ -32,7 +32,7 @@ def parse(given: Any) -> Zone:
         offset_at(name, 0)
     except (LookupError, ValueError, OSError):
         raise UsageError(
-            f"--time-zone takes a name such as Europe/Paris, or an offset such as +01:00; "
+            f"`--time-zone` takes a name such as Europe/Paris, or an offset such as +01:00; "
             f"this machine knows no {name!r}"
         ) from None
     return name

@@ -14,6 +14,7 @@ from twins import KERNELS, assert_agree, now_and_then, pick
 
 from _fastwc.count.table import Table
 from fastwc.counting.native.cutters import feed, row_steps
+from fastwc.counting.plan import plan_tokens
 from fastwc.options.request import parse
 from fastwc.tokens import steps
 
@@ -46,22 +47,22 @@ TEXTS = [
 def check(data):
     cut, later, kernel = data[:3].ljust(3)
     kernel = pick(KERNELS, kernel)
-    options, query, native_steps, cut_line, refine = prepare(
+    options, plan, native_steps, cut_line, refine = prepare(
         cut % len(CUTS), later % len(STEPS), kernel
     )
-    text, expected = data[3:] + b"\n" * query.rule.needs_lines, Counter()
+    text, expected = data[3:] + b"\n" * plan.rule.needs_lines, Counter()
     blocks = [stale_filler(text), text]
     for line in lines(to_text(b"".join(blocks))):
         tokens = [token for span in cut_line(line) for token in refine(span)]
-        expected.update(map(to_bytes, ngrams(tokens, query.rule.ngram)))
+        expected.update(map(to_bytes, ngrams(tokens, plan.rule.ngram)))
     final, aside = Table(1), Table(1)
-    feed(query, map(pick(PLACES, len(data)), blocks), final, aside, seed=1, memory=1 << 16)
+    feed(plan, map(pick(PLACES, len(data)), blocks), final, aside, seed=1, memory=1 << 16)
     found, rows = Counter(held_by(final)), aside.pop_rows()
     for step in native_steps:
         rows = step(rows)
     for token, count in to_pairs(rows):
         found[token] += count
-    for word in query.late_stop_words:
+    for word in plan.late_stop_words:
         del found[to_bytes(word)]
     assert found == expected, (text, kernel, options)
     if now_and_then(data):
@@ -73,8 +74,8 @@ def prepare(cut, later, kernel):
     options = CUTS[cut] | STEPS[later]
     if "field" in options or options["tokens"] == "lines":  # One token a line makes no n-gram.
         options.pop("ngram", None)
-    query = parse({**options, "kernel": kernel}).query
-    return options, query, row_steps(query), steps.cutter(query.rule), steps.refiner(query.rule)
+    plan = plan_tokens(parse({**options, "kernel": kernel}).query)
+    return options, plan, row_steps(plan), steps.cutter(plan.rule), steps.refiner(plan.rule)
 
 
 def seeds():

@@ -1,12 +1,14 @@
 """How a count will run. Every choice is made here, by a pure function, before any work."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from fastwc.counting.query import Query
+from fastwc.inputs.context import gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, WORKER_BYTES, Budget, caller_share
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
+from fastwc.tokens.rule import Rule
 
 if TYPE_CHECKING:
     from fastwc.regex import PatternUse
@@ -50,8 +52,38 @@ class Division(NamedTuple):
     weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
 
 
-class Plan(NamedTuple):
+class TokenPlan(NamedTuple):
+    """How map tasks make tokens: a cutter finds *spans*, and the rule's other steps refine them.
+
+    The kernels finish most spans at once. The others go to a refiner, which is much slower.
+    """
+
+    rule: Rule
+    span_rule: Rule  # the steps that are left for a refiner, up to any transform
     kernel: str
+    unit: Literal["text", "records", "documents"]  # what a map task takes apart
+    cutter: Literal["values", "lines", "field", "pattern", "ascii", "spaces"]
+    lowers: bool  # whether the kernels fold the case of ASCII spans
+    # What `--replace` is natively applied to: a summary's columns, each span as it is cut, or each
+    # distinct span once it is counted. It is empty if the refiner does that, or no one need.
+    replaces: Literal["columns", "spans", "rows", ""]
+    refines_all: bool  # whether the kernels can finish no span
+    in_order: bool  # whether tokens must stay beside their neighbours, or with their record
+    late_stop_words: frozenset[str]  # those that are counted like any token, and dropped afterwards
+
+    @property
+    def sets_aside(self) -> bool:
+        """Whether unfinished spans are counted apart, and refined once each afterwards."""
+        return self.span_rule.rewrites and not self.in_order
+
+    @property
+    def transforms_later(self) -> bool:
+        """Whether `--transform` waits until the tokens are added up."""
+        return bool(self.rule.transform) and not self.in_order
+
+
+class Plan(NamedTuple):
+    tokens: TokenPlan
     engine: str  # "memory" and "inline" run in the caller; "pool" and "cluster" do not
     workers: int
     task_memory: int  # the bytes that one task may fill with tokens
@@ -76,7 +108,7 @@ class Plan(NamedTuple):
         first = f"no sieve ({self.no_sieve})" if self.no_sieve else "the sieve, and if it fails"
         last = "ranges, which the workers write" if self.workers_write else self.order
         return [
-            f"kernel {self.kernel}, {where}",
+            f"kernel {self.tokens.kernel}, {where}",
             f"plan: {self.engine} engine, chunks of {division.chunk_size:,} bytes, "
             f"{self.task_memory / _MB:.0f} MB for each task",
             f"plan: {first}: partitions {division.partitions}, reducers {division.reduces}, "
@@ -103,29 +135,79 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     order = "heap" if fits_heap else "ranges"
     # A checkpoint keeps every task's output, and a cluster's workers may not see the caller's disk.
     is_local = engine != "cluster" and not settings.checkpoint
-    division = _division(query, workers, task_memory, settings, workload)
+    tokens = plan_tokens(query)
+    division = _division(query, tokens, workers, task_memory, settings, workload)
     return Plan(
-        kernel=query.kernel,
+        tokens=tokens,
         engine=engine,
         workers=workers,
         task_memory=task_memory,
         most_text=_most_text(query, division, workload),
         division=division,
-        no_sieve=_why_no_sieve(query, engine, workload),
+        no_sieve=_why_no_sieve(query, tokens, engine, workload),
         sample=_sample(query.k or 0, workload),
         order=order,
         workers_write=bool(query.output) and order == "ranges" and is_local and query.is_native,
         compacts=not settings.checkpoint,
-        caller_transforms=query.transforms_later and query.has_local_transform,
+        caller_transforms=tokens.transforms_later and query.has_local_transform,
         checks_room=bool(settings.memory) and query.is_native,
         warning=warning,
         patterns=_patterns(query),
     )
 
 
+def plan_tokens(query: Query) -> TokenPlan:
+    rule, selection, in_order = query.rule, query.selection, _keeps_order(query)
+    values = gives_values(selection, rule)
+    replaces = _what_is_replaced(query, values)
+    spans = rule.before_transform
+    if replaces in ("columns", "spans"):
+        spans = spans._replace(replace=())
+    refines_all = spans.cut == "graphemes" or bool(spans.replace)
+    if rule.ngram > 1 and spans.cut not in ("space", "words"):
+        refines_all = spans.rewrites
+    lowers = rule.folds_case and not refines_all
+    cutter: Any = rule.cut if rule.cut in ("lines", "field", "pattern") else "spaces"
+    cuts_words = rule.cut == "words" and not (refines_all and rule.ngram > 1)
+    if cuts_words or (rule.cut == "space" and lowers):
+        cutter = "ascii"
+    unit: Any = "documents" if rule.has_stops or query.wants_matrix else "text"
+    # Under `--only`, an unlisted stop word would never reach the place where it is dropped.
+    drops_late = not in_order and not query.only
+    return TokenPlan(
+        rule=rule,
+        span_rule=spans,
+        kernel=query.kernel,
+        unit="records" if selection.keeps_records_apart else unit,
+        cutter="values" if values else cutter,
+        lowers=lowers,
+        replaces=replaces,
+        refines_all=refines_all,
+        in_order=in_order,
+        late_stop_words=spans.stop_words if drops_late else frozenset(),
+    )
+
+
+def _keeps_order(query: Query) -> bool:
+    return query.rule.ngram > 1 or query.has_documents or query.selection.keeps_records_apart
+
+
+def _what_is_replaced(query: Query, of_values: bool) -> Literal["columns", "spans", "rows", ""]:
+    """Lines and fields seldom repeat until they are replaced, so that comes before counting."""
+    if not query.is_native or not query.rule.replace:
+        return ""
+    from fastwc import regex
+
+    if not regex.replaces_natively(query.rule):
+        return ""
+    if of_values and query.selection.keeps_records_apart:
+        return "columns"
+    return "spans" if query.rule.cut in ("lines", "field") else "rows"
+
+
 def must_stay_in_caller(query: Query) -> bool:
     """Whether map tasks need a function that cannot be sent to a worker."""
-    return query.has_local_transform and not query.transforms_later
+    return query.has_local_transform and _keeps_order(query)
 
 
 def _patterns(query: Query) -> tuple[PatternUse, ...]:
@@ -197,7 +279,12 @@ def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
 
 
 def _division(
-    query: Query, workers: int, task_memory: int, settings: Settings, workload: Workload
+    query: Query,
+    tokens: TokenPlan,
+    workers: int,
+    task_memory: int,
+    settings: Settings,
+    workload: Workload,
 ) -> Division:
     weight = workload.weight
     # Equal ranges of one plain file take equal time. Other chunks even out over two rounds.
@@ -220,7 +307,7 @@ def _division(
     reduces = _needed(reduces, workload, _LEAST_REDUCED, _FEW_REDUCES)
     sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
     partitions = max(partitions, reduces)
-    weighs = _weighs(query, partitions)
+    weighs = _weighs(query, tokens, partitions)
     return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs)
 
 
@@ -231,11 +318,11 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
     return text * sum(query.rule.ngram_lengths) + workload.prior
 
 
-def _weighs(query: Query, partitions: int) -> bool:
+def _weighs(query: Query, tokens: TokenPlan, partitions: int) -> bool:
     """Whether few partitions can hold a winner. With stop words, the total needs them all read."""
     if query.breakdown:  # A partition's weight is no bound on its sums, or on its rarest tokens.
         return False
-    return 0 < 4 * (query.k or 0) <= partitions and not query.late_stop_words
+    return 0 < 4 * (query.k or 0) <= partitions and not tokens.late_stop_words
 
 
 def _sample(k: int, workload: Workload) -> tuple[int, int]:
@@ -244,7 +331,7 @@ def _sample(k: int, workload: Workload) -> tuple[int, int]:
     return size, min(max(32 * k, 128), size // 128)
 
 
-def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
+def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Workload) -> str:
     if not query.is_native:
         return "the python kernel has none"
     if query.breakdown:
@@ -265,9 +352,9 @@ def _why_no_sieve(query: Query, engine: str, workload: Workload) -> str:
         return "saved counts are added"
     if not workload.kinds or "stream" in workload.kinds:
         return "the input cannot be sampled"
-    if query.sets_all_aside:
+    if tokens.refines_all and not tokens.in_order:
         return "every span is refined after it is counted"
-    if len(query.late_stop_words) > MOST_SIEVED:
+    if len(tokens.late_stop_words) > MOST_SIEVED:
         return f"there are more than {MOST_SIEVED} stop words"
     return ""
 

@@ -65,19 +65,11 @@ class Query(NamedTuple):
 
     @property
     def least_count(self) -> int:
-        """The count that a row needs to be ranked. A summary is pruned before, and has only 1s."""
+        """The count that a row needs to be ranked.
+
+        A summary's rows have passed `min_count` by then, and each is ranked with a count of 1.
+        """
         return 1 if self.breakdown else self.min_count
-
-    @property
-    def may_refine_later(self) -> bool:
-        """A span cannot wait if its tokens must stay beside their neighbours, or their source."""
-        in_order = self.rule.ngram > 1 or self.has_documents
-        return not in_order and not self.selection.keeps_records_apart
-
-    @property
-    def transforms_later(self) -> bool:
-        """Whether `--transform` waits until the tokens are added up."""
-        return bool(self.rule.transform) and self.may_refine_later
 
     @property
     def has_local_transform(self) -> bool:
@@ -89,42 +81,6 @@ class Query(NamedTuple):
         """The line tests that the reader leaves to a summary, which takes each record apart."""
         selection = self.selection
         return selection.text_tests if selection.beside else []
-
-    @property
-    def replaces_natively(self) -> bool:
-        if not self.is_native or not self.rule.replace:
-            return False
-        from fastwc import regex
-
-        return regex.replaces_natively(self.rule)
-
-    @property
-    def replaces_first(self) -> bool:
-        """Lines and fields seldom repeat until they are replaced, so that comes before counting."""
-        return self.rule.cut in ("lines", "field") and self.replaces_natively
-
-    @property
-    def span_rule(self) -> Rule:
-        """The rule as far as it still applies to the spans that are cut, up to any transform."""
-        rule = self.rule.before_transform
-        return rule._replace(replace=()) if self.replaces_first else rule
-
-    @property
-    def sets_aside(self) -> bool:
-        """Whether spans that are not ASCII are counted apart, and refined once each afterwards."""
-        return self.span_rule.rewrites and self.may_refine_later
-
-    @property
-    def sets_all_aside(self) -> bool:
-        """Whether every span is counted apart, since the kernels cannot make the rule's tokens."""
-        rule = self.span_rule
-        return rule.ngram == 1 and (rule.cut == "graphemes" or bool(rule.replace))
-
-    @property
-    def late_stop_words(self) -> frozenset[str]:
-        """The stop words that the native path counts like any token, and drops afterwards."""
-        is_late = self.may_refine_later and not self.only  # What is not listed is never counted.
-        return self.span_rule.stop_words if is_late else frozenset()
 
 
 class PriorCounts(NamedTuple):

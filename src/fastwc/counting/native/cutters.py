@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.cut.sink import Sink
-from fastwc.counting.query import Query
+from fastwc.counting.plan import TokenPlan
 from fastwc.counting.seams import Ends
-from fastwc.inputs.context import gives_values
 from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
@@ -33,19 +32,19 @@ def _as_it_is(sink: Sink) -> Sink:
 
 
 def feed(
-    query: Query, blocks: Iterable[Block], counter: Sink, aside: Sink, seed: int, memory: int
+    plan: TokenPlan, blocks: Iterable[Block], counter: Sink, aside: Sink, seed: int, memory: int
 ) -> Ends | None:
     """Give `counter` the final tokens of some text, and `aside` the spans that must be refined.
 
     Stop words are left in, since it is cheaper to drop each once it is counted. N-grams can leave
     nothing for later, and remember how each span was refined, in up to `memory` bytes.
     """
-    if query.may_refine_later:
-        sink = counter
-        cut, first = _for_tokens(query, counter, _dividing(query.span_rule, aside))
+    if plan.in_order:
+        sink = joined(plan.rule, counter)
+        cut, first, _ = in_order(plan, sink, seed, memory)
     else:
-        sink = joined(query.rule, counter)
-        cut, first, _ = in_order(query, sink, seed, memory)
+        sink = counter
+        cut, first, _ = _chain(plan, counter, aside)
     for block in blocks:
         cut(block, first)
     return ends_of(sink)
@@ -68,7 +67,7 @@ def ends_of(sink: Sink) -> Ends | None:
     return Ends([*map(decode, head)], [*map(decode, tail)], has_break)
 
 
-def in_order(query: Query, sink: Sink, seed: int, memory: int, wrap: Wrap = _as_it_is) -> Chain:
+def in_order(plan: TokenPlan, sink: Sink, seed: int, memory: int, wrap: Wrap = _as_it_is) -> Chain:
     """Put together steps that leave nothing for later, so each text's tokens reach `sink` at once.
 
     Up to `memory` bytes remember how spans were refined. `wrap` wraps any further sink that the
@@ -76,46 +75,32 @@ def in_order(query: Query, sink: Sink, seed: int, memory: int, wrap: Wrap = _as_
     """
     from _fastwc.cut.lexicon import Lexicon
 
-    rule = query.span_rule
-    if query.rule.transform:
+    rule = plan.span_rule
+    if plan.rule.transform:
         from _fastwc.cut.transformer import Transformer
 
         memory //= 2
-        sink = Lexicon(Transformer(query.rule), sink, seed, memory)
+        sink = Lexicon(Transformer(plan.rule), sink, seed, memory)
     lexicon = Lexicon(_refiner(rule), sink, seed, memory) if rule.rewrites else Sink()
-    lexicon = _dividing(rule, lexicon)
-    if rule.ngram == 1:
-        cut, first = _for_tokens(query, sink, lexicon, wrap)
-    elif rule.rewrites and (rule.replace or rule.cut not in ("space", "words")):
-        cut, first = _cutter(query), lexicon
-    else:
-        first = _dropping(rule.stop_words, rule.min_length, sink)
-        cut = (
-            _ascii_cutter(query, rule.folds_case, wrap(lexicon))
-            if rule.rewrites
-            else _cutter(query)
-        )
-    return Chain(cut, first, tells_places=rule.cut != "field" and len(rule.group) < 2)
+    return _chain(plan, sink, lexicon, wrap)
 
 
-def _for_tokens(
-    query: Query, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is
-) -> tuple[Cutter, Sink]:
-    """Return the cutter, and the first of the sinks. They are put together from the last."""
-    rule, cut, lower = query.span_rule, _cutter(query), query.rule.folds_case
-    if query.sets_all_aside:
-        sink, lower = aside, False
+def _chain(plan: TokenPlan, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is) -> Chain:
+    """Put the steps together, from the last. `aside` gets the spans that they cannot finish."""
+    rule, kernel = plan.span_rule, Kernel(plan.kernel)
+    aside = _dividing(rule, aside)
+    if plan.refines_all:
+        sink = aside
     else:
-        sink = _dropping(rule.stop_words - query.late_stop_words, rule.min_length, sink)
-    if rule.cut == "words" or (rule.cut == "space" and lower):
-        cut = _ascii_cutter(query, lower, wrap(aside))
-    elif lower:
+        sink = _dropping(rule.stop_words - plan.late_stop_words, rule.min_length, sink)
+    if plan.lowers and plan.cutter != "ascii":
         from _fastwc.cut.ascii import Folder
 
-        sink = Folder(Kernel(query.kernel), sink, aside)
-    if query.replaces_first:
-        sink = replacer(query).before(sink, gives_values(query.selection, rule))
-    return cut, sink
+        sink = Folder(kernel, sink, aside)
+    if plan.replaces == "spans":
+        sink = replacer(plan).before(sink, plan.cutter == "values")
+    cut = _cutter(plan, kernel, wrap(aside))
+    return Chain(cut, sink, tells_places=rule.cut != "field" and len(rule.group) < 2)
 
 
 def _dividing(rule: Rule, sink: Sink) -> Sink:
@@ -128,12 +113,6 @@ def _dividing(rule: Rule, sink: Sink) -> Sink:
     return Divider(partial(segments.divide, rule.cut), segments.PIECE, sink)
 
 
-def _ascii_cutter(query: Query, lower: bool, aside: Sink) -> Cutter:
-    from _fastwc.cut.ascii import AsciiCutter
-
-    return AsciiCutter(Kernel(query.kernel), query.rule.cut == "words", lower, aside).cut
-
-
 def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
     if not stop_words and not min_length:
         return sink
@@ -142,13 +121,13 @@ def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
     return Dropper(DropRule(stop_words, min_length), sink)
 
 
-def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
+def row_steps(plan: TokenPlan) -> list[Callable[[Rows], Rows]]:
     """Make the functions that turn counted spans into tokens, one after the other."""
-    rule = query.span_rule
-    if not (rule.replace and query.replaces_natively):
+    rule = plan.span_rule
+    if plan.replaces != "rows":
         return [_refiner(rule).refine_rows]
     before, after = Rule(rule.cut), rule._replace(cut="space", replace=())
-    steps: list[Callable[[Rows], Rows]] = [replacer(query).replace_rows]
+    steps: list[Callable[[Rows], Rows]] = [replacer(plan).replace_rows]
     if before.refines:
         steps.insert(0, _refiner(before).refine_rows)
     if after.refines:
@@ -156,10 +135,10 @@ def row_steps(query: Query) -> list[Callable[[Rows], Rows]]:
     return steps
 
 
-def replacer(query: Query) -> "Replacer":
+def replacer(plan: TokenPlan) -> "Replacer":
     from fastwc import regex
 
-    return regex.Replacer(query.rule.replace, Kernel(query.kernel))
+    return regex.Replacer(plan.rule.replace, Kernel(plan.kernel))
 
 
 def _refiner(rule: Rule) -> "Refiner":
@@ -178,18 +157,22 @@ def _native_fold() -> Callable[[str], str]:
     return partial(folding.fold, translate=Translator(folding.MAPPING))
 
 
-def _cutter(query: Query) -> Cutter:
+def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:
     """Make the function that gives a block's spans to a sink."""
-    rule, kernel = query.rule, Kernel(query.kernel)
-    if gives_values(query.selection, rule):
+    rule = plan.rule
+    if plan.cutter == "ascii":
+        from _fastwc.cut.ascii import AsciiCutter
+
+        return AsciiCutter(kernel, rule.cut == "words", plan.lowers, aside).cut
+    if plan.cutter == "values":
         return lambda records, sink: records.batch.give(0, sink)
-    if rule.cut == "lines":
+    if plan.cutter == "lines":
         return kernel.cut_lines
-    if rule.cut == "field":
+    if plan.cutter == "field":
         from _fastwc.cut.fields import FieldCutter
 
         return FieldCutter(kernel, rule.field, encode(rule.delimiter), rule.quoted).cut
-    if rule.cut == "pattern":
+    if plan.cutter == "pattern":
         from fastwc import regex
 
         cutter = regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel)

@@ -5,18 +5,25 @@ other go to partitions of that document's own, and a last stage counts each of t
 """
 
 from array import array
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from functools import partial
-from typing import Any
+from typing import IO, Any
 
 from _fastwc.cut.sink import Sink
 from _fastwc.documents.bags import Bag
+from _fastwc.documents.slabs import SlabWriter
 from _fastwc.rows import pack
 from fastwc.counting.documents import Slab
 from fastwc.counting.job import CountJob, Mapped, as_rows
 from fastwc.counting.native import partitions
-from fastwc.counting.native.partitioned import OpenCounter, Partitioned, Take, add_packed
+from fastwc.counting.native.partitioned import (
+    ChunkCounts,
+    OpenCounter,
+    Partitioned,
+    Take,
+    add_packed,
+)
 from fastwc.counting.native.partitions import TaskSpec, Written
 from fastwc.counting.native.passages import PassageCutter
 from fastwc.rows import Rows, batches_in
@@ -26,63 +33,51 @@ from fastwc.runtime.task import Context, Part, Task
 def count_chunk(
     spec: TaskSpec, open_counter: OpenCounter, passages: Iterable[Any], context: Context
 ) -> Mapped:
-    """Beside what the counter wrote, the value has the fragments, or the part with the slabs."""
-    query, beside = spec.query, list[Any]()
+    query, fragments, matrix_part = spec.query, _Fragments(spec, context), 0
     with open_counter(context) as counter, ExitStack() as stack:
         sink = counter.sink
-        if query.rule.doc_freq or query.wants_matrix:
-            collecting = _collecting_slabs if query.wants_matrix else _collecting_bags
-            sink = stack.enter_context(collecting(spec, sink, beside, context))
-        cutter = PassageCutter(query, sink, spec.seed, spec.memory // 8)
+        if query.wants_matrix:
+            file, matrix_part = stack.enter_context(context.create_part()), context.parts - 1
+            sink = _matrix_writer(spec, sink, file)
+        elif query.rule.doc_freq:
+            stack.enter_context(fragments.stack)
+            may_continue = query.rule.document != "line"
+            sink = Bag(sink, fragments, may_continue, spec.seed, spec.memory // 8)
+        names_files = query.wants_matrix and query.rule.document == "file"
+        cutter = PassageCutter(spec.tokens, sink, spec.seed, spec.memory // 8, names_files)
         for passage in passages:
             cutter.cut(passage)
-    return Mapped((counter.written, beside), cutter.ends(), cutter.edges())
-
-
-@contextmanager
-def _collecting_bags(
-    spec: TaskSpec, counter: Sink, written: list[Any], context: Context
-) -> Iterator[Sink]:
-    with ExitStack() as stack:
-        may_continue = spec.query.rule.document != "line"
-        fragments = _Fragments(spec, context, stack, written)
-        yield (bag := Bag(counter, fragments, may_continue, spec.seed, spec.memory // 8))
-        bag.flush()
+        if isinstance(sink, Bag | SlabWriter):
+            sink.flush()
+    counts = ChunkCounts(counter.written, fragments=fragments.written, matrix_part=matrix_part)
+    return Mapped(counts, cutter.ends(), cutter.edges())
 
 
 class _Fragments:
-    def __init__(
-        self, spec: TaskSpec, context: Context, stack: ExitStack, written: list[Any]
-    ) -> None:
-        self._spec, self._context, self._stack, self._written = spec, context, stack, written
+    """The partitions of the documents that one task cannot finish, one document at a time."""
+
+    def __init__(self, spec: TaskSpec, context: Context) -> None:
+        self._spec, self._context, self.stack = spec, context, ExitStack()
+        self.written: list[tuple[int, Written]] = []
 
     def open(self) -> Sink:
         counting = partitions.partitioning(self._spec, self._context)
-        self._counter = self._stack.enter_context(counting)
+        self._counter = self.stack.enter_context(counting)
         return self._counter.sink
 
     def close(self, document: int) -> None:
-        self._stack.close()
-        self._written.append((document, self._counter.written))
+        self.stack.close()
+        self.written.append((document, self._counter.written))
 
 
-@contextmanager
-def _collecting_slabs(
-    spec: TaskSpec, counter: Sink, part: list[Any], context: Context
-) -> Iterator[Sink]:
-    from _fastwc.documents.slabs import SlabWriter
+def _matrix_writer(spec: TaskSpec, counter: Sink, file: IO[bytes]) -> SlabWriter:
+    def write(tokens: Rows, documents: Rows) -> None:
+        tokens.write(file)
+        documents.write(file)
+        if spec.query.k != 0:  # Otherwise the columns are known already.
+            counter.add_packed(pack(tokens))
 
-    with context.create_part() as file:
-        part.append(context.parts - 1)
-
-        def write(tokens: Rows, documents: Rows) -> None:
-            tokens.write(file)
-            documents.write(file)
-            if spec.query.k != 0:  # Otherwise the columns are known already.
-                counter.add_packed(pack(tokens))
-
-        yield (writer := SlabWriter(write, spec.seed, spec.memory // 4))
-        writer.flush()
+    return SlabWriter(write, spec.seed, spec.memory // 4)
 
 
 class Documents:
@@ -92,15 +87,15 @@ class Documents:
         self._job = job
         self.unfinished: dict[int, Partitioned] = {}  # by the document's number
 
-    def take(self, beside: list[Any], parts: Sequence[Part]) -> None:
+    def take(self, chunk: ChunkCounts, parts: Sequence[Part]) -> None:
         """Call it as soon as the job has yielded the chunk's outcome."""
         ledger, engine = self._job.documents, self._job.runtime.engine
         if self._job.query.wants_matrix:
-            batches = batches_in(engine.view(parts[beside[0]]))
+            batches = batches_in(engine.view(parts[chunk.matrix_part]))
             ledger.add_slabs([*map(Slab, batches, batches)])
         else:
-            for document, written in beside:
-                self._files_of(ledger.number_of(document)).take(Written(*written), parts)
+            for document, written in chunk.fragments:
+                self._files_of(ledger.number_of(document)).take(written, parts)
 
     def finish(self, stage: str, open_counter: OpenCounter, take: Take) -> None:
         self._add_seams(f"{stage}-seams")

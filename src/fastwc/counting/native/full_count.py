@@ -63,7 +63,7 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
 
 def _map(job: CountJob, open_counter: OpenCounter, counted: Partitioned) -> int:
     """Count the text's final tokens. Return how often other partitions than theirs spilled."""
-    if not job.query.transforms_later:
+    if not job.plan.tokens.transforms_later:
         return passes.run(job, "map", "refine", open_counter, counted.take, counted)
     from fastwc.counting.native import transform
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from _fastwc.rows import pack
 from fastwc.counting.job import CountJob
@@ -20,6 +20,22 @@ OpenCounter = Callable[[Context], AbstractContextManager[TaskCounter]]
 Take = Callable[[Written, Sequence[Part]], None]
 
 
+class ChunkCounts(NamedTuple):
+    """What a map task wrote."""
+
+    tokens: Written
+    aside: Written = Written()  # the spans that are yet to be refined
+    fragments: Sequence[tuple[int, Written]] = ()  # of unfinished documents, with their numbers
+    matrix_part: int = 0  # the number of the part that holds the rows of a matrix
+
+    @classmethod
+    def of(cls, value: Sequence[Any]) -> Self:
+        """Restore a task's value, which a checkpoint gives back as nested lists."""
+        tokens, aside, fragments, matrix_part = value
+        fragments = [(number, Written(*written)) for number, written in fragments]
+        return cls(Written(*tokens), Written(*aside), fragments, matrix_part)
+
+
 class Partitioned:
     """The files that tasks have written so far."""
 
@@ -28,6 +44,7 @@ class Partitioned:
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
         self.spec = TaskSpec(
             job.query,
+            plan.tokens,
             job.seed,
             plan.task_memory,
             plan.most_text,

@@ -13,7 +13,7 @@ from _fastwc.order.heap import TopK
 from _fastwc.rows import pack, packed_total, total
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
-from fastwc.counting.plan import LONG
+from fastwc.counting.plan import LONG, TokenPlan
 from fastwc.counting.query import Query
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
@@ -31,6 +31,7 @@ class TaskSpec(NamedTuple):
     """What all tasks of a count have in common."""
 
     query: Query
+    tokens: TokenPlan
     seed: int
     memory: int  # that a task may fill with tokens
     most_text: int  # no task has more to count, so none needs more room
@@ -41,7 +42,7 @@ class TaskSpec(NamedTuple):
     @property
     def bucket_memory(self) -> int:
         """A task that sets spans or documents aside fills two sets of partitions."""
-        has_two = self.query.sets_aside or self.query.rule.doc_freq
+        has_two = self.tokens.sets_aside or self.query.rule.doc_freq
         return min(self.memory // (3 if has_two else 2), self.most_text // 2)
 
 
@@ -179,10 +180,10 @@ def final_totals(
 
     query = spec.query
     batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
-    if query.late_stop_words:
+    if spec.tokens.late_stop_words:
         from _fastwc.cut.dropping import DropRule
 
-        batches = map(DropRule(query.late_stop_words, 0).kept, batches)
+        batches = map(DropRule(spec.tokens.late_stop_words, 0).kept, batches)
     batches = map(tallied, batches)
     if query.breakdown:
         from fastwc.counting.native import summary

@@ -11,7 +11,7 @@ from _fastwc.documents.bags import Bag
 from _fastwc.documents.stops import Crossing, DocumentSink, Stops
 from fastwc.counting.documents import Edges
 from fastwc.counting.native import cutters
-from fastwc.counting.query import Query
+from fastwc.counting.plan import TokenPlan
 from fastwc.counting.seams import Ends
 from fastwc.inputs.read.passages import Passage
 from fastwc.tokens.documents import effects_of
@@ -19,15 +19,17 @@ from fastwc.tokens.text import Bytes
 
 
 class PassageCutter:
-    def __init__(self, query: Query, sink: Sink, seed: int, memory: int) -> None:
+    def __init__(
+        self, plan: TokenPlan, sink: Sink, seed: int, memory: int, names_files: bool = False
+    ) -> None:
         """A `DocumentSink` is told where documents end. Up to `memory` bytes remember spans."""
-        self._joined = cutters.joined(query.rule, sink)
+        self._joined = cutters.joined(plan.rule, sink)
         documents = sink if isinstance(sink, DocumentSink) else DocumentSink()
-        self._stops = Stops(Kernel(query.kernel), effects_of(query.rule), self._joined, documents)
-        chain = cutters.in_order(query, self._joined, seed, memory, self._stopping)
+        self._stops = Stops(Kernel(plan.kernel), effects_of(plan.rule), self._joined, documents)
+        chain = cutters.in_order(plan, self._joined, seed, memory, self._stopping)
         self._cut, self._first, self._tells_places = chain
         self._crossing = self._stopping(self._first)
-        self._names_files = query.wants_matrix and query.rule.document == "file"
+        self._names_files = names_files
         self._files: list[str] = []
 
     def cut(self, passage: Passage) -> None:
@@ -57,10 +59,10 @@ class PassageCutter:
         return Crossing(self._stops, sink)
 
 
-def record_cutter(query: Query, sink: Sink, seed: int, memory: int) -> cutters.Cutter:
+def record_cutter(plan: TokenPlan, sink: Sink, seed: int, memory: int) -> cutters.Cutter:
     """For a summary: make the function that gives `sink` all the tokens of one record's text."""
-    bag = Bag(sink, None, False, seed, 0) if query.rule.doc_freq else None
-    cutter = PassageCutter(query, bag or sink, seed, memory)
+    bag = Bag(sink, None, False, seed, 0) if plan.rule.doc_freq else None
+    cutter = PassageCutter(plan, bag or sink, seed, memory)
 
     def cut(text: Bytes, _: Sink) -> None:
         cutter.cut(Passage(text, array("I", [len(text)])))

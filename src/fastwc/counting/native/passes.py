@@ -14,9 +14,9 @@ from _fastwc.cut.sink import Sink
 from _fastwc.rows import pack
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
-from fastwc.counting.native.partitioned import OpenCounter, Partitioned, Take
+from fastwc.counting.native.partitioned import ChunkCounts, OpenCounter, Partitioned, Take
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
-from fastwc.counting.query import Query
+from fastwc.counting.plan import TokenPlan
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
@@ -48,9 +48,9 @@ def run(
     """
     aside, of_documents = Partitioned(job), None
     count_chunk = partial(_count_chunk, aside.spec, open_counter)
-    if job.query.selection.keeps_records_apart:
+    if job.plan.tokens.unit == "records":
         count_chunk = partial(_count_records, aside.spec, job.corpus.spec, open_counter)
-    elif job.query.rule.has_stops:
+    elif job.plan.tokens.unit == "documents":
         from fastwc.counting.native import documents
 
         count_chunk = partial(documents.count_chunk, aside.spec, open_counter)
@@ -64,12 +64,13 @@ def run(
         for files in grown():
             files.compact()
 
-    for (tokens, beside), parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact):
-        take(Written(*tokens), parts)
-        if job.query.sets_aside:
-            aside.take(Written(*beside), parts)
+    for value, parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact):
+        chunk = ChunkCounts.of(value)
+        take(chunk.tokens, parts)
+        if job.plan.tokens.sets_aside:
+            aside.take(chunk.aside, parts)
         elif of_documents:
-            of_documents.take(beside, parts)
+            of_documents.take(chunk, parts)
     if of_documents:
         of_documents.finish(map_stage, open_counter, take)
     if aside.shuffle.size:
@@ -83,13 +84,13 @@ def run(
 def _count_chunk(
     spec: TaskSpec, open_counter: OpenCounter, blocks: Iterable[Block], context: Context
 ) -> Mapped:
-    query, unused = spec.query, nullcontext(TaskCounter(Sink()))
+    plan, unused = spec.tokens, nullcontext(TaskCounter(Sink()))
     with (
         open_counter(context) as counter,
-        partitions.partitioning(spec, context) if query.sets_aside else unused as aside,
+        partitions.partitioning(spec, context) if plan.sets_aside else unused as aside,
     ):
-        ends = cutters.feed(query, blocks, counter.sink, aside.sink, spec.seed, spec.memory // 4)
-    return Mapped((counter.written, aside.written), ends)
+        ends = cutters.feed(plan, blocks, counter.sink, aside.sink, spec.seed, spec.memory // 4)
+    return Mapped(ChunkCounts(counter.written, aside.written), ends)
 
 
 def _count_records(
@@ -102,20 +103,20 @@ def _count_records(
     from fastwc.counting.native import summary
 
     with open_counter(context) as counter:
-        summary.feed(spec.query, reading, batches, counter.sink, spec.seed, spec.memory // 4)
-    return Mapped((counter.written, Written()))
+        summary.feed(spec, reading, batches, counter.sink)
+    return Mapped(ChunkCounts(counter.written))
 
 
 def _refine(spec: TaskSpec, open_counter: OpenCounter, numbers: range, context: Context) -> Written:
     with open_counter(context) as counter:
         spans = (rows for _, rows in partitions.totals(spec, numbers, context))
-        refine(spec.query, spans, counter.sink)
+        refine(spec.tokens, spans, counter.sink)
     return counter.written
 
 
-def refine(query: Query, spans: Iterable[Rows], counter: Sink) -> None:
+def refine(plan: TokenPlan, spans: Iterable[Rows], counter: Sink) -> None:
     """Give a counter the tokens of some counted spans."""
-    steps = cutters.row_steps(query)
+    steps = cutters.row_steps(plan)
     for batch in spans:
         while batch:
             length = max(bisect_right(batch.offsets, batch.offsets[0] + _SPAN_BYTES) - 1, 1)

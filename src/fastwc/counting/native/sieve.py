@@ -21,6 +21,7 @@ from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitioned import OpenCounter
 from fastwc.counting.native.partitions import TaskCounter, Written
 from fastwc.counting.native.passes import Shortfall
+from fastwc.counting.plan import plan_tokens
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
@@ -51,7 +52,7 @@ class SieveSpec(NamedTuple):
 def count(job: CountJob) -> Answer | Shortfall | None:
     """Return the answer if it is proved, and None if a sample shows that a sieve cannot help."""
     query, engine, tell = job.query, job.runtime.engine, job.runtime.report.tell
-    k, stopped = query.k or 0, len(query.late_stop_words)
+    k, stopped = query.k or 0, len(job.plan.tokens.late_stop_words)
     if not (spec := _choose(job, k)):
         tell(f"sieve: not tried: in a sample, place {k} does not stand out")
         return None
@@ -99,7 +100,7 @@ def _straining(
 
 def _choose(job: CountJob, k: int) -> SieveSpec | None:
     """Choose the smallest sieve that is likely to give a proof, or else one that can filter."""
-    sampled, stop_words = _count_sample(job), job.query.late_stop_words
+    sampled, stop_words = _count_sample(job), job.plan.tokens.late_stop_words
     if spec := _choose_few(job, k, sampled):
         return spec
     tokens = total(sampled)
@@ -125,7 +126,7 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
 
 def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     """Return a sieve of a few short candidates, if it proves the sample's top k with ease."""
-    stop_words = job.query.late_stop_words
+    stop_words = job.plan.tokens.late_stop_words
     if k + len(stop_words) > FEW_CANDIDATES:
         return None
     seen = [(encode(t), n) for t, n in _top(sampled, FEW_CANDIDATES).pairs() if t not in stop_words]
@@ -154,11 +155,11 @@ def _count_sample(job: CountJob) -> Rows:
     try:
         blocks = sample(job.corpus.sources, spec, size, windows, is_frugal=bool(job.headroom))
         blocks = takewhile(lambda _: tokens.nbytes + aside.nbytes < _SAMPLE_MEMORY, blocks)
-        cutters.feed(query, blocks, tokens, aside, job.seed, size)
+        cutters.feed(plan_tokens(query), blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.
         return Rows.from_pairs([])
     if len(aside):
-        passes.refine(job.query, [aside.pop_rows()], tokens)
+        passes.refine(job.plan.tokens, [aside.pop_rows()], tokens)
     return tokens.pop_rows()
 
 

@@ -17,6 +17,7 @@ from _fastwc.summary.summaryrows import GroupTop, RowMaker
 from fastwc.counting.measures import summary_rows, sums
 from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
 from fastwc.counting.native import cutters
+from fastwc.counting.native.partitions import TaskSpec
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec
 from fastwc.rows import Rows
@@ -26,40 +27,34 @@ _LEAST_SORTED = 1 << 18  # bytes of contenders that are worth a sort
 _MOST_K = 1 << 62
 
 
-def feed(
-    query: Query, spec: ReadSpec, batches: Iterable[Any], counter: Sink, seed: int, memory: int
-) -> None:
-    """Give `counter` the keys of some records. Up to `memory` bytes remember refined spans."""
-    breakdown = query.breakdown
+def feed(task: TaskSpec, spec: ReadSpec, batches: Iterable[Any], counter: Sink) -> None:
+    """Give `counter` the keys of some records."""
+    breakdown = task.query.breakdown
     assert breakdown
     columns = breakdown.batch_columns(spec.text_columns)
-    keys, tokenize = KeyMaker(counter, columns), _tokenizer(query, spec, columns, seed, memory)
+    keys, tokenize = KeyMaker(counter, columns), _tokenizer(task, spec, columns)
     for records in batches:
         tokenize(records.batch)
         keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
 
 
-def _tokenizer(
-    query: Query, spec: ReadSpec, columns: BatchColumns, seed: int, memory: int
-) -> Callable[[Batch], None]:
+def _tokenizer(task: TaskSpec, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
     """Make the function that applies the token rule to a batch, in place."""
+    query, plan = task.query, task.tokens
     if spec.gives_values and not (query.rule.refines or query.only):
         return lambda batch: None
     from _fastwc.summary.tokenlists import TokenLists
 
     lists = TokenLists()
-    replacer = None
-    if spec.gives_values and query.replaces_first:
-        replacer = cutters.replacer(query)
-        query = query._replace(rule=query.rule._replace(replace=()))
-    cut, first = _steps(query, lists, seed, memory)
+    replacer = cutters.replacer(plan) if plan.replaces == "columns" else None
+    cut, first = _steps(task, lists)
     filters = spec.scanner.line_filters(query.record_line_tests)
 
     def refine_values(batch: Batch) -> None:
         for column in columns.tokens:
             if replacer:
                 lists.replace_values(batch, column, replacer)
-            if query.rule.refines or query.only:
+            if plan.span_rule.refines or plan.rule.transform or query.only:
                 lists.refine_values(batch, column, first)
 
     def pick_and_cut(text: Bytes, sink: Sink) -> None:
@@ -73,8 +68,9 @@ def _tokenizer(
     return partial(lists.cut_texts, columns=columns.texts, cut=cut_text, first=first)
 
 
-def _steps(query: Query, sink: Sink, seed: int, memory: int) -> tuple[cutters.Cutter, Sink]:
+def _steps(task: TaskSpec, sink: Sink) -> tuple[cutters.Cutter, Sink]:
     """Return the cutter of a record's text, and the first of the sinks."""
+    query, plan, seed, memory = task.query, task.tokens, task.seed, task.memory // 4
     if query.only:
         from _fastwc.count.shortlist import Listed
 
@@ -82,8 +78,8 @@ def _steps(query: Query, sink: Sink, seed: int, memory: int) -> tuple[cutters.Cu
     if query.rule.has_stops:
         from fastwc.counting.native.passages import record_cutter
 
-        return record_cutter(query, sink, seed, memory), Sink()
-    return cutters.in_order(query, cutters.joined(query.rule, sink), seed, memory)[:2]
+        return record_cutter(plan, sink, seed, memory), Sink()
+    return cutters.in_order(plan, cutters.joined(query.rule, sink), seed, memory)[:2]
 
 
 def rows(

@@ -77,7 +77,7 @@ class ReferenceBackend:
 
 def _count(job: CountJob) -> Counter[str]:
     query, counter = job.query, Counter[str]()
-    if query.may_refine_later:
+    if not job.plan.tokens.in_order:
         count_chunk = _count_values if job.corpus.spec.gives_values else _count_spans
         for outcome in job.map("map", partial(count_chunk, query.rule)):
             counter.update(outcome.value)  # into an empty counter, this is a plain copy

@@ -33,6 +33,15 @@ MB = 10**6
             },
             210 * MB,
         ),
+        (
+            "9:memory:/ecs/task/container",
+            {
+                "memory/memory.limit_in_bytes": 9223372036854771712,
+                "memory/memory.usage_in_bytes": 50 * MB,
+                "memory/memory.stat": f"cache 0\nhierarchical_memory_limit {300 * MB}",
+            },
+            250 * MB,
+        ),
     ],
 )
 def test_memory_in_use_is_not_available(monkeypatch, write, tmp_path, entry, files, available):

@@ -47,17 +47,19 @@ def available_memory() -> int:
     if "MemAvailable:" in meminfo:
         limits.append(int(meminfo[meminfo.index("MemAvailable:") + 1]) * 1024)
     for group in _groups("memory"):
+        words = _words(group, "memory.stat")
+        figures = dict(zip(words[::2], words[1::2], strict=False))
+        # In v1 this figure is the only sign of a limit on a group that the container cannot see.
+        stated = [figures.get("hierarchical_memory_limit", "")]
         for name in ("memory.max", "memory.high", "memory.limit_in_bytes"):
-            if (limit := _words(group, name)) and limit[0].isdigit():
-                limits.append(int(limit[0]) - _in_use(group))
+            stated += _words(group, name)
+        limits += [int(limit) - _in_use(group, figures) for limit in stated if limit.isdigit()]
     return max(min(limits), 1)
 
 
-def _in_use(group: str) -> int:
+def _in_use(group: str, figures: dict[str, str]) -> int:
     """The bytes that a control group holds, without the cached files that it would give up."""
     used = _words(group, "memory.current") or _words(group, "memory.usage_in_bytes") or ["0"]
-    words = _words(group, "memory.stat")
-    figures = dict(zip(words[::2], words[1::2], strict=False))
     names = ("active_file", "inactive_file")  # In v1, the totals include the groups below.
     cached = sum(int(figures.get(f"total_{name}", figures.get(name, 0))) for name in names)
     return max(int(used[0]) - cached, 0)

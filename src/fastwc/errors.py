@@ -12,7 +12,8 @@ import importlib
 import re
 import sys
 import warnings
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from functools import partial
 from itertools import takewhile
 from types import FrameType, ModuleType, TracebackType
@@ -24,6 +25,10 @@ STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's
 _MARK = r"`(?P<flag>-k|--[a-z][a-z-]*)(?: (?P<value>[^`\s]+))?`"
 _SWITCHES = "by_file doc_freq fold force gitignore header lower progress quoted skip_binary"
 _SWITCHES += " skip_invalid strip_ansi verbose"
+
+# A task on a cluster sets this to send its warnings to the caller. It shares its process with
+# other tasks, so it cannot use the hooks of `warnings`.
+warning_relay: ContextVar[Callable[[str], None] | None] = ContextVar("relay", default=None)
 
 
 class FastwcError(Exception):
@@ -76,6 +81,9 @@ class FastwcWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Give a `FastwcWarning`, at the line that called fastwc."""
+    if relay := warning_relay.get():
+        relay(message)
+        return
     frame: FrameType | None = sys._getframe()
     level = outermost = 1
     while frame:

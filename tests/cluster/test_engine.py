@@ -3,6 +3,7 @@
 import os
 import signal
 import time
+import warnings
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +11,7 @@ import cloudpickle
 import pytest
 from servers import DaskCluster
 
-from fastwc.errors import JobError
+from fastwc.errors import FastwcWarning, JobError, warn
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import make_settings
 from fastwc.runtime.task import Task
@@ -171,3 +172,39 @@ def test_a_task_that_kills_every_worker_is_named(tmp_path):
         pytest.raises(JobError, match="rows 10-20: killed 2 workers; likely out of memory"),
     ):
         list(job.run("map", [poison]))
+
+
+def test_the_caller_gets_the_warnings_of_workers_once(dask_cluster):
+    def complain(text, context):
+        warn(text)
+
+    tasks = [Task(text, ByValue(complain, text)) for text in ("see `--lower`", "oak", "oak")]
+    with pytest.warns(FastwcWarning) as caught, job_on(dask_cluster) as job:
+        list(job.run("map", tasks))
+    assert sorted(str(each.message) for each in caught) == ["oak", "see lower=True"]
+
+
+def test_a_warning_does_not_wait_for_the_end_of_its_task(dask_cluster):
+    def complain_and_go_on(context):
+        warn("slow")
+        for _ in range(3000):
+            time.sleep(0.01)
+            context.advance(0)
+        raise AssertionError("the caller has not stopped the task")
+
+    with (
+        warnings.catch_warnings(action="error", category=FastwcWarning),
+        pytest.raises(FastwcWarning, match="slow"),
+        job_on(dask_cluster) as job,
+    ):
+        list(job.run("map", [Task("map", ByValue(complain_and_go_on))]))
+
+
+def test_a_job_leaves_no_traceback_in_the_schedulers_log(dask_cluster, tmp_path):
+    log = dask_cluster.folder / "log"
+    before = len(log.read_text())
+    with job_on(dask_cluster) as job:
+        assert shuffle(job, tmp_path) == JOINED
+    closed = f"Close client connection: {job.engine._connection.topic}"
+    dask_cluster.wait_until(lambda: closed in log.read_text(), dask_cluster.scheduler)
+    assert "CRITICAL" not in log.read_text()[before:]

@@ -110,6 +110,10 @@ class Connection:
         return JobError(f"{self.address}: the connection to the Dask scheduler was lost")
 
     def close(self) -> None:
+        # The scheduler posts the client's removal under its topic. If the client still listened,
+        # the scheduler would write to the closed connection, and log that as critical.
+        if self._client.status == "running":
+            self._client.unsubscribe_topic(self.topic)
         with suppress(OSError):
             self._client.close(timeout=_CLOSE_SECONDS)
 

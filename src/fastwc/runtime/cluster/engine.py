@@ -126,6 +126,7 @@ class ClusterEngine(Engine):
         await connection.finished(result)
         state.key = None
         receipt: Receipt = pickle.loads(await connection.download(head))
+        attempt.warnings += receipt.warnings
         lineage.count = receipt.remote_parts
         self._parts.split(lineage, result, placement)
         # Wait for the split, or the next task would take the worker's thread and delay it.
@@ -188,10 +189,11 @@ class ClusterEngine(Engine):
 
     def _on_progress(self, message: Any) -> None:
         if isinstance(message, tuple | list):  # The scheduler's own events are dicts.
-            key, worker, done = message
+            key, worker, done, *warnings = message
             for attempt, state in self._running.copy().items():
                 if state.key == key:
                     state.worker, attempt.done = worker, done
+                    attempt.warnings += warnings
 
     def _save_to_scratch(self, content: bytes) -> str:
         path = self._scratch.new_path()

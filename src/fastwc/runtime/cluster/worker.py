@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import distributed
 
 import fastwc
-from fastwc.errors import JobError, is_full_disk
+from fastwc.errors import JobError, is_full_disk, warning_relay
 from fastwc.runtime import shared
 from fastwc.runtime.pool.messages import pack_error
 from fastwc.runtime.task import Context
@@ -32,6 +32,7 @@ class Receipt(NamedTuple):
     value: Any
     remote_parts: int  # how many parts stay on the cluster
     sent_parts: list[bytes]  # the parts' contents, if they go to the caller instead
+    warnings: list[str]  # The events that also carry them may arrive after the receipt.
 
 
 def entry_points() -> tuple[Callable[..., Result], Callable[[Result, int, int], bytes]]:
@@ -67,22 +68,28 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
     """Run a task in a private folder. Its exception is raised packed inside a `RuntimeError`."""
     worker = distributed.get_worker()
     try:
+        progress = _Progress(worker, topic)
         with tempfile.TemporaryDirectory(prefix="fastwc-", dir=worker.local_directory) as folder:
-            advance = _Progress(worker, topic).advance
             task, contents = shared.loads(pickled, needs)
             inputs = [os.path.join(folder, str(number)) for number in range(len(contents))]
             for path, content in zip(inputs, contents, strict=True):
                 Path(path).write_bytes(content)
             apart = not worker.address.startswith("inproc:")
-            context = Context(inputs, os.path.join(folder, "out"), advance, in_worker=apart)
+            context = Context(
+                inputs, os.path.join(folder, "out"), progress.advance, in_worker=apart
+            )
             context.home = worker.local_directory
-            value = task(context)
+            relayed = warning_relay.set(progress.warn)
+            try:
+                value = task(context)
+            finally:
+                warning_relay.reset(relayed)
             parts = [Path(path).read_bytes() for path in context.commit()]
         sys.stdout.flush()
         # A lone small part is nearly always a result: sending it now saves two round trips.
         if send_parts or (len(parts) == 1 and len(parts[0]) <= _SMALL_PART):
-            return (pickle.dumps(Receipt(value, 0, parts)),)
-        return (pickle.dumps(Receipt(value, len(parts), [])), *parts)
+            return (pickle.dumps(Receipt(value, 0, parts, progress.warnings)),)
+        return (pickle.dumps(Receipt(value, len(parts), [], progress.warnings)), *parts)
     except BaseException as error:
         carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
         # Built-in types only: the scheduler may unpickle this, and need not have fastwc.
@@ -98,14 +105,20 @@ def _naming_worker(error: BaseException, worker: Any) -> BaseException:
 
 
 class _Progress:
-    """Reports a task's worker and progress to the caller, and raises once it is cancelled."""
+    """Reports a task's worker, progress and warnings, and raises once the task is cancelled."""
 
     def __init__(self, worker: Any, topic: str) -> None:
         self._worker, self._topic = worker, topic
         self._key = worker.get_current_task()
         self._done = 0
         self._due = 0.0
+        self.warnings: list[str] = []
         self.advance(0)
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings:
+            self.warnings.append(text)
+            self._post(text)
 
     def advance(self, amount: int) -> None:
         self._done += amount
@@ -113,4 +126,8 @@ class _Progress:
             self._due = now + _PROGRESS_SECONDS
             if self._worker.state.tasks[self._key].state == "cancelled":
                 raise JobError("the task was cancelled")
-            self._worker.log_event(self._topic, (self._key, self._worker.address, self._done))
+            self._post()
+
+    def _post(self, *warnings: str) -> None:
+        event = (self._key, self._worker.address, self._done, *warnings)
+        self._worker.log_event(self._topic, event)

@@ -21,6 +21,9 @@ from fastwc.options.request import SummaryOptions
 COMPLETED = {
     "gen": "generate",
     "top10 --stop": "top10 --stop-words",
+    "top25 tr": "top25 trees.txt",
+    "count --workers=2 tr": "count --workers=2 trees.txt",
+    "count --replace a b tr": "count --replace a b trees.txt",
     "count --tokens gr": "count --tokens graphemes",
     "count --tokens=gr": "count --tokens=graphemes",
     "count --lower tr": "count --lower trees.txt",

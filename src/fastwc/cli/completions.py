@@ -1,4 +1,7 @@
-"""Scripts that complete a command line in bash, zsh and fish."""
+"""Scripts that complete a command line in bash, zsh and fish.
+
+shtab's scripts would complete nothing after `top25`, and in bash and zsh nothing after `--tokens=`.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence

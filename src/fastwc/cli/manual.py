@@ -1,4 +1,8 @@
-"""The man page. The build runs this module, where none of fastwc's dependencies is installed."""
+"""The man page. The build runs this module, where none of fastwc's dependencies is installed.
+
+argparse-manpage would repeat the shared options under each command, and escapes too little: roff
+drops a line of help that begins with `.arrow`, and garbles `ß`.
+"""
 
 import sys
 from collections.abc import Iterable, Iterator

@@ -24,7 +24,7 @@ on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="is only buil
 
 
 def assert_counted(name, block):
-    """The cache and each kind of sieve count exactly, and the rests are those of plain C."""
+    """The cache and each kind of sieve count exactly, with the bucket counters of plain C."""
     expected, cached = oracle.in_block(bytes(block)), Counter()
     partitions = Partitions(1, 1 << 20, lambda _, rows: cached.update(dict(from_packed(rows))), 7)
     Kernel(name).cut_spaces(block, cache := Cache(partitions, 6, name))
@@ -39,7 +39,7 @@ def assert_counted(name, block):
         Kernel(name).cut_spaces(block, sieve)
         Kernel("portable").cut_spaces(block, plain)
         assert sieve.hits() == [expected[token] for token in candidates]
-        assert sum(sieve.hits()) + sum(sieve.rests()) == expected.total()
+        assert sum(sieve.hits()) + sum(sieve.bucket_counts()) == expected.total()
         assert sieve.tallies() == plain.tallies()
 
 
@@ -96,7 +96,7 @@ def test_a_tally_passes_32_bits(kernel_name, others):
     sieve = Sieve(7, rows, 11, kernel_name)
     sieve.add_packed(to_packed([(b"elm", 2**32 - 100), (b"oak", 2**32 - 1)]))
     Kernel(kernel_name).cut_spaces(b"elm oak " * 300, sieve)
-    assert (sieve.hits()[0], max(sieve.rests())) == (2**32 + 200, 2**32 + 299)
+    assert (sieve.hits()[0], max(sieve.bucket_counts())) == (2**32 + 200, 2**32 + 299)
 
 
 @on_x86

@@ -40,5 +40,5 @@ def test_every_kernel_sifts_into_the_same_slots(kernel_name, tokens):
     sieve.take_tokens(tokens)
     portable.take_tokens(tokens)
     assert sieve.hits() == [expected[token] for token in candidates]
-    assert sum(sieve.hits()) + sum(sieve.rests()) == len(tokens)
+    assert sum(sieve.hits()) + sum(sieve.bucket_counts()) == len(tokens)
     assert sieve.tallies() == portable.tallies()

@@ -7,7 +7,7 @@ import samples
 from tight import PLACES, from_packed, held_by, on_heap, to_packed, to_rows
 
 from _fastwc.count.partitions import Cache, Partitions
-from _fastwc.count.sieve import MOST_CANDIDATES, Sieve, Strainer
+from _fastwc.count.sieve import MOST_CANDIDATES, Sieve, SieveFilter
 from _fastwc.count.table import Table
 
 
@@ -16,12 +16,12 @@ def sieve_for(candidates, seed=7):
 
 
 def assert_sound(sieve, candidates, expected):
-    """Candidates are exact, and the largest rest bounds every other token."""
-    counts, largest_rest = sieve.hits(), max(sieve.rests())
+    """Candidates are exact, and the largest bucket counter bounds every other token."""
+    counts, bound = sieve.hits(), max(sieve.bucket_counts())
     others = [expected[token] for token in expected.keys() - set(candidates)]
     assert counts == [expected[token] for token in candidates]
-    assert max(others, default=0) <= largest_rest <= sum(others)
-    assert sum(counts) + sum(sieve.rests()) == expected.total()
+    assert max(others, default=0) <= bound <= sum(others)
+    assert sum(counts) + sum(sieve.bucket_counts()) == expected.total()
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -90,18 +90,20 @@ def test_a_strainer_passes_every_other_token_that_could_reach_a_count(needed):
     expected, candidates = Counter(tokens), sorted(set(tokens))[::4]
     sieve = sieve_for(candidates)
     sieve.take_tokens(tokens)
-    open_rests = bytes(rest >= needed for rest in sieve.rests())
+    open_buckets = bytes(bucket >= needed for bucket in sieve.bucket_counts())
 
-    Strainer(sieve, open_rests, table := Table(7)).take_tokens(tokens)
+    SieveFilter(sieve, open_buckets, table := Table(7)).take_tokens(tokens)
     passed = held_by(table)
     assert passed.items() <= expected.items() and passed.keys().isdisjoint(candidates)
     assert {t for t, count in expected.items() if count >= needed} <= {*passed, *candidates}
-    assert sum(passed.values()) == sum(rest for rest in sieve.rests() if rest >= needed)
+    assert sum(passed.values()) == sum(
+        bucket for bucket in sieve.bucket_counts() if bucket >= needed
+    )
 
     counted = {}
     partitions = Partitions(1, 1 << 20, lambda _, rows: counted.update(from_packed(rows)), 7)
     cache = Cache(partitions, 2, "portable")
-    Strainer(sieve, open_rests, cache).add_packed(to_packed(expected.items()))
+    SieveFilter(sieve, open_buckets, cache).add_packed(to_packed(expected.items()))
     partitions.flush()
     assert counted == passed
 

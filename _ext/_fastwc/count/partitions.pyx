@@ -19,8 +19,8 @@ from _fastwc.cut.sink cimport (
 from _fastwc.count.table cimport Table
 
 cdef enum:
-    # Partitions are alike. If compacting one does not halve it, so many are written as they are,
-    # except for any that has shrunk before: it may hold a very common token.
+    # If compacting one partition does not halve it, the next SKIPS are unlikely to shrink either,
+    # and are written as they are. One that has shrunk before is tried anyway.
     SKIPS = 15
     LONG_BYTES = 48  # the longest token that is cached
     LONG_SHARE = 2  # There is a long slot for every 2**LONG_SHARE short ones.
@@ -143,7 +143,7 @@ cdef class Cache(Sink):
     cdef int take_counted(
         self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
     ) except -1 nogil:
-        """Counted tokens seldom repeat, so they pass the cache by."""
+        """Counted tokens seldom repeat, so they go straight to their partitions."""
         cdef uint64_t hash
         cdef size_t i
         cdef Row row

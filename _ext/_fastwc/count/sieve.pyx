@@ -1,9 +1,9 @@
 """Exact counts for a few candidate tokens, and a bound on all the others, in constant memory.
 
-Every token maps to one slot. If it is that slot's candidate, it adds to the slot's *hits*. If not,
-it adds to one of many *rests*. So no token but a candidate can have a count above its rest.
+Every token maps to one slot. If it is that slot's candidate, it is counted there. If not, its hash
+chooses one of many bucket counters, which is therefore an upper bound on the token's count.
 
-A sieve of a few short candidates is the quickest. It chooses a long token's rest by its first bytes.
+A sieve of a few short candidates is the quickest, since it hashes only a token's first bytes.
 """
 
 cimport cython
@@ -17,14 +17,14 @@ from _fastwc.cut.sink cimport (
 )
 
 
-cdef extern from "kernels/sieve.h" nogil:
+cdef extern from "kernels/tables.h" nogil:
     enum:
         FEW_BITS
         FEW
     uint32_t home_of(const SieveTable *table, uint32_t hash)
     uint32_t group_of(const SieveTable *table, uint32_t hash)
     uint32_t slot_of(const SieveTable *table, uint32_t hash)
-    uint32_t rest_of(const SieveTable *table, uint32_t hash)
+    uint32_t bucket_of(const SieveTable *table, uint32_t hash)
     void add_ones(int64_t *tallies, const uint32_t *places, size_t count)
 
 
@@ -42,7 +42,7 @@ cdef struct Group:  # the candidates whose slots are displaced together
 
 @cython.final
 cdef class Sieve(Sink):
-    """Built alike in every task from the seed and the candidates, which are distinct."""
+    """Every task builds the same sieve from the seed and the candidates, which must be distinct."""
 
     cdef const KernelFunctions *_kernel
     cdef RowsView _candidates
@@ -52,17 +52,17 @@ cdef class Sieve(Sink):
     cdef size_t _slots, _places
     cdef Buffer _keys, _moves, _tallies
 
-    def __cinit__(self, uint64_t seed, candidates, int rest_bits, str kernel="portable"):
-        """There are 2**rest_bits rests."""
+    def __cinit__(self, uint64_t seed, candidates, int bucket_bits, str kernel="portable"):
+        """There are 2**bucket_bits bucket counters."""
         self._kernel, self._seed, self._candidates = Kernel(kernel).functions, seed, RowsView(candidates)
-        if len(candidates) > MOST_CANDIDATES or not 1 <= rest_bits <= 24:
-            raise ValueError("too many candidates or rests")
+        if len(candidates) > MOST_CANDIDATES or not 1 <= bucket_bits <= 24:
+            raise ValueError("too many candidates or bucket counters")
         self._by_prefix = len(candidates) <= FEW
         for index in range(len(candidates)):
             self._by_prefix &= row_at(&self._candidates.columns, index).size <= SHORT
         self._table.bits = max((len(candidates) - 1).bit_length(), FEW_BITS if self._by_prefix else 8)
-        self._table.rest_bits, self._slots = rest_bits, 1 << self._table.bits
-        self._places = self._slots + (1 << rest_bits)
+        self._table.bucket_bits, self._slots = bucket_bits, 1 << self._table.bits
+        self._places = self._slots + (1 << bucket_bits)
         self._keys, self._moves, self._tallies = Buffer(), Buffer(), Buffer()
         self._tallies.reset_to_zeros(self._places * sizeof(int64_t))
         for _ in range(1000):  # Most seeds will do.
@@ -90,7 +90,7 @@ cdef class Sieve(Sink):
         cdef size_t length = self._candidates.columns.length, i
         return [tallies[slot_of(&self._table, self._hash_of(i))] for i in range(length)]
 
-    def rests(self):
+    def bucket_counts(self):
         return memoryview(self.tallies()).cast("q")[self._slots :]
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
@@ -135,7 +135,7 @@ cdef class Sieve(Sink):
             hashes[i] = hash_long(text + span.start, span.end - span.start, seed) >> 32
         for i in range(found):
             span, slot = spans[longs[i]], slot_of(&table, hashes[i])
-            size, places[longs[i]] = span.end - span.start, rest_of(&table, hashes[i])
+            size, places[longs[i]] = span.end - span.start, bucket_of(&table, hashes[i])
             if table.keys[slot].high == LONG_KEY_TAG | size and long_equal(
                 row_at(&self._candidates.columns, table.keys[slot].low).token, text + span.start, size
             ):
@@ -204,19 +204,19 @@ cdef class Sieve(Sink):
 
 
 @cython.final
-cdef class Strainer(Sink):
-    """For a second pass: lets through only the tokens of some of a sieve's rests."""
+cdef class SieveFilter(Sink):
+    """In a second pass, this lets through only the tokens of some of a sieve's bucket counters."""
 
     cdef Sieve _sieve
     cdef Sink _counter
     cdef bytes _memory
     cdef const uint8_t *_passes  # for each place, 1 or 0
 
-    def __cinit__(self, Sieve sieve not None, bytes open_rests not None, Sink counter not None):
-        """`open_rests` has a byte for each rest: 1 if its tokens pass, and else 0."""
-        if len(open_rests) != sieve._places - sieve._slots or max(open_rests) > 1:
-            raise ValueError("these are not this sieve's rests")
-        self._sieve, self._counter, self._memory = sieve, counter, bytes(sieve._slots) + open_rests
+    def __cinit__(self, Sieve sieve not None, bytes open_buckets not None, Sink counter not None):
+        """`open_buckets` has a byte for each bucket counter: 1 if its tokens pass, and else 0."""
+        if len(open_buckets) != sieve._places - sieve._slots or max(open_buckets) > 1:
+            raise ValueError("these are not this sieve's bucket counters")
+        self._sieve, self._counter, self._memory = sieve, counter, bytes(sieve._slots) + open_buckets
         self._passes = self._memory
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:

@@ -1,4 +1,4 @@
-"""Refines spans in the text's order, as n-grams and documents need it, and remembers what each one became."""
+"""Refines spans in the text's order, as n-grams and documents need, and remembers their tokens."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t

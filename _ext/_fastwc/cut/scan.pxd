@@ -37,7 +37,7 @@ cdef extern from "kernels/kernel.h" nogil:
     ctypedef struct SieveTable:
         Key *keys
         const uint16_t *moves
-        int bits, rest_bits
+        int bits, bucket_bits
         Salt salt
 
     uint32_t quick_hash(const Salt *salt, Key key)

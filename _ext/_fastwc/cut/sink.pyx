@@ -20,21 +20,21 @@ cdef class Sink:
     cdef int take_counted(
         self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
     ) except -1 nogil:
-        """The same for a counter, which is to add each span `counts[i]` times."""
+        """Take spans that are counted already. Only a counter implements this."""
         raise NotImplementedError
 
     cdef int take_lines(
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
     ) except -1 nogil:
-        """The same for a sink that `minds_lines`. `breaks[i]` is 1 if a line ends before span i."""
+        """Take spans, in a sink that `minds_lines`. `breaks[i]` is 1 if a line ends before span i."""
         raise NotImplementedError
 
     cdef int end_line(self) except -1 nogil:
-        """If the sink `minds_lines`: a line ends after the spans that it has been given so far."""
+        """Tell a sink that `minds_lines` that a line ends after the spans that it has so far."""
         return 0
 
     cdef void move_to(self, size_t offset) noexcept nogil:
-        """If the sink `minds_places`: the next spans are of a text from this offset of the block."""
+        """Tell a sink that `minds_places` at which offset of the block the next spans' text starts."""
 
     cdef int take_unpadded(
         self, const uint8_t *text, size_t readable, const Span *spans, size_t count

@@ -120,20 +120,20 @@ static inline TARGET __m256i eight_hashes(const Salt *salt, const Key *keys) {
                                        _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7));
 }
 
-/* The slots are compared one by one. Their results then choose among slots and rests by eights. */
+/* Each key is compared with its slot. The places are then chosen eight at a time. */
 static inline TARGET void locate_keys_wide(const SieveTable *table, const Key *keys,
                                            uint32_t *places) {
     uint32_t slots[WIDE], groups[WIDE], same[WIDE];
     __m256i bits = _mm256_set1_epi32(table->bits), shift = _mm256_set1_epi32(32 - table->bits);
-    __m256i rest_shift = _mm256_set1_epi32(32 - table->rest_bits);
-    __m256i first_rest = _mm256_set1_epi32(1 << table->bits);
+    __m256i bucket_shift = _mm256_set1_epi32(32 - table->bucket_bits);
+    __m256i first_bucket = _mm256_set1_epi32(1 << table->bits);
     for (int at = 0; at < WIDE; at += 8) {
         __m256i hashes = eight_hashes(&table->salt, keys + at);
         __m256i lower = _mm256_sllv_epi32(hashes, bits);
-        __m256i rests = _mm256_add_epi32(first_rest, _mm256_srlv_epi32(hashes, rest_shift));
+        __m256i buckets = _mm256_add_epi32(first_bucket, _mm256_srlv_epi32(hashes, bucket_shift));
         _mm256_storeu_si256((void *)&slots[at], _mm256_srlv_epi32(hashes, shift));
         _mm256_storeu_si256((void *)&groups[at], _mm256_srlv_epi32(lower, shift));
-        _mm256_storeu_si256((void *)&places[at], rests);
+        _mm256_storeu_si256((void *)&places[at], buckets);
     }
 #pragma GCC unroll 8
     for (int i = 0; i < WIDE; i++) {
@@ -143,8 +143,8 @@ static inline TARGET void locate_keys_wide(const SieveTable *table, const Key *k
     }
     for (int at = 0; at < WIDE; at += 8) {
         __m256i hits = _mm256_cmpeq_epi32(load((const void *)&same[at]), _mm256_set1_epi32(0xFFFF));
-        __m256i rests = load((const void *)&places[at]), own = load((const void *)&slots[at]);
-        _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(rests, own, hits));
+        __m256i buckets = load((const void *)&places[at]), own = load((const void *)&slots[at]);
+        _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(buckets, own, hits));
     }
 }
 
@@ -163,7 +163,7 @@ static inline TARGET __m256i eight_slots(const __m256i *moves, __m256i hashes) {
 static inline TARGET size_t locate_prefixes_wide(const SieveTable *table, const uint8_t *text,
                                                  const uint32_t *edges, size_t count,
                                                  uint32_t *places) {
-    __m256i rest_shift = _mm256_set1_epi32(32 - table->rest_bits), moves[2], pairs[WIDE / 2];
+    __m256i bucket_shift = _mm256_set1_epi32(32 - table->bucket_bits), moves[2], pairs[WIDE / 2];
     for (int half = 0; half < 2; half++) {
         const __m128i *wide = (const void *)(table->moves + 16 * half);
         moves[half] = _mm256_broadcastsi128_si256(
@@ -194,10 +194,10 @@ static inline TARGET size_t locate_prefixes_wide(const SieveTable *table, const 
             __m256i hits = _mm256_packs_epi16(_mm256_packs_epi32(same[0], same[1]),
                                               _mm256_packs_epi32(same[2], same[3]));
             hits = _mm256_cmpeq_epi32(hits, _mm256_set1_epi32(-1));
-            __m256i rests = _mm256_srlv_epi32(load((const void *)&places[at]), rest_shift);
+            __m256i buckets = _mm256_srlv_epi32(load((const void *)&places[at]), bucket_shift);
             __m256i slots = _mm256_srli_epi32(load((const void *)&offsets[at]), 4);
-            rests = _mm256_add_epi32(rests, _mm256_set1_epi32(FEW));
-            _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(rests, slots, hits));
+            buckets = _mm256_add_epi32(buckets, _mm256_set1_epi32(FEW));
+            _mm256_storeu_si256((void *)&places[at], _mm256_blendv_epi8(buckets, slots, hits));
         }
     }
     return done;

@@ -151,11 +151,11 @@ INLINE Words top_bits(Words words, int bits) {
     return (Words)_mm512_srlv_epi32((__m512i)words, each_word(32 - bits));
 }
 
-/* Each key's slot if no bit of it differs from the candidate there, and otherwise its rest. */
+/* A key's place is its slot if it equals the candidate there, and otherwise its bucket counter. */
 INLINE Words places_of(const SieveTable *table, Words hashes, Words slots, Words differences) {
-    Words rests = top_bits(hashes, table->rest_bits) + (1u << table->bits);
+    Words buckets = top_bits(hashes, table->bucket_bits) + (1u << table->bits);
     __mmask16 misses = _mm512_test_epi32_mask((__m512i)differences, (__m512i)differences);
-    return (Words)_mm512_mask_mov_epi32((__m512i)slots, misses, (__m512i)rests);
+    return (Words)_mm512_mask_mov_epi32((__m512i)slots, misses, (__m512i)buckets);
 }
 
 /* A word of each of the FEW candidates fills two vectors, so a permute is a look-up. */

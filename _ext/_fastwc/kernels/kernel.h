@@ -4,8 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "cache.h"
-#include "sieve.h"
+#include "tables.h"
 
 /* Text to scan. The bytes up to `readable`, which is at least `size`, may be loaded. */
 typedef struct {
@@ -14,7 +13,7 @@ typedef struct {
     size_t readable;
 } Text;
 
-/* From two to eight bytes, and perhaps all those below 0x20. */
+/* A set has from two to eight bytes, and all those below 0x20 if it `has_controls`. */
 typedef struct {
     uint8_t bytes[8];
     int count;
@@ -54,7 +53,7 @@ typedef struct {
     uint8_t byte, other_case;
 } Probe;
 
-/* What a block holds. Padding is a NUL or U+FEFF at the start of the block or of a line. */
+/* `survey` tells this of a block. Padding is a NUL or U+FEFF at the start of the block or of a line. */
 typedef struct {
     size_t lines;
     int has_escapes, may_have_padding, is_ascii;
@@ -74,8 +73,8 @@ typedef struct {
     KeyMaker make_keys;
     /* Writes the place of each key's tally. */
     void (*locate_keys)(const SieveTable *table, const Key *keys, size_t count, uint32_t *places);
-    /* The same from tokens, for a table of FEW slots with no long candidate. A long token is not
-     * read beyond its `prefix_key`, which chooses its rest. */
+    /* Writes those places straight from tokens, for a table of FEW slots with no long candidate.
+     * A long token is read only as far as its `prefix_key`, which chooses its bucket counter. */
     void (*locate_prefixes)(const SieveTable *table, const uint8_t *text, const uint32_t *edges,
                             size_t count, uint32_t *places);
     /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */

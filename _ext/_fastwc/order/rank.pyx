@@ -18,7 +18,7 @@ cdef extern from * nogil:
 
 
 cdef enum:
-    FEW = 32  # So many items are sorted by counting, for each, the smaller ones.
+    FEW = 32  # In a group this small, an item's place is found by counting the smaller items.
     STEP = 7  # bytes of a token in one key
 
 
@@ -27,7 +27,7 @@ cdef struct Item:
     const uint8_t *packed
 
 
-cdef struct Group:  # Items that are in place as a whole, but not yet among themselves.
+cdef struct Group:  # A group is in its final place, but its items are not yet in order.
     Item *items
     size_t length
     size_t depth  # how many bytes of their tokens have been in their keys

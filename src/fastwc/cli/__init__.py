@@ -1,4 +1,4 @@
-"""The `fastwc` command: how it ends. What it does is in `commands`."""
+"""The `fastwc` command's entry point and exit status. The commands are in `commands`."""
 
 from __future__ import annotations
 
@@ -68,7 +68,7 @@ def _with_leading_flag(message: str, given: Collection[str]) -> str:
 
 
 def _fill_closed_descriptors() -> None:
-    """Otherwise the next file to be opened would become a standard stream.
+    """Open any closed standard stream, or the next file to be opened would take its place.
 
     Input and output are opened the wrong way round, so that using them still fails.
     """
@@ -80,7 +80,7 @@ def _fill_closed_descriptors() -> None:
 
 
 def _drop_unwritten_messages() -> None:
-    """Python would try them again as it exits, and make its failure the exit status."""
+    """Drop what standard error refused. Python would retry at exit, and fail with status 120."""
     try:
         if sys.stderr:
             sys.stderr.flush()

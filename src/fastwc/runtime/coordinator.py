@@ -1,4 +1,4 @@
-"""Sees a stage through: starts tasks, retries the dead, backs up the slow, keeps the first result.
+"""Runs a stage. It retries a task whose worker died, backs up a slow one, and keeps one outcome.
 
 All state belongs to the thread that iterates `outcomes`. Engines and the feed only post events.
 """

@@ -1,14 +1,14 @@
 """The partition engine: an exact count of every token, in bounded memory, as stages of a job.
 
-map        chunks to hash partitions of tokens, and of the spans that are set aside
-compact    those files merged, whenever they have grown with the input and not the vocabulary
-refine     the spans set aside, once each, to partitions of tokens
-transform  the distinct tokens, through the function of `--transform`, to partitions again
-add        saved counts, and the n-grams across the edges of chunks, to partitions
-again      for `--distinct`: distinct keys to partitions of their tokens, without their values
-sample     one partition to splitters, unless a heap will do
-reduce     partitions added up, and then to a heap, or scattered into ranges
-sort       each range to its place in the answer
+map        counts chunks into hash partitions of tokens, and of the spans that are set aside
+compact    merges those files, whenever they have grown with the input and not the vocabulary
+refine     turns each distinct span that was set aside into tokens, and partitions those
+transform  calls the function of `--transform` on each distinct token, and partitions the results
+add        partitions saved counts, and the n-grams across the edges of chunks
+again      partitions the distinct keys of `--distinct` by their tokens, without their values
+sample     chooses splitters from one partition, unless a heap will do
+reduce     adds up each partition, and gives its rows to a heap or scatters them into ranges
+sort       sorts each range, and puts it in its place in the answer
 """
 
 from __future__ import annotations
@@ -84,7 +84,9 @@ def _count_again(job: CountJob, pairs: Partitioned) -> Partitioned:
 
 
 def _by_heap(job: CountJob, counted: Partitioned) -> Answer:
-    """No token has a count above its partition's weight. So the heaviest go first, to set a bar."""
+    """Rank with a heap. No token has a count above its partition's weight, so the heaviest
+    partitions go first, and those that are lighter than the k-th count found there are skipped.
+    """
     k, files, weights = job.query.k or 0, counted.shuffle.spec, counted.weights
     heap, left = TopK(k), set(range(files.buckets))
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from _fastwc.summary.totals import Totals
 
 _CACHE_BITS = 15
-_KEY_BUCKET_BYTES = 1 << 15  # Records' keys seldom repeat once evicted, so more would gain little.
+_KEY_BUCKET_BYTES = 1 << 15  # A record's key seldom repeats once evicted, so its bucket is small.
 _SPLIT_WAYS = 64
 
 
@@ -58,7 +58,7 @@ class Written(NamedTuple):
 
 
 class TaskCounter:
-    """In a task: a sink, and once its `with` block has ended, what it wrote."""
+    """A task counts into `sink`. `written` is set when the counter's `with` block ends."""
 
     def __init__(self, sink: Sink) -> None:
         self.sink, self.written = sink, Written()
@@ -91,7 +91,7 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
 
 @contextmanager
 def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
-    """The same for just the tokens of `--only`."""
+    """Count only the tokens of `--only` into hash partitions."""
     from _fastwc.count.shortlist import Listed
 
     assert spec.query.only
@@ -148,7 +148,7 @@ def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
 
 
 def repetition(spec: TaskSpec, context: Context) -> float:
-    """How many times smaller the first partition would be with each token once."""
+    """Return how many times smaller the first partition would be with each token once."""
     with shuffle.reading(context, range(1)) as reader:
         stored = reader.size_of(0)
     if not stored:  # Only a small vocabulary leaves a partition empty.

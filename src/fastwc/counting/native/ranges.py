@@ -92,7 +92,7 @@ def sort_to_part(memory: int, numbers: range, wanted: int, context: Context) -> 
 def sort_groups_to_part(
     spec: TaskSpec, memory: int, numbers: range, wanted: int, context: Context
 ) -> None:
-    """The same, but with at most k rows of each group."""
+    """Write the rows of some ranges in rank order, at most k of each group."""
     from fastwc.counting.native import summary
 
     with context.create_part() as file:
@@ -102,7 +102,7 @@ def sort_groups_to_part(
 
 
 def sort_to_text(place: Place, memory: int, numbers: range, wanted: int, context: Context) -> None:
-    """Write such rows as lines, at their place in the output. Every attempt writes the same."""
+    """Write ranked rows as lines, at their place in the output. A retry writes the same bytes."""
     formatter, offset = Formatter(place.output.format), place.offset
     for rows in _ranked(memory, numbers, wanted, context):
         with atomic.blaming(place.output.path), open(place.draft, "r+b") as file:

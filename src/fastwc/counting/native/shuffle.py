@@ -1,4 +1,4 @@
-"""The files between two stages. They are shuffle, spill and checkpoint at once.
+"""The files between two stages, which also serve as the spill files and the checkpoint.
 
 A task writes one file: *segments* of packed rows, each from one bucket, and then their index. The
 buckets are hash partitions or rank ranges. Each task of the next stage reads a stretch of the
@@ -33,7 +33,7 @@ class ShuffleSpec(NamedTuple):
 
 
 class SegmentWriter:
-    """The index is three arrays of 64-bit numbers, in bucket order, and then their length."""
+    """Writes segments, and then an index: their buckets, offsets and sizes, and their number."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
@@ -80,7 +80,7 @@ class SegmentReader:
 
 @contextmanager
 def writing(context: Context, spec: ShuffleSpec) -> Iterator[SegmentWriter]:
-    """In a task: write its output."""
+    """Open a task's output."""
     with context.temporary_file() if spec.file_per_reader else context.create_part() as file:
         writer = SegmentWriter(file)
         writer.parts = [context.parts - 1]
@@ -94,7 +94,7 @@ def writing(context: Context, spec: ShuffleSpec) -> Iterator[SegmentWriter]:
 
 @contextmanager
 def reading(context: Context, buckets: range) -> Iterator[SegmentReader]:
-    """In a task: read some buckets of its inputs."""
+    """Open some buckets of a task's inputs."""
     reader = SegmentReader(buckets)
     with ExitStack() as kept_open:
         for number in range(len(context.inputs)):
@@ -107,7 +107,7 @@ def reading(context: Context, buckets: range) -> Iterator[SegmentReader]:
 
 
 class Shuffle:
-    """The caller's side: which files each reader needs."""
+    """The caller's record of which files each reader needs."""
 
     def __init__(self, runtime: Job, spec: ShuffleSpec) -> None:
         self.spec, self._runtime = spec, runtime

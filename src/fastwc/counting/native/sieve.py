@@ -1,9 +1,9 @@
 """The top k without holding the vocabulary.
 
 A sample chooses candidates. One pass counts them exactly, and adds every other token to one of many
-*rests*. No other token can have a count above its rest. So if the k-th candidate's count is greater
-than every rest, the top k candidates are the top k tokens. If not, only the tokens of the rests
-that reached it need a second pass.
+bucket counters, which bounds that token's count. So if the k-th candidate's count is greater than
+every bucket counter, the top k candidates are the top k tokens. If not, only the tokens of the
+bucket counters that reached it need a second pass.
 """
 
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, Strainer
+from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, SieveFilter
 from _fastwc.count.table import Table
 from _fastwc.order.heap import TopK
 from _fastwc.rows import pack, total
@@ -30,14 +30,15 @@ from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Part
 from fastwc.tokens.text import encode
 
-# Candidates, and the bits of the number of rests. A smaller sieve stays nearer the CPU.
+# Each size is a number of candidates, and the log2 of the number of bucket counters. A smaller
+# sieve fits a faster cache of the CPU.
 _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDIDATES, 16))
-# How far the sample's k-th count must exceed its typical rest: for a likely proof, and for a second
-# pass that would be much shorter than the full count.
+# The sample's k-th count must be so many times its typical bucket counter: the first margin makes a
+# proof likely, and the second makes a second pass much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
-# The smallest sieve is tried on the sample, so its largest rest is known and needs less margin.
-# It leaves out common tokens, so it takes the seed that best keeps those in separate rests.
-_FEW_REST_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN, _FEW_SEEDS = 11, 1.5, 100, 8
+# The smallest sieve is tried on the sample, so its largest bucket counter is known and needs less
+# margin. Some common tokens are not among its candidates, so its seed must keep them apart.
+_FEW_BUCKET_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN, _FEW_SEEDS = 11, 1.5, 100, 8
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 
@@ -45,7 +46,7 @@ _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 class SieveSpec(NamedTuple):
     seed: int
     candidates: Rows  # the stop words first
-    rest_bits: int
+    bucket_bits: int
     kernel: str
 
 
@@ -62,26 +63,27 @@ def count(job: CountJob) -> Answer | Shortfall | None:
         sieve.add(engine.view(tallies := parts[written.parts[0]]))
         engine.release([tallies])
 
-    passes.run(job, "sieve", "sieve-refine", partial(_sifting, spec), take)
+    passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take)
     for rows in job.final_tokens():
         sieve.add_packed(pack(rows))
 
-    hits, rests = sieve.hits(), sieve.rests()
-    tokens = sum(hits[stopped:]) + sum(rests)
+    hits, buckets = sieve.hits(), sieve.bucket_counts()
+    tokens = sum(hits[stopped:]) + sum(buckets)
     found = [(spec.candidates.token(n), hits[n]) for n in range(stopped, len(hits))]
     top = _top(Rows.from_pairs(found), k, query.min_count)
     needed = top.counts[-1] if len(top) == k else query.min_count
-    evidence = f"place {k} needs {needed:,}; any token not counted has at most {max(rests):,}"
-    if max(rests) < needed:
+    evidence = f"place {k} needs {needed:,}; any token not counted has at most {max(buckets):,}"
+    if max(buckets) < needed:
         tell(f"sieve: proved exact: {evidence}")
         return Answer(Ranked([top]), tokens, job.stats)
-    open_rests = bytes(rest >= needed for rest in rests)
-    tell(f"sieve: not proved: {evidence}; {sum(open_rests):,} of {len(rests):,} rests stay open")
-    return Shortfall(top, tokens, partial(_straining, spec, open_rests))
+    open_buckets = bytes(bucket >= needed for bucket in buckets)
+    still_open = f"{sum(open_buckets):,} of {len(buckets):,} bucket counters stay open"
+    tell(f"sieve: not proved: {evidence}; {still_open}")
+    return Shortfall(top, tokens, partial(_open_filtered, spec, open_buckets))
 
 
 @contextmanager
-def _sifting(spec: SieveSpec, context: Context) -> Iterator[TaskCounter]:
+def _open_sieve(spec: SieveSpec, context: Context) -> Iterator[TaskCounter]:
     sieve = Sieve(*spec)
     yield (counter := TaskCounter(sieve))
     with context.create_part() as file:
@@ -90,11 +92,11 @@ def _sifting(spec: SieveSpec, context: Context) -> Iterator[TaskCounter]:
 
 
 @contextmanager
-def _straining(
-    spec: SieveSpec, open_rests: bytes, open_counter: OpenCounter, context: Context
+def _open_filtered(
+    spec: SieveSpec, open_buckets: bytes, open_counter: OpenCounter, context: Context
 ) -> Iterator[TaskCounter]:
     with open_counter(context) as counter:
-        counter.sink = Strainer(Sieve(*spec), open_rests, counter.sink)
+        counter.sink = SieveFilter(Sieve(*spec), open_buckets, counter.sink)
         yield counter
 
 
@@ -104,7 +106,7 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
     if spec := _choose_few(job, k, sampled):
         return spec
     tokens = total(sampled)
-    for room, rest_bits in _SIZES:
+    for room, bucket_bits in _SIZES:
         if room < min(8 * k + len(stop_words), MOST_CANDIDATES):
             continue
         seen = list(_top(sampled, room).pairs())
@@ -112,7 +114,7 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
         if not common:
             return None
         # A token seen once stands for those that the sample has missed.
-        typical = (tokens - sum(count for _, count in seen if count > 1)) / (1 << rest_bits)
+        typical = (tokens - sum(count for _, count in seen if count > 1)) / (1 << bucket_bits)
         next_best = common[-1][1] if len(sampled) > room else 1
         kth = common[min(k, len(common)) - 1][1]
         is_likely = kth > _PROOF_MARGIN * (typical + next_best)
@@ -120,7 +122,7 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
         if is_likely or (can_filter and room == MOST_CANDIDATES):
             chosen = [*sorted(stop_words), *(token for token, _ in common)]
             candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
-            return SieveSpec(job.seed, candidates, rest_bits, job.query.kernel)
+            return SieveSpec(job.seed, candidates, bucket_bits, job.query.kernel)
     return None
 
 
@@ -137,9 +139,9 @@ def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     candidates = Rows.from_pairs([(token, 0) for token in chosen[:FEW_CANDIDATES]])
     best, limit, packed = None, kth / _FEW_MARGIN, pack(sampled)
     for n in range(_FEW_SEEDS):
-        spec = SieveSpec(job.seed ^ n, candidates, _FEW_REST_BITS, job.query.kernel)
+        spec = SieveSpec(job.seed ^ n, candidates, _FEW_BUCKET_BITS, job.query.kernel)
         (sieve := Sieve(*spec)).add_packed(packed)
-        if (largest := max(sieve.rests())) < limit:
+        if (largest := max(sieve.bucket_counts())) < limit:
             best, limit = spec, largest
         if largest * _FEW_MARGIN**2 < kth:
             break

@@ -1,4 +1,4 @@
-"""The engine that runs tasks in worker processes on this machine.
+"""Hands attempts to the workers of the pool.
 
 Each attempt has a thread that talks to its worker, so one that is frozen, or dies halfway through
 a message, blocks no other. Parts are files in the job's scratch folder.
@@ -32,7 +32,9 @@ class _Exchange:
         self._activity: object = None
 
     def pulse(self) -> object:
-        """A task that holds the GIL silences the heartbeat, but still uses a CPU."""
+        """Return a value that changes while the worker lives. A task that holds the GIL silences
+        the heartbeat, so the use of a CPU counts too.
+        """
         if time.monotonic() > self._heard + 2 * HEARTBEAT_SECONDS:
             self._activity, self._heard = self.worker.activity(), time.monotonic()
         return self.beats, self._activity

@@ -1,4 +1,4 @@
-"""What a pool worker tells its parent about a task: news, then `Finished` or `Failed`."""
+"""What a pool worker tells its parent about a task. The last message is `Finished` or `Failed`."""
 
 import pickle
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ class Heartbeat(NamedTuple):
 
 
 class Warned(NamedTuple):
-    """A `FastwcWarning`. It cannot wait for the task's end, which may never come."""
+    """A `FastwcWarning` is sent at once, because the task may never end."""
 
     text: str
 

@@ -82,7 +82,7 @@ def _forward_warnings(reporter: _Reporter) -> None:
             show_here(message, category, *where, **more)
 
     warnings.simplefilter("always", FastwcWarning)
-    # The parent has given those about a pattern, when it checked it.
+    # The parent has already shown the warnings of `re`, when it checked the pattern.
     warnings.filterwarnings("ignore", "Possible (nested )?set", FutureWarning, "fastwc")
     warnings.showwarning = show
 

@@ -137,7 +137,7 @@ def test_the_usual_spellings_are_settled_and_read_as_strptime_does(format):
         f"{any_time(random).replace(tzinfo=random.choice(offsets)):{format}}" for _ in range(200)
     ]
     verdict = settle(["time"], Sample("\n".join([*texts, ""]).encode()), Clues(zone=zone))
-    assert (verdict.fitting, verdict.doubt) == (200, b"")
+    assert (verdict.fitting, verdict.ambiguous) == (200, b"")
     read = reader(*verdict.spelling.forms)
     for text in texts:
         time = datetime.strptime(text, format)

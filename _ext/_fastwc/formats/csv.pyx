@@ -64,7 +64,7 @@ cdef class CsvParser(Parser):
         self.stops = Marks(kernel, delimiter[:1] + quote + b"\r\n")
         self._has_backslashes = dialect.quoting == "backslash"
         self._has_comments = dialect.has_comments
-        self._doubted_width = dialect.width if dialect.doubts_line_ends else 0
+        self._doubted_width = dialect.width if dialect.may_swallow_rows else 0
         self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
         self._header_has_escapes = any([byte in b"".join(header) for byte in (b'"', b"\\")])
         self._ranges = FieldList([pair for pairs in lists for pair in pairs])

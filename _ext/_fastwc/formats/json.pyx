@@ -42,7 +42,7 @@ cdef class JsonParser(Parser):
     """`nodes` has `(column, verbatim column, gives records, columns reached, {key: node})`.
 
     The record's own place is first. Records end at `separator` if there is one, and may then hold
-    line ends. `origin` is the column of `pairing.ORIGIN`, if there is one.
+    line ends. `origin` is the column of `binding.ORIGIN`, if there is one.
     """
 
     cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.

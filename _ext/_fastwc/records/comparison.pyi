@@ -1,5 +1,5 @@
 from _fastwc.records.batch import Batch
-from fastwc.inputs.records.values.comparison import Comparison
+from fastwc.inputs.records.where.comparison import Comparison
 
 class ValueFilter:
     def __init__(self, comparison: Comparison) -> None: ...

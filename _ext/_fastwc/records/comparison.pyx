@@ -1,4 +1,4 @@
-"""A `--where` over a batch. `fastwc.inputs.records.values.comparison` is the specification."""
+"""A `--where` over a batch. `fastwc.inputs.records.where.comparison` is the specification."""
 
 cimport cython
 from libc.stdint cimport uint8_t

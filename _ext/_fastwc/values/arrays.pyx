@@ -20,7 +20,7 @@ cdef extern from "Python.h":
     char *PyOS_double_to_string(double, char code, int precision, int flags, int *) except NULL
 
 
-cdef class Words:
+cdef class Slots:
     """The values of an array whose type has 64 bits."""
 
     cdef View _validity, _data
@@ -43,14 +43,14 @@ cdef class Words:
 
 def fill_counts(Batch batch not None, size_t column, array, size_t places, Offsets zone):
     """Fill a column with counts of 10**-places. With a zone, they are seconds of its local time."""
-    cdef Words words = _fitting(batch, column, array)
+    cdef Slots slots = _fitting(batch, column, array)
     cdef const int64_t *count
     cdef int64_t unit = TENS[min(places, <size_t>PLACES)], offset = 0
     cdef size_t row
     cdef Value *value
     with nogil:
-        for row in range(words.count):
-            count, value = <const int64_t *>words.at(row), values_of(batch, row) + column
+        for row in range(slots.count):
+            count, value = <const int64_t *>slots.at(row), values_of(batch, row) + column
             if not count:
                 continue
             if zone is not None:
@@ -63,14 +63,14 @@ def fill_counts(Batch batch not None, size_t column, array, size_t places, Offse
 
 def fill_floats(Batch batch not None, size_t column, array):
     """Fill a column with doubles. Each counts as its shortest text, and NaN is absent."""
-    cdef Words words = _fitting(batch, column, array)
+    cdef Slots slots = _fitting(batch, column, array)
     cdef const double *real
     cdef size_t row, start
     cdef Decimal number = 0
     cdef Value *value
     cdef int precision
-    for row in range(words.count):
-        real, value = <const double *>words.at(row), values_of(batch, row) + column
+    for row in range(slots.count):
+        real, value = <const double *>slots.at(row), values_of(batch, row) + column
         if not real or isnan(real[0]):
             continue
         start, precision = batch.text.size, EXACT
@@ -83,23 +83,23 @@ def fill_floats(Batch batch not None, size_t column, array):
 
 def float_texts(array):
     """Return the offsets, of 64 bits, and the data of each double's text as JSON writes it."""
-    cdef Words words = Words(array)
+    cdef Slots slots = Slots(array)
     cdef Buffer offsets = Buffer(), text = Buffer()
     cdef const double *real
     cdef size_t row
     append_number(offsets, 0)
-    for row in range(words.count):
-        real = <const double *>words.at(row)
+    for row in range(slots.count):
+        real = <const double *>slots.at(row)
         if real:
             _append_float(text, real[0])
         append_number(offsets, text.size)
     return memoryview(offsets), memoryview(text)
 
 
-cdef Words _fitting(Batch batch, size_t column, array):
+cdef Slots _fitting(Batch batch, size_t column, array):
     if column >= batch.width or len(array) > batch.count:
         raise ValueError("the array does not fit the batch")
-    return Words(array)
+    return Slots(array)
 
 
 cdef inline Decimal _scaled(int64_t count, size_t places) noexcept nogil:

@@ -3,7 +3,7 @@ from collections.abc import Iterable
 from _fastwc.records.batch import Batch
 from _fastwc.values.form import Form
 
-class Reader:
+class ColumnReader:
     def __init__(
         self,
         forms: Iterable[Form],

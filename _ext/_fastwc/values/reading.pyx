@@ -14,7 +14,7 @@ from _fastwc.values.short cimport SHORT_OVERRUN, read_short
 
 
 @cython.final
-cdef class Reader:
+cdef class ColumnReader:
     """`typed`, if given, reads the values whose type says that they are numbers.
 
     `mark` is that of the first form, if that is of bare numbers.

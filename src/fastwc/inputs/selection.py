@@ -10,8 +10,8 @@ from fastwc.errors import UsageError
 from fastwc.inputs.discover.file_filter import FileChoice
 from fastwc.inputs.formats import RECORD_FORMATS
 from fastwc.inputs.read import encodings
-from fastwc.inputs.records.values import conditions
-from fastwc.inputs.records.values.conditions import Condition
+from fastwc.inputs.records.where import conditions
+from fastwc.inputs.records.where.conditions import Condition
 from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector

@@ -32,7 +32,7 @@ class Alphabet:
         return bytes(self._members[atom])
 
     def ranges(self, atom: Atom) -> list[tuple[int, int]]:
-        """Return the same as (lowest, highest) pairs, each on one side of 0x80."""
+        """Return an atom's bytes as (lowest, highest) pairs, each on one side of 0x80."""
         ranges: list[tuple[int, int]] = []
         for byte in self._members[atom]:
             if ranges and ranges[-1][1] == byte - 1 and byte != 0x80:

@@ -43,7 +43,7 @@ class PatternCutter:
             sink.take_tokens([None])
 
     def cut_in_place(self, block: Bytes, crossing: "Crossing") -> None:
-        """The same for a sink that is to know where each token stands, or at least its line."""
+        """Cut for a sink that must know where each token stands, or at least its line."""
         start = crossing.offset
         for piece in self._pieces(block):
             crossing.offset = start

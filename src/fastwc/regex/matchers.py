@@ -44,7 +44,7 @@ class PhraseSearch(NamedTuple):
         return "a search for one phrase" if count == 1 else f"a search for {count:,} phrases"
 
     def atoms(self) -> frozenset[Atom]:
-        """There are none if the text can be searched as it is."""
+        """A search has no atoms if the text can be searched as it is."""
         if self._takes_utf8:
             return frozenset()
         atoms = frozenset(self._atoms_by_character().values())

@@ -63,7 +63,7 @@ class Replacer:
         return Rewriter(self._pass_on, sink, self._pass_on_whole if with_line_ends else None)
 
     def replace_rows(self, rows: Rows) -> Rows:
-        """The same for counted tokens, none of which is empty."""
+        """Replace in counted tokens, none of which is empty."""
         return rewrite_rows(self.replace_lines, rows)
 
     def _pass_on(self, block: Bytes, sink: Sink) -> None:

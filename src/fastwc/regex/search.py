@@ -1,4 +1,4 @@
-"""A matcher at work on block after block, and the screen that spares it lines."""
+"""Runs a matcher on block after block, behind a screen that drops lines which cannot match."""
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import BacktrackingError, Finder, SearchError

@@ -1,10 +1,19 @@
-"""Selectors to the columns that one file has."""
+"""Binds selectors to the columns that one file has.
+
+Two selectors into one list pair element by element. A reader *unnests* such a list: it gives a row
+for each element, with the values from outside the list beside it. If only conditions go into the
+list, its record must still count once. So the rows that stand for one record have the same value in
+the column `ORIGIN`, and follow each other, and all but the first that passes are dropped.
+"""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Generic, NamedTuple, TypeVar
 
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Choice
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values.types import text_bytes
@@ -12,6 +21,7 @@ from fastwc.tokens.selectors import Selector, Slice
 
 Key = TypeVar("Key", bound=Hashable)
 
+ORIGIN = "\0origin"  # the key of that column, which is absent in a row that needs none
 _FIRST_RECORDS = 100
 
 
@@ -41,8 +51,9 @@ class Binding(Generic[Key]):
         """The last keys, which are no names. In a line, they are its numbered fields."""
         return [key for key in self.keys if not isinstance(key, str | Verbatim)]
 
+    @cached_property
     def rivals(self) -> dict[int, tuple[str, str]]:
-        """Return the columns of exact names that gave way to a name in another case, with both."""
+        """The columns of exact names that gave way to a name in another case, with both names."""
         names = [key.name if isinstance(key, Verbatim) else str(key) for key in self.keys]
         found = {}
         for alternatives in self.choices:
@@ -79,8 +90,25 @@ def spellings(selector: Selector, known: Collection[str]) -> list[tuple[str, Sli
 
 
 def known_spelling(selector: Selector, known: Collection[str]) -> list[tuple[str, Slice | None]]:
-    """The same where the known names are all that there are: the best spelling, or none."""
+    """Return the best spelling of a selector that is among the known names, if any is."""
     return [spelling for spelling in spellings(selector, known) if spelling[0] in known][:1]
+
+
+def shared_places(passed: Sequence[set[Key]], spec: ReadSpec) -> dict[Key, bool]:
+    """Return the places that several selectors go through, and so where lists are unnested.
+
+    `passed` has the places on the way of each of `spec.all_selectors`. Each that is returned tells
+    whether its elements are records of their own, since not only conditions go there.
+    """
+    given, tested = passed[: len(spec.selectors)], passed[len(spec.selectors) :]
+    of_given = set[Key]().union(*given)
+    if spec.gives_dicts:  # A dict keeps its lists whole.
+        ways = [places - of_given for places in tested]
+    else:  # The columns of text are read as one.
+        texts = set[Key]().union(*given[: spec.text_columns])
+        ways = [texts, *given[spec.text_columns :], *tested]
+    counts = Counter(place for places in ways for place in places)
+    return {place: place in of_given for place, count in counts.items() if count > 1}
 
 
 def first_columns(

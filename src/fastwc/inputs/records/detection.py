@@ -1,4 +1,4 @@
-"""A text file's layout: from the options, or else from its first bytes, or else from its name."""
+"""Settles a text file's layout from the options, or else its first bytes, or else its name."""
 
 from __future__ import annotations
 
@@ -74,7 +74,7 @@ def shared(
     folder: Source, paths: Sequence[str], texts: list[bytes], spec: ReadSpec
 ) -> Layout | None:
     """Return a layout under which some files of a folder can be read as one, if that is plain."""
-    from fastwc.inputs.records.json import grammar as json
+    from fastwc.inputs.records.json.grammar import opens_with
     from fastwc.inputs.records.values import samples
 
     if any(re.search(_DOCUMENTATION, path) or folder_columns(path) for path in paths):
@@ -82,7 +82,7 @@ def shared(
     layout = _fixed_layout(folder._replace(name=folder.name + paths[0], below=""), spec)
     if not layout and _named_format(spec) in (None, "jsonl"):
         columns = tuple(s.name for s in spec.all_selectors if s.name is not None)
-        if columns and all(json.opens_with(text, columns) for text in texts if text):
+        if columns and all(opens_with(text, columns) for text in texts if text):
             layout = Layout("jsonl", columns)
     if layout and spec.has_steps:
         return samples.shared(folder, layout, b"".join(texts), spec)

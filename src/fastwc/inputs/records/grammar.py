@@ -24,7 +24,7 @@ def filled_lines(text: bytes) -> Iterator[bytes]:
 
 
 class Grammar:
-    """Reads the values of some keys. This one has none, and takes each line as a record.
+    """Reads the values of some keys. This base class has no keys, and takes each line as a record.
 
     A grammar is the specification of its native parser, and reads what that one declines.
     """

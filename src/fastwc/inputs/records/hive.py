@@ -57,7 +57,7 @@ class Partition:
                 self._spec.scanner.records.fill_column(batch, number, texts, None, False)
 
     def add_to(self, records: Iterable[dict[str, Any]], has_all: bool) -> Iterable[dict[str, Any]]:
-        """`has_all` says that the records are to have every column."""
+        """Give dicts the folders' columns: all of them if `has_all`, or else those named."""
         selectors = enumerate(self._spec.selectors)
         named = {each.text: self.values[n] for n, each in selectors if n in self.values}
         if has_all and self._folders:  # A record's own value is written over the folder's.

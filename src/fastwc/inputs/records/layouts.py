@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -12,6 +12,7 @@ from fastwc.inputs.read import blocks
 from fastwc.inputs.records.binding import Binding, known_spelling, spellings
 from fastwc.inputs.records.grammar import Grammar
 from fastwc.inputs.records.hive import folder_columns
+from fastwc.inputs.records.rejections import InvalidRecord, NoMatch
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes
 
@@ -20,11 +21,12 @@ if TYPE_CHECKING:
     from fastwc.inputs.records.batch import Batch
     from fastwc.inputs.storage.files import File
 
+OnFault = Callable[[Exception, int, int], None]
 WHOLE_RECORD = (Selector(),)
 
 
 class Layout(NamedTuple):
-    """It is settled once from a file's head, and every task that reads the file has the same."""
+    """A layout is settled from a file's head, so every task that reads the file has the same."""
 
     format: str  # the name of a row of `FORMATS`, or "" if the file holds no records
     columns: tuple[str, ...] = ()  # of its header, or of its first records
@@ -136,3 +138,29 @@ def _places(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]
         return [(selector.fields, selector.characters)]
     spell = known_spelling if layout.has_all_columns else spellings
     return [*spell(selector, layout.columns)]
+
+
+class BlockParser:
+    """Parses blocks of one layout into a batch. An error names the file `name`."""
+
+    def __init__(self, name: str, layout: Layout, spec: ReadSpec) -> None:
+        scanner, quoted = spec.scanner.records, bool(spec.selection.quoted)
+        self.grammar, self.binding = layout.reader.bind(name, layout, spec)
+        self._parse, self._fill_fields = scanner.parser(self.grammar), None
+        if field_lists := layout.has_lines and self.binding.field_lists:
+            self._fill_fields = scanner.field_filler(field_lists, spec.delimiter, quoted)
+
+    def parse(self, block: Bytes, batch: Batch, on_fault: OnFault = lambda *_: None) -> None:
+        """Refill the batch. `on_fault` gets the error and the span of what is no record."""
+
+        def by_grammar(start: int, end: int) -> None:
+            try:
+                for row in self.grammar.rows(bytes(block[start:end])):
+                    batch.add(start, row)
+            except (InvalidRecord, NoMatch) as error:
+                on_fault(error, start, end)
+
+        batch.clear(len(self.binding.keys))
+        self._parse(block, batch, by_grammar)
+        if self._fill_fields:
+            self._fill_fields(block, batch)

@@ -20,9 +20,9 @@ from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import encode
 
 if TYPE_CHECKING:
-    from fastwc.inputs.records.values.comparison import Comparison
     from fastwc.inputs.records.values.spellings import Form
     from fastwc.inputs.records.values.zones import Zone
+    from fastwc.inputs.records.where.comparison import Comparison
 
 
 class NativeRecordScanner(RecordScanner):
@@ -52,15 +52,15 @@ class NativeRecordScanner(RecordScanner):
         return Forms([form.native() for form in forms]).misfits(lines) if lines else 0
 
     def fill_amounts(
-        self, batch: OwnBatch, column: int, words: Any, places: int | None, zone: Zone | None
+        self, batch: OwnBatch, column: int, array: Any, places: int | None, zone: Zone | None
     ) -> None:
         from _fastwc.values.arrays import fill_counts, fill_floats
         from fastwc.inputs.records.values.times import native_zone
 
         if places is None:
-            fill_floats(batch, column, words)
+            fill_floats(batch, column, array)
         else:
-            fill_counts(batch, column, words, places, None if zone is None else native_zone(zone))
+            fill_counts(batch, column, array, places, None if zone is None else native_zone(zone))
 
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool

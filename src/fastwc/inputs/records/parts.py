@@ -17,7 +17,7 @@ SettledSteps: TypeAlias = tuple[tuple[Step, ...], ...]
 class RecordPart(Protocol):
     spec: ReadSpec  # the job's; if that reads all columns, with a selector for each
     columns: list[str]  # to show when one is not found
-    # For each selector, the columns of the batch that may hold it. One more is `pairing.ORIGIN`.
+    # For each selector, the columns of the batch that may hold it. One more is `binding.ORIGIN`.
     choices: list[list[Choice]]
     declared: set[int] | None  # the selectors that its header or schema has, if it has either
     rejections: Rejections

@@ -1,4 +1,4 @@
-"""A part of a chunk to batches of records: parsed, selected and filtered."""
+"""Reads a part of a chunk as batches of records, which it parses, selects and filters."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
@@ -22,7 +22,7 @@ from fastwc.tokens.text import decode
 class Records(NamedTuple):
     """The records that passed `--where`. The batch has a column for each of the spec's selectors.
 
-    It is used again, so it is valid only until the next one is asked for.
+    The batch is refilled, so it is valid only until the next one is asked for.
     """
 
     batch: Batch
@@ -128,7 +128,7 @@ def _watch_sum(name: str, opened: RecordPart, stats: RecordStats) -> LastRow | N
 def _put_back(part: Excerpt, context: ReadContext) -> Iterator[Records]:
     spec = context.spec
     batch, read = spec.scanner.records.new_batch(), spec.selectors[-1].later_steps[0]
-    rejections = Rejections(part.name, "line", skips=False, before=lambda: 0)
+    rejections = Rejections(part.name)
     apply = spec.scanner.records.step(read)
     for name, row in part.held:
         put_back(row, batch)
@@ -148,7 +148,7 @@ def as_record(text: bytes, file: str, batch: Batch) -> Records:
     """Make a batch of one record, which holds some text that was read without any check."""
     batch.clear(1)
     batch.add(0, [text])
-    return Records(batch, Rejections(file, "line", skips=False, before=lambda: 0), 0, file)
+    return Records(batch, Rejections(file), 0, file)
 
 
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:

@@ -13,7 +13,7 @@ class InvalidRecord(ValueError):
 
 
 class RecordTooLong(InvalidRecord):
-    """It cannot be skipped, since the next record's start is not known for sure."""
+    """This record cannot be skipped, since the next one's start is not known for sure."""
 
 
 class NoMatch(Exception):
@@ -30,9 +30,9 @@ class Rejections:
     def __init__(
         self,
         name: str,
-        unit: str,
-        skips: bool,
-        before: Callable[[], int],
+        unit: str = "line",
+        skips: bool = False,
+        before: Callable[[], int] = lambda: 0,
         locate: Callable[[int], tuple[str, int]] | None = None,
     ) -> None:
         self._unit, self._skips, self._before = unit, skips, before
@@ -52,7 +52,7 @@ class Rejections:
         self._earliest = float("inf") if self._first is None else 0
 
     def end_batches(self) -> None:
-        """Let go of the last one's text, which a cycle would keep until the next collection."""
+        """Let go of the last batch's text, which a cycle would keep until the next collection."""
         self.begin_batch(lambda position: 1)
 
     def reject(self, position: int, reason: str, lines: int | None = None) -> None:

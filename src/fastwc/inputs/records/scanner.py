@@ -16,9 +16,9 @@ from fastwc.tokens.selectors import Ranges, Step
 from fastwc.tokens.text import Bytes, decode, encode
 
 if TYPE_CHECKING:
-    from fastwc.inputs.records.values.comparison import Comparison
     from fastwc.inputs.records.values.spellings import Form
     from fastwc.inputs.records.values.zones import Zone
+    from fastwc.inputs.records.where.comparison import Comparison
 
 # A scanner's functions take the batches that the same scanner made.
 OwnBatch: TypeAlias = Any
@@ -70,7 +70,7 @@ class RecordScanner:
         return count_misfits(forms, lines)
 
     def fill_amounts(
-        self, batch: OwnBatch, column: int, words: Any, places: int | None, zone: Zone | None
+        self, batch: OwnBatch, column: int, array: Any, places: int | None, zone: Zone | None
     ) -> None:
         """Give each record its value of an Arrow array of doubles, or of counts of 10**-places.
 
@@ -80,14 +80,14 @@ class RecordScanner:
 
         from fastwc.inputs.records.values import numbers, zones
 
-        for row, word in zip(batch.rows(), words.to_pylist(), strict=False):
-            if word is None or word != word:
+        for row, value in zip(batch.rows(), array.to_pylist(), strict=False):
+            if value is None or value != value:
                 continue
             if places is None:
-                row[column] = Amount(json.dumps(word).encode(), Decimal(repr(word)))
+                row[column] = Amount(json.dumps(value).encode(), Decimal(repr(value)))
             else:
-                offset = 0 if zone is None else zones.offset_at(zone, word // 10**places)
-                count = word - offset * 10**places
+                offset = 0 if zone is None else zones.offset_at(zone, value // 10**places)
+                count = value - offset * 10**places
                 row[column] = Amount(b"", numbers.exactly(count * 10 ** (numbers.PLACES - places)))
 
     def fill_column(

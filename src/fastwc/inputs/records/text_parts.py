@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from fastwc.errors import InputError
-from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.context import ReadContext
 from fastwc.inputs.read import raw
 from fastwc.inputs.read.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.records import detection
@@ -17,30 +17,10 @@ from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
-from fastwc.inputs.records.layouts import Layout
-from fastwc.inputs.records.rejections import InvalidRecord, NoMatch, RecordTooLong, Rejections
+from fastwc.inputs.records.layouts import BlockParser, Layout
+from fastwc.inputs.records.rejections import NoMatch, RecordTooLong, Rejections
 from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
-
-
-class _Steps:
-    """How text of one layout is read. `name` is that of a file to blame if it cannot be."""
-
-    def __init__(self, name: str, layout: Layout, spec: ReadSpec) -> None:
-        if spec.reads_all_columns:
-            spec = spec._replace(selectors=layout.reader.all_columns(name, layout, spec))
-        self.spec, scanner = spec, spec.scanner.records
-        self.grammar, binding = layout.reader.bind(name, layout, spec)
-        self.width, self.choices = len(binding.keys), binding.choices
-        # A later record may have the very name for which the head had only another spelling.
-        self.rivals = binding.rivals()
-        self.parse = scanner.parser(self.grammar)
-        self.fill_fields = None
-        if field_lists := layout.has_lines and binding.field_lists:
-            self.fill_fields = scanner.field_filler(
-                field_lists, spec.delimiter, bool(spec.selection.quoted)
-            )
-        self.line_filters = spec.scanner.line_filters(spec.selection.record_tests)
 
 
 class TextPart:
@@ -54,10 +34,14 @@ class TextPart:
         blocks: Iterable[Bytes],
         preamble: int,
     ) -> None:
-        steps = context.reused(
-            layout._replace(steps=()), lambda: _Steps(part.name, layout, context.spec)
-        )
-        self._steps, self.spec, self.choices = steps, steps.spec, steps.choices
+        spec = context.spec
+        if spec.reads_all_columns:
+            spec = spec._replace(selectors=layout.reader.all_columns(part.name, layout, spec))
+        make_parser = partial(BlockParser, part.name, layout, spec)
+        self._parser = context.reused(layout._replace(steps=()), make_parser)
+        make_filters = partial(spec.scanner.line_filters, spec.selection.record_tests)
+        self._line_filters = context.reused("record tests", make_filters)
+        self.spec, self.choices = spec, self._parser.binding.choices
         selection = self.spec.selection
         # Where all columns are read, the layout has only the steps of the conditions.
         added = len(self.spec.selectors) - len(context.spec.selectors) if layout.steps else 0
@@ -82,17 +66,15 @@ class TextPart:
         for block in self._blocks:
             kept = block[preamble:] if preamble else block
             preamble = max(preamble - len(block), 0)
-            if self._steps.line_filters:
+            if self._line_filters:
                 self._layout.reader.check_lines(self._name, self._layout, kept)
-            for keep_lines in self._steps.line_filters:
+            for keep_lines in self._line_filters:
                 kept = keep_lines(kept)
             line_of = partial(self._line_of, block, kept, lines_before)
             self.rejections.begin_batch(line_of, partial(self._lines_at, kept))
-            batch.clear(self._steps.width)
-            self._steps.parse(kept, batch, partial(self._add_by_grammar, kept, batch))
-            if self._steps.fill_fields:
-                self._steps.fill_fields(kept, batch)
-            for column, (exact, taken) in self._steps.rivals.items():
+            self._parser.parse(kept, batch, partial(self._on_fault, kept))
+            # A later record may have the very name for which the head had only another spelling.
+            for column, (exact, taken) in self._parser.binding.rivals.items():
                 if batch.has(column):
                     raise InputError(
                         f"{self._name}: has both '{taken}' and, further on, '{exact}'; "
@@ -106,15 +88,12 @@ class TextPart:
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         return self._layout.reader.dicts(batch, self.spec)
 
-    def _add_by_grammar(self, block: Bytes, batch: Batch, start: int, end: int) -> None:
-        try:
-            for row in self._steps.grammar.rows(bytes(block[start:end])):
-                batch.add(start, row)
-        except NoMatch:
+    def _on_fault(self, block: Bytes, error: Exception, start: int, end: int) -> None:
+        if isinstance(error, NoMatch):
             self._stats.unmatched += 1
-        except RecordTooLong as error:
+        elif isinstance(error, RecordTooLong):
             raise self.rejections.error(start, str(error)) from error
-        except InvalidRecord as error:
+        else:
             self.rejections.reject(start, str(error), self._count_lines(block[start:end]))
 
     def _count_lines(self, record: Bytes) -> int:
@@ -126,16 +105,16 @@ class TextPart:
     def _lines_at(self, block: Bytes, position: int) -> int:
         """Count the lines of the valid record at a position."""
         rest = memoryview(block)[position:]
-        start, end = next(self._steps.grammar.spans(rest))
+        start, end = next(self._parser.grammar.spans(rest))
         return self._count_lines(rest[start:end])
 
     def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
         """Number the line of the record at a position in `kept`, which is some of the block."""
-        if self._steps.line_filters:
+        if self._line_filters:
             # Equal lines fare alike, so the first of them is the first to be invalid.
             line = bytes(kept[position:]).splitlines()[0]
             return lines_before + bytes(block).splitlines().index(line) + 1
-        start = len(block) - len(kept) + self._steps.grammar.first_byte(kept, position)
+        start = len(block) - len(kept) + self._parser.grammar.first_byte(kept, position)
         return lines_before + self.spec.scanner.count_lines(block[:start]) + 1
 
 

@@ -1,4 +1,4 @@
-"""The values of an Arrow array as text.
+"""The values of an Arrow array as text, or as the amounts that a step reads.
 
 `pyarrow.array`, `pyarrow.scalar` and `to_numpy` import pandas where it is installed, which takes
 longer than most counts. So arrays are made from buffers here, and read as buffers.
@@ -10,7 +10,7 @@ import json
 from collections.abc import Callable, Sequence
 from decimal import Decimal
 from itertools import accumulate
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -19,12 +19,24 @@ from fastwc.inputs.records.arrow import times
 from fastwc.inputs.records.values.types import text_bytes
 from fastwc.tokens.text import decode
 
+if TYPE_CHECKING:
+    from fastwc.inputs.records.values.spellings import Spelling
+    from fastwc.inputs.records.values.zones import Zone
+
 _AS_BINARY = {
     pa.string(): pa.binary(),
     pa.binary(): pa.binary(),
     pa.large_string(): pa.large_binary(),
     pa.large_binary(): pa.large_binary(),
 }
+
+
+class Amounts(NamedTuple):
+    """The arguments of `RecordScanner.fill_amounts`."""
+
+    array: Any  # of doubles, or of counts of 64 bits
+    places: int | None = None  # of the counts' unit
+    zone: Zone | None = None  # if they are of its local time
 
 
 def holds_text(kind: Any) -> bool:
@@ -75,8 +87,27 @@ def texts(array: Any) -> Any:
     return each(array, interval_text if types.is_interval(kind) else _member_text)
 
 
+def amounts(array: Any, spelling: Spelling) -> Amounts | None:
+    """Return an array's values as they are stored, if they are of a spelling's kind."""
+    kind, types = array.type, pa.types
+    if spelling.kind == "number":
+        if types.is_floating(kind):
+            return Amounts(doubles(array))
+        if types.is_integer(kind) and kind != pa.uint64():
+            return Amounts(array if kind == pa.int64() else array.cast(pa.int64()), 0)
+    if spelling.kind == "time" and types.is_timestamp(kind):
+        return Amounts(
+            array.view(pa.int64()), times.PLACES[kind.unit], None if kind.tz else spelling.zone
+        )
+    if spelling.kind == "time" and types.is_date(kind):
+        return Amounts(array.cast(pa.timestamp("s"), safe=False).view(pa.int64()), 0, spelling.zone)
+    if spelling.kind in ("number", "duration") and types.is_duration(kind):
+        return Amounts(array.view(pa.int64()), times.PLACES[kind.unit])
+    return None
+
+
 def doubles(floats: Any) -> Any:
-    """Widened directly, the 0.1 of a narrower float would be 0.10000000149011612."""
+    """Widen floats through their text, or else a narrow 0.1 would become 0.10000000149011612."""
     if pa.types.is_float64(floats.type):
         return floats
     return floats.cast(pa.float32()).cast(pa.string()).cast(pa.float64())

@@ -32,7 +32,7 @@ def as_dicts(
 
 
 def taken(rows: Any, numbers: list[int]) -> Any:
-    """`take`, but with no import of pandas, and for views of strings too."""
+    """Take some rows without importing pandas, even if they have views of strings."""
     try:
         return rows.take(from_integers(numbers))
     except pa.ArrowNotImplementedError:

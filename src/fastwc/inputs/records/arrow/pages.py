@@ -1,7 +1,7 @@
-"""How much memory the pages of Parquet take. pyarrow inflates each whole, and tells no sizes.
+"""How much memory the pages of Parquet take, since pyarrow inflates each whole.
 
-A page opens with a header in Thrift's compact encoding. Its fields 1 to 3 are the page's type, its
-size, and its size as stored.
+pyarrow's metadata has only the size of a column chunk, which may be one page or a thousand. So this
+reads each page's header, in Thrift's compact encoding: its type, its size, and its size as stored.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ _STOP, _TRUE, _FALSE, _I16, _I32, _I64, _BINARY, _STRUCT = 0, 1, 2, 4, 5, 6, 8, 
 
 
 def held_bytes(read: Callable[[int, int], bytes], column: Any) -> int:
-    """Of one column of a row group: its dictionary and its largest page, stored and inflated."""
+    """Add up a column chunk's dictionary and its largest page, both stored and inflated."""
     start = column.dictionary_page_offset or column.data_page_offset
     end, dictionary, largest = start + column.total_compressed_size, 0, 0
     while start < end:

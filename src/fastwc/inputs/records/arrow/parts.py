@@ -18,9 +18,8 @@ from fastwc.inputs.records.arrow.dicts import as_dicts, python_values, taken
 from fastwc.inputs.records.arrow.nesting import Path
 from fastwc.inputs.records.arrow.unnesting import Unnested
 from fastwc.inputs.records.batch import Batch
-from fastwc.inputs.records.binding import Binding, spellings
+from fastwc.inputs.records.binding import ORIGIN, Binding, shared_places, spellings
 from fastwc.inputs.records.json.grammar import member_at
-from fastwc.inputs.records.pairing import ORIGIN, shared_places
 from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import steps
@@ -241,13 +240,13 @@ class TablePart:
                 f"name a field in it, as in {'.'.join(path)}.{example}"
             )
         scanner = self._context.spec.scanner.records
-        if owners is None and (spelling := self._spellings[column]):
-            from fastwc.inputs.records.arrow import amounts
-
-            if words := amounts.words(values, spelling):
-                scanner.fill_amounts(batch, column, *words)
-                return
-        scanner.fill_column(batch, column, arrays.texts(values), owners, arrays.are_numbers(values))
+        spelling = self._spellings[column] if owners is None else None
+        if spelling and (amounts := arrays.amounts(values, spelling)):
+            scanner.fill_amounts(batch, column, *amounts)
+        else:
+            scanner.fill_column(
+                batch, column, arrays.texts(values), owners, arrays.are_numbers(values)
+            )
 
     @contextmanager
     def _opened(self) -> Iterator[tables.TableFile]:

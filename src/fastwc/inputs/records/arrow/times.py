@@ -10,7 +10,8 @@ from typing import Any
 
 import pyarrow as pa
 
-_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+PLACES = {"s": 0, "ms": 3, "us": 6, "ns": 9}  # of a second, in each unit
+_PER_SECOND = {unit: 10**places for unit, places in PLACES.items()}
 _DAY = 86_400
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _FIRST_DAY, _LAST_DAY = -719_161, 2_932_895  # a day within the years 1 to 9999
@@ -31,7 +32,7 @@ def formatter(kind: Any) -> Callable[[int], str]:
 
 
 def cast_to_text(array: Any, counts: Any) -> Any:
-    """Return the same texts, many times sooner, for the usual dates and timestamps; else None."""
+    """Return the texts that `formatter` gives, by Arrow's casts, or None for unusual values."""
     from pyarrow import compute
 
     kind = array.type

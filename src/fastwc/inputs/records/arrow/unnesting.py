@@ -12,7 +12,7 @@ from fastwc.inputs.records.arrow.nesting import Path
 
 
 class Unnested:
-    """The rows that an Arrow batch becomes. `lists` is what `pairing.shared_places` gave."""
+    """The rows that an Arrow batch becomes. `lists` is what `binding.shared_places` gave."""
 
     def __init__(self, rows: Any, lists: Mapping[Path, bool]) -> None:
         self._rows = rows

@@ -95,7 +95,7 @@ class CsvGrammar(Grammar):
         cells, fault = _split(row, dialect)
         if fault == _LOST:
             raise RecordTooLong(fault)
-        if len(lines) > 1 and dialect.doubts_line_ends:
+        if len(lines) > 1 and dialect.may_swallow_rows:
             widths = {line.count(dialect.delimiter) + 1 for line in lines if line}
             if widths == {dialect.width}:
                 raise RecordTooLong(_LINES_OR_CELL)

@@ -18,18 +18,17 @@ from fastwc.inputs.records.csv.row_ends import Dialect
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.layouts import Layout
 from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.inputs.records.values.numbers import is_absent, is_currency, is_number, unit_of
 from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import decode, encode
 
 _ROWS = 40
 _DELIMITERS = (b",", b";", b"\t", b"|")
 _EXCEL_HINT = re.compile(rb'(?i)"?sep=([^"\r\n])"?(?=[\r\n])')
-_ABSENT = {"", "-", "na", "n/a", "#n/a", "nan", "null", "none", r"\n"}
-_CURRENCY = "[$¢-¥₠-₿]"
-_NUMBER_OR_TIME = (
-    rf"[-+(]?(?:{_CURRENCY} ?-?)?[.,]?\d(?:[.,' \xa0\u202f]?\d)*\.?(?:[eE][-+]?\d+)?"
-    rf"(?:\s?(?:%|{_CURRENCY}|[nµum]?s))?\)?"
-    r"|(?:\d{1,4}[-/.](?:\d\d?|[A-Z][a-z]{2})[-/.]\d{1,4}(?:[T :]|\Z)|\d{4}-\d\d\Z|(?=\d))"
+# This takes more than `values.times` does, since a header may also stand over times that need
+# `--time-format`. It takes no time that starts with a word, which is a likely name for a column.
+_TIME_SHAPE = (
+    r"(?:\d{1,4}[-/.](?:\d\d?|[A-Z][a-z]{2})[-/.]\d{1,4}(?:[T :]|\Z)|\d{4}-\d\d\Z|(?=\d))"
     r"(?:\d\d?:\d\d[\d:.,]*(?: ?[APap][Mm])?(?: ?(?:Z|UTC|[-+][\d:]+))?)?"
 )
 
@@ -241,16 +240,17 @@ def _heads_numbers(table: list[_Row]) -> bool:
         cells = [
             row.cells[number] for row in below if row.cells[number:] and row.cells != header.cells
         ]
-        values = [cell for cell in cells if not _is_absent(cell)]
+        values = [cell for cell in cells if not is_absent(encode(cell))]
         is_index = not name and len(cells) > 1 and cells == [*map(str, range(len(cells)))]
-        if is_index or (values and not _is_absent(name) and all(map(_is_number_or_time, values))):
+        has_name = not is_absent(encode(name))
+        if is_index or (values and has_name and all(map(_is_number_or_time, values))):
             return True
     return False
 
 
-def _is_absent(cell: str) -> bool:
-    return cell.strip().lower() in _ABSENT
-
-
 def _is_number_or_time(cell: str) -> bool:
-    return bool(cell.strip() and re.fullmatch(_NUMBER_OR_TIME, cell.strip()))
+    """A name such as `1st` or `24h` is no number, so only currencies, % and seconds are units."""
+    text = encode(re.sub(r"\s?[nµum]?s\Z", "", cell.strip().strip("()")))
+    unit = "".join(unit_of(text) or ())
+    has_plain_unit = unit in ("", "%") or is_currency(unit)
+    return (has_plain_unit and is_number(text)) or bool(re.fullmatch(_TIME_SHAPE, cell.strip()))

@@ -21,14 +21,14 @@ def settle(text: bytes, dialect: Dialect, is_cut_short: bool) -> Dialect:
     escaped = dialect._replace(quoting="backslash")
     if rb"\"" in text and len(_faults(text, escaped, is_cut_short)) < len(faults):
         return escaped
-    may_be_unquoted = faults or dialect.doubts_line_ends
+    may_be_unquoted = faults or dialect.may_swallow_rows
     if may_be_unquoted and not dialect.is_declared and _seems_unquoted(text, dialect, faults):
         return dialect._replace(quoting="none")
     return dialect
 
 
 def _is_plainly_quoted(text: bytes, dialect: Dialect) -> bool:
-    """A quick test that most files pass: every quote belongs to a cell that is wholly quoted."""
+    """Whether every quote belongs to a cell that is wholly quoted, as in most files."""
     syntax = syntax_of(dialect)
     cell = rb'(?:(?<=%s)|(?<![^\r\n]))"%s%s' % (syntax.mark, syntax.inside, syntax.closing)
     return re.fullmatch(rb'[^"]*+(?:%s[^"]*+)*+' % cell, text) is not None

@@ -47,7 +47,7 @@ class Dialect(NamedTuple):
     has_comments: bool = False  # whether a line that starts with `#` is no row
 
     @property
-    def doubts_line_ends(self) -> bool:
+    def may_swallow_rows(self) -> bool:
         """Databases write TSV with no quoting, so two quotes on different lines may be chance."""
         return self.delimiter == b"\t" and self.width > 1 and not self.is_declared
 

@@ -13,10 +13,9 @@ from itertools import accumulate, product
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from fastwc.inputs.records.binding import Verbatim
+from fastwc.inputs.records.binding import ORIGIN, Verbatim
 from fastwc.inputs.records.grammar import Grammar
 from fastwc.inputs.records.json.framing import SEPARATOR, UNCLOSED, may_hide_records
-from fastwc.inputs.records.pairing import ORIGIN
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values.types import Number, Row, Value, text_bytes
 from fastwc.tokens.text import Bytes, decode
@@ -45,7 +44,7 @@ _decode = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constan
 
 
 class JsonGrammar(Grammar):
-    """The value of a `Verbatim` name is JSON text. `lists` is from `pairing.shared_places`."""
+    """The value of a `Verbatim` name is JSON text. `lists` is from `binding.shared_places`."""
 
     def __init__(
         self,
@@ -117,25 +116,17 @@ class JsonGrammar(Grammar):
 
 
 def value_at(node: Any, name: str) -> Value:
-    """Follow a column's name into a record. Dots descend, unless a key has that very name.
+    """Return what `member_at` finds, as the value of a batch.
 
     >>> value_at({"a": [{"b": "x"}, {"b": "y"}]}, "a.b"), value_at({"a.b": "x", "a": {}}, "a.b")
     ([b'x', b'y'], b'x')
     """
-    if isinstance(node, list):
-        found = [value_at(element, name) for element in node]
-        return _joined(found) if any(value is not None for value in found) else None
-    if isinstance(node, dict):
-        for key, rest in splits(name):
-            if key in node:
-                value = value_at(node[key], rest) if rest else _value(node[key])
-                if value is not None:
-                    return value
-    return None
+    member = member_at(node, name, ABSENT)
+    return None if member is ABSENT else _value(member)
 
 
 def member_at(node: Any, name: str, default: Any = None) -> Any:
-    """The same as `value_at`, but the value is left as it is, and lists keep their shape.
+    """Follow a column's name into a record. Dots descend, unless a key has that very name.
 
     >>> member_at({"a": [{"b": 1}, {}, {"b": [2]}]}, "a.b")
     [1, None, [2]]
@@ -175,7 +166,7 @@ def is_valid(text: bytes) -> bool:
 
 
 def may_wrap_records(text: bytes, on_one_line: bool) -> bool:
-    """A quick test that a text passes if it is one object around an array of records."""
+    """Tell quickly whether a text may be one object around an array of records."""
     line = _OBJECT_LINE.match(text, start := len(text) - len(text.lstrip()))
     if not line or (on_one_line and _SPACES.fullmatch(text, line.end()) is None):
         return False

@@ -13,18 +13,26 @@ from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats import format_by_name
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import (
+    ORIGIN,
     Binding,
     Verbatim,
     first_columns,
     known_spelling,
+    shared_places,
     spellings,
 )
 from fastwc.inputs.records.grammar import HEAD_BYTES, Grammar, filled_lines
-from fastwc.inputs.records.json import grammar as json
-from fastwc.inputs.records.json.framing import Framer, whole_records
+from fastwc.inputs.records.json.framing import SEPARATOR, Framer, whole_records
+from fastwc.inputs.records.json.grammar import (
+    JOURNAL_KEY,
+    JsonGrammar,
+    is_valid,
+    may_wrap_records,
+    names_in,
+    splits,
+)
 from fastwc.inputs.records.json.wrappers import Path, Unwrapper
 from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader
-from fastwc.inputs.records.pairing import ORIGIN, shared_places
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes, decode
 
@@ -52,9 +60,9 @@ class JsonReader(Reader):
     def recognises(self, head: bytes, spec: ReadSpec) -> bool:
         """Some logs of JSON Lines open with a banner."""
         lines = [*islice(filled_lines(head), _FIRST_LINES)]
-        if any(line.lstrip().startswith(b"{") and json.is_valid(line) for line in lines):
+        if any(line.lstrip().startswith(b"{") and is_valid(line) for line in lines):
             return True
-        return len(head) < HEAD_BYTES and all(map(json.is_valid, lines))
+        return len(head) < HEAD_BYTES and all(map(is_valid, lines))
 
     def fixed_layout(self, name: str, spec: ReadSpec) -> None:
         return None
@@ -65,7 +73,7 @@ class JsonReader(Reader):
             return found
         is_framed = self.format == "json"
         records = _records(head, spec.scanner.records.framer()) if is_framed else filled_lines(head)
-        return Layout(self.format, first_columns(records, json.names_in, spec.all_selectors))
+        return Layout(self.format, first_columns(records, names_in, spec.all_selectors))
 
     def describe(self, layout: Layout) -> str:
         wrapper = layout.dialect
@@ -98,9 +106,7 @@ class JsonReader(Reader):
         if is_framed and binding.field_lists:
             raise UsageError(f"{name}: is a JSON document, so name a column, not a field number")
         names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
-        return json.JsonGrammar(
-            names, is_framed, lists, json.JOURNAL_KEY in layout.columns
-        ), binding
+        return JsonGrammar(names, is_framed, lists, JOURNAL_KEY in layout.columns), binding
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         return WHOLE_RECORD
@@ -115,13 +121,13 @@ def format_at_start(head: bytes) -> str | None:
     """Return "jsonl" or "json", if the text starts as one of them does."""
     first, second = [*islice(filled_lines(head), 2), b"", b""][:2]
     if re.match(_ARRAY_START, head):
-        return "jsonl" if second and json.is_valid(first) else "json"
+        return "jsonl" if second and is_valid(first) else "json"
     if not re.match(rb'\s*\{\s*["}]', head):
         return None
-    if not second or json.is_valid(first):
+    if not second or is_valid(first):
         return "jsonl"
     # The first record goes on in the next line, unless that is a record and the first is damaged.
-    return "jsonl" if second.startswith(b"{") and json.is_valid(second) else "json"
+    return "jsonl" if second.startswith(b"{") and is_valid(second) else "json"
 
 
 def starts_with_records(head: bytes) -> bool:
@@ -131,7 +137,7 @@ def starts_with_records(head: bytes) -> bool:
     if format_at_start(head) == "jsonl":
         lines = [line.lstrip() for line in islice(filled_lines(head), _FIRST_LINES)]
         are_most = 2 * sum(line.startswith((b"{", b"[")) for line in lines) > len(lines)
-        return are_most and (len(head) == HEAD_BYTES or any(map(json.is_valid, lines[:2])))
+        return are_most and (len(head) == HEAD_BYTES or any(map(is_valid, lines[:2])))
     text = decode(head[start.start(1) :])
     try:
         _, end = JSONDecoder(strict=False).raw_decode(text)
@@ -143,7 +149,11 @@ def starts_with_records(head: bytes) -> bool:
 def _records(head: bytes, framer: Framer) -> Iterator[bytes]:
     pieces = (head[start : start + _PIECE] for start in range(0, len(head), _PIECE))
     for block in whole_records(pieces, framer, "the head"):
-        yield from (block[start:end] for start, end in json.JsonGrammar([], True).spans(block))
+        yield from _frames(block)
+
+
+def _frames(framed: bytes) -> Iterator[bytes]:
+    return filter(None, framed.split(SEPARATOR))
 
 
 def _may_be_wrapper(name: str, format: str, head: bytes, spec: ReadSpec) -> bool:
@@ -154,7 +164,7 @@ def _may_be_wrapper(name: str, format: str, head: bytes, spec: ReadSpec) -> bool
         has_names = all(s.name is not None for s in spec.all_selectors)
         if is_named or picks_lines or not has_names or not (spec.selectors or spec.gives_dicts):
             return False
-    return json.may_wrap_records(head, on_one_line=format == "jsonl")
+    return may_wrap_records(head, on_one_line=format == "jsonl")
 
 
 def _wrapped(name: str, head: bytes, spec: ReadSpec) -> Layout | None:
@@ -163,13 +173,12 @@ def _wrapped(name: str, head: bytes, spec: ReadSpec) -> Layout | None:
         framed = unwrapper.frame(head)
     except InputError:
         return None
-    if unwrapper.wrappers != 1 or not unwrapper.path or not json.is_valid(unwrapper.outline):
+    if unwrapper.wrappers != 1 or not unwrapper.path or not is_valid(unwrapper.outline):
         return None
     wrapper = Wrapper(unwrapper.path, is_unwrapped=True)
-    records = (framed[start:end] for start, end in json.JsonGrammar([], True).spans(framed))
     named = [selector for selector in spec.all_selectors if selector.name is not None]
-    inner = first_columns(records, json.names_in, [_without(wrapper.prefix, s) for s in named])
-    outer, prefix = json.names_in(unwrapper.outline), wrapper.prefix
+    inner = first_columns(_frames(framed), names_in, [_without(wrapper.prefix, s) for s in named])
+    outer, prefix = names_in(unwrapper.outline), wrapper.prefix
     for selector in (s for s in named if not s.text.startswith(prefix)):
         if selector.text.startswith(".") or not _is_among(selector, inner):
             wrapper = wrapper._replace(is_unwrapped=False)
@@ -184,7 +193,7 @@ def _wrapped(name: str, head: bytes, spec: ReadSpec) -> Layout | None:
 
 def _is_among(selector: Selector, columns: Iterable[str]) -> bool:
     """Whether a selector names one of some columns, or an object around one."""
-    return bool(known_spelling(selector, {key for c in columns for key, _ in json.splits(c)}))
+    return bool(known_spelling(selector, {key for c in columns for key, _ in splits(c)}))
 
 
 def _without(prefix: str, selector: Selector) -> Selector:
@@ -207,4 +216,4 @@ def _places(selector: Selector, layout: Layout, keeps_type: bool) -> list[tuple[
 
 def _passed(places: list[tuple[Any, Slice | None]]) -> set[str]:
     names = [key for key, _ in places if isinstance(key, str)]
-    return {start for name in names for start, rest in json.splits(name) if rest}
+    return {start for name in names for start, rest in splits(name) if rest}

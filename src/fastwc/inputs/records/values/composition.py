@@ -28,7 +28,7 @@ class Composed(dict[bytes, bytes]):
 
 
 class Composer:
-    """Selects the values of a part's batches, with those composed that are to be."""
+    """Selects the values of a part's batches, and composes those that must be in NFC."""
 
     def __init__(self, part: RecordPart, composed: Composed) -> None:
         spec, self._composed = part.spec, composed

@@ -11,11 +11,11 @@ from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.records import detection
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.parts import SettledSteps
-from fastwc.inputs.records.values.conditions import Condition
 from fastwc.inputs.records.values.order import KINDS, Order, make_order
 from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.spellings import Spelling
 from fastwc.inputs.records.values.steps import clues_of, reading_in
+from fastwc.inputs.records.where.conditions import Condition
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.tokens.selectors import Selector
 

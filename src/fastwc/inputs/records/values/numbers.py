@@ -136,6 +136,15 @@ def unit_of(text: bytes) -> tuple[str, str] | None:
     )
 
 
+def number_forms(text: bytes) -> list[Numbers]:
+    """Return the forms that a lone text may be in: with its own unit, and with either mark."""
+    return [Numbers(mark, *unit_of(text) or ()) for mark in (POINT, COMMA)]
+
+
+def is_number(text: bytes) -> bool:
+    return any(form.read(text) is not None for form in number_forms(text))
+
+
 class Durations(NamedTuple):
     """Durations as Go writes them, or ISO 8601's after `PT`. Each part keeps 18 places.
 

@@ -19,17 +19,17 @@ from fastwc.inputs.records.values.types import Amount, Misfit, Number
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:
-    from _fastwc.values.reading import Reader
+    from _fastwc.values.reading import ColumnReader
 
 _MOST_SHOWN = 40
 _INFINITIES = (b"Infinity", b"-Infinity", b"inf", b"-inf")  # as JSON's writers and Arrow have them
 
 
 class Reading(NamedTuple):
-    """A selector has it as the options ask for it. Each file's head then gives it a `spelling`."""
+    """The options give a selector this step, and each file's head then gives it a `spelling`."""
 
     kinds: tuple[Kind, ...]  # It reads the first of them that the column has.
-    is_summed: bool = False  # Then a number must fit in a sum.
+    is_summed: bool = False  # whether a number must fit in a sum
     is_tolerant: bool = False  # whether any other value is just text, and never a fault
     unit: tuple[str, ...] = ()  # that of the condition's VALUE, for a head that has no values
     spelling: Spelling = Spelling("number", (Numbers(),))
@@ -50,15 +50,15 @@ class Reading(NamedTuple):
             return Decimal(text.decode()) if text in _INFINITIES else Numbers().read(text)
         return self.spelling.read(text)
 
-    def native(self) -> Reader:
-        from _fastwc.values.reading import Reader
+    def native(self) -> ColumnReader:
+        from _fastwc.values.reading import ColumnReader
 
         spelling = self.spelling
         typed = Numbers().native() if spelling.kind == "number" else None
         forms, rivals = ([form.native() for form in some] for some in spelling[1:3])
         own = spelling.forms[0]
         mark = own.mark if isinstance(own, Numbers) and not own.before + own.after else None
-        return Reader(forms, rivals, typed, mark, self.is_strict, self.is_summed)
+        return ColumnReader(forms, rivals, typed, mark, self.is_strict, self.is_summed)
 
     @property
     def unit_name(self) -> str:

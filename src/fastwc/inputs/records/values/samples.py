@@ -9,12 +9,10 @@ from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read import blocks
 from fastwc.inputs.records.grammar import Head
-from fastwc.inputs.records.layouts import Layout
-from fastwc.inputs.records.rejections import InvalidRecord, NoMatch
+from fastwc.inputs.records.layouts import BlockParser, Layout
 from fastwc.inputs.records.values import steps, totals
 from fastwc.inputs.records.values.spellings import Sample, is_evident
 from fastwc.inputs.sources import Source
-from fastwc.tokens.text import Bytes
 
 
 def settled(source: Source, layout: Layout, head: Head, spec: ReadSpec) -> Layout:
@@ -52,27 +50,8 @@ def _sampler(
     name: str, layout: Layout, head: Head, spec: ReadSpec, whole: bool = False
 ) -> steps.Sampler:
     """A record that is invalid gives no values, and nor does one that the head cuts short."""
-    scanner = spec.scanner.records
-    grammar, binding = layout.reader.bind(name, layout, spec)
-    field_lists = binding.field_lists if layout.has_lines else []
-    parse, batch = scanner.parser(grammar), scanner.new_batch()
+    parser, batch = BlockParser(name, layout, spec), spec.scanner.records.new_batch()
     columns = [n for n, selector in enumerate(spec.all_selectors) if whole or selector.later_steps]
-
-    def fill(block: Bytes) -> None:
-        def by_grammar(start: int, end: int) -> None:
-            with suppress(InvalidRecord, NoMatch):
-                for row in grammar.rows(bytes(block[start:end])):
-                    batch.add(start, row)
-
-        batch.clear(len(binding.keys))
-        parse(block, batch, by_grammar)
-        if field_lists:
-            scanner.field_filler(field_lists, spec.delimiter, bool(spec.selection.quoted))(
-                block, batch
-            )
-        if spec.selection.strip_ansi:
-            spec.scanner.cleaning.strip_values(batch)
-        batch.select(binding.choices)
 
     @cache
     def samples(size: int) -> dict[int, Sample]:
@@ -85,7 +64,10 @@ def _sampler(
                 kept, preamble = block[preamble:], max(preamble - len(block), 0)
                 if spec.selection.strip_ansi and layout.has_lines:
                     kept = spec.scanner.cleaning.strip_lines(kept)
-                fill(kept)
+                parser.parse(kept, batch)
+                if spec.selection.strip_ansi:
+                    spec.scanner.cleaning.strip_values(batch)
+                batch.select(parser.binding.choices)
                 found = {n: before.plus(*batch.sample(n)) for n, before in found.items()}
         return found
 

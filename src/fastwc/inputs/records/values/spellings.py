@@ -66,7 +66,7 @@ class Sample(NamedTuple):
 class Spelling(NamedTuple):
     kind: Kind
     forms: tuple[Form, ...]  # The first that reads a value is taken.
-    rivals: tuple[Form, ...] = ()  # What only these read came too late to settle them.
+    rivals: tuple[Form, ...] = ()  # A value that only these read is ambiguous, and so invalid.
     zone: Zone = 0
 
     def read(self, text: bytes) -> Decimal | None:
@@ -77,7 +77,7 @@ class Verdict(NamedTuple):
     spelling: Spelling
     fitting: int = 0  # how many values it reads
     misfits: int = 0  # how many others are not absent
-    doubt: bytes = b""  # a value that rivals read differently, if the head does not settle them
+    ambiguous: bytes = b""  # a value that rivals read differently, if the head leaves them open
     is_firm: bool = False  # whether it has values, and no rivals that more values could tell apart
 
 
@@ -105,7 +105,7 @@ def settle(
 
     >>> settle(["number"], Sample(b"1.200\\n1,5\\n"), Clues()).spelling.read(b"1.200")
     Decimal('1200')
-    >>> settle(["number"], Sample(b"1.200\\n300\\n"), Clues()).doubt
+    >>> settle(["number"], Sample(b"1.200\\n300\\n"), Clues()).ambiguous
     b'1.200'
     """
     for kind in [likely.kind] if likely else kinds:
@@ -191,8 +191,8 @@ def _judged(candidate: Spelling, lines: bytes, present: int, count: CountMisfits
     if not misfits or left <= misfits[0]:
         return Verdict(candidate, present - left, left)
     unread = (text for text in _present(lines) if candidate.read(text) is None)
-    doubt = next(text for text in unread if read_by_any(candidate.rivals, text) is not None)
-    return Verdict(candidate, present - misfits[0], misfits[0], doubt)
+    ambiguous = next(text for text in unread if read_by_any(candidate.rivals, text) is not None)
+    return Verdict(candidate, present - misfits[0], misfits[0], ambiguous)
 
 
 def _numbers(mark: str, before: str = "", after: str = "") -> Spelling:

@@ -15,16 +15,16 @@ from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.parts import SettledSteps
-from fastwc.inputs.records.values.conditions import Condition
 from fastwc.inputs.records.values.types import text_bytes
+from fastwc.inputs.records.where.conditions import Condition
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
-    from fastwc.inputs.records.values.comparison import Comparison
     from fastwc.inputs.records.values.reading import Reading
     from fastwc.inputs.records.values.spellings import Clues, Spelling
+    from fastwc.inputs.records.where.comparison import Comparison
 
 # Gives a `Sample` for a selector's number, from so many bytes of a file's head.
 Sampler: TypeAlias = Callable[[int, int], Any]
@@ -60,17 +60,16 @@ def settle(
                 break
             likely = verdict.spelling if verdict.fitting else None
         spelling = verdict.spelling
-        if verdict.doubt and not step.is_tolerant:
-            value = f"{selector.text!r} has '{shown(verdict.doubt)}'"
+        share = verdict.fitting / (verdict.fitting + verdict.misfits or 1)
+        if verdict.ambiguous and not step.is_tolerant:
+            value = f"{selector.text!r} has '{shown(verdict.ambiguous)}'"
             raise InputError(f"{source.name}: {value}, {_cure(spelling)}")
         if spelling.kind == "time" and verdict.fitting:
             clues = clues._replace(zone=spelling.zone)
         return step._replace(
             spelling=spelling._replace(rivals=()) if step.is_tolerant else spelling,
             is_strict=step.is_summed or not (step.is_tolerant or mixed[column]),
-            share=0
-            if verdict.doubt
-            else verdict.fitting / (verdict.fitting + verdict.misfits or 1),
+            share=0 if verdict.ambiguous else share,
         )
 
     return tuple(
@@ -166,14 +165,14 @@ class BatchSteps:
 def _comparison(
     name: str, condition: Condition, reading: Reading | None, spec: ReadSpec
 ) -> Comparison:
-    from fastwc.inputs.records.values.comparison import Comparison
+    from fastwc.inputs.records.where.comparison import Comparison
 
     if condition.operator.endswith("~"):
         return Comparison(condition.operator, (), pattern=re.compile(condition.texts[0]))
     comparison = Comparison(condition.operator, tuple(map(text_bytes, condition.texts)))
     if not reading:
         return comparison
-    from fastwc.inputs.records.values import operands
+    from fastwc.inputs.records.where import operands
 
     numbers = []
     for operand in condition.values:

@@ -1,6 +1,6 @@
 """A file's last row may be the total of the others, which `--sum` must not add again.
 
-No task knows by itself whether a row is that. So a part's last row is held back if its key is
+No task knows by itself whether a row is a total. So a part's last row is held back if its key is
 empty or says "total", and each task tells what its rows add up to. Once all are done, the caller
 knows which of those rows are totals, and one more task counts the others.
 """

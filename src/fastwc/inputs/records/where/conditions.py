@@ -1,4 +1,4 @@
-"""`--where`: conditions as the user wrote them. `inputs.values.comparison` has what they mean."""
+"""`--where`: conditions as the user wrote them. `comparison` has what they mean."""
 
 import re
 from collections.abc import Iterator
@@ -98,7 +98,7 @@ def _condition(text: str, masked: str, time_format: str) -> Condition:
     is_equality = operator in ("=", "!=")
     if not bare or (is_equality and not re.search(r"\d", "".join(bare))):
         return Condition(selector, operator, (*texts, *bare)[: None if is_equality else 1])
-    from fastwc.inputs.records.values import operands
+    from fastwc.inputs.records.where import operands
 
     try:
         reading, as_text, values = operands.classify(bare, is_equality, time_format, bool(texts))

@@ -9,10 +9,11 @@ from decimal import Decimal
 from fastwc.errors import UsageError
 from fastwc.inputs.records.values.numbers import (
     COMMA,
-    POINT,
     Durations,
     Numbers,
     is_currency,
+    is_number,
+    number_forms,
     unit_of,
 )
 from fastwc.inputs.records.values.reading import Reading
@@ -76,9 +77,8 @@ def kinds_of(operand: str, clues: Clues) -> tuple[Kind, ...]:
         return ()
     if Durations().read(text) is not None and operand != "0":
         return ("duration",)
-    is_number = any(form.read(text) is not None for form in _numbers(text))
-    kinds: list[Kind] = ["number"] if is_number else []
-    if not is_number or len(operand) >= len("20250301"):
+    kinds: list[Kind] = ["number"] if is_number(text) else []
+    if not kinds or len(operand) >= len("20250301"):
         times: tuple[Kind, ...] = ("time", "time of day")
         kinds += [kind for kind in times if next(_times(kind, text, clues), None)]
     return tuple(kinds)
@@ -102,10 +102,6 @@ def read(operand: str, spelling: Spelling, clues: Clues) -> Decimal:
     return readings[0]
 
 
-def _numbers(text: bytes) -> list[Numbers]:
-    return [Numbers(mark, *unit_of(text) or ()) for mark in (POINT, COMMA)]
-
-
 def _number(operand: str, own: Form, clues: Clues) -> Decimal:
     text = text_bytes(operand)
     unit = "".join(unit_of(text) or ())
@@ -113,7 +109,7 @@ def _number(operand: str, own: Form, clues: Clues) -> Decimal:
     if unit and unit != own_unit and (own_unit or not is_currency(unit)):
         has = f"is in {own_unit}" if own_unit else "has none"
         raise UsageError(f"{operand!r} has the unit {unit}, but the column {has}")
-    with_point, with_comma = (form.read(text) for form in _numbers(text))
+    with_point, with_comma = (form.read(text) for form in number_forms(text))
     if with_point is None or (with_comma is not None and clues.mark == COMMA):
         assert with_comma is not None
         return with_comma

@@ -1,0 +1,1 @@
+"""`--where`: the syntax of a condition, the kind of its VALUE, and its test of a column."""

@@ -1,11 +1,14 @@
-"""Scores pairs of tokens by G². `fastwc.counting.measures.association` is the plain twin, and agrees to the bit."""
+"""G² of pairs of tokens, and of one text against another.
+
+`fastwc.counting.measures.association` is the plain twin, and agrees to the bit.
+"""
 
 cimport cython
 from libc.math cimport log1p
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
-from _fastwc.buffers cimport Buffer, append, append_number, room
+from _fastwc.buffers cimport Buffer, View, append, append_number, room
 from _fastwc.count.table cimport Table
 from _fastwc.rows cimport OVERRUN, Row, RowsView, RowWriter, copy_token, row_at, swap_bytes
 from _fastwc.summary.cells cimport append_cell
@@ -112,8 +115,26 @@ cdef class Margins:
         return _g2(pair.count, first[0], second[0], self._total)
 
 
-cdef double _g2(int64_t count, int64_t first, int64_t second, int64_t total) noexcept nogil:
-    cdef double excess = <double>(<Wide>count * total - <Wide>first * second)
+def contrasts(rows, counts_b, totals):
+    cdef RowsView a = RowsView(rows)
+    cdef View b = View(counts_b)
+    cdef int64_t total_a = totals[0], total_b = totals[1]
+    cdef Buffer scores = Buffer()
+    cdef double score
+    cdef Wide in_a, in_b
+    cdef size_t i
+    if b.size != a.columns.length * sizeof(int64_t):
+        raise ValueError("each row needs one count in B")
+    with nogil:
+        for i in range(a.columns.length):
+            in_a, in_b = a.columns.counts[i], (<const int64_t *>b.data)[i]
+            score = _g2(in_a, in_a + in_b, total_a, <Wide>total_a + total_b)
+            append(scores, &score, sizeof(score))
+    return memoryview(scores).cast("d")
+
+
+cdef double _g2(Wide count, Wide first, Wide second, Wide total) noexcept nogil:
+    cdef double excess = <double>(count * total - first * second)
     if excess <= 0:
         return -1
     cdef double both = _term(count, excess, first, second)
@@ -123,8 +144,8 @@ cdef double _g2(int64_t count, int64_t first, int64_t second, int64_t total) noe
     return max(2 * ((both + neither) + (only_first + only_second)), 0.0)
 
 
-cdef inline double _term(int64_t observed, double over, double row, double column) noexcept nogil:
-    # Stored, so that no compiler fuses the product with the sum, which would round otherwise.
+cdef inline double _term(double observed, double over, double row, double column) noexcept nogil:
+    # The term is volatile so that no compiler fuses the product with the sum, and rounds otherwise.
     cdef volatile double term = 0
     if observed:
         term = observed * log1p(over / (row * column))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Protocol
 
@@ -48,6 +48,11 @@ class Backend(Protocol):
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
         """Make what scores some of `total` pairs of tokens."""
+
+    def contrasts(
+        self, rows: Rows, counts_b: memoryview, totals: tuple[int, int]
+    ) -> Sequence[float]:
+        """Return the G² of each token of A against B; or -1, unless it is typical of A."""
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         """Make the function that leaves out the rule's stop words and short tokens."""

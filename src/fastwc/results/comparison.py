@@ -9,8 +9,8 @@ from math import log2
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.results.display import notebook, terminal
 from fastwc.rows import Rows
 from fastwc.tokens.text import decode
@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SLICE_ROWS = 1 << 16  # Its arrays stay in the CPU's cache.
-
-Floats = NDArray[np.float64]
 
 
 class Difference(NamedTuple):
@@ -107,26 +105,7 @@ def _leaders(
     batch: Rows, counts_b: memoryview, totals: tuple[int, int], k: int
 ) -> Iterator[tuple[float, int, bytes, int]]:
     """Yield a ranked batch's first `k` as `(-g2, -count_a, token, count_b)`, which sorts right."""
-    counts_a = batch.counts
-    a, b = np.asarray(counts_a, np.float64), np.asarray(counts_b, np.float64)
-    total_a, total_b = map(float, totals)
-    typical = np.flatnonzero(a * total_b > b * total_a)
-    scores = _g2(a[typical], b[typical], total_a, total_b)
-    best = np.argsort(-scores, kind="stable")[:k]
-    for row, score in zip(typical[best].tolist(), scores[best].tolist(), strict=True):
-        yield -score, -counts_a[row], batch.token(row), counts_b[row]
-
-
-def _g2(a: Floats, b: Floats, total_a: float, total_b: float) -> Floats:
-    """2 Σ observed × ln(observed / expected), over the token and all others, in A and in B.
-
-    Every cell is off its expectation by the same amount. Working from that, with `log1p`, keeps
-    the digits that the ratio of two numbers in the billions would lose.
-    """
-    total = total_a + total_b
-    excess = (a * total_b - b * total_a) / total
-    cells = [(a, excess), (b, -excess), (total_a - a, -excess), (total_b - b, excess)]
-    half = np.zeros_like(a)
-    for observed, over in cells:
-        half += observed * np.log1p(over / (observed - over), np.zeros_like(a), where=observed > 0)
-    return np.maximum(2 * half, 0.0)
+    scores = np.asarray(backend_for(choose_kernel("auto")).contrasts(batch, counts_b, totals))
+    typical = np.flatnonzero(scores >= 0)
+    for row in typical[np.argsort(-scores[typical], kind="stable")[:k]].tolist():
+        yield -float(scores[row]), -batch.counts[row], batch.token(row), counts_b[row]

@@ -1,4 +1,4 @@
-"""Scores pairs of tokens by G². This is the specification of `_fastwc/summary/margins.pyx`.
+"""G² of pairs of tokens, and of one text against another. This specifies `margins.pyx`.
 
 A pair's table has four cells: its first token or another, by its second token or another. Its
 *margins* are how many pairs start with its first token, and how many end with its second.
@@ -77,6 +77,13 @@ class PythonMargins:
             if len(tokens) != 2:
                 raise LookupError(self._joint.join(tokens))
         return [*zip(split, pairs.counts, strict=True)]
+
+
+def contrasts(rows: Rows, counts_b: memoryview, totals: tuple[int, int]) -> list[float]:
+    """Return the `g2` of each token of A against B; or -1, unless its share is greater in A."""
+    total_a, total_b = totals
+    counts = zip(rows.counts, counts_b, strict=True)
+    return [g2(a, a + b, total_a, total_a + total_b) for a, b in counts]
 
 
 def g2(count: int, first: int, second: int, total: int) -> float:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -65,6 +65,13 @@ class NativeBackend:
         from _fastwc.summary.margins import Margins
 
         return Margins(joint, total, seed)
+
+    def contrasts(
+        self, rows: Rows, counts_b: memoryview, totals: tuple[int, int]
+    ) -> Sequence[float]:
+        from _fastwc.summary.margins import contrasts
+
+        return contrasts(rows, counts_b, totals)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         from _fastwc.cut.dropping import DropRule

@@ -13,7 +13,7 @@ from typing import Any
 from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.line_formats import LineFormat
-from fastwc.counting.measures.association import PythonMargins
+from fastwc.counting.measures.association import PythonMargins, contrasts
 from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
@@ -30,6 +30,7 @@ from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 class ReferenceBackend:
     scanner = Scanner()
+    contrasts = staticmethod(contrasts)
 
     def preload(self, plan: Plan) -> None:
         """Its stages are all in this module."""

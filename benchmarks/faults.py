@@ -26,7 +26,8 @@ from timing import warm
 COMMAND = "import sys; from fastwc.cli import main; sys.exit(main())"
 # The product has no switch for this. The command's workers are forks, and inherit the change.
 UNSUPERVISED = f"""
-from fastwc.runtime import coordinator, worker
+from fastwc.runtime import coordinator
+from fastwc.runtime.pool import worker
 assert coordinator._TICK_SECONDS and worker.HEARTBEAT_SECONDS
 coordinator._TICK_SECONDS = worker.HEARTBEAT_SECONDS = 3600
 {COMMAND}

@@ -13,7 +13,7 @@ from oracle import to_text
 
 import fastwc
 
-GUIDES = [f"inputs.archives.{name}" for name in ("entries", "listing", "members", "zips")]
+GUIDES = ["inputs.storage.archives"]
 LONGEST = 1000
 
 MEMBERS = {"a.txt": b"elm oak elm", "wood/b.txt": b"ash " * 20, "é.txt": b""}

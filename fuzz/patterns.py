@@ -13,7 +13,7 @@ from twins import KERNELS, pick
 
 from _fastwc.cut.scan import Kernel
 
-GUIDES = [f"regex.{name}" for name in ("analysis", "literals", "routes", "translation", "tree")]
+GUIDES = ["regex"]
 LONGEST = 200
 PATIENCE = 0.02  # seconds of CPU for `re`, which takes for ever on some patterns
 

@@ -11,8 +11,7 @@ from twins import KERNELS, assert_agree, now_and_then, pick
 
 from _fastwc.cut.scan import Kernel
 
-GUIDES = [f"inputs.formats.{name}" for name in ("access", "csv", "header", "json", "logfmt")]
-GUIDES += ["inputs.formats.quotes", "inputs.formats.quoting"]
+GUIDES = [f"inputs.records.{name}" for name in ("csv", "json", "logs")]
 LONGEST = 400
 
 FILES = {

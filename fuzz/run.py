@@ -6,11 +6,12 @@ usage: fuzz/sanitized python fuzz/run.py records|values|words|patterns|saved|arc
 The flags are libFuzzer's. A FILE is an input to try again, such as one that it saved on a failure.
 
 A target is a module of this folder. Its `check` takes any bytes and raises if fastwc is wrong about
-them, `seeds` gives the inputs to start from, and `GUIDES` names the Python modules whose branches
-guide the search, as all native ones do. No input is longer than `LONGEST`.
+them, `seeds` gives the inputs to start from, and `GUIDES` names the Python packages whose branches
+guide the search, as all native modules do. No input is longer than `LONGEST`.
 """
 
 import os
+import pkgutil
 import sys
 import tempfile
 import warnings
@@ -52,8 +53,10 @@ def main(name, *arguments):
     target = import_module(name)
     for number, seed in enumerate(target.seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
-    for module in target.GUIDES:
-        instrument(f"fastwc.{module}")
+    for guide in target.GUIDES:
+        package = import_module(f"fastwc.{guide}")
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            instrument(module.name)
     flags = [*DEFAULTS, f"-max_len={target.LONGEST}", f"-artifact_prefix={FOUND}/{name}-"]
     atheris.Setup([sys.argv[0], *flags, *inputs], target.check)
     atheris.Fuzz()

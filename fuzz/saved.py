@@ -19,7 +19,7 @@ from twins import pick
 
 import fastwc
 
-GUIDES = ["results.arrow", "results.header", "results.saved"]
+GUIDES = ["results.saved"]
 LONGEST = 4000
 
 TEXT = b"elm oak elm \xc3\xa9 \xff a-token-of-more-than-sixteen-bytes\n"

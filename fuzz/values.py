@@ -19,7 +19,7 @@ from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.spellings import Clues, candidates
 from fastwc.inputs.records.values.types import Number
 
-GUIDES = [f"inputs.values.{name}" for name in ("numbers", "operands", "spellings", "times")]
+GUIDES = ["inputs.records.values"]
 LONGEST = 120
 
 CLUES = Clues(zone="Australia/Lord_Howe")

@@ -18,7 +18,7 @@ from fastwc.counting.plan import plan_tokens
 from fastwc.options.request import parse
 from fastwc.tokens import steps
 
-GUIDES = ["tokens.steps", "tokens.fields"]
+GUIDES = ["tokens"]
 LONGEST = 400
 PLACES = [on_heap, before_stale]
 

@@ -1,11 +1,14 @@
 """The partition engine, with vocabularies that are large, skewed, or whose hashes collide."""
 
 import gzip
+import logging
 import os
 import re
+import resource
 import threading
 from collections import Counter
 from random import Random
+from unittest import mock
 
 import oracle
 import pytest
@@ -14,7 +17,7 @@ from routes import ignoring_warnings, on_routes
 
 import fastwc
 from fastwc.counting import pipeline, plan
-from fastwc.counting.native import partitioned, partitions, ranges, shuffle
+from fastwc.counting.native import partitions, ranges
 
 LEAST_MEMORY = "75.5MB"  # half a megabyte for one task, beside the processes
 
@@ -82,16 +85,21 @@ def test_ngrams_survive_spills(large, told):
 def test_large_saved_counts_are_added_by_reducers(large, told, write, tmp_path):
     path, _, counter = large
     fastwc.count(path).save(saved := tmp_path / "large.arrow")
-    counts = fastwc.count([saved, write("of elm"), saved], memory=LEAST_MEMORY)
+    copy = write(saved.read_bytes(), "copy.arrow")
+    counts = fastwc.count([saved, write("of elm"), copy], memory="146.5MB")  # with pyarrow
     assert "add:" in told()
     assert counts.to_counter() == counter + counter + Counter(["of", "elm"])
 
 
-def test_more_files_than_a_reducer_opens_at_once(count_small, write, told):
+def test_a_reducer_reads_more_files_than_it_may_open_at_once(run, write):
+    def limit_open_files():
+        resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+
     data = samples.zipf_text(Random(1), 4000)
-    counts = count_small(write(data), chunk_size=50, reduces=1)
-    assert number_in(told(), r"map: (\d+) tasks") > 2 * shuffle._MOST_OPEN
-    assert counts.most_common() == oracle.count(data)
+    options = ["--chunk-size", 50, "--reduces", 1, "--temp-dir", ".", "-v"]
+    ending = run("count", write(data), *options, preexec_fn=limit_open_files)
+    assert number_in(ending.err, r"map: (\d+) tasks") > 256
+    assert ending.out.decode() == "".join(f"{n}\t{token}\n" for token, n in oracle.count(data))
 
 
 def test_more_reducers_than_tokens(count_small, write):
@@ -122,22 +130,14 @@ def test_the_python_kernel_says_that_it_cannot_spill(write):
         assert fastwc.count(write("elm elm"), memory="1GB", kernel="python") == {"elm": 2}
 
 
-@pytest.fixture
-def calls_of(monkeypatch):
-    """Return a list that grows with each call of a function. It sees only this process."""
-
-    def calls_of(module, name):
-        calls, function = [], getattr(module, name)
-        monkeypatch.setattr(module, name, lambda *given: calls.append(1) or function(*given))
-        return calls
-
-    return calls_of
-
-
-def test_a_partition_and_a_range_that_outgrow_the_memory_are_split(large, ranked, calls_of):
-    added, sorted_again = calls_of(partitions, "_add_up"), calls_of(ranges, "_scatter_again")
-    assert fastwc.count(large[0], memory=LEAST_MEMORY).most_common() == ranked
-    assert len(added) > 64 and sorted_again
+def test_a_partition_and_a_range_that_outgrow_the_memory_are_split(large, ranked):
+    """At this size a split shows in nothing that a user sees, so the test watches the functions."""
+    with (
+        mock.patch.object(partitions, "_next_seed", wraps=partitions._next_seed) as hashed_again,
+        mock.patch.object(ranges, "_scatter_again", wraps=ranges._scatter_again) as sorted_again,
+    ):
+        assert fastwc.count(large[0], memory=LEAST_MEMORY).most_common() == ranked
+    assert hashed_again.called and sorted_again.called
 
 
 def test_tokens_that_each_outgrow_the_memory_are_counted(write):
@@ -146,15 +146,11 @@ def test_tokens_that_each_outgrow_the_memory_are_counted(write):
     assert fastwc.count(write(data), memory=LEAST_MEMORY).most_common() == oracle.count(data)
 
 
-def test_urls_with_a_long_common_prefix_fill_every_range(write, calls_of):
+def test_urls_with_a_long_common_prefix_fill_every_range(write, told):
     random, prefix = Random(3), b"https://example.org/catalogue/section/item/"
     data = b"\n".join(prefix + b"%x" % random.getrandbits(40) for _ in range(100_000))
-    lengths, rank = [], ranges.rank
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(ranges, "rank", lambda held: lengths.append(len(rows := rank(held))) or rows)
-        assert fastwc.count(write(data)).most_common() == oracle.count(data)
-    _sample, *sorted_ranges = lengths
-    assert len(sorted_ranges) > 5 and max(sorted_ranges) < 25_000
+    assert fastwc.count(write(data), workers=2).most_common() == oracle.count(data)
+    assert number_in(told(), r"sort: (\d+) task") > 4  # A range is never shared by two tasks.
 
 
 @pytest.mark.parametrize("token", [b"the", b"q" * 30, b"q" * 100], ids=len)
@@ -165,33 +161,40 @@ def test_one_token_that_is_nearly_all_of_the_text_does_not_spill(write, told, to
 
 
 class TestFilesThatGrowWithTheInput:
-    @pytest.fixture(autouse=True)
-    def early(self, monkeypatch):
-        monkeypatch.setattr(partitioned, "_LEAST_COMPACTED", 1)
+    """Long tokens fill the temporary files in few steps."""
 
-    def most_on_disk(self, write, data, **run):
-        sizes, add = [], shuffle.Shuffle.add
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(shuffle.Shuffle, "add", lambda s, *a: add(s, *a) or sizes.append(s.size))
-            counts = fastwc.count(write(data), chunk_size=10_000, **run)
-        assert counts.most_common() == oracle.count(data)
-        return max(sizes)
+    def tokens(self, count):
+        return [f"{n:01000}" for n in range(count)]
 
-    @pytest.mark.parametrize("run", [{}, {"workers": 2, "reduces": 3}], ids=str)
-    def test_they_are_merged_while_the_vocabulary_stays(self, write, run):
-        text = b"\n".join(b"%d" % (n % 1000) for n in range(25_000)) + b"\n"
-        once, tenfold = (self.most_on_disk(write, text * n, **run) for n in (1, 10))
-        assert tenfold < 3 * once
+    @pytest.mark.parametrize("run", [{"workers": 1}, {"workers": 2, "reduces": 3}], ids=str)
+    def test_they_are_merged_while_the_vocabulary_stays(self, write, tmp_path, caplog, run):
+        def measure(_record):
+            files = (path for path in temp.rglob("*") if path.is_file())
+            sizes.append(sum(path.stat().st_size for path in files))
+            return True
+
+        sizes, tokens = [], self.tokens(1000)
+        path = write("\n".join([*tokens, ""]).encode() * 80)
+        (temp := tmp_path / "temp").mkdir()
+        caplog.set_level(logging.INFO, "fastwc")
+        with pytest.MonkeyPatch.context() as patch:  # Each stage ends with a message.
+            patch.setattr(caplog.handler, "filters", [measure])
+            counts = fastwc.count(path, chunk_size="1MB", temp_dir=temp, **run)
+        assert counts == dict.fromkeys(tokens, 80)
+        assert 1e6 < max(sizes) < path.stat().st_size / 2
+        path.unlink()
 
     def test_they_are_left_alone_if_every_token_is_new(self, write, told):
-        self.most_on_disk(write, b"\n".join(b"%d" % n for n in range(50_000)))
+        tokens = self.tokens(30_000)
+        counts = fastwc.count(write("\n".join(tokens)), chunk_size="1MB", workers=1)
+        assert counts.to_counter() == Counter(tokens)
         assert "probe:" in (log := told()) and "compact:" not in log
 
     def test_a_stream_loses_no_excerpt_and_no_ngram_between_waves(self, tmp_path, told):
-        data = b" ".join(b"%d" % (n % 300) for n in range(60_000))
+        data = " ".join(self.tokens(300) * 60).encode()
         os.mkfifo(pipe := tmp_path / "pipe")
         threading.Thread(target=pipe.write_bytes, args=[data], daemon=True).start()
-        counts = fastwc.count(pipe, ngram=2, workers=1, chunk_size=4000, reduces=2)
+        counts = fastwc.count(pipe, ngram=2, workers=1, chunk_size=400_000, reduces=2)
         assert counts.most_common() == oracle.count(data, ngram=2)
         assert "compact:" in told()
 

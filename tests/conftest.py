@@ -1,5 +1,6 @@
 import compileall
 import os
+import signal
 
 import pytest
 
@@ -7,6 +8,8 @@ import fastwc
 
 # A CPU that lacks AVX-512 then lists an emulation of that kernel, last.
 os.environ["FASTWC_EMULATE_AVX512"] = "1"
+# A shell starts a background job with SIGINT ignored, and the tests' commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 pytest_plugins = ["servers", "wordcount"]
 

@@ -53,8 +53,8 @@ def test_empty_input_gives_nothing_and_succeeds(run, write):
 
 
 def test_options_may_stand_among_inputs_and_a_name_may_start_with_a_dash(run, write):
-    write("Elm", "a"), write("ELM", "-b")
-    assert run("count", "a", "--lower", "a", "--", "-b").output() == b"3\telm\n"
+    write("Elm", "a"), write("elm", "c"), write("ELM", "-b")
+    assert run("count", "a", "--lower", "c", "--", "-b").output() == b"3\telm\n"
 
 
 @pytest.mark.parametrize(
@@ -155,7 +155,7 @@ def test_a_command_that_would_wait_for_the_keyboard_says_so(monkeypatch, capfd):
 
 
 def test_a_terminal_gets_a_table(run):
-    ending, shown = on_terminal(run, "stdout", "top10")
+    ending, shown = on_terminal(run, "stdout", "top10", "--no-strip-ansi")
     assert ending.status == 0 and "\x1b" not in shown
     assert [line.split()[:4] for line in shown.splitlines()[:3]] == [
         ["rank", "token", "count", "share"],

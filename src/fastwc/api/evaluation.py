@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting import diagnosis, pipeline
 from fastwc.counting.backend import backend_for, read_spec
-from fastwc.counting.corpus import Files, FlowText, SeparateTexts, Texts
+from fastwc.counting.corpus import TEXTS, Files, FlowText, SeparateTexts, Texts
 from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.discover.classification import choose
 from fastwc.inputs.discover.names import Inputs, as_file, resolve
+from fastwc.inputs.read.streams import peek
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.options.request import Request
@@ -151,6 +152,14 @@ def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
             from fastwc.api import field_names
 
             query, pieces = field_names.settle_for_texts(query, pieces)
+        if query.selection.lacks_time:
+            from fastwc.inputs.records.grammar import HEAD_BYTES
+            from fastwc.inputs.records.time.columns import with_time
+
+            head, pieces = peek(iter(pieces), HEAD_BYTES)
+            query = query._replace(
+                selection=with_time([TEXTS], read_spec(query), head[:HEAD_BYTES])
+            )
         corpus = Texts(pieces, held, read_spec(query))
     answer = pipeline.count(query, request.settings, corpus)
     diagnosis.emit_warnings(query, answer)

@@ -91,6 +91,9 @@ def add_text(parser: ArgumentParser) -> None:
         metavar="ZONE",
         help="of times with no offset: Europe/Paris or +01:00 (default: that of the first time)",
     )
+    once("--time", metavar="WHICH", help="a record's time (default: its first column of times)")
+    once("--since", metavar="TIME", help="keep the records from this time: '2025-03-01 14:30'")
+    once("--until", metavar="TIME", help="keep the records before this time")
     add("--column", metavar="NAME", action="append", help="the text of this column; repeats")
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
     add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 
 from fastwc.counting.query import Answer, Query
 from fastwc.errors import warn
+from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats
 
 
@@ -66,14 +67,21 @@ def _why_no_text(query: Query, stats: InputStats) -> str | None:
         return _none_of(
             records.read, "line", picks if any(steps.values()) else "held a record", steps
         )
-    if records.parsed and not records.kept and selection.where:
-        return _none_of(records.parsed, "record", "passed", {"`--where`": True})
+    if records.parsed and not records.kept and (selection.where or selection.period):
+        return _none_of(records.parsed, "record", "passed", _conditions(selection))
     if records.kept and selection.columns and not stats.lines:
         return _none_of(records.kept, "record", "had text in", {"`--column`": True})
     picks_text = not selection.beside and (selection.columns or not records.read)
     if selection.filters_lines and picks_text and stats.lines and not stats.picked:
         return _none_of(stats.lines, "line", picks, tests)
     return None
+
+
+def _conditions(selection: Selection) -> dict[str, object]:
+    if not (period := selection.period):
+        return {"`--where`": True}
+    has_others = len(selection.where) > (not period.per)
+    return {"`--since`": period.since, "`--until`": period.until, "`--where`": has_others}
 
 
 def _line_tests(query: Query) -> dict[str, object]:

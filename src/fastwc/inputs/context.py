@@ -138,7 +138,7 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
         spec = spec._replace(selectors=(*selection.columns, *beside))
     elif gives_values(selection, rule):
         spec = spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
-    elif selection.where or selection.names_records or beside:
+    elif selection.reads_values:
         spec = spec._replace(selectors=(_WHOLE_LINE, *beside))
     if selection.keeps_bytes:
         return spec
@@ -159,7 +159,7 @@ def _check_format(selection: Selection, rule: Rule) -> None:
 
 def gives_values(selection: Selection, rule: Rule) -> bool:
     """Whether the reader finds each token itself, as the value of `--field`."""
-    reads_batches = rule.selector or selection.where or selection.names_records or selection.beside
+    reads_batches = rule.selector or selection.reads_values
     is_csv = rule.quoted and rule.delimiter
     return rule.cut == "field" and bool(reads_batches or is_csv) and not selection.columns
 

@@ -35,6 +35,9 @@ class SelectOptions(FileOptions, total=False):
     decimal: Literal[".", ","] | None
     time_format: str | None
     time_zone: str | None
+    time: int | str | None
+    since: Any
+    until: Any
     column: str | Sequence[str] | None
     grep: Regex | Sequence[Regex] | None
     exclude_lines: Regex | Sequence[Regex] | None
@@ -71,6 +74,7 @@ class Selection(NamedTuple):
     decimal: str = ""
     time_format: str = ""
     time_zone: int | str | None = None  # an offset in seconds, or a zone's name
+    period: Any = None  # a `Period`, if records are kept or grouped by their time
 
     @property
     def picks_text(self) -> bool:
@@ -95,6 +99,11 @@ class Selection(NamedTuple):
         has_names = self.columns or any(selector.name is not None for selector in others)
         has_format = self.records not in (None, "text") or self.parse or self.header is not None
         return bool(has_names or has_format or self.is_quoted_table or self.has_records)
+
+    @property
+    def reads_values(self) -> bool:
+        """Whether any step needs a value of each record or line."""
+        return bool(self.where or self.period or self.beside or self.names_records)
 
     @property
     def is_quoted_table(self) -> bool:
@@ -125,6 +134,19 @@ class Selection(NamedTuple):
         """The tests on the lines of the input itself."""
         return [] if self.text_tests else self.line_tests
 
+    @property
+    def lacks_time(self) -> bool:
+        """Whether the input has yet to show which column has a record's time."""
+        return self.period is not None and self.period.column is None
+
+    def with_period(self, period: Any) -> Self:
+        """Once its column is known, the time is read as that of a condition which always holds."""
+        if period.column is None or period.per:
+            return self._replace(period=period)
+        return self._replace(
+            period=period, where=(*self.where, Condition(period.selector, "!=", ()))
+        )
+
     def split_by(self, delimiter: Any, quoted: Any) -> Self:
         checked = "" if delimiter is None else fields.parse_delimiter(delimiter, quoted)
         return self._replace(delimiter=checked, quoted=quoted)
@@ -148,6 +170,9 @@ def make_selection(
     decimal: Any = None,
     time_format: Any = None,
     time_zone: Any = None,
+    time: Any = None,
+    since: Any = None,
+    until: Any = None,
 ) -> Selection:
     """Check the options as the user gave them."""
     if decimal not in (None, ".", ","):
@@ -172,7 +197,7 @@ def make_selection(
     columns = as_list(column)
     if not all(isinstance(name, str) for name in columns):
         raise UsageError(f"column must be a name, or a list of them, not {column!r}")
-    return Selection(
+    selection = Selection(
         encoding=None if encoding is None else encodings.check(encoding),
         records=records,
         parse=parse,
@@ -195,6 +220,11 @@ def make_selection(
             bool(skip_binary),
         ),
     )
+    if time is None and since is None and until is None:
+        return selection
+    from fastwc.inputs.records.time.periods import make_period
+
+    return selection.with_period(make_period(time, since, until, selection.time_format))
 
 
 def _globs(option: str, given: Any) -> tuple[str, ...]:

@@ -23,6 +23,18 @@ Judge = Callable[[Source], bool | None]
 
 def choose(sources: Sequence[Source], spec: ReadSpec, cut: str) -> tuple[list[Source], Selection]:
     """Return the sources to read, and the selection as they complete it."""
+    sources, selection = _classify(sources, spec, cut)
+    if selection.lacks_time:
+        from fastwc.inputs.records.time.columns import with_time
+
+        selectors = selection.columns or spec.selectors
+        selection = with_time(sources, spec._replace(selection=selection, selectors=selectors))
+    return sources, selection
+
+
+def _classify(
+    sources: Sequence[Source], spec: ReadSpec, cut: str
+) -> tuple[list[Source], Selection]:
     selection, sources = spec.selection, [*_with_streams(sources, spec.selection)]
     has_several = len(sources) > 1 or any(source.bundle for source in sources)
     selection = selection._replace(has_several_files=has_several)

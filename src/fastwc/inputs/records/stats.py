@@ -53,6 +53,7 @@ class RecordStats:
         self.skipped = 0
         self.skipped_lines = 0  # the lines that those records are on
         self.unmatched = 0  # the lines in which `--parse` found no match
+        self.untimed = 0  # the records that were left out for having no time
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
         self.left_out: list[str] = []  # files of a folder that cannot be records
@@ -102,6 +103,7 @@ class RecordStats:
             first = Skipped(*other["first_skipped"])
             self.saw_skipped(other["skipped"], other["skipped_lines"], first)
         self.unmatched += other["unmatched"]
+        self.untimed += other["untimed"]
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
@@ -143,6 +145,8 @@ class RecordStats:
             first = f"{name}: {unit} {number}: {reason}"
             lines = f", on {_lines(self.skipped_lines)}" if self.skipped_lines else ""
             messages.append(f"{self.skipped:,} skipped as invalid{lines}; the first is {first}")
+        if self.untimed:
+            messages.append(f"left out {self.untimed:,} of {self.parsed:,} records, with no time")
         if self.unmatched and self.parsed:  # With no match at all, the empty result says so.
             messages.append(f"left out {_lines(self.unmatched)} that `--parse` did not match")
         return messages

@@ -31,6 +31,7 @@ class Reading(NamedTuple):
     kinds: tuple[Kind, ...]  # It reads the first of them that the column has.
     is_summed: bool = False  # whether a number must fit in a sum
     is_tolerant: bool = False  # whether any other value is just text, and never a fault
+    option: str = "`--where`"  # the one that asks for it
     unit: tuple[str, ...] = ()  # that of the condition's VALUE, for a head that has no values
     spelling: Spelling = Spelling("number", (Numbers(),))
     is_strict: bool = True  # whether a value of another kind makes its record invalid
@@ -71,7 +72,7 @@ class Reading(NamedTuple):
     def why_invalid(self, selector: str, text: bytes) -> str:
         """Give the cause of a `Misfit`, and the cure."""
         kind, own = self.spelling.kind, self.spelling.forms[0]
-        value = f"{'`--sum`' if self.is_summed else '`--where`'} {selector!r}: '{shown(text)}'"
+        value = f"{'`--sum`' if self.is_summed else self.option} {selector!r}: '{shown(text)}'"
         if self.number_in(text) is not None or text in _INFINITIES:
             return f"{value} has over {numbers.DIGITS - numbers.PLACES} digits before the point"
         if isinstance(own, Numbers) and any(
@@ -92,7 +93,11 @@ class Reading(NamedTuple):
             cause = f"is not a number in {own.before}{own.after}, as the column's others are"
         else:
             cause = f"is not a {'duration' if isinstance(own, Durations) else kind}"
-        as_text = "" if self.is_summed else "; quotes around VALUE compare it as text"
+        as_text = (
+            ""
+            if self.is_summed or "where" not in self.option
+            else "; quotes around VALUE compare it as text"
+        )
         return f"{value} {cause}{as_text}"
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastwc.errors import InputError, UsageError
@@ -53,6 +54,9 @@ def settle(
         its_clues, likely = clues._replace(unit=step.unit), None
         for size in SAMPLE_SIZES:
             values = sample(column, size)
+            for earlier in takewhile(lambda other: other is not step, selector.later_steps):
+                lines = [earlier.apply(line) + b"\n" for line in values.texts.split(b"\n")]
+                values = values._replace(texts=b"".join(lines))
             if not any(values):
                 values = values.plus(_in_folders(source.name, selector), b"")
             verdict = verdict_on(step.kinds, values, its_clues, count, mixed[column], likely)
@@ -132,14 +136,40 @@ class BatchSteps:
 
     def __init__(self, name: str, settled: SettledSteps, spec: ReadSpec) -> None:
         scanner, self._settled, self._selectors = spec.scanner.records, settled, spec.all_selectors
-        self._steps = [
-            [*map(scanner.step, steps)] for steps in settled or [()] * len(self._selectors)
-        ]
+        by_column = [*settled] or [()] * len(self._selectors)
+        self._time_steps: list[Callable[[Batch], None]] = []
+        if spec.selection.period and settled:
+            self._take_period(by_column, spec)
+        self._steps = [[*map(scanner.step, steps)] for steps in by_column]
         self._given = len(spec.selectors)
         self._filters = {
             column: scanner.filter(_comparison(name, test, reading_in(settled, column), spec))
             for column, test in enumerate(spec.selection.where, self._given)
         }
+
+    def _take_period(self, by_column: list[tuple[Any, ...]], spec: ReadSpec) -> None:
+        """Take a column's steps up to its period, and leave it only the one that finds spans."""
+        from fastwc.inputs.records.time.periods import Period
+
+        scanner = spec.scanner.records
+        for column, steps in enumerate(by_column):
+            for place, period in enumerate(steps):
+                if isinstance(period, Period):
+                    reading, later = steps[place - 1], steps[place + 1 :]
+                    tests = period.comparisons(reading, clues_of(spec.selection))
+                    made = [*map(scanner.step, steps[:place]), *map(scanner.filter, tests)]
+                    self._time_steps = [partial(_on_column, step, column) for step in made]
+                    self._finding_steps = place + 1
+                    by_column[column] = tuple(s._replace(zone=reading.spelling.zone) for s in later)
+
+    def keep_period(self, batch: Batch) -> int:
+        """Keep the records whose time is in the period. Return how many had no time."""
+        before, untimed = len(batch), 0
+        for number, step in enumerate(self._time_steps, 1):
+            step(batch)
+            if number == self._finding_steps:
+                untimed = before - len(batch)
+        return untimed
 
     def apply_to_given(self, batch: Batch) -> None:
         """Do the steps of the columns that the reader hands on."""
@@ -160,6 +190,10 @@ class BatchSteps:
         reading = reading_in(self._settled, column)
         assert reading
         return reading.why_invalid(self._selectors[column].text, text)
+
+
+def _on_column(step: Callable[[Batch, int], None], column: int, batch: Batch) -> None:
+    step(batch, column)
 
 
 def _comparison(

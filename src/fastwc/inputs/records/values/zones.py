@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from datetime import datetime, timedelta
-from functools import cache
+from datetime import UTC, datetime, timedelta
+from functools import cache, partial
 from typing import Any, TypeAlias
 
 from fastwc.errors import UsageError
@@ -38,30 +38,33 @@ def parse(given: Any) -> Zone:
     return name
 
 
-def offset_at(zone: Zone, local: int) -> int:
-    """Return the offset at some seconds of local time since 1970.
+def offset_at(zone: Zone, seconds: int, is_utc: bool = False) -> int:
+    """Return the offset at some seconds since 1970, of local time or of UTC.
 
-    A time that the clocks repeat or skip has the offset from before the change.
+    A local time that the clocks repeat or skip has the offset from before the change.
     """
     if isinstance(zone, int):
         return zone
     from zoneinfo import ZoneInfo
 
-    time = _EPOCH + timedelta(seconds=min(max(local, _FIRST), _LAST))
-    return int((ZoneInfo(zone).utcoffset(time) or timedelta()).total_seconds())
+    margin = DAY if is_utc else 0  # The local time must be within the calendar too.
+    time = _EPOCH + timedelta(seconds=min(max(seconds, _FIRST + margin), _LAST - margin))
+    local = time.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)) if is_utc else time
+    return int((ZoneInfo(zone).utcoffset(local) or timedelta()).total_seconds())
 
 
 @cache
-def transitions(zone: str, start: int, end: int) -> list[tuple[int, int]]:
-    """Divide a span of local time by its offsets. Return the end of each piece, and its offset.
+def transitions(zone: str, start: int, end: int, is_utc: bool = False) -> list[tuple[int, int]]:
+    """Divide a span of time by its offsets. Return the end of each piece, and its offset.
 
     `zoneinfo` does not list its transitions, so this looks at each day: none has had two.
     """
-    pieces, offset = [], offset_at(zone, start)
+    offset_of = partial(offset_at, zone, is_utc=is_utc)
+    pieces, offset = [], offset_of(start)
     for day in range(start, end, DAY):
         seconds = range(day, min(day + DAY, end) + 1)
-        if (later := offset_at(zone, seconds[-1])) != offset:
-            changed = bisect_left(seconds, True, key=lambda at: offset_at(zone, at) == later)
+        if (later := offset_of(seconds[-1])) != offset:
+            changed = bisect_left(seconds, True, key=lambda at: offset_of(at) == later)
             pieces.append((seconds[changed], offset))
             offset = later
     return [*pieces, (end, offset)]

@@ -1,0 +1,92 @@
+"""Which column has a record's time, if the user has named none. The first files decide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+
+from fastwc.errors import InputError, UsageError
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.read.chunks import FileRange
+from fastwc.inputs.read.streams import Stream
+from fastwc.inputs.records import detection
+from fastwc.inputs.records.grammar import HEAD_BYTES
+from fastwc.inputs.records.parts import SettledSteps
+from fastwc.inputs.records.time.periods import IN_LINE
+from fastwc.inputs.records.values.conditions import Condition
+from fastwc.inputs.records.values.reading import Reading
+from fastwc.inputs.records.values.steps import reading_in
+from fastwc.inputs.records.values.times import Times
+from fastwc.inputs.selection import Selection
+from fastwc.inputs.sources import Source, unbundled
+from fastwc.tokens.selectors import Selector
+
+_NAMES = ("time", "ts", "timestamp", "@timestamp", "__realtime_timestamp")
+_MOST_FILES, _MOST_COLUMNS = 20, 100
+
+
+def with_time(sources: Sequence[Source], spec: ReadSpec, head: bytes | None = None) -> Selection:
+    """Return the selection with its time's column. `head` is for a text that a program holds."""
+    period, first = spec.selection.period, ""
+    for source in islice(unbundled(sources), _MOST_FILES):
+        file = _File(source, spec, head)
+        if column := next(file.columns_of_times(), None):
+            return spec.selection.with_period(period._replace(column=column))
+        first = first or (source.name if file.has_text else "")
+    if first:
+        raise InputError(
+            f"{first}: has no time that fastwc knows; "
+            "name its column or fields with `--time`, and how it is written with `--time-format`"
+        )
+    return spec.selection.with_period(period._replace(column=IN_LINE))
+
+
+class _File:
+    def __init__(self, source: Source, spec: ReadSpec, head: bytes | None) -> None:
+        self._source, self._spec = source, spec
+        if head is None and not source.table_format:
+            head = (source.stream or Stream(source, spec.selection)).head(HEAD_BYTES)
+        self._head = head
+        self.has_text = head is None or bool(head.strip())
+
+    def columns_of_times(self) -> Iterator[Selector]:
+        """Bare digits may be ids or sizes, so they are times only under a name that says so."""
+        names = self._columns(self._spec)[0][:_MOST_COLUMNS] if self.has_text else ()
+        for name in names:
+            column = Selector(name, name)
+            if (reading := self._reading(column)) and _has_marks(reading):
+                yield column
+        yield from (Selector(name, name) for name in names if name.strip().lower() in _NAMES)
+        if self._head and self._reading(IN_LINE, least_share=0):
+            yield IN_LINE
+
+    def _reading(self, column: Selector, least_share: float = 0.5) -> Reading | None:
+        """Return how a column writes times, if enough of its first values are times."""
+        test = Condition(column.then(Reading(("time",), is_tolerant=True)), "=", ())
+        selection = self._spec.selection._replace(where=(*self._spec.selection.where, test))
+        with suppress(InputError, UsageError):
+            steps = self._columns(self._spec._replace(selection=selection))[1]
+            reading = reading_in(steps, len(steps) - 1)
+            # A date whose day may come first has no share, but is surely a time.
+            if reading and (reading.share > least_share or _is_unsettled(reading)):
+                return reading
+        return None
+
+    def _columns(self, spec: ReadSpec) -> tuple[Sequence[str], SettledSteps]:
+        if self._head is not None:
+            layout = detection.of_text(self._source, self._head, spec)
+            return layout.columns, layout.steps
+        from fastwc.inputs.records.arrow.parts import TablePart
+
+        table = TablePart(FileRange(self._source, 0, self._source.size), ReadContext(spec))
+        return table.columns, table.steps
+
+
+def _has_marks(reading: Reading) -> bool:
+    form = reading.spelling.forms[0]
+    return isinstance(form, Times) and not form.size
+
+
+def _is_unsettled(reading: Reading) -> bool:
+    return getattr(reading.spelling.forms[0], "is_unsettled", False)

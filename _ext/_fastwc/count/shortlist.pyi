@@ -2,13 +2,13 @@ from _fastwc.cut.sink import Sink
 from fastwc.rows import Rows
 from fastwc.tokens.text import Bytes
 
-class ListWriter:
+class ShortlistWriter:
     length: int
     def add_lines(self, block: Bytes) -> None: ...
     def add_rows(self, rows: Rows) -> None: ...
     def finish(self, seed: int) -> memoryview: ...
 
-class Listed(Sink):
+class ShortlistFilter(Sink):
     passed_over: int
     def __init__(self, buffer: Bytes, sink: Sink) -> None: ...
 

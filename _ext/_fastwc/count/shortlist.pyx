@@ -35,7 +35,7 @@ cdef struct List:
 
 
 @cython.final
-cdef class ListWriter:
+cdef class ShortlistWriter:
     cdef Buffer _buffer
     cdef readonly size_t length
 
@@ -89,7 +89,7 @@ cdef class ListWriter:
 
 
 @cython.final
-cdef class Listed(Sink):
+cdef class ShortlistFilter(Sink):
     """Passes on the tokens that are listed, and counts the others in `passed_over`."""
 
     cdef View _view

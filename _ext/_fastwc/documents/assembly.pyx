@@ -1,7 +1,7 @@
-"""Slabs to the three arrays of a sparse matrix. See entries.pxd.
+"""Row blocks to the three arrays of a sparse matrix. See entries.pxd.
 
-Each function takes the slabs in order, as pairs: a number of 32 bits for each of its tokens, which
-is -1 for those that are not wanted; and its documents.
+Each function takes the row blocks in order, as pairs: a number of 32 bits for each of its tokens,
+which is -1 for those that are not wanted; and its documents.
 """
 
 from cpython.unicode cimport PyUnicode_DecodeUTF8
@@ -16,7 +16,7 @@ cdef enum:
     FEW = 48  # Up to so many entries are quicker to sort by insertion.
 
 
-def frequencies(slabs, size_t tokens):
+def frequencies(row_blocks, size_t tokens):
     """Return how many documents have each of the tokens, as numbers of 64 bits."""
     cdef Buffer found = Buffer(), stamps = Buffer()
     found.reset_to_zeros(8 * (tokens + 1))
@@ -29,7 +29,7 @@ def frequencies(slabs, size_t tokens):
     cdef View numbers
     cdef RowsView documents
     cdef Row row
-    for its_numbers, its_documents in slabs:
+    for its_numbers, its_documents in row_blocks:
         numbers, documents = View(its_numbers), RowsView(its_documents)
         with nogil:
             for i in range(documents.columns.length):
@@ -42,7 +42,7 @@ def frequencies(slabs, size_t tokens):
     return memoryview(found).cast("q")[1:]
 
 
-def fill(slabs, size_t width, data, indices, starts):
+def fill(row_blocks, size_t width, data, indices, starts):
     """Fill the arrays of a CSR matrix, which have the right sizes. The numbers are its columns.
 
     `indices` has 32 bits for each item, and the others have 64.
@@ -57,7 +57,7 @@ def fill(slabs, size_t width, data, indices, starts):
     cdef RowsView documents
     cdef Row row
     start[0] = 0
-    for its_numbers, its_documents in slabs:
+    for its_numbers, its_documents in row_blocks:
         numbers, documents = View(its_numbers), RowsView(its_documents)
         with nogil:
             for i in range(documents.columns.length):
@@ -97,7 +97,7 @@ cdef inline int _hold(Row row, const int32_t *numbers, Buffer held) except -1 no
 
 
 cdef inline size_t _write(Buffer held, int64_t *values, int32_t *columns) noexcept nogil:
-    """A document that spans slabs can have several entries for a column. They are added up."""
+    """A document that spans row blocks can have several entries for a column. They are added up."""
     cdef const uint64_t *keys = <const uint64_t *>held.data
     cdef size_t length = 0, i
     for i in range(held.size // 8):

@@ -225,11 +225,11 @@ def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -
 
 def _provenance(query: Query, answer: Answer, before: Provenance | None) -> Provenance:
     """`before` is the provenance of any saved counts that were added."""
-    rule, ledger, documents = query.rule, answer.documents, None
-    if ledger:
-        rule = rule._replace(document=rule.document or ledger.kind)
+    rule, index, documents = query.rule, answer.documents, None
+    if index:
+        rule = rule._replace(document=rule.document or index.kind)
         earlier = before.documents if before else 0
-        documents = None if earlier is None else earlier + ledger.count
+        documents = None if earlier is None else earlier + index.count
     return Provenance(
         rule.defining._replace(transform=str(rule.transform)),
         answer.stats.bytes,

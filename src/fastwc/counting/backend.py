@@ -84,5 +84,5 @@ def backend_for(kernel: str) -> Backend:
 
 def read_spec(query: Query) -> ReadSpec:
     spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
-    has_stops = query.rule.has_stops or query.wants_matrix
-    return spec._replace(gives_passages=has_stops and not query.selection.keeps_records_apart)
+    has_boundaries = query.rule.has_boundaries or query.wants_matrix
+    return spec._replace(gives_passages=has_boundaries and not query.selection.keeps_records_apart)

@@ -29,7 +29,7 @@ def settled(query: Query, corpus: Corpus) -> Query:
             f"the saved counts were made with `--transform` {rule.transform!r}, which is never "
             "imported from a file; to count text with them, give it again"
         )
-    if not (rule.has_stops or query.wants_matrix):
+    if not (rule.has_boundaries or query.wants_matrix):
         return query
     kinds = corpus.kinds_of_documents()
     if query.has_documents:

@@ -7,10 +7,9 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
-from fastwc.counting.documents import Edges, Ledger, slab_of
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query
-from fastwc.counting.seams import Ends, Seams
+from fastwc.counting.seams import DocumentIndex, Edges, Ends, Seams, row_block_of
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.chunks import Excerpt, FileRange
@@ -94,7 +93,7 @@ class CountJob:
 
     def _begin_pass(self) -> None:
         rule = self.query.rule
-        self.stats, self.documents = InputStats(), Ledger(rule.document)
+        self.stats, self.documents = InputStats(), DocumentIndex(rule.document)
         self._seams, self._ngrams_of_seams = Seams(rule.ngram_lengths, rule.joint), Counter[str]()
         self.seams_of_documents = defaultdict[int, Counter[str]](Counter)  # for `--doc-freq`
 
@@ -105,7 +104,7 @@ class CountJob:
         else:
             self._ngrams_of_seams.update(ngrams)
         if self.query.wants_matrix:
-            self.documents.slabs.append(slab_of([ngrams]))
+            self.documents.row_blocks.append(row_block_of([ngrams]))
 
     def _task(self, function: MapFunction, text: MapInput) -> Task:
         run = partial(_read_and_map, self.corpus.spec, self.headroom, function, text.chunk)

@@ -171,7 +171,7 @@ def plan_tokens(query: Query) -> TokenPlan:
     cuts_words = rule.cut == "words" and not (refines_all and rule.ngram > 1)
     if cuts_words or (rule.cut == "space" and lowers):
         cutter = "ascii"
-    unit: Any = "documents" if rule.has_stops or query.wants_matrix else "text"
+    unit: Any = "documents" if rule.has_boundaries or query.wants_matrix else "text"
     # Under `--only`, an unlisted stop word would never reach the place where it is dropped.
     drops_late = not in_order and not query.only
     return TokenPlan(

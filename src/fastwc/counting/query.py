@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, Self
 
-from fastwc.counting.documents import Ledger
 from fastwc.counting.line_formats import LineFormat
 from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.ranked import Ranked
+from fastwc.counting.seams import DocumentIndex
 from fastwc.counting.shortlist import Shortlist
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
@@ -96,5 +96,5 @@ class Answer(NamedTuple):
     tokens: int  # including those that `k` and `min_count` left out
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
-    documents: Ledger | None = None
+    documents: DocumentIndex | None = None
     written_rows: int = 0

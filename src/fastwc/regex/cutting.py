@@ -15,7 +15,7 @@ from fastwc.tokens import patterns
 from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
 if TYPE_CHECKING:
-    from _fastwc.documents.stops import Crossing
+    from _fastwc.documents.boundaries import Crossing
 
 _TOKENS_AT_ONCE = 1 << 12
 _LONGEST_PIECE = 1 << 19

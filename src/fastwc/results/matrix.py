@@ -1,4 +1,4 @@
-"""A sparse matrix of documents by tokens: its columns are chosen, and its slabs put together."""
+"""A sparse matrix of documents by tokens: the choice of its columns, and its assembly."""
 
 from __future__ import annotations
 
@@ -12,9 +12,9 @@ from _fastwc.count.lookup import Index
 from _fastwc.documents import assembly
 from _fastwc.order.rank import rank
 from _fastwc.rows import pack
-from fastwc.counting.documents import Ledger, Slab
 from fastwc.counting.pipeline import new_seed
 from fastwc.counting.ranked import Ranked
+from fastwc.counting.seams import DocumentIndex, RowBlock
 from fastwc.errors import InputError, UsageError, require
 from fastwc.rows import Rows
 
@@ -50,41 +50,41 @@ class Limits(NamedTuple):
         return not (has_default_types and self.min_df == self.max_df == 1)
 
 
-def of_counted(ledger: Ledger, counted: Ranked, limits: Limits, memory: int) -> Matrix:
+def of_counted(documents: DocumentIndex, counted: Ranked, limits: Limits, memory: int) -> Matrix:
     """The columns are those of the counted tokens that keep to the limits, in byte order."""
     total = len(counted)
-    _check_fits(ledger.count, total, 0, memory)
+    _check_fits(documents.count, total, 0, memory)
     index = Index(_with_counts(counted, np.arange(1, total + 1)), new_seed())
 
     def numbers_of(rows: Rows) -> Numbers:
         return np.subtract(index.counts_of(rows), 1).astype(np.int32)
 
-    numbers = [numbers_of(slab.tokens) for slab in ledger.slabs]
-    frequencies = _frequencies(ledger.slabs, numbers, total)
-    least, most = (n * ledger.count if isinstance(n, float) else n for n in limits[:2])
-    if least > most and ledger.count:
+    numbers = [numbers_of(block.tokens) for block in documents.row_blocks]
+    frequencies = _frequencies(documents.row_blocks, numbers, total)
+    least, most = (n * documents.count if isinstance(n, float) else n for n in limits[:2])
+    if least > most and documents.count:
         raise UsageError(f"min_df asks for {least:g} documents, and max_df for at most {most:g}")
     kept = np.flatnonzero((frequencies >= least) & (frequencies <= most))[: limits.k]
     entries = int(frequencies[kept].sum())
-    _check_fits(ledger.count, len(kept), entries, memory)
+    _check_fits(documents.count, len(kept), entries, memory)
 
     weights = np.ones(total, np.int64)  # Equal counts rank in byte order, and higher ones first.
     weights[kept] = 2
     tokens = rank([*map(pack, _with_counts(counted, weights))])[: len(kept)]
     columns = np.full(total + 1, -1, np.int32)  # The last is for the number -1.
     columns[numbers_of(tokens)] = np.arange(len(tokens))
-    return _assembled(ledger, [columns[n] for n in numbers], assembly.texts(tokens), entries)
+    return _assembled(documents, [columns[n] for n in numbers], assembly.texts(tokens), entries)
 
 
-def of_vocabulary(ledger: Ledger, vocabulary: Mapping[str, int], memory: int) -> Matrix:
+def of_vocabulary(documents: DocumentIndex, vocabulary: Mapping[str, int], memory: int) -> Matrix:
     """`vocabulary` has the tokens in the order of their columns, each with its number."""
     columns = [
-        np.array([vocabulary.get(token, -1) for token in assembly.texts(slab.tokens)], np.int32)
-        for slab in ledger.slabs
+        np.array([vocabulary.get(token, -1) for token in assembly.texts(block.tokens)], np.int32)
+        for block in documents.row_blocks
     ]
-    entries = int(_frequencies(ledger.slabs, columns, len(vocabulary)).sum())
-    _check_fits(ledger.count, len(vocabulary), entries, memory)
-    return _assembled(ledger, columns, list(vocabulary), entries)
+    entries = int(_frequencies(documents.row_blocks, columns, len(vocabulary)).sum())
+    _check_fits(documents.count, len(vocabulary), entries, memory)
+    return _assembled(documents, columns, list(vocabulary), entries)
 
 
 def _with_counts(ranked: Ranked, counts: NDArray[np.int64]) -> list[Rows]:
@@ -93,8 +93,10 @@ def _with_counts(ranked: Ranked, counts: NDArray[np.int64]) -> list[Rows]:
     return [Rows(share, piece.offsets, piece.data) for share, piece in shares]
 
 
-def _frequencies(slabs: list[Slab], numbers: list[Numbers], total: int) -> NDArray[np.int64]:
-    pairs = zip(numbers, (slab.documents for slab in slabs), strict=True)
+def _frequencies(
+    row_blocks: list[RowBlock], numbers: list[Numbers], total: int
+) -> NDArray[np.int64]:
+    pairs = zip(numbers, (block.documents for block in row_blocks), strict=True)
     return np.asarray(assembly.frequencies(pairs, total))
 
 
@@ -110,14 +112,16 @@ def _check_fits(rows: int, columns: int, entries: int, memory: int) -> None:
         )
 
 
-def _assembled(ledger: Ledger, columns: list[Numbers], tokens: list[str], entries: int) -> Matrix:
+def _assembled(
+    documents: DocumentIndex, columns: list[Numbers], tokens: list[str], entries: int
+) -> Matrix:
     data, indices = np.empty(entries, np.int64), np.empty(entries, np.int32)
-    starts = np.empty(ledger.count + 1, np.int64)
-    pairs = zip(columns, (slab.documents for slab in ledger.slabs), strict=True)
+    starts = np.empty(documents.count + 1, np.int64)
+    pairs = zip(columns, (block.documents for block in documents.row_blocks), strict=True)
     assembly.fill(pairs, max(len(tokens), 1), data, indices, starts)
     # SciPy would widen the indices to match, and some of scikit-learn's models refuse wide ones.
     arrays = data, indices, starts.astype(np.int32) if entries <= _MOST_32 else starts
-    counts = require("scipy.sparse", "matrix").csr_array(arrays, (ledger.count, len(tokens)))
+    counts = require("scipy.sparse", "matrix").csr_array(arrays, (documents.count, len(tokens)))
     counts.has_canonical_format = True
-    names = ledger.files if ledger.kind == "file" else range(ledger.count)
+    names = documents.files if documents.kind == "file" else range(documents.count)
     return Matrix(counts, tokens, names)

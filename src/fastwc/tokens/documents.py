@@ -6,7 +6,7 @@ from fastwc.tokens.rule import Rule
 
 
 class Effect:
-    """Bits, which `_fastwc/documents/stops.pyx` has too."""
+    """Bits, which `_fastwc/documents/boundaries.pyx` has too."""
 
     BREAK = 1  # No n-gram goes across.
     DOCUMENT = 2  # A document ends.

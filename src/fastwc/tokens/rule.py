@@ -80,7 +80,7 @@ class Rule(NamedTuple):
         return bool(self.document) or self.doc_freq or self.ngram_within == "document"
 
     @property
-    def has_stops(self) -> bool:
+    def has_boundaries(self) -> bool:
         """Whether the text has other places than line ends that the steps must know of."""
         return self.has_documents or self.ngram_within != "line"
 

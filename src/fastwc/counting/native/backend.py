@@ -41,9 +41,9 @@ class NativeBackend:
         return full_count.count(job, shortfall)
 
     def shortlist(self, entries: Entries, seed: int) -> memoryview:
-        from _fastwc.count.shortlist import ListWriter
+        from _fastwc.count.shortlist import ShortlistWriter
 
-        writer = ListWriter()
+        writer = ShortlistWriter()
         for entry in entries:
             if isinstance(entry, Rows):
                 writer.add_rows(entry)

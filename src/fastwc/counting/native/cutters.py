@@ -176,5 +176,5 @@ def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:
         from fastwc import regex
 
         cutter = regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel)
-        return cutter.cut_in_place if rule.has_stops else cutter.cut
+        return cutter.cut_in_place if rule.has_boundaries else cutter.cut
     return kernel.cut_spaces

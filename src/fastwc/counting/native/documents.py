@@ -11,10 +11,9 @@ from functools import partial
 from typing import IO, Any
 
 from _fastwc.cut.sink import Sink
-from _fastwc.documents.bags import Bag
-from _fastwc.documents.slabs import SlabWriter
+from _fastwc.documents.row_blocks import RowBlockWriter
+from _fastwc.documents.token_sets import TokenSet
 from _fastwc.rows import pack
-from fastwc.counting.documents import Slab
 from fastwc.counting.job import CountJob, Mapped, as_rows
 from fastwc.counting.native import partitions
 from fastwc.counting.native.partitioned import (
@@ -26,6 +25,7 @@ from fastwc.counting.native.partitioned import (
 )
 from fastwc.counting.native.partitions import TaskSpec, Written
 from fastwc.counting.native.passages import PassageCutter
+from fastwc.counting.seams import RowBlock
 from fastwc.rows import Rows, batches_in
 from fastwc.runtime.task import Context, Part, Task
 
@@ -42,12 +42,12 @@ def count_chunk(
         elif query.rule.doc_freq:
             stack.enter_context(fragments.stack)
             may_continue = query.rule.document != "line"
-            sink = Bag(sink, fragments, may_continue, spec.seed, spec.memory // 8)
+            sink = TokenSet(sink, fragments, may_continue, spec.seed, spec.memory // 8)
         names_files = query.wants_matrix and query.rule.document == "file"
         cutter = PassageCutter(spec.tokens, sink, spec.seed, spec.memory // 8, names_files)
         for passage in passages:
             cutter.cut(passage)
-        if isinstance(sink, Bag | SlabWriter):
+        if isinstance(sink, TokenSet | RowBlockWriter):
             sink.flush()
     counts = ChunkCounts(counter.written, fragments=fragments.written, matrix_part=matrix_part)
     return Mapped(counts, cutter.ends(), cutter.edges())
@@ -70,14 +70,14 @@ class _Fragments:
         self.written.append((document, self._counter.written))
 
 
-def _matrix_writer(spec: TaskSpec, counter: Sink, file: IO[bytes]) -> SlabWriter:
+def _matrix_writer(spec: TaskSpec, counter: Sink, file: IO[bytes]) -> RowBlockWriter:
     def write(tokens: Rows, documents: Rows) -> None:
         tokens.write(file)
         documents.write(file)
         if spec.query.k != 0:  # Otherwise the columns are known already.
             counter.add_packed(pack(tokens))
 
-    return SlabWriter(write, spec.seed, spec.memory // 4)
+    return RowBlockWriter(write, spec.seed, spec.memory // 4)
 
 
 class Documents:
@@ -89,13 +89,13 @@ class Documents:
 
     def take(self, chunk: ChunkCounts, parts: Sequence[Part]) -> None:
         """Call it as soon as the job has yielded the chunk's outcome."""
-        ledger, engine = self._job.documents, self._job.runtime.engine
+        index, engine = self._job.documents, self._job.runtime.engine
         if self._job.query.wants_matrix:
             batches = batches_in(engine.view(parts[chunk.matrix_part]))
-            ledger.add_slabs([*map(Slab, batches, batches)])
+            index.add_row_blocks([*map(RowBlock, batches, batches)])
         else:
             for document, written in chunk.fragments:
-                self._files_of(ledger.number_of(document)).take(written, parts)
+                self._files_of(index.number_of(document)).take(written, parts)
 
     def finish(self, stage: str, open_counter: OpenCounter, take: Take) -> None:
         self._add_seams(f"{stage}-seams")

@@ -46,7 +46,7 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     if shortfall:
         open_counter = partial(shortfall.straining, unfiltered)
     elif job.query.only and not job.query.selection.keeps_records_apart:
-        open_counter = partial(partitions.partitioning_listed, counted.spec)
+        open_counter = partial(partitions.partitioning_shortlist, counted.spec)
     spills = _map(job, open_counter, counted)
     add_rows(job, "add", open_counter, job.final_tokens(), counted)
     if shortfall:

@@ -90,13 +90,13 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
 
 
 @contextmanager
-def partitioning_listed(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
+def partitioning_shortlist(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
     """Count only the tokens of `--only` into hash partitions."""
-    from _fastwc.count.shortlist import Listed
+    from _fastwc.count.shortlist import ShortlistFilter
 
     assert spec.query.only
     with partitioning(spec, context) as counter:
-        counter.sink = listed = Listed(spec.query.only.content, counter.sink)
+        counter.sink = listed = ShortlistFilter(spec.query.only.content, counter.sink)
         yield counter
     counter.written = counter.written._replace(passed_over=listed.passed_over)
 

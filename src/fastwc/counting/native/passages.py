@@ -7,12 +7,11 @@ from itertools import pairwise
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.cut.sink import Sink
-from _fastwc.documents.bags import Bag
-from _fastwc.documents.stops import Crossing, DocumentSink, Stops
-from fastwc.counting.documents import Edges
+from _fastwc.documents.boundaries import Boundaries, Crossing, DocumentSink
+from _fastwc.documents.token_sets import TokenSet
 from fastwc.counting.native import cutters
 from fastwc.counting.plan import TokenPlan
-from fastwc.counting.seams import Ends
+from fastwc.counting.seams import Edges, Ends
 from fastwc.inputs.read.passages import Passage
 from fastwc.tokens.documents import effects_of
 from fastwc.tokens.text import Bytes
@@ -25,26 +24,28 @@ class PassageCutter:
         """A `DocumentSink` is told where documents end. Up to `memory` bytes remember spans."""
         self._joined = cutters.joined(plan.rule, sink)
         documents = sink if isinstance(sink, DocumentSink) else DocumentSink()
-        self._stops = Stops(Kernel(plan.kernel), effects_of(plan.rule), self._joined, documents)
-        chain = cutters.in_order(plan, self._joined, seed, memory, self._stopping)
+        self._boundaries = Boundaries(
+            Kernel(plan.kernel), effects_of(plan.rule), self._joined, documents
+        )
+        chain = cutters.in_order(plan, self._joined, seed, memory, self._crossing_to)
         self._cut, self._first, self._tells_places = chain
-        self._crossing = self._stopping(self._first)
+        self._crossing = self._crossing_to(self._first)
         self._names_files = names_files
         self._files: list[str] = []
 
     def cut(self, passage: Passage) -> None:
-        text, stops = passage.text, self._stops
+        text, boundaries = passage.text, self._boundaries
         if not isinstance(text, Bytes):
-            stops.give_values(text.batch, self._first)
+            boundaries.give_values(text.batch, self._first)
             return
-        stops.begin(text, passage.record_ends)
+        boundaries.begin(text, passage.record_ends)
         if text and self._tells_places:
             self._cut(text, self._crossing)
         elif text:
-            for start, end in pairwise([0, *stops.positions(), len(text)]):
+            for start, end in pairwise([0, *boundaries.positions(), len(text)]):
                 self._crossing.offset = start
                 self._cut(memoryview(text)[start:end], self._crossing)
-        stops.finish(passage.file is not None)
+        boundaries.finish(passage.file is not None)
         if passage.file is not None and self._names_files:
             self._files.append(passage.file)
 
@@ -52,21 +53,21 @@ class PassageCutter:
         return cutters.ends_of(self._joined)
 
     def edges(self) -> Edges:
-        stops = self._stops
-        return Edges(stops.ends, stops.first_is_blank, stops.has_text, self._files)
+        boundaries = self._boundaries
+        return Edges(boundaries.ends, boundaries.first_is_blank, boundaries.has_text, self._files)
 
-    def _stopping(self, sink: Sink) -> Crossing:
-        return Crossing(self._stops, sink)
+    def _crossing_to(self, sink: Sink) -> Crossing:
+        return Crossing(self._boundaries, sink)
 
 
 def record_cutter(plan: TokenPlan, sink: Sink, seed: int, memory: int) -> cutters.Cutter:
     """For a summary: make the function that gives `sink` all the tokens of one record's text."""
-    bag = Bag(sink, None, False, seed, 0) if plan.rule.doc_freq else None
-    cutter = PassageCutter(plan, bag or sink, seed, memory)
+    token_set = TokenSet(sink, None, False, seed, 0) if plan.rule.doc_freq else None
+    cutter = PassageCutter(plan, token_set or sink, seed, memory)
 
     def cut(text: Bytes, _: Sink) -> None:
         cutter.cut(Passage(text, array("I", [len(text)])))
-        if bag:
-            bag.flush()
+        if token_set:
+            token_set.flush()
 
     return cut

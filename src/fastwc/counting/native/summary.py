@@ -72,10 +72,10 @@ def _steps(task: TaskSpec, sink: Sink) -> tuple[cutters.Cutter, Sink]:
     """Return the cutter of a record's text, and the first of the sinks."""
     query, plan, seed, memory = task.query, task.tokens, task.seed, task.memory // 4
     if query.only:
-        from _fastwc.count.shortlist import Listed
+        from _fastwc.count.shortlist import ShortlistFilter
 
-        sink = Listed(query.only.content, sink)
-    if query.rule.has_stops:
+        sink = ShortlistFilter(query.only.content, sink)
+    if query.rule.has_boundaries:
         from fastwc.counting.native.passages import record_cutter
 
         return record_cutter(plan, sink, seed, memory), Sink()

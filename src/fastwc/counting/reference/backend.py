@@ -10,7 +10,6 @@ from itertools import chain
 from operator import itemgetter
 from typing import Any
 
-from fastwc.counting.documents import slab_of
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.line_formats import LineFormat
 from fastwc.counting.measures.association import PythonMargins, contrasts
@@ -18,6 +17,7 @@ from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
+from fastwc.counting.seams import row_block_of
 from fastwc.counting.shortlist import Entries
 from fastwc.inputs.records.values.types import elements
 from fastwc.inputs.scanner import Scanner
@@ -39,14 +39,14 @@ class ReferenceBackend:
         if not (breakdown := job.query.breakdown):
             counter = _count(job)
             return Answer(
-                _ranked(job.query, _listed(job.query, counter)), counter.total(), job.stats
+                _ranked(job.query, _shortlisted(job.query, counter)), counter.total(), job.stats
             )
         from fastwc.counting.reference import summary
 
         if job.query.selection.keeps_records_apart:
             return Answer(summary.of_records(job, breakdown), 0, job.stats)
         total = (counter := _count(job)).total()
-        counter = _listed(job.query, counter)
+        counter = _shortlisted(job.query, counter)
         ranked = summary.of_counts(job.query, breakdown, counter)
         return Answer(ranked, total, job.stats)
 
@@ -101,7 +101,7 @@ def _count_documents(job: CountJob) -> Counter[str]:
             else:
                 counter.update(counts)
         if query.wants_matrix:
-            job.documents.add_slabs([slab_of(documents)])
+            job.documents.add_row_blocks([row_block_of(documents)])
     for number, ngrams in job.seams_of_documents.items():
         held[number].update(ngrams)
     counter.update(chain.from_iterable(held.values()))
@@ -120,7 +120,7 @@ def _count_in_order(
     return Mapped(counter.counts, counter.ends() if rule.ngram > 1 else None, counter.edges())
 
 
-def _listed(query: Query, counter: Counter[str]) -> Counter[str]:
+def _shortlisted(query: Query, counter: Counter[str]) -> Counter[str]:
     if not query.only:
         return counter
     return Counter({token: n for token, n in counter.items() if token in query.only.content})

@@ -8,8 +8,7 @@ from functools import cache
 from itertools import chain, pairwise, takewhile
 from typing import Any
 
-from fastwc.counting.documents import Edges
-from fastwc.counting.seams import Ends
+from fastwc.counting.seams import Edges, Ends
 from fastwc.inputs.read.passages import Passage
 from fastwc.inputs.records.values.types import elements
 from fastwc.tokens import steps

@@ -1,7 +1,7 @@
 """Tells the sinks where documents end and where n-grams may not go on, while a block is cut whole.
 
-A *stop* is a place in the block, with its effects. They are found first. A `Crossing` then stands
-between the cutter and its sink, and applies each stop as the spans pass it.
+A boundary is such a place in the block, with its effects. The boundaries are found first. Then a
+`Crossing` stands between the cutter and its sink, and applies each as the spans pass it.
 """
 
 cimport cython
@@ -29,35 +29,35 @@ cdef class DocumentSink(Sink):
 
 
 @cython.final
-cdef class Stops:
+cdef class Boundaries:
     def __cinit__(
         self, Kernel kernel not None, effects, Sink joiner not None, DocumentSink documents not None
     ):
         """`effects` is a `fastwc.tokens.documents.Effects`. The sinks hold no spans back."""
         self._kernel, self._joiner, self._documents = kernel.functions, joiner, documents
         self._line, self._blank, self._record, self._file, self._punctuation = effects
-        self._marks, self._stops = Buffer(), Buffer()
+        self._marks, self._boundaries = Buffer(), Buffer()
         for byte in b"\n\r!,.:;?" if self._punctuation else b"\n\r":
             self._marked.bytes[self._marked.count] = byte
             self._marked.count += 1
         self.begin(b"", b"")
 
     def begin(self, block, record_ends):
-        """Find a block's stops. Its records end at some ascending offsets, of 32 bits."""
+        """Find a block's boundaries. Its records end at some ascending offsets, of 32 bits."""
         cdef View view = View(block), ends = View(record_ends)
         cdef Text text = text_of(view)
-        self._stops.size = self._last_end = self.offset = 0
+        self._boundaries.size = self._last_end = self.offset = 0
         with nogil:
             self._find(text, <const uint32_t *>ends.data, ends.size // 4)
             self._add(UINT32_MAX, BREAK)  # No span reaches this one.
-        self._next = <const Stop *>self._stops.data
+        self._next = <const Boundary *>self._boundaries.data
 
     def positions(self):
-        cdef const Stop *stops = <const Stop *>self._stops.data
-        return [stops[i].position for i in range(self._stops.size // sizeof(Stop) - 1)]
+        cdef const Boundary *boundaries = <const Boundary *>self._boundaries.data
+        return [boundaries[i].position for i in range(self._boundaries.size // sizeof(Boundary) - 1)]
 
     def finish(self, bint ends_file):
-        """Apply the stops after the block's last span."""
+        """Apply the boundaries after the block's last span."""
         self._reach(UINT32_MAX - 1)
         if ends_file:
             self._apply(self._file)
@@ -104,13 +104,13 @@ cdef class Stops:
         return 0
 
     cdef inline int _add(self, size_t position, uint32_t effects) except -1 nogil:
-        cdef Stop *stop = <Stop *>room(self._stops, sizeof(Stop))
-        stop.position, stop.effects = position, effects
-        self._stops.size += sizeof(Stop) if effects else 0
+        cdef Boundary *boundary = <Boundary *>room(self._boundaries, sizeof(Boundary))
+        boundary.position, boundary.effects = position, effects
+        self._boundaries.size += sizeof(Boundary) if effects else 0
         return 0
 
     cdef int _reach(self, size_t position) except -1 nogil:
-        """Apply the stops up to a position. Punctuation within a span, as in 3.14, is none."""
+        """Apply the boundaries up to a position, but for punctuation within a span, as in 3.14."""
         while self._next.position <= position:
             if self._next.position > self._last_end or self._next.effects != BREAK:
                 self._apply(self._next.effects)
@@ -134,54 +134,54 @@ cdef class Stops:
 
 @cython.final
 cdef class Crossing(Sink):
-    cdef Stops _stops
+    cdef Boundaries _boundaries
     cdef Sink _sink
 
-    def __cinit__(self, Stops stops not None, Sink sink not None):
-        self._stops, self._sink, self.minds_places = stops, sink, True
+    def __cinit__(self, Boundaries boundaries not None, Sink sink not None):
+        self._boundaries, self._sink, self.minds_places = boundaries, sink, True
 
     @property
     def offset(self):
-        """In the block, of the text that the cutter is working on."""
-        return self._stops.offset
+        """The offset in the block of the text that the cutter is working on."""
+        return self._boundaries.offset
 
     @offset.setter
     def offset(self, size_t offset):
         self.move_to(offset)
 
     cdef void move_to(self, size_t offset) noexcept nogil:
-        self._stops.offset = offset
+        self._boundaries.offset = offset
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         """Spans that the cutter has put together are all taken to be at its offset."""
         if count:
-            self._stops._reach(self._stops.offset)
-            self._stops.has_text = True
+            self._boundaries._reach(self._boundaries.offset)
+            self._boundaries.has_text = True
             self._sink.take(text, spans, count)
         return 0
 
     cdef int take_unpadded(
         self, const uint8_t *text, size_t readable, const Span *spans, size_t count
     ) except -1 nogil:
-        """A stop that only breaks n-grams becomes a flag beside a span, so batches stay large."""
+        """A boundary that only breaks n-grams becomes a flag beside a span, so batches stay large."""
         cdef uint8_t breaks[BATCH]
-        cdef size_t offset = self._stops.offset, first = 0, start, i
-        cdef const Stop *stop = self._stops._next
-        cdef size_t last_end = self._stops._last_end
+        cdef size_t offset = self._boundaries.offset, first = 0, start, i
+        cdef const Boundary *boundary = self._boundaries._next
+        cdef size_t last_end = self._boundaries._last_end
         for i in range(count):
             breaks[i], start = 0, offset + spans[i].start
-            if unlikely(start >= stop.position):
-                while start >= stop.position and not stop.effects & (DOCUMENT | PARAGRAPH):
-                    breaks[i] |= stop.effects & (stop.position > last_end)
-                    self._stops.has_text |= stop.effects & TEXT != 0
-                    stop += 1
-                if start >= stop.position:
+            if unlikely(start >= boundary.position):
+                while start >= boundary.position and not boundary.effects & (DOCUMENT | PARAGRAPH):
+                    breaks[i] |= boundary.effects & (boundary.position > last_end)
+                    self._boundaries.has_text |= boundary.effects & TEXT != 0
+                    boundary += 1
+                if start >= boundary.position:
                     self._give(text, readable, spans + first, breaks + first, i - first)
-                    self._stops._next, first = stop, i
-                    self._stops._reach(start)
-                    stop = self._stops._next
+                    self._boundaries._next, first = boundary, i
+                    self._boundaries._reach(start)
+                    boundary = self._boundaries._next
             last_end = offset + spans[i].end
-        self._stops._next, self._stops._last_end = stop, last_end
+        self._boundaries._next, self._boundaries._last_end = boundary, last_end
         return self._give(text, readable, spans + first, breaks + first, count - first)
 
     cdef inline int _give(
@@ -194,5 +194,5 @@ cdef class Crossing(Sink):
     ) except -1 nogil:
         if not count:
             return 0
-        self._stops.has_text = True
+        self._boundaries.has_text = True
         return give_with_breaks(self._sink, text, readable, spans, breaks, count)

@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
-from _fastwc.documents.stops import DocumentSink
+from _fastwc.documents.boundaries import DocumentSink
 from fastwc.rows import Rows
 
-class SlabWriter(DocumentSink):
+class RowBlockWriter(DocumentSink):
     def __init__(self, write: Callable[[Rows, Rows], None], seed: int, memory: int) -> None: ...
     def flush(self) -> None: ...

@@ -8,13 +8,13 @@ from _fastwc.buffers cimport Buffer, append_number, room
 from _fastwc.count.table cimport Table
 from _fastwc.cut.sink cimport BATCH, Span
 from _fastwc.documents.entries cimport Entry
-from _fastwc.documents.stops cimport DocumentSink
+from _fastwc.documents.boundaries cimport DocumentSink
 from _fastwc.rows cimport RowWriter
 
 
 @cython.final
-cdef class SlabWriter(DocumentSink):
-    """Calls `write(tokens, documents)` with a slab whenever that has filled the memory."""
+cdef class RowBlockWriter(DocumentSink):
+    """Calls `write(tokens, documents)` with a row block whenever that has filled the memory."""
 
     cdef object _write
     cdef size_t _memory, _taken

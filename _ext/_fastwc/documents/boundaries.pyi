@@ -6,7 +6,7 @@ from fastwc.tokens.text import Bytes
 
 class DocumentSink(Sink): ...
 
-class Stops:
+class Boundaries:
     ends: int
     has_text: bool
     first_is_blank: bool
@@ -20,4 +20,4 @@ class Stops:
 
 class Crossing(Sink):
     offset: int
-    def __init__(self, stops: Stops, sink: Sink) -> None: ...
+    def __init__(self, boundaries: Boundaries, sink: Sink) -> None: ...

@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 
 from _fastwc.buffers cimport Buffer, room, unlikely
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, Span, hash_token, tokens_equal
-from _fastwc.documents.stops cimport DocumentSink
+from _fastwc.documents.boundaries cimport DocumentSink
 
 cdef enum:
     FIRST_BITS = 12
@@ -14,7 +14,7 @@ cdef enum:
 
 
 @cython.final
-cdef class Bag(DocumentSink):
+cdef class TokenSet(DocumentSink):
     """Holds the distinct tokens of the present document until it ends.
 
     A document that goes on in another chunk, or outgrows the memory, cannot be finished here. Its

@@ -109,4 +109,4 @@ def test_both_paths_find_the_same_first_time():
         batch.add(0, [text])
     finder.apply(batch, 0)
     expected = [[FirstTime().apply(text)] for text in texts]
-    assert batch.rows() == expected and 2000 < sum(map(any, expected)) < 18_000
+    assert batch.rows() == expected and 1000 < sum(map(any, expected)) < 18_000

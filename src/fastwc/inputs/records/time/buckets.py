@@ -101,13 +101,13 @@ class Bucket(NamedTuple):
         return local.replace(tzinfo=timezone(offset)).isoformat().encode()
 
 
-def parse(given: Any, option: str = "--per") -> Bucket:
+def parse(given: Any, option: str = "per") -> Bucket:
     """Read a span, such as `30s`, `5m`, `1h`, `1d`, `1w` or `1mo`."""
     match = re.fullmatch(r"(?a)([1-9]\d{0,5})? ?([a-z]+)", str(given))
     count, unit = (int(match[1] or 1), match[2]) if match else (0, "")
     if unit not in _SECONDS and unit not in _MONTHS:
         raise UsageError(
-            f"`{option}` takes a span such as 30s, 5m, 1h, 1d, 1w or 1mo, not {given!r}"
+            f"`--{option}` takes a span such as 30s, 5m, 1h, 1d, 1w or 1mo, not {given!r}"
         )
     return Bucket(count * _SECONDS.get(unit, 0), count * _MONTHS.get(unit, 0))
 

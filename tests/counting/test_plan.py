@@ -120,7 +120,7 @@ def test_the_memory_that_a_warning_names_is_enough():
         (a_file(1000), {"k": 10}, "the input is small"),
         (a_file(GB)._replace(prior=100), {"k": 10}, "saved counts are added"),
         (PIPE, {"k": 10}, "the input cannot be sampled"),
-        (a_file(GB, "parquet"), {"k": 1000, "tokens": "words", "lower": True, "ngram": 2}, ""),
+        (a_file(GB, "table"), {"k": 1000, "tokens": "words", "lower": True, "ngram": 2}, ""),
         (a_file(GB), {"k": 10, "tokens": "graphemes"}, "every span is refined after it is counted"),
         (a_file(GB), {"k": 10**7}, r"k is above \d+"),
     ],

@@ -162,3 +162,13 @@ def test_verbose_tells_how_each_file_was_read(write, told):
         "a.txt and 1 more: read as plain text",
         "p.csv: read as CSV, with ',' between cells, under a header",
     ]
+
+
+def test_verbose_tells_a_files_compression_and_encoding(write, told):
+    wide = "a b".encode("utf-16")
+    fastwc.count([write(gzip.compress(wide), "a"), write("c", "b"), write(wide, "c")])
+    assert [line.rpartition("/")[2] for line in told().splitlines() if ": read as " in line] == [
+        "a: read as plain text, inflated from gzip data, decoded from utf-16",
+        "b: read as plain text",
+        "c: read as plain text, decoded from utf-16",
+    ]

@@ -54,7 +54,7 @@ def sort_sources(sources: Sequence[Source]) -> SortedSources:
         sources = data_files(sources)
     found = SortedSources([], [])
     for source in sources:
-        if source.kind in ("arrow", "parquet"):
+        if source.format in ("arrow", "parquet"):
             from fastwc.results.saved.files import open_saved
 
             if file := open_saved(source):

@@ -28,7 +28,7 @@ def settle_for_files(query: Query, sources: Sequence[Source]) -> Query:
     def columns_of(source: Source) -> ColumnsOf:
         if source.table_format:
             return partial(_table_columns, source)
-        stream = source.stream or Stream(source, query.selection)
+        stream = Stream.of(source, query.selection)
         return partial(_text_columns, source, stream.head(HEAD_BYTES))
 
     return _settle(query, map(columns_of, unbundled(sources)))

@@ -80,7 +80,7 @@ class CountJob:
             if not waves.are_over:
                 pause()
             elif held := self.stats.records.take_held_rows():
-                rows = Excerpt("the rows that are no totals", [], 0, 0, 0, 0, held=held)
+                rows = Excerpt("the rows that are no totals", [], held=held)
                 waves = _Waves(iter([MapInput(rows.name, 0, [rows])]), lambda: False, waves.done)
                 stage += "held"  # A checkpoint knows a task by its stage and its number there.
             else:

@@ -1,14 +1,14 @@
 """What every reader is given: how the job reads, and the state of one task's reading."""
 
 from collections.abc import Callable, Hashable
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeVar, cast
 
 from fastwc.errors import UsageError
 from fastwc.inputs.formats import Format
 from fastwc.inputs.read import characters
-from fastwc.inputs.scanner import Scanner
+from fastwc.inputs.scanner import LineFilter, Scanner
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.stats import InputStats
+from fastwc.inputs.stats import InputStats, Intake
 from fastwc.tokens.cuts import Cuts, cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
@@ -27,12 +27,19 @@ class ReadSpec(NamedTuple):
     needs_lines: bool  # whether the step after the reader needs whole lines
     scanner: Scanner
     selectors: tuple[Selector, ...] = ()  # the columns of its batches; none if it reads just text
-    gives_values: bool = False  # whether the next step takes those batches, and not their text
-    delimiter: str = ""  # between the cells of CSV, or the fields of a line
-    gives_dicts: bool = False  # whether each record becomes a dict; with no selectors, of all of it
+    # The next step takes the batches' text, their values, or a dict for each record.
+    gives: Literal["text", "values", "dicts"] = "text"
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch
+
+    @property
+    def gives_values(self) -> bool:
+        return self.gives == "values"
+
+    @property
+    def gives_dicts(self) -> bool:
+        return self.gives == "dicts"
 
     @property
     def reads_batches(self) -> bool:
@@ -80,6 +87,11 @@ class ReadSpec(NamedTuple):
     def cuts(self) -> Cuts:
         """Where the input may be cut. Some formats of records allow only some of these."""
         return cuts_for(True) if self.reads_batches else self.text_cuts
+
+    def line_filters(self) -> list[LineFilter]:
+        """Make the filters of the lines that a reader gives."""
+        tests = self.selection.text_tests if self.selectors else self.selection.record_tests
+        return self.scanner.line_filters(tests)
 
     def keeps_type(self, number: int) -> bool:
         """Whether one of `all_selectors` gives a dict its value as it is. A slice is text."""
@@ -131,13 +143,12 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
         selection = selection._replace(delimiter=delimiter, quoted=quoted)
     _check_format(selection, rule)
     spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
-    spec = spec._replace(delimiter=selection.delimiter)
     if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
             raise UsageError(f"`--column` and `--field` {rule.selector!r} conflict: choose one")
         spec = spec._replace(selectors=(*selection.columns, *beside))
     elif gives_values(selection, rule):
-        spec = spec._replace(selectors=(rule.field_selector, *beside), gives_values=True)
+        spec = spec._replace(selectors=(rule.field_selector, *beside), gives="values")
     elif selection.reads_values:
         spec = spec._replace(selectors=(_WHOLE_LINE, *beside))
     if selection.keeps_bytes:
@@ -165,8 +176,9 @@ def gives_values(selection: Selection, rule: Rule) -> bool:
 
 
 class ReadContext:
-    """`may_map` is for processes that can afford to die of a truncated file (SIGBUS).
+    """The state of one task's reading.
 
+    `may_map` is for processes that can afford to die of a truncated file (SIGBUS).
     Readers call `advance` with the stored bytes that they have read, and add to `stats`.
     """
 
@@ -179,7 +191,15 @@ class ReadContext:
         # Called with each block's source and size. It raises if `--memory` has no room for it.
         self.admit: Callable[[str, int], None] = lambda name, size: None
         self.admit_pages: AdmitPages | None = None  # the same for Parquet, if memory is limited
+        self.coding = ""  # of the source that is being read, as its `Intake` says
         self._made: dict[Hashable, Any] = {}
+
+    def take(self, name: str, intake: Intake) -> None:
+        """Note what was read of a source."""
+        self.stats.bytes += intake.inflated
+        self.coding = intake.coding
+        if intake.is_left_out:
+            self.leave_out(name)
 
     def leave_out(self, name: str) -> None:
         """Note a file that is not text. A user who gave `--skip-binary` need not be told."""

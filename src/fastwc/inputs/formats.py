@@ -10,19 +10,8 @@ from typing import Any, Literal, NamedTuple
 
 HEAD_BYTES = 512  # A signature lies within this many bytes of a file's start.
 
-# A source's kind tells the planner how to read it. An archive gives way to its members first.
-Kind = Literal[
-    "text",
-    "encoded",
-    "compressed",
-    "parquet",
-    "arrow",
-    "arrow-stream",
-    "pipe",
-    "zip",
-    "tar",
-    "refused",
-]
+# Formats of one kind are read in one way. An archive gives way to its members before any count.
+Kind = Literal["text", "encoded", "compressed", "table", "archive", "pipe", "refused"]
 # Tasks may share a file at these places. A file with "none" can be read only from its start.
 Division = Literal["lines", "rows", "row groups", "batches", "members", "none"]
 
@@ -83,15 +72,15 @@ def _codec(name: str, suffixes: str, *starts: bytes, test: Any = None) -> Format
     return Format(name, title, "compressed", starts, test, (*suffixes.split(),), reader=reader)
 
 
-def _archive(name: Kind, suffixes: str, *starts: bytes, test: Any) -> Format:
+def _archive(name: str, suffixes: str, *starts: bytes, test: Any) -> Format:
     title, reader = f"a {name} archive", f"storage.archives.{name}s:entries"
-    return Format(name, title, name, starts, test, (*suffixes.split(),), "members", reader)
+    return Format(name, title, "archive", starts, test, (*suffixes.split(),), "members", reader)
 
 
-def _table(kind: Kind, title: str, suffixes: str, start: bytes, test: Any = None) -> Format:
-    division: Division = "row groups" if kind == "parquet" else "batches"
+def _table(name: str, title: str, suffixes: str, start: bytes, test: Any = None) -> Format:
+    division: Division = "row groups" if name == "parquet" else "batches"
     reader = "records.arrow.parts:TablePart"
-    return Format(kind, title, kind, (start,), test, (*suffixes.split(),), division, reader)
+    return Format(name, title, "table", (start,), test, (*suffixes.split(),), division, reader)
 
 
 def _records(
@@ -154,6 +143,9 @@ _ROWS = (
     _records("logfmt", "logfmt", "logs.logfmt:LogfmtReader"),
     _records("csv", "CSV", "csv.reader:CsvReader", ".csv .tsv", "rows"),
     _records("pattern", "the lines that `--parse` matches", "logs.pattern:PatternReader"),
+    # No signature leads to these.
+    Format("pipe", "a pipe", "pipe"),
+    Format("binary", "not text", "refused"),
     Format("html", "a web page", "text", suffixes=(".html", ".htm", ".xhtml"), cure=_OF_PAGE),
 )
 FORMATS = {row.name: row for row in (TEXT, *_ROWS)}
@@ -161,7 +153,7 @@ FORMATS = {row.name: row for row in (TEXT, *_ROWS)}
 RECORD_FORMATS = tuple(
     row.name
     for row in (*_ROWS, TEXT)
-    if row.reader and row.name != "pattern" and row.kind in ("text", "parquet", "arrow")
+    if row.reader and row.kind in ("text", "table") and row.name not in ("pattern", "arrow-stream")
 )
 
 _SIGNED = [row for row in _ROWS if row.starts or row.test]
@@ -177,8 +169,8 @@ def format_of(head: bytes) -> Format:
     return TEXT
 
 
-def suffixes_of(*kinds: Kind) -> tuple[str, ...]:
-    return tuple(suffix for row in _ROWS if row.kind in kinds for suffix in row.suffixes)
+def suffixes_of(kind: Kind) -> tuple[str, ...]:
+    return tuple(suffix for row in _ROWS if row.kind == kind for suffix in row.suffixes)
 
 
 def suffix_of(name: str) -> str:

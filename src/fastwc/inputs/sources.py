@@ -1,20 +1,17 @@
-"""A source is one input as it was when the job began. Its first bytes tell its kind."""
+"""A source is one input as it was when the job began. Its first bytes tell its format."""
 
 import os
 import struct
+import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, Self
 
-from fastwc.inputs.formats import HEAD_BYTES as HEAD_BYTES
-from fastwc.inputs.formats import Kind, format_of
-
-TABLES = {"parquet": "parquet", "arrow": "arrow", "arrow-stream": "arrow"}  # as --records has them
-ARCHIVES = ("zip", "tar")
+from fastwc.inputs.formats import FORMATS, Format, Kind
 
 STDIN = "-"
-SMALL_FILE = 1 << 15  # Files of up to this size are bundled,
-MANY_FILES = 32  # if an input has so many.
-# The names of entries that tell what the files of their folder are. See `records.folders`.
+SMALL_FILE = 1 << 15  # Only files of up to this size are bundled.
+MANY_FILES = 32  # An input with fewer files has no bundles.
+# The names of entries that tell what the files of their folder are. See `discover.markers`.
 SIGN = (
     r"(?s).*/(?:(?:state|dataset_info)\.json$|(?:_delta_log|\.hoodie)(?=/)"
     r"|metadata(?=/[^/]*\.metadata\.json$))"
@@ -60,11 +57,11 @@ class Bundle(NamedTuple):
 
 
 class Source(NamedTuple):
-    """Every kind but a pipe can be read again."""
+    """Every source but a pipe can be read again."""
 
     name: str  # as the user knows it
     path: str  # absolute, or a URL, or STDIN; for a member, that of its archive
-    kind: Kind
+    format: str  # the name of its row in FORMATS; text and records of any format are "text"
     size: int = 0
     modified: int = 0
     inode: int = 0
@@ -79,9 +76,24 @@ class Source(NamedTuple):
     is_plain: bool = False  # whether it is read as plain text, even if others are records
     stream: Any = None  # for a pipe: the `Stream` to go on with, if its start may have been read
 
+    @classmethod
+    def of_file(cls, name: str, path: str, size: int, status: os.stat_result, head: bytes) -> Self:
+        """Describe a local file as text. `head` is its first HEAD_BYTES."""
+        identity = status.st_mtime_ns, status.st_ino, zlib.crc32(head[:size])
+        return cls(name, path, "text", size, *identity)
+
+    @property
+    def row(self) -> Format:
+        return FORMATS[self.format]
+
+    @property
+    def kind(self) -> Kind:
+        return FORMATS[self.format].kind
+
     @property
     def table_format(self) -> str | None:
-        return TABLES.get(self.kind)
+        """For a table: its format, as `--records` spells it."""
+        return self.format.removesuffix("-stream") if self.kind == "table" else None
 
     @property
     def is_remote(self) -> bool:
@@ -106,8 +118,7 @@ class Source(NamedTuple):
 def unbundled(sources: Iterable[Source]) -> Iterator[Source]:
     """Yield a source for each file."""
     for source in sources:
-        name, folder, bundle = source.name, source.path, source.bundle
-        plain = source.is_plain
+        name, folder, bundle, plain = source.name, source.path, source.bundle, source.is_plain
         if not bundle:
             yield source
         elif source.member:
@@ -135,7 +146,3 @@ def member_stamps(bundle: Bundle) -> Iterator[tuple[Any, ...]]:
 def is_device(path: str) -> bool:
     """Such as /dev/stdin, which is another file in each process."""
     return path.startswith(("/dev/", "/proc/")) and not path.startswith("/dev/shm/")
-
-
-def kind_of(head: bytes) -> Kind:
-    return format_of(head).kind

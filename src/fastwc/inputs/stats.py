@@ -1,11 +1,18 @@
 """What the readers found out about the input, added up over tasks."""
 
-from __future__ import annotations
-
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastwc.errors import some, warn
 from fastwc.inputs.records.stats import RecordStats
+
+
+class Intake(NamedTuple):
+    """What was read of a source to get some of its text."""
+
+    stored: int = 0  # bytes of the source
+    inflated: int = 0  # the same, after decompression
+    coding: str = ""  # what `-v` adds about its compression and its encoding
+    is_left_out: bool = False  # The source is not text, and gave none.
 
 
 class InputStats:
@@ -14,7 +21,7 @@ class InputStats:
         self.lines = 0  # before filters
         self.picked = 0  # bytes of the text that the filters of lines have kept
         self.not_text: dict[str, bool] = {}  # the files left out, and whether to tell of each
-        self.readings: dict[str, tuple[str, int]] = {}  # for each, its first file and how many
+        self.readings: dict[str, tuple[str, int]] = {}  # each one's first file, and its files
         self.records = RecordStats()
 
     def saw_reading(self, reading: str, name: str, files: int = 1) -> None:

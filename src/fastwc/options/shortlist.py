@@ -79,7 +79,7 @@ def completed(asked: Rule, saved: Rule, given: Mapping[str, Any]) -> Rule:
 def _saved(source: Source) -> SavedFile:
     from fastwc.results.saved.files import open_saved
 
-    if source.kind == "arrow-stream" or not (saved := open_saved(source)):
+    if source.format == "arrow-stream" or not (saved := open_saved(source)):
         raise InputError(f"{source.name}: is a table, and neither a list nor saved counts")
     return saved
 

@@ -88,7 +88,9 @@ def _read(
         for part in chunk:
             found: Iterable[Iterable[Any]]
             if spec.gives_dicts:
-                found = reader.read_dicts(part, context)
+                from fastwc.inputs.records.reader import read_dicts
+
+                found = read_dicts(part, context)
             else:
                 found = map(split_lines, reader.read_text([part], context))
             for items in found:

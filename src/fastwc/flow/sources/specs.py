@@ -34,6 +34,5 @@ def for_dicts(columns: Any, options: Mapping[str, Any]) -> ReadSpec:
     return spec._replace(
         selection=selection,
         selectors=tuple(map(parse_column, dict.fromkeys(map(str, names)))),
-        delimiter=selection.delimiter,
-        gives_dicts=True,
+        gives="dicts",
     )

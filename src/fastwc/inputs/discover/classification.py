@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, groupby
+from itertools import groupby
 
 from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
@@ -35,7 +35,8 @@ def choose(sources: Sequence[Source], spec: ReadSpec, cut: str) -> tuple[list[So
 def _classify(
     sources: Sequence[Source], spec: ReadSpec, cut: str
 ) -> tuple[list[Source], Selection]:
-    selection, sources = spec.selection, [*_with_streams(sources, spec.selection)]
+    selection = spec.selection
+    sources = [s._replace(stream=Stream(s, selection)) if s.kind == "pipe" else s for s in sources]
     has_several = len(sources) > 1 or any(source.bundle for source in sources)
     selection = selection._replace(has_several_files=has_several)
     wants_words = cut in _OF_WORDS and not selection.columns
@@ -48,7 +49,7 @@ def _classify(
     elif wants_words or has_numbers or any(source.table_format for source in sources):
         if cut == "words":
             _refuse_pages(sources, spec)
-        sources = [*chain.from_iterable(_sorted(f, judge, wants_words) for f in _inputs(sources))]
+        sources = [s for f in _inputs(sources) for s in _with_plain_marked(f, judge, wants_words)]
         has_records = (wants_words or has_numbers) and not all(s.is_plain for s in sources)
         selection = selection._replace(has_records=has_records)
         wants_words = wants_words and has_records
@@ -59,13 +60,6 @@ def _classify(
 
         sources = data_files(sources)
     return sources, selection
-
-
-def _with_streams(sources: Iterable[Source], selection: Selection) -> Iterator[Source]:
-    """A pipe can be read only once, so whoever looks at its start shares the count's stream."""
-    for source in sources:
-        is_pipe = source.kind == "pipe"
-        yield source._replace(stream=Stream(source, selection)) if is_pipe else source
 
 
 def _has_bare_records(sources: Sequence[Source], selection: Selection, judge: Judge) -> bool:
@@ -89,7 +83,7 @@ def _folder_of(source: Source) -> str | None:
     return source.name if source.bundle else source.name.removesuffix(source.below)
 
 
-def _sorted(files: list[Source], judge: Judge, wants_words: bool) -> list[Source]:
+def _with_plain_marked(files: list[Source], judge: Judge, wants_words: bool) -> list[Source]:
     """Mark the plain text among one input's files. In a source tree, JSON and CSV are that too."""
     if files[0].below and _are_all_records(unbundled(files), judge):
         return files
@@ -104,7 +98,7 @@ def _sorted(files: list[Source], judge: Judge, wants_words: bool) -> list[Source
 
 def _without_tables(sources: Iterable[Source]) -> list[Source]:
     """Among the texts of a folder, a table is one more file that is not text."""
-    return [s._replace(kind="refused") if s.table_format and s.below else s for s in sources]
+    return [s._replace(format="binary") if s.table_format and s.below else s for s in sources]
 
 
 def _refuse_shards(files: Sequence[Source]) -> None:
@@ -155,7 +149,7 @@ def _is_records(spec: ReadSpec, wants_words: bool, file: Source) -> bool | None:
         return True
     if file.opening not in ("", "{", "[") and not file.below:
         return False
-    stream = file.stream or Stream(file, spec.selection)
+    stream = Stream.of(file, spec.selection)
     if opening_of(stream.head(HEAD_BYTES)) not in ("", "{", "["):
         return False
     from fastwc.inputs.records import detection, grammar
@@ -170,7 +164,7 @@ def _refuse_pages(sources: Iterable[Source], spec: ReadSpec) -> None:
     for file in unbundled(source for source in sources if not source.below):
         row = format_by_name(file.name)
         if row.name != "html" and file.opening in ("", "<") and not file.table_format:
-            head = (file.stream or Stream(file, spec.selection)).head(HEAD_BYTES)
+            head = Stream.of(file, spec.selection).head(HEAD_BYTES)
             if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
                 row = FORMATS["html"]
         if row.name == "html":

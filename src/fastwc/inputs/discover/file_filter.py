@@ -13,7 +13,7 @@ else:  # A NamedTuple would compile a quoted name, which slows the start.
     Patterns = object
 
 IGNORE_FILE = ".gitignore"
-_ARCHIVE_SUFFIXES = suffixes_of("zip", "tar")
+_ARCHIVE_SUFFIXES = suffixes_of("archive")
 
 
 class FileChoice(NamedTuple):

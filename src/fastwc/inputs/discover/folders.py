@@ -1,17 +1,14 @@
-"""The files below a local folder, and the matches of a glob, at any depth and past any link."""
+"""The files below a local folder, at any depth and past any link."""
 
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from operator import attrgetter
 
 from fastwc.errors import InputError, unreadable
 from fastwc.inputs.discover.file_filter import IGNORE_FILE, Picker
-
-WILDCARD = re.compile(r"[*?[]")
+from fastwc.inputs.discover.globs import Tree
 
 
 def files_below(name: str, picker: Picker, start: str = "", folders: bool = False) -> Iterator[str]:
@@ -72,30 +69,25 @@ def _read_ignore_file(folder: str, path: str, picker: Picker) -> None:
             raise unreadable(folder + IGNORE_FILE, error) from error
 
 
-def fixed_folder(pattern: str) -> str:
-    """Return the folders of a glob that come before its first wildcard, with their slash."""
-    return pattern[: WILDCARD.split(pattern, 1)[0].rfind("/") + 1]
+class LocalTree(Tree[str]):
+    """An entry is a path that starts with `root`, which is where the picker's paths start."""
 
+    def __init__(self, root: str, picker: Picker) -> None:
+        self._start, self._picker = len(root), picker
 
-def matches(pattern: str, picker: Picker) -> list[str]:
-    """Return what a glob matches, in order."""
-    root = fixed_folder(pattern)
-    found = [root]
+    def is_folder(self, entry: str) -> bool:
+        return os.path.isdir(entry or os.curdir)
 
-    def step(folder: str, part: str) -> Iterator[str]:
-        start = folder[len(root) :]
-        if part == "**":
-            yield folder
-            yield from (folder + path for path in files_below(folder, picker, start, folders=True))
-        elif WILDCARD.search(part):
-            for entry in _enter(folder, start, picker):
-                if (part[0] == "." or entry.name[0] != ".") and fnmatchcase(entry.name, part):
-                    yield folder + entry.name
-        else:
-            _read_ignore_file(folder, start, picker)
-            yield from filter(os.path.lexists, [folder + part])
+    def children(self, folder: str) -> Iterator[tuple[str, str]]:
+        entries = _enter(name := os.path.join(folder, ""), name[self._start :], self._picker)
+        return ((entry.name, name + entry.name) for entry in entries)
 
-    for part in filter(None, pattern[len(root) :].split("/")):
-        folders = [os.path.join(name, "") for name in found if os.path.isdir(name or ".")]
-        found = list(dict.fromkeys(name for folder in folders for name in step(folder, part)))
-    return sorted(filter(os.path.isdir, found) if pattern.endswith("/") else found)
+    def with_subfolders(self, folder: str) -> list[str]:
+        name = os.path.join(folder, "")
+        paths = files_below(name, self._picker, name[self._start :], folders=True)
+        return [name + path for path in ["", *paths]]
+
+    def named(self, folder: str, name: str) -> Iterator[str]:
+        """The folder is not listed, since the user may lack the right to list it."""
+        _read_ignore_file(folder := os.path.join(folder, ""), folder[self._start :], self._picker)
+        return filter(os.path.lexists, [folder + name])

@@ -1,4 +1,4 @@
-"""A file's first bytes tell its kind. Those of compressed data must be inflated first."""
+"""A file's first bytes tell its format. Those of compressed data must be inflated first."""
 
 from __future__ import annotations
 
@@ -8,33 +8,33 @@ from contextlib import suppress
 from fastwc.errors import InputError
 from fastwc.inputs.discover.file_filter import FileChoice
 from fastwc.inputs.formats import HEAD_BYTES, Format, format_of, opening_of
-from fastwc.inputs.sources import ARCHIVES, Source
+from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.compression import inflate
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.files import open_file
 
 # Some codecs give nothing before a whole block, and those of lz4 are up to 4 MiB.
 _PREFIXES = (1 << 12, 1 << 19, 5 << 20)
 
 
 def identify(source: Source, head: bytes, choice: FileChoice) -> Source:
-    """Give its kind to a source that has been taken for text."""
+    """Give a source the format that its first bytes show."""
     row = format_of(head)
     if row.kind == "compressed":
         inner = format_of(head := _inflated_head(source, row.name, head))
-        if inner.kind in ARCHIVES:
-            return source._replace(kind=inner.kind, compression=row.name)
+        if inner.kind == "archive":
+            return source._replace(format=inner.name, compression=row.name)
         if inner.cure and not choice.takes_any:
             row = inner
     if row.cure:
         return source if choice.takes_any else refused(source, row, choice)
-    return source._replace(kind=row.kind, opening=opening_of(head))
+    return source._replace(format=row.name, opening=opening_of(head))
 
 
 def refused(source: Source, row: Format, choice: FileChoice) -> Source:
     """Refuse a file that the user has named. Mark any other, for its reader to leave out."""
     if not source.below and not choice.skip_binary:
         raise InputError(row.refusal(source.name))
-    return source._replace(kind="refused", compression="")
+    return source._replace(format=row.name, compression="")
 
 
 def _inflated_head(source: Source, compression: str, stored: bytes) -> bytes:
@@ -44,7 +44,7 @@ def _inflated_head(source: Source, compression: str, stored: bytes) -> bytes:
                 return head
     with open_file(source) as file:
         for size in _PREFIXES:
-            head, prefix = b"", file.read(0, min(size, source.size))
+            head, prefix = b"", file.head(size)
             with suppress(InputError):  # A prefix is truncated; the count will tell of any damage.
                 for piece in inflate(iter([prefix]), compression, "", slow_from=0):
                     if len(head := head + piece) >= HEAD_BYTES:

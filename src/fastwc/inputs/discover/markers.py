@@ -60,7 +60,7 @@ def _refuse_tables(files: Sequence[Source]) -> None:
         for kind, (log, suffix) in _LOGS.items():
             if f"/{log}/" in f"/{source.below}" and source.below.endswith(suffix):
                 raise _refusal(source, kind)
-        for folder in _folders_around(source) if source.kind == "parquet" else ():
+        for folder in _folders_around(source) if source.format == "parquet" else ():
             # A request is slow, so on a store one partition stands for those beside it.
             if (key := re.sub("=[^/]*", "=", folder) if source.is_remote else folder) in cleared:
                 continue

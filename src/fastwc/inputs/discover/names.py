@@ -3,22 +3,21 @@
 import errno
 import os
 import stat
-import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
-from fastwc.inputs.discover import folders
-from fastwc.inputs.discover.bundler import Bundler
+from fastwc.inputs.discover import folders, globs
+from fastwc.inputs.discover.bundles import Bundler
 from fastwc.inputs.discover.duplicates import once_each
 from fastwc.inputs.discover.file_filter import FileChoice, LeftOut, Picker
 from fastwc.inputs.discover.kinds import identify
-from fastwc.inputs.formats import format_of
+from fastwc.inputs.formats import HEAD_BYTES, TEXT, format_of
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, Source, is_device, kind_of
+from fastwc.inputs.sources import STDIN, Source, is_device
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Iterable[Name]"
@@ -32,7 +31,7 @@ class _Found(NamedTuple):
     source: Source
     path: str  # as the picker knows it; one that the user named has none
     picker: Picker
-    head: bytes = b""  # its first bytes, if they have yet to give it its kind
+    head: bytes = b""  # its first bytes, if they have yet to tell its format
 
     def identified(self) -> "_Found":
         return _Found(identify(self.source, self.head, self.picker.choice), self.path, self.picker)
@@ -78,11 +77,10 @@ def as_file(source: Source) -> Source:
     except OSError as error:
         raise unreadable(source.name, error) from error
     # A short read is also how a file in /proc or /sys shows that its size is not its content's.
-    if min(len(head), size) < HEAD_BYTES or kind_of(head) != "text":
+    if min(len(head), size) < HEAD_BYTES or format_of(head) is not TEXT:
         return source
     os.lseek(0, status.st_size, os.SEEK_SET)
-    identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head))
-    return Source(source.name, path, "text", size, *identity, offset=offset)
+    return Source.of_file(source.name, path, size, status, head)._replace(offset=offset)
 
 
 def names_in(inputs: Any) -> Iterator[str]:
@@ -104,15 +102,15 @@ def _expand(
     elif "://" in name and name.partition("://")[0].isalnum():
         from fastwc.inputs.storage import remote
 
-        judge = picker(folders.fixed_folder(f"{name}/"))
+        judge = picker(globs.fixed_folder(f"{name}/"))
         for source, path, head in remote.resolve(name, judge):
             yield _Found(source, path, judge, head)
     elif os.path.lexists(name):
         yield from _at(name, picker(name), bundler)
     elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
         yield from _at(expanded, picker(expanded), bundler)
-    elif "\0" not in name and folders.WILDCARD.search(name):
-        yield from _matches(name, picker(folders.fixed_folder(os.path.expanduser(name))), bundler)
+    elif "\0" not in name and globs.WILDCARD.search(name):
+        yield from _matches(name, picker(globs.fixed_folder(os.path.expanduser(name))), bundler)
     else:
         raise _not_found(name)
 
@@ -120,7 +118,8 @@ def _expand(
 def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source | _Found]:
     """A glob may match a folder as well as what that holds: no file is opened twice for that."""
     pattern = os.path.expanduser(glob)
-    matches, start = folders.matches(pattern, picker), len(folders.fixed_folder(pattern))
+    start = len(root := globs.fixed_folder(pattern))
+    matches = globs.matches(root, pattern[start:], folders.LocalTree(root, picker))
     if not matches and not picker.left_out.by_option:
         raise _not_found(glob)
     seen: set[str] = set()
@@ -194,7 +193,7 @@ def _identified(files: list[Source | _Found]) -> list[Source | _Found]:
 def _unpacked(file: _Found, bundler: Bundler) -> list[Source]:
     """Return an archive's members, or else the file itself."""
     source, path, picker, _ = file
-    if source.kind in ARCHIVES:
+    if source.kind == "archive":
         from fastwc.inputs.storage.archives.directory import members
 
         return members(source, path, picker, bundler.takes_members)
@@ -216,5 +215,4 @@ def _file(name: str, path: str, below: str) -> tuple[Source, bytes]:
     if len(head) < min(size, HEAD_BYTES) or (head and not size):
         # As in /proc and /sys, the size is not the content's.
         return Source(name, path, "pipe"), b""
-    identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head[:size]))
-    return Source(name, path, "text", size, *identity, below), head
+    return Source.of_file(name, path, size, status, head)._replace(below=below), head

@@ -7,16 +7,20 @@ from fastwc.inputs.formats import format_of
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 
-HEAD_BYTES = 1 << 16  # A NUL within this much of a file's text shows that it is binary.
+NUL_REACH = 1 << 16  # A NUL within this much of a file's text shows that it is binary.
 
 
 def is_left_out(source: Source, text: bytes, selection: Selection) -> bool:
     """Judge a source by the start of its text, or raise an `InputError` if it is refused."""
-    skips, head = selection.files.skip_binary, text[:HEAD_BYTES]
+    skips, head = selection.files.skip_binary, text[:NUL_REACH]
     if selection.keeps_bytes and not skips:
         return False
     row = format_of(head)
-    if not row.cure and not has_inner_nul(head):
+    if 0 in head:
+        from fastwc.inputs.read.cleaning import drop_padding
+
+        head = drop_padding(head, starts_line=True)
+    if not row.cure and 0 not in head:
         return False
     if source.below or skips:
         return True
@@ -27,12 +31,3 @@ def is_left_out(source: Source, text: bytes, selection: Selection) -> bool:
         "mark, give `--encoding utf-16-le`; `--skip-binary` leaves it out, and `--encoding utf-8` "
         "counts its bytes as they are; tr -d '\\0' mends a log that a crash has padded"
     )
-
-
-def has_inner_nul(text: bytes) -> bool:
-    """Whether it has a NUL that is not padding at the start of a line."""
-    if 0 not in text:
-        return False
-    from fastwc.inputs.read.cleaning import drop_padding
-
-    return 0 in drop_padding(text, starts_line=True)

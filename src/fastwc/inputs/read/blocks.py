@@ -24,6 +24,11 @@ def sliced(pieces: Iterable[Bytes], size: int) -> Iterator[bytes]:
     return (bytes(piece[n : n + size]) for piece in pieces for n in range(0, len(piece), size))
 
 
+def recut(pieces: Iterable[Bytes], cuts: Cuts, name: str, size: int = BLOCK) -> Iterator[bytes]:
+    """Make blocks of about `size` bytes from pieces of any size."""
+    return from_pieces(sliced(pieces, size), cuts, name)
+
+
 def from_pieces(
     pieces: Iterable[bytes], cuts: Cuts, name: str, offset: int = 0, final: bool = True
 ) -> Iterator[bytes]:

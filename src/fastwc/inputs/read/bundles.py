@@ -9,9 +9,9 @@ from itertools import accumulate
 
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import binary, blocks
-from fastwc.inputs.read.chunks import Excerpt, FileRange
+from fastwc.inputs.read.chunks import Excerpt, FileRange, Joined
 from fastwc.inputs.sources import FILE_STAMP, Bundle, Source, member_stamps, unbundled
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.stats import Intake
 
 _LINE_FEED = ord("\n")
 
@@ -37,9 +37,7 @@ def _joined(
     texts = [data.removeprefix(codecs.BOM_UTF8) for data in contents if data is not None]
     texts = [text if not text or text[-1] == _LINE_FEED else text + b"\n" for text in texts]
     name, whole, layout = source.name + bundle.paths[0], b"".join(texts), None
-    if len(texts) < len(contents) or not whole:
-        return None
-    if 0 in whole:
+    if len(texts) < len(contents) or not whole or 0 in whole:
         return None
     if spec.reads_batches:
         from fastwc.inputs.records import detection
@@ -52,9 +50,8 @@ def _joined(
         file = bisect_left(before, line) - 1
         return source.name + bundle.paths[file], line - before[file]
 
-    return Excerpt(
-        name, [whole], 0, 0, source.size, source.size, layout, locate=locate, files=len(texts)
-    )
+    intake = Intake(source.size, source.size)
+    return Excerpt(name, [whole], intake, layout=layout, joined=Joined(len(texts), locate))
 
 
 def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes | None]:
@@ -62,7 +59,7 @@ def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes 
     if source.member:
         from fastwc.inputs.storage.archives import members
 
-        return [*members.contents(source.member.archive, member_stamps(bundle), open_file)]
+        return [*members.contents(source.member.archive, member_stamps(bundle))]
     starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, bundle.sizes)
     if stamps == bundle.stamps:
         return starts
@@ -81,5 +78,5 @@ def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
         cut = [*map(bytes, records)]
     else:
         cut = [blocks.whole(text)]
-    excerpt = Excerpt(file.name, cut, 0, 0, file.size, len(data), layout, is_last=True)
-    return excerpt._replace(is_left_out=is_left_out)
+    intake = Intake(file.size, len(data), is_left_out=is_left_out)
+    return Excerpt(file.name, cut, intake, layout=layout, is_last=True)

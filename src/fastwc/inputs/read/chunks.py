@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.formats import FORMATS
 from fastwc.inputs.read import blocks
 from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.stats import Intake
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.layouts import Layout
@@ -51,27 +50,37 @@ def _range(start: int, end: int, *source: Any) -> FileRange:
     return FileRange(Source._make(source), start, end)
 
 
+class Place(NamedTuple):
+    """Where an excerpt starts in the text of its source."""
+
+    offset: int = 0
+    lines_before: int = 0  # They are counted only if an error may have to give a line number.
+    starts_line: bool = True
+
+
+class Joined(NamedTuple):
+    """The files of a bundle, whose lines one excerpt holds."""
+
+    files: int
+    locate: Callable[[int], tuple[str, int]]  # gives a line's file, and its number there
+
+
 class Excerpt(NamedTuple):
-    """Text that the caller has read from a stream, and sends to the task."""
+    """Text that has been read already: by the caller from a stream, or by a task from a bundle."""
 
     name: str
     blocks: list[bytes] | SharedBlocks
-    offset: int  # of the first block, in the stream's text
-    lines_before: int  # counted only if an error may have to give a line number
-    stored: int  # bytes of the source that this stands for
-    inflated: int
-    layout: Layout | None = None  # of the stream's records
+    intake: Intake = Intake()
+    place: Place = Place()
+    layout: Layout | None = None  # of the source's records
     is_last: bool = False  # of its source
+    joined: Joined | None = None
     record_ends: Sequence[Any] = ()  # for texts that a program holds: where they end in each block
-    locate: Callable[[int], tuple[str, int]] | None = None  # of a bundle: a line's file and place
     held: Sequence[Any] = ()  # in place of text: rows that were held back, but are no totals
-    files: int = 1  # more, if it joins those of a bundle
-    starts_line: bool = True
-    is_left_out: bool = False  # Its source is not text, and it has no blocks.
 
     @property
     def is_first(self) -> bool:
-        return self.offset == 0
+        return self.place.offset == 0
 
 
 Chunk = list[FileRange | Excerpt]
@@ -80,14 +89,15 @@ Chunk = list[FileRange | Excerpt]
 def size_of(chunk: Chunk) -> int:
     """The stored bytes that a chunk stands for."""
     return sum(
-        part.stored if isinstance(part, Excerpt) else part.end - part.start for part in chunk
+        part.intake.stored if isinstance(part, Excerpt) else part.end - part.start for part in chunk
     )
 
 
 def label_of(chunk: Chunk) -> str:
     first = chunk[0]
     if isinstance(first, Excerpt):
-        name, start, end = first.name, first.offset, first.offset + sum(map(len, first.blocks))
+        name, start = first.name, first.place.offset
+        end = start + sum(map(len, first.blocks))
     else:
         name, start, end = next(unbundled([first.source])).name, first.start, first.end
     more = f" and {len(chunk) - 1} more" if len(chunk) > 1 else ""
@@ -105,14 +115,14 @@ def is_stream(source: Source, selection: Selection) -> bool:
     """Whether its text can be read only from the start."""
     if source.kind == "text":
         return not selection.is_utf8 or source.is_sequential
-    return source.kind in ("pipe", "compressed", "encoded", "refused")
+    return source.row.division == "none"
 
 
 def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
     """Refuse tables that would be read as if they were text."""
     for source in sources:
         if table := source.table_format:
-            row = FORMATS[source.kind]
+            row = source.row
             if spec.selection.parse or spec.selection.records not in (None, table):
                 raise InputError(
                     f"{source.name}: is {row.title}, not what `--records` or `--parse` says"
@@ -186,13 +196,16 @@ class Splitter:
         for source in run:
             is_small = source.member is not None and weight_of(source) <= self._excerpt_size
             if is_small and self._is_read(source):
-                shared.append(FileRange(_with_its_bytes(source), 0, source.size))
+                from fastwc.inputs.storage.archives.members import MemberFile
+
+                shared.append(FileRange(MemberFile(source).held(), 0, source.size))
                 weight += weight_of(source)
             if shared and (weight >= self._excerpt_size or not is_small):
                 yield shared
                 shared, weight = [], 0
             if not is_small:
-                yield from self._read_here(source)
+                stream = Stream.of(source, self._spec.selection)
+                yield from excerpts(source, stream, self._spec, self._excerpt_size)
         if shared:
             yield shared
 
@@ -200,10 +213,6 @@ class Splitter:
         count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
         for n in range(count):
             yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
-
-    def _read_here(self, source: Source) -> Iterator[Chunk]:
-        stream = source.stream or Stream(source, self._spec.selection)
-        return excerpts(source, stream, self._spec, self._excerpt_size)
 
 
 def _runs(sources: Sequence[Source]) -> list[list[Source]]:
@@ -228,12 +237,6 @@ def _solid_archive(source: Source) -> Source | None:
     return solid
 
 
-def _with_its_bytes(source: Source) -> Source:
-    from fastwc.inputs.storage.archives.members import MemberFile
-
-    return MemberFile(source, open_file).held()
-
-
 def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
     name, step, layout = source.name, min(size, blocks.BLOCK), None
@@ -242,24 +245,23 @@ def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int)
 
         layout, text = detection.cut_stream(source, pieces, spec, step)
     else:
-        text = blocks.from_pieces(blocks.sliced(pieces, step), spec.cuts, name)
+        text = blocks.recut(pieces, spec.cuts, name, step)
     held: list[bytes] = []
-    start = end = lines = stored = inflated = 0
-    starts_line, stream = True, pieces if isinstance(pieces, Stream) else None
+    place, taken, end = Place(), Intake(), 0
 
     def chunk(is_last: bool = False) -> Chunk:
-        nonlocal held, start, lines, stored, inflated, starts_line
-        read = (stream.stored, stream.inflated) if stream else (end, end)
-        excerpt = Excerpt(name, held, start, lines, read[0] - stored, read[1] - inflated, layout)
-        excerpt = excerpt._replace(is_last=is_last, starts_line=starts_line)
+        nonlocal held, place, taken
+        read = pieces.intake if isinstance(pieces, Stream) else Intake(end, end)
+        new = Intake(read.stored - taken.stored, read.inflated - taken.inflated, *read[2:])
+        excerpt, lines = Excerpt(name, held, new, place, layout, is_last), place.lines_before
         if layout or spec.needs_characters:
             lines += sum(map(spec.scanner.count_lines, held))
-        starts_line = bool(held) and held[-1].endswith((b"\r", b"\n"))
-        held, start, (stored, inflated) = [], end, read
-        return [excerpt._replace(is_left_out=bool(stream and stream.is_left_out))]
+        place = Place(end, lines, bool(held) and held[-1].endswith((b"\r", b"\n")))
+        held, taken = [], read
+        return [excerpt]
 
     for block in text:
-        if end - start >= size:
+        if end - place.offset >= size:
             yield chunk()
         held.append(bytes(block))
         end += len(block)

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import blocks, raw
-from fastwc.inputs.read.chunks import Chunk, Excerpt, FileRange
+from fastwc.inputs.read.chunks import Chunk, Excerpt, FileRange, Place
 from fastwc.inputs.scanner import LineFilter
+from fastwc.inputs.stats import Intake
 from fastwc.tokens.text import Bytes
 
 Offsets = Sequence[int]  # ascending, in a buffer of 32-bit numbers
@@ -27,14 +28,11 @@ class Passage(NamedTuple):
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Passage]:
     spec = context.spec
-    selection = spec.selection
-    filters = spec.scanner.line_filters(
-        selection.text_tests if spec.selectors else selection.record_tests
-    )
+    filters = spec.line_filters()
     for part in parts:
         if isinstance(part, Excerpt) or part.source.size:
             for passage in _unpicked(part, context):
-                if selection.columns:
+                if spec.selection.columns:
                     context.stats.lines += spec.scanner.count_lines(passage.text)
                 if filters:
                     passage = _picked(passage, filters)
@@ -54,7 +52,8 @@ def excerpts(name: str, texts: Iterable[list[bytes]], spec: ReadSpec, size: int)
 
     def chunk() -> Chunk:
         text, ends = [p.text for p in held], [p.record_ends for p in held]
-        return [Excerpt(name, text, start, 0, end - start, end - start, record_ends=ends)]
+        intake = Intake(end - start, end - start)
+        return [Excerpt(name, text, intake, Place(start), record_ends=ends)]
 
     for batch in texts:
         ends = [*accumulate(map(len, batch))]
@@ -97,7 +96,7 @@ def _recut(text: Bytes, ends: Offsets, size: int, spec: ReadSpec, name: str) -> 
         yield Passage(text, array("I", ends))
         return
     start = done = 0
-    for block in blocks.from_pieces(blocks.sliced([text], size), spec.text_cuts, name):
+    for block in blocks.recut([text], spec.text_cuts, name, size):
         taken = bisect_right(ends, start + len(block))
         yield Passage(block, array("I", [end - start for end in ends[done:taken]]))
         start, done = start + len(block), taken

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 from fastwc.errors import InputError
@@ -13,8 +14,8 @@ from fastwc.inputs.read import binary, blocks
 from fastwc.inputs.read.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.files import File, LocalFile
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.stats import Intake
+from fastwc.inputs.storage.files import File, LocalFile, open_file
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
@@ -27,18 +28,16 @@ def blocks_of(
     part: FileRange | Excerpt, context: ReadContext, layout: Layout | None = None, preamble: int = 0
 ) -> Iterator[Bytes]:
     """Without a layout the text is plain, and its lines are counted here."""
-    text: Iterator[Bytes]
-    starts_line = True
+    clean = partial(cleaned, part, context=context, layout=layout, preamble=preamble)
     if isinstance(part, Excerpt):
-        text, starts_line = _of_excerpt(part, context), part.starts_line
+        yield from clean(_of_excerpt(part, context), starts_line=part.place.starts_line)
     elif is_stream(part.source, context.spec.selection):
-        text = blocks.from_pieces(pieces_of(part.source, context), context.spec.cuts, part.name)
+        pieces = pieces_of(part.source, context)
+        yield from clean(blocks.from_pieces(pieces, context.spec.cuts, part.name))
     else:
         with open_file(part.source) as file:
             text, starts_line = _of_range(part, file, context)
-            yield from cleaned(part, text, context, layout, preamble, starts_line)
-        return
-    yield from cleaned(part, text, context, layout, preamble, starts_line)
+            yield from clean(text, starts_line=starts_line)
 
 
 def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
@@ -48,9 +47,7 @@ def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
         yield piece
         context.advance(stream.stored - reported)
         reported = stream.stored
-    context.stats.bytes += stream.inflated
-    if stream.is_left_out:
-        context.leave_out(source.name)
+    context.take(source.name, stream.intake)
 
 
 def cleaned(
@@ -87,22 +84,23 @@ def cleaned(
             context.stats.lines += found.lines
         yield kept
     if part.is_first and part.name not in context.stats.not_text:
-        files = part.files if isinstance(part, Excerpt) else 1
-        context.stats.saw_reading(
-            layout.reader.describe(layout) if layout else TEXT.title, part.name, files
-        )
+        files = part.joined.files if isinstance(part, Excerpt) and part.joined else 1
+        reading = layout.reader.describe(layout) if layout else TEXT.title
+        context.stats.saw_reading(reading + context.coding, part.name, files)
 
 
-def is_left_out(file: File, context: ReadContext) -> bool:
+def is_left_out(file: File, context: ReadContext, head: bytes = b"") -> bool:
     """Every task that shares a file reads its start, and all come to the same answer."""
-    head = file.read(0, min(binary.HEAD_BYTES, file.source.size))
-    return _is_left_out(file.source, head, context)
+    head = head or file.head(binary.NUL_REACH)
+    if found := binary.is_left_out(file.source, head, context.spec.selection):
+        context.leave_out(file.source.name)
+    return found
 
 
 def lines_before(part: FileRange | Excerpt, spec: ReadSpec) -> int:
     """Count the lines that precede a part. It reads them, so it is only for error messages."""
     if isinstance(part, Excerpt):
-        return part.lines_before
+        return part.place.lines_before
     if part.start == 0:
         return 0
     with open_file(part.source) as file:
@@ -117,34 +115,26 @@ def _stray_bytes(part: FileRange | Excerpt, spec: ReadSpec, lines: int, block: B
     except UnicodeDecodeError as error:
         lines += spec.scanner.count_lines(block[: error.start])
     name, line = part.name, lines_before(part, spec) + lines + 1
-    if isinstance(part, Excerpt) and part.locate:
-        name, line = part.locate(line)
+    if isinstance(part, Excerpt) and part.joined:
+        name, line = part.joined.locate(line)
     return InputError(f"{name}: line {line}: {spec.why_not_stray_bytes()}")
 
 
-def _is_left_out(source: Source, head: bytes, context: ReadContext) -> bool:
-    if found := binary.is_left_out(source, head, context.spec.selection):
-        context.leave_out(source.name)
-    return found
-
-
 def _of_excerpt(excerpt: Excerpt, context: ReadContext) -> Iterator[Bytes]:
-    context.stats.bytes += excerpt.inflated
-    if excerpt.is_left_out:
-        context.leave_out(excerpt.name)
+    context.take(excerpt.name, excerpt.intake)
     for block in excerpt.blocks:
         yield block
-        context.advance(excerpt.stored // len(excerpt.blocks))
+        context.advance(excerpt.intake.stored // len(excerpt.blocks))
 
 
 def _of_range(part: FileRange, file: File, context: ReadContext) -> tuple[Iterator[Bytes], bool]:
     """Return the blocks, and whether the first of them starts a line."""
     source, cuts, size = part.source, context.spec.cuts, part.source.size
     is_whole = part.start == 0 and part.end == size <= blocks.BLOCK
-    head = file.read(0, size if is_whole else min(binary.HEAD_BYTES, size))
-    if _is_left_out(source, head, context):
+    head = file.head(size if is_whole else binary.NUL_REACH)
+    if is_left_out(file, context, head):
         return iter(()), True
-    context.stats.bytes += part.end - part.start
+    context.take(source.name, Intake(inflated=part.end - part.start))
     if is_whole:
         return _advancing([blocks.whole(head.removeprefix(codecs.BOM_UTF8))], context), True
     file.check()

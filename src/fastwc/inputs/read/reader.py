@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from fastwc.inputs.context import ReadContext
 from fastwc.inputs.read import blocks, raw
@@ -36,22 +36,13 @@ def read_values(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> I
             yield records
 
 
-def read_dicts(
-    part: FileRange | Excerpt, context: ReadContext
-) -> Iterator[Iterable[dict[str, Any]]]:
-    from fastwc.inputs.records import reader
-
-    return reader.read_dicts(part, context)
-
-
 def read_text(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Bytes]:
     """Yield the lines that the selection asks for: of its columns, or else of the input."""
-    spec, selection = context.spec, context.spec.selection
-    if spec.selectors and not selection.columns:
+    spec = context.spec
+    if spec.selectors and not spec.selection.columns:
         yield from (records.batch.lines() for records in read_values(parts, context))
         return
-    tests = selection.text_tests if spec.selectors else selection.record_tests
-    filters = spec.scanner.line_filters(tests)
+    filters = spec.line_filters()
     for part in parts:
         for block in _columns(part, context) if spec.selectors else raw.blocks_of(part, context):
             for keep_lines in filters:
@@ -95,8 +86,7 @@ def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]
         if len(text) <= blocks.LARGEST_TEXT:
             yield text
         else:
-            pieces = blocks.sliced([text], blocks.BLOCK)
-            yield from blocks.from_pieces(pieces, context.spec.text_cuts, part.name)
+            yield from blocks.recut([text], context.spec.text_cuts, part.name)
 
 
 def _records(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Records]:

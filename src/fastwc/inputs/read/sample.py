@@ -8,10 +8,10 @@ from fastwc.errors import InputError
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.blocks import BLOCK
-from fastwc.inputs.read.chunks import Excerpt, FileRange
+from fastwc.inputs.read.chunks import Excerpt, FileRange, Place
 from fastwc.inputs.read.reader import Block
 from fastwc.inputs.sources import SMALL_FILE, Bundle, Source
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.files import open_file
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress
@@ -83,7 +83,7 @@ def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Itera
     step = max(BLOCK // 4 // width, 1)
     blocks = [b"".join(windows[n : n + step]) for n in range(0, len(windows), step)]
     return reader.read(
-        [Excerpt(source.name, blocks, starts[0], 0, 0, 0, layout)], ReadContext(spec)
+        [Excerpt(source.name, blocks, place=Place(starts[0]), layout=layout)], ReadContext(spec)
     )
 
 

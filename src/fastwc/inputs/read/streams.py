@@ -10,12 +10,14 @@ from contextlib import suppress
 from itertools import chain
 
 from fastwc.errors import InputError, unreadable
+from fastwc.inputs.formats import HEAD_BYTES, format_of
 from fastwc.inputs.read import binary, encodings
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, STDIN, TABLES, Source, kind_of
-from fastwc.inputs.storage.compression import compression_of, inflate
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.sources import STDIN, Source
+from fastwc.inputs.stats import Intake
+from fastwc.inputs.storage.compression import inflate
+from fastwc.inputs.storage.files import open_file
 
 _NO_OPTIONS = Selection()
 
@@ -27,11 +29,21 @@ class Stream:
         self._source, self._selection = source, selection
         self.stored = 0  # bytes read so far
         self.inflated = 0  # the same, after decompression
-        self.is_left_out = False  # It then gives no text.
+        self._coding, self._is_left_out = "", False
         self._begun: Iterator[bytes] | None = None
+
+    @staticmethod
+    def of(source: Source, selection: Selection) -> Stream:
+        """A pipe can be read only once, so whoever looks at its start shares its one stream."""
+        return source.stream or Stream(source, selection)
 
     def __iter__(self) -> Iterator[bytes]:
         return self._begun or self._pieces()
+
+    @property
+    def intake(self) -> Intake:
+        """What has been read so far."""
+        return Intake(self.stored, self.inflated, self._coding, self._is_left_out)
 
     def head(self, size: int) -> bytes:
         """Return the start of the text. Iterating will still give all of it."""
@@ -41,15 +53,16 @@ class Stream:
     def _pieces(self) -> Iterator[bytes]:
         source, selection = self._source, self._selection
         if source.kind == "refused":  # A named one has been refused already.
-            self.is_left_out = True
+            self._is_left_out = True
             return
         head, pieces = peek(self._tallied(self._content()), HEAD_BYTES)
         if (codec := encodings.of_text(head, selection.encoding)) != "utf-8":
             pieces = encodings.to_utf8(pieces, codec, source.name)
+            self._coding += f", decoded from {codec}"
         pieces = _without_start(pieces, b"" if selection.keeps_bytes else b"\0")
-        head, pieces = peek(pieces, binary.HEAD_BYTES)
+        head, pieces = peek(pieces, binary.NUL_REACH)
         if binary.is_left_out(source, head, selection):
-            self.is_left_out, self.inflated = True, 0
+            self._is_left_out, self.inflated = True, 0
         else:
             yield from pieces
 
@@ -58,24 +71,21 @@ class Stream:
         name = self._source.name
         head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
         refuse_archive(name, head)
-        if table := TABLES.get(kind_of(head)):
-            raise InputError(f"{name}: {table.title()} data must be given as a file, not a pipe")
-        if compression := compression_of(head):
-            head, pieces = peek(inflate(pieces, compression, name), HEAD_BYTES)
+        if (row := format_of(head)).kind == "table":
+            table = row.name.removesuffix("-stream").title()
+            raise InputError(f"{name}: {table} data must be given as a file, not a pipe")
+        if row.kind == "compressed":
+            self._coding = f", inflated from {row.title}"
+            head, pieces = peek(inflate(pieces, row.name, name), HEAD_BYTES)
             refuse_archive(name, head)
-            if kind_of(head) not in ("text", "encoded", "refused"):
+            if format_of(head).kind in ("table", "compressed"):
                 raise InputError(f"{name}: holds a table or compressed data; unpack it first")
         return pieces
 
     def _stored_pieces(self) -> Iterator[bytes]:
-        for piece in _from_pipe(self._source) if self._source.kind == "pipe" else self._from_file():
+        for piece in (_from_pipe if self._source.kind == "pipe" else _from_file)(self._source):
             self.stored += len(piece)
             yield piece
-
-    def _from_file(self) -> Iterator[bytes]:
-        with open_file(self._source) as file:
-            file.check()
-            yield from file.pieces(0, self._source.size)
 
     def _tallied(self, pieces: Iterator[bytes]) -> Iterator[bytes]:
         for piece in pieces:
@@ -100,8 +110,8 @@ def _without_start(pieces: Iterator[bytes], padding: bytes) -> Iterator[bytes]:
 
 def refuse_archive(name: str, head: bytes) -> None:
     """An archive is read twice: for its list of members, and for their text."""
-    if (kind := kind_of(head)) in ARCHIVES:
-        raise InputError(f"{name}: a {kind} archive must be given as a file, not a pipe")
+    if (row := format_of(head)).kind == "archive":
+        raise InputError(f"{name}: {row.title} must be given as a file, not a pipe")
 
 
 def peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
@@ -113,6 +123,12 @@ def peek(pieces: Iterator[bytes], size: int) -> tuple[bytes, Iterator[bytes]]:
             break
     first = bytes(head)
     return first, chain([first], pieces)
+
+
+def _from_file(source: Source) -> Iterator[bytes]:
+    with open_file(source) as file:
+        file.check()
+        yield from file.pieces(0, source.size)
 
 
 def _from_pipe(source: Source) -> Iterator[bytes]:

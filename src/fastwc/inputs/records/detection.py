@@ -17,7 +17,7 @@ from fastwc.inputs.records.grammar import HEAD_BYTES, Head
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import Layout, reader_of
 from fastwc.inputs.records.stats import NO_FORMAT, no_text
-from fastwc.inputs.sources import TABLES, Source
+from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.files import File
 from fastwc.tokens.selectors import TEXT_COLUMN
 from fastwc.tokens.text import Bytes
@@ -111,9 +111,9 @@ def _fixed_layout(source: Source, spec: ReadSpec) -> Layout | None:
     if re.search(_DOCUMENTATION, source.below):
         return _NO_RECORDS
     format, claimed = _named_format(spec), format_by_name(source.name)
-    if claimed.kind in TABLES and source.size and not format:
+    if claimed.kind == "table" and source.size and not format:
         raise InputError(f"{source.name}: is named as {claimed.title}, but is none or is damaged")
-    if format in TABLES:
+    if format and FORMATS[format].kind == "table":
         return _refuse(source, f"is not in the format of `--records {format}`")
     return reader_of(format).fixed_layout(source.name, spec) if format else None
 
@@ -150,6 +150,6 @@ def _format_of(name: str, head: bytes, spec: ReadSpec) -> str | None:
 def _refuse(source: Source, reason: str) -> Layout:
     """A folder may hold other files. One that is named, or is named as records, may not be one."""
     claimed = format_by_name(source.name)
-    if source.below and claimed.kind not in TABLES and claimed.name not in ("json", "jsonl"):
+    if source.below and claimed.kind != "table" and claimed.name not in ("json", "jsonl"):
         return _NO_RECORDS
     raise InputError(f"{source.name}: {reason}")

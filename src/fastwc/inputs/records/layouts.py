@@ -148,7 +148,7 @@ class BlockParser:
         self.grammar, self.binding = layout.reader.bind(name, layout, spec)
         self._parse, self._fill_fields = scanner.parser(self.grammar), None
         if field_lists := layout.has_lines and self.binding.field_lists:
-            self._fill_fields = scanner.field_filler(field_lists, spec.delimiter, quoted)
+            self._fill_fields = scanner.field_filler(field_lists, spec.selection.delimiter, quoted)
 
     def parse(self, block: Bytes, batch: Batch, on_fault: OnFault = lambda *_: None) -> None:
         """Refill the batch. `on_fault` gets the error and the span of what is no record."""

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.formats import FORMATS
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
@@ -154,9 +153,9 @@ def as_record(text: bytes, file: str, batch: Batch) -> Records:
 
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:
     if isinstance(part, FileRange) and part.source.table_format:
-        table: RecordPart = FORMATS[part.source.kind].load_reader()(part, context)
+        table: RecordPart = part.source.row.load_reader()(part, context)
         if context.spec.selection.implies_column and not part.source.below and not table.choices[0]:
-            raise no_text(part.name, FORMATS[part.source.kind], table.columns)
+            raise no_text(part.name, part.source.row, table.columns)
         return table
     return text_parts.open_part(part, context)
 

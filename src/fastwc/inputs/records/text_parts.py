@@ -19,7 +19,7 @@ from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import BlockParser, Layout
 from fastwc.inputs.records.rejections import NoMatch, RecordTooLong, Rejections
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.files import open_file
 from fastwc.tokens.text import Bytes
 
 
@@ -58,7 +58,7 @@ class TextPart:
             # The header has nothing that is wanted, and may be none at all: no row is parsed.
             self._preamble = sys.maxsize
         before = partial(raw.lines_before, part, self.spec)
-        locate = part.locate if isinstance(part, Excerpt) else None
+        locate = part.joined.locate if isinstance(part, Excerpt) and part.joined else None
         self.rejections = Rejections(part.name, "line", selection.skip_invalid, before, locate)
 
     def fill(self, batch: Batch) -> Iterator[int]:
@@ -122,7 +122,7 @@ def open_part(part: FileRange | Excerpt, context: ReadContext) -> TextPart | Non
     """Return None if there is nothing for this part to read."""
     if isinstance(part, Excerpt):
         assert part.layout
-        layout, preamble = part.layout, max(part.layout.preamble - part.offset, 0)
+        layout, preamble = part.layout, max(part.layout.preamble - part.place.offset, 0)
         blocks = raw.blocks_of(part, context, layout, preamble)
     elif is_stream(part.source, context.spec.selection) or _is_small_file(part):
         layout, blocks = _open_whole(part, context)

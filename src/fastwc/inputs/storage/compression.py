@@ -22,11 +22,7 @@ _PIECE, _SMALL_PIECE = 1 << 18, 512
 _LARGEST_WINDOW = 31  # bits, as `zstd --long=31` writes
 
 
-def compression_of(head: bytes) -> str | None:
-    return row.name if (row := format_of(head)).kind == "compressed" else None
-
-
-def inflate(pieces: Pieces, kind: str, name: str, slow_from: float = math.inf) -> Pieces:
+def inflate(pieces: Pieces, codec: str, name: str, slow_from: float = math.inf) -> Pieces:
     """Yield all of the content, of every member, or raise an `InputError`.
 
     An error takes its whole piece with it, so from about `slow_from` on the pieces are small.
@@ -37,7 +33,7 @@ def inflate(pieces: Pieces, kind: str, name: str, slow_from: float = math.inf) -
         return _PIECE if done + _PIECE <= slow_from else _SMALL_PIECE
 
     try:
-        for piece in FORMATS[kind].load_reader()(pieces, wanted):
+        for piece in FORMATS[codec].load_reader()(pieces, wanted):
             done += len(piece)
             yield piece
     except (FastwcError, ImportError, MemoryError):
@@ -94,7 +90,7 @@ def lz4(pieces: Pieces, wanted: Wanted) -> Pieces:
 def skippable(pieces: Pieces, wanted: Wanted) -> Pieces:
     """Pass over skippable frames, to the first frame that tells zstd from lz4."""
     file = io.BufferedReader(_Joined(pieces))
-    while (codec := compression_of(head := file.read(8))) == "skippable" and len(head) == 8:
+    while (codec := format_of(head := file.read(8)).name) == "skippable" and len(head) == 8:
         left = int.from_bytes(head[4:], "little")
         while left and (passed := len(file.read(min(left, _PIECE)))):
             left -= passed

@@ -9,10 +9,12 @@ import time
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Self
 
 from fastwc.errors import InputError, MissingInputError, unreadable
-from fastwc.inputs.sources import HEAD_BYTES, Source
+from fastwc.inputs.formats import HEAD_BYTES
+from fastwc.inputs.sources import Source
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -37,6 +39,9 @@ class File(ABC):
     @abstractmethod
     def close(self) -> None: ...
 
+    def head(self, size: int = HEAD_BYTES) -> bytes:
+        return self.read(0, min(size, self.source.size))
+
     def windows(self, starts: range, width: int) -> list[bytes]:
         """Return up to `width` bytes from each of many places."""
         return [self.read(start, min(start + width, self.source.size)) for start in starts]
@@ -60,6 +65,19 @@ class File(ABC):
             self.close()
 
 
+def open_file(source: Source) -> File:
+    """Open a source where it lies: in an archive, behind a URL, or on a local disk."""
+    if source.member:
+        from fastwc.inputs.storage.archives.members import MemberFile
+
+        return MemberFile(source)
+    if source.is_remote:
+        from fastwc.inputs.storage.remote import RemoteFile
+
+        return RemoteFile(source)
+    return LocalFile(source)
+
+
 class LocalFile(File):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
@@ -78,18 +96,14 @@ class LocalFile(File):
         except OSError as error:
             raise unreadable(self.source.name, error) from error
         if len(data) < end - start:
-            raise self._truncated()
+            raise self._differs("truncated")
         return data
 
     def windows(self, starts: range, width: int) -> list[bytes]:
-        fd, size, offset = self._fd, self.source.size, self.source.offset
-        try:
-            if hasattr(os, "posix_fadvise"):  # A disk then fetches many at once, not each in turn.
-                for start in starts:
-                    os.posix_fadvise(fd, offset + start, width, os.POSIX_FADV_WILLNEED)
-            return [os.pread(fd, min(width, size - start), offset + start) for start in starts]
-        except OSError as error:
-            raise unreadable(self.source.name, error) from error
+        with suppress(OSError, AttributeError):  # A disk then fetches many at once, not in turn.
+            for at in starts:
+                os.posix_fadvise(self._fd, self.source.offset + at, width, os.POSIX_FADV_WILLNEED)
+        return super().windows(starts, width)
 
     def map(self, start: int, end: int) -> tuple[mmap.mmap, int] | None:
         """Map a range, from the page that it starts in. Also return the position of that page.
@@ -103,7 +117,7 @@ class LocalFile(File):
             mapped = mmap.mmap(self._fd, end - base, offset=offset + base, access=mmap.ACCESS_READ)
             return mapped, base
         except ValueError:
-            raise self._truncated() from None
+            raise self._differs("truncated") from None
         except OSError:
             return None
 
@@ -114,29 +128,21 @@ class LocalFile(File):
             time.sleep(0.05)  # An append sets the time just before it sets the size.
             status = os.fstat(self._fd)
         if status.st_size < size:
-            raise self._truncated()
+            raise self._differs("truncated")
         # On another host the inode may differ, but a true copy has the same size and time.
         same = status.st_size == size and status.st_mtime_ns == source.modified
         grown = status.st_size > size and status.st_ino == source.inode
         if same and status.st_ino == source.inode:
             return
-        if not (same or grown) or zlib.crc32(self._head()) != source.head:
-            raise InputError(
-                f"{source.name}: changed or replaced during the job, "
-                f"or different on worker {os.uname().nodename}"
-            )
+        if not (same or grown) or zlib.crc32(self.head()) != source.head:
+            raise self._differs("changed or replaced")
 
     def close(self) -> None:
         os.close(self._fd)
 
-    def _head(self) -> bytes:
-        return self.read(0, min(HEAD_BYTES, self.source.size))
-
-    def _truncated(self) -> InputError:
-        return InputError(
-            f"{self.source.name}: truncated during the job, "
-            f"or different on worker {os.uname().nodename}"
-        )
+    def _differs(self, how: str) -> InputError:
+        name, host = self.source.name, os.uname().nodename
+        return InputError(f"{name}: {how} during the job, or different on worker {host}")
 
 
 class Window(io.RawIOBase):

@@ -9,18 +9,16 @@ import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from fnmatch import fnmatchcase
 from functools import partial
 from typing import NamedTuple
 
 from fastwc.errors import FastwcError, InputError, MissingInputError
+from fastwc.inputs.discover import globs
 from fastwc.inputs.discover.file_filter import IGNORE_FILE, Picker
-from fastwc.inputs.discover.folders import WILDCARD, fixed_folder
 from fastwc.inputs.read.blocks import BLOCK
-from fastwc.inputs.sources import HEAD_BYTES, Source
+from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.files import File
-from fastwc.inputs.storage.retries import causes
-from fastwc.inputs.storage.stores import STORES, Children, RemoteEntry, RemoteStore, store_at
+from fastwc.inputs.storage.stores import STORES, RemoteEntry, RemoteStore, causes, store_at, walk
 
 _REQUESTS_AT_ONCE = 8
 
@@ -94,64 +92,63 @@ def _shown(url: str) -> str:
     return re.sub(r"(://[^/:]*):[^/]*@", r"\1:***@", url, count=1)
 
 
-def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
-    root = path.rstrip("/") + "/"
-    ignore_files: set[RemoteEntry] = set()
+class _RemoteTree(globs.Tree[RemoteEntry]):
+    """A store's folders, as far as the picker enters them. Its paths start after `root`."""
 
-    def read_ignore_file(entry: RemoteEntry) -> None:
-        if picker.reads_ignore_files and entry.name == IGNORE_FILE and entry not in ignore_files:
-            ignore_files.add(entry)
-            text = store.read(entry.path, 0, entry.size) if entry.size else b""
-            picker.add_ignore_file(entry.path[len(root) : -len(IGNORE_FILE)], text)
+    def __init__(self, store: RemoteStore, root: str, picker: Picker) -> None:
+        self._store, self.start, self._picker = store, len(root), picker
+        self._ignore_files: set[RemoteEntry] = set()
 
-    def children(folder: str) -> list[RemoteEntry]:
-        if not picker.enters(f"{folder}/"[len(root) :]):
+    def is_folder(self, entry: RemoteEntry) -> bool:
+        return entry.is_folder
+
+    def children(self, folder: RemoteEntry) -> Iterator[tuple[str, RemoteEntry]]:
+        return ((entry.name, entry) for entry in self.listed(folder.path))
+
+    def with_subfolders(self, folder: RemoteEntry) -> list[RemoteEntry]:
+        return [folder, *filter(self.is_folder, walk(folder.path, self.listed))]
+
+    def listed(self, folder: str) -> list[RemoteEntry]:
+        if not self._picker.enters(f"{folder}/"[self.start :]):
             return []
-        for entry in (entries := store.children(folder)):
-            read_ignore_file(entry)
+        self.read_ignore_files(entries := self._store.children(folder))
         return entries
 
+    def read_ignore_files(self, entries: list[RemoteEntry]) -> None:
+        for entry in entries if self._picker.reads_ignore_files else ():
+            if entry.name == IGNORE_FILE and entry not in self._ignore_files:
+                self._ignore_files.add(entry)
+                text = self._store.read(entry.path, 0, entry.size) if entry.size else b""
+                self._picker.add_ignore_file(entry.path[self.start : -len(IGNORE_FILE)], text)
+
+
+def _files(store: RemoteStore, path: str, picker: Picker) -> list[_Found]:
     try:
-        matches = [store.named(path)]
+        matches, tree = [store.named(path)], _RemoteTree(store, path.rstrip("/") + "/", picker)
     except FileNotFoundError:
-        if not WILDCARD.search(path):
+        if not globs.WILDCARD.search(path):
             raise
-        root = fixed_folder(path)
-        matches = _matches([store.named(root)], path[len(root) :].rstrip("/").split("/"), children)
+        tree = _RemoteTree(store, root := globs.fixed_folder(path), picker)
+        matches = globs.matches(store.named(root), path[len(root) :], tree)
         if not matches and not picker.left_out.by_option:
             raise
     # `**` matches folders as well as what they hold: no file is taken twice for that.
     files: dict[RemoteEntry, _Found] = {}
     for match in matches:
-        entries = store.files_below(match.path, children) if match.is_folder else [match]
-        for entry in sorted(entries, key=lambda entry: entry.path.count("/")):
-            read_ignore_file(entry)  # S3 has listed them all at once.
+        entries = store.files_below(match.path, tree.listed) if match.is_folder else [match]
+        # S3 lists all depths at once, and an outer folder's patterns must come first.
+        tree.read_ignore_files(sorted(entries, key=lambda entry: entry.path.count("/")))
         for entry in entries:
-            found = _Found(entry, entry.path[len(match.path) + 1 :], entry.path[len(root) :])
+            found = _Found(entry, entry.path[len(match.path) + 1 :], entry.path[tree.start :])
             if "/." not in f"/{found.below}" and (not found.path or picker.opens(found.path)):
                 files.setdefault(entry, found)
     return list(files.values())
 
 
-def _matches(found: list[RemoteEntry], parts: list[str], children: Children) -> list[RemoteEntry]:
-    """Return what the parts of a glob lead to from some entries."""
-    for part in parts:
-        folders = [entry for entry in found if entry.is_folder]
-        found = []
-        for folder in folders:  # For `**` it grows on the way.
-            shown = [c for c in children(folder.path) if part[:1] == "." or c.name[:1] != "."]
-            if part == "**":
-                found.append(folder)
-                folders += [child for child in shown if child.is_folder]
-            else:
-                found += [child for child in shown if fnmatchcase(child.name, part)]
-    return sorted(set(found))
-
-
 def _source(origin: str, found: _Found) -> tuple[Source, str, bytes]:
     entry, url = found.entry, origin + found.entry.path
     source = Source(_shown(url), url, "text", entry.size, entry.modified, entry.identity)
-    head = RemoteFile(source).read(0, min(HEAD_BYTES, entry.size))
+    head = RemoteFile(source).head()
     return source._replace(head=zlib.crc32(head), below=found.below), found.path, head
 
 

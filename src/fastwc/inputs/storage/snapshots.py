@@ -5,14 +5,14 @@ from __future__ import annotations
 import os
 import select
 import time
-import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from fastwc.errors import unreadable
+from fastwc.inputs.formats import HEAD_BYTES, format_of
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.read.streams import refuse_archive
-from fastwc.inputs.sources import HEAD_BYTES, STDIN, Source, kind_of
+from fastwc.inputs.sources import STDIN, Source
 
 
 class Snapshot(NamedTuple):
@@ -61,6 +61,5 @@ def _as_source(pipe: Source, path: str, size: int) -> Source:
     """What lies beyond `size` passes for text that was appended during the count."""
     with open(path, "rb") as file:
         status, head = os.fstat(file.fileno()), file.read(min(HEAD_BYTES, size))
-    identity = (status.st_mtime_ns, status.st_ino, zlib.crc32(head))
     refuse_archive(pipe.name, head)
-    return Source(pipe.name, path, kind_of(head), size, *identity)
+    return Source.of_file(pipe.name, path, size, status, head)._replace(format=format_of(head).name)

@@ -7,9 +7,11 @@ is made again.
 from __future__ import annotations
 
 import os
+import random
 import socket
+import time
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from http.client import IncompleteRead
@@ -17,12 +19,37 @@ from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 from fastwc.errors import require
-from fastwc.inputs.storage.retries import Unavailable, causes, retried
 
 T = TypeVar("T")
 
 _HTTP_SECONDS = (5, 30)  # to connect, and between the bytes of an answer
 _MOST_REDIRECTS = 30  # that are asked for, to be sent to a DataNode that is not known to be down
+_PAUSES = (0.0, 0.1, 0.2, 0.4, 0.8, 1.6, 3.2)  # the most seconds before each further try
+_PATIENCE = 60.0  # no try begins later than this many seconds after the first
+
+
+class Unavailable(OSError):
+    """The server has answered, but says to come back, or stops short."""
+
+
+def retried(request: Callable[[], T], may_pass: Callable[[BaseException], bool]) -> T:
+    """`may_pass` is asked about an error and each of its causes."""
+    deadline = time.monotonic() + _PATIENCE
+    for pause in _PAUSES:
+        try:
+            return request()
+        except Exception as error:
+            if time.monotonic() > deadline or not any(map(may_pass, causes(error))):
+                raise
+        time.sleep(pause * random.SystemRandom().uniform(0.5, 1))  # Workers fall out of step.
+    return request()
+
+
+def causes(error: BaseException | None) -> Iterator[BaseException]:
+    """A network's failure comes wrapped in several others."""
+    while error:
+        yield error
+        error = error.__cause__ or error.__context__
 
 
 class RemoteEntry(NamedTuple):
@@ -42,8 +69,17 @@ class RemoteEntry(NamedTuple):
 Children = Callable[[str], list[RemoteEntry]]  # lists a folder
 
 
+def walk(folder: str, children: Children) -> Iterator[RemoteEntry]:
+    """fsspec's own `walk`, `find` and `glob` pass over a folder that they cannot list."""
+    waiting = [folder]
+    while waiting:
+        entries = [e for e in children(waiting.pop()) if not e.is_folder or e.name[:1] != "."]
+        yield from entries
+        waiting += [entry.path for entry in entries if entry.is_folder]
+
+
 def _in_order(files: Iterable[RemoteEntry]) -> list[RemoteEntry]:
-    """As a walk of their folders gives them."""
+    """Sort files as a walk of a local folder would give them."""
     return sorted(files, key=lambda entry: entry.path.split("/"))
 
 
@@ -69,15 +105,7 @@ class RemoteStore:
 
     def files_below(self, folder: str, children: Children) -> list[RemoteEntry]:
         """Return a folder's files at any depth. Those in hidden folders may be missing."""
-        # fsspec's own `walk`, `find` and `glob` pass over a folder that they cannot list.
-        files, waiting = [], [folder]
-        while waiting:
-            for entry in children(waiting.pop()):
-                if not entry.is_folder:
-                    files.append(entry)
-                elif not entry.name.startswith("."):
-                    waiting.append(entry.path)
-        return _in_order(files)
+        return _in_order(entry for entry in walk(folder, children) if not entry.is_folder)
 
     def read(self, path: str, start: int, end: int) -> bytes:
         """Return exactly these bytes."""

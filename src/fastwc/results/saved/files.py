@@ -16,7 +16,7 @@ from _fastwc.rows import checksum, verify
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import FastwcError, InputError, UsageError, as_written
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.files import open_file
 from fastwc.results.provenance import Provenance
 from fastwc.results.saved import header, storage, validation
 from fastwc.results.write import arrow
@@ -57,7 +57,7 @@ def open_saved(source: Source) -> SavedFile | None:
     """Open an Arrow or Parquet file, if it is saved counts."""
     with _reading(source) as data:
         try:
-            if source.kind == "arrow":
+            if source.format == "arrow":
                 schema, size = pa.ipc.open_file(data).schema, source.size
             else:
                 from pyarrow import parquet
@@ -130,7 +130,7 @@ class SavedFile:
     def ranked(self, settings: Settings, k: int | None = None, min_count: int = 1) -> Ranked:
         """Keep a small file's rows in memory. Map a large one, or else a copy of its rows."""
         batches, source = self.batches(settings), self.source
-        is_large_arrow = source.kind == "arrow" and source.size > _MOST_UNMAPPED
+        is_large_arrow = source.format == "arrow" and source.size > _MOST_UNMAPPED
         if is_large_arrow and source.is_local_file and not self._filters:
             deque(batches, maxlen=0)
             return self._mapped().pruned(k, min_count)
@@ -150,7 +150,7 @@ class SavedFile:
         return Ranked(pieces, [memoryview(mapped)], guard)
 
     def _rows_in(self, data: Any) -> Iterator[Rows]:
-        if self.source.kind == "arrow":
+        if self.source.format == "arrow":
             reader = pa.ipc.open_file(data, options=pa.ipc.IpcReadOptions(use_threads=False))
             batches = map(reader.get_batch, range(reader.num_record_batches))
             return map(arrow.from_batch, filter(len, batches))
@@ -191,7 +191,7 @@ def _blaming(source: Source) -> Iterator[None]:
         message = f"saved by a newer fastwc, with a token rule that this one lacks: {error}"
         raise InputError(f"{source.name}: {message}") from error
     except (pa.ArrowException, OSError, ValueError, LookupError, TypeError) as error:
-        kind, cause = source.kind.title(), " ".join(str(error).split())
+        kind, cause = source.format.title(), " ".join(str(error).split())
         raise InputError(f"{source.name}: damaged or edited {kind} file: {cause}") from error
 
 

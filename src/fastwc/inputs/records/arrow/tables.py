@@ -56,9 +56,9 @@ def open_table(file: File, context: ReadContext) -> TableFile:
 
 def _open(data: Any, types: dict[int, str], file: File, context: ReadContext) -> TableFile:
     """`types` names those that `data` shows as others, by the numbers of their leaf columns."""
-    if file.source.kind == "parquet":
+    if file.source.format == "parquet":
         return _Parquet(data, types, file, context.admit_pages)
-    return _Arrow(data, types, file.source.size, is_stream=file.source.kind == "arrow-stream")
+    return _Arrow(data, types, file.source.size, is_stream=file.source.format == "arrow-stream")
 
 
 class _Parquet:

@@ -51,7 +51,7 @@ def as_binary(file: File) -> tuple[Any, dict[int, str]]:
 
 
 def _patch(file: File) -> tuple[int, bytes, dict[int, str]]:
-    kind, size = file.source.kind, file.source.size
+    kind, size = file.source.format, file.source.size
     if kind == "arrow-stream":
         start, end = _PREFIX, min(_PREFIX + _number(file.read(4, _PREFIX), 0), size)
     else:

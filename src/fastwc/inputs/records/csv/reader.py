@@ -26,7 +26,7 @@ class CsvReader(Reader):
     has_text_column = True
 
     def recognises(self, head: bytes, spec: ReadSpec) -> bool:
-        return header.looks_like_csv(head, spec.all_selectors, spec.delimiter)
+        return header.looks_like_csv(head, spec.all_selectors, spec.selection.delimiter)
 
     def fixed_layout(self, name: str, spec: ReadSpec) -> None:
         return None
@@ -34,7 +34,7 @@ class CsvReader(Reader):
     def layout(self, name: str, head: bytes, spec: ReadSpec) -> Layout:
         selection = spec.selection
         has_header = selection.header is not False if spec.reads_all_columns else selection.header
-        choices = spec.delimiter, has_header, suffix_of(name) == "tsv", selection.quoted
+        choices = spec.selection.delimiter, has_header, suffix_of(name) == "tsv", selection.quoted
         layout = header.layout_of(name, head, spec.all_selectors, *choices)
         if not selection.strip_ansi or "\x1b" not in "".join(layout.columns):
             return layout
@@ -63,7 +63,7 @@ class CsvReader(Reader):
     def bind(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Grammar, Binding[Any]]:
         spec.refuse_whole_lines(name, layout.row)
         cells = Binding([_cells(name, selector, layout) for selector in spec.all_selectors])
-        names, joint = [*map(encode, layout.columns)], encode(spec.delimiter or " ")
+        names, joint = [*map(encode, layout.columns)], encode(spec.selection.delimiter or " ")
         return CsvGrammar(layout.dialect, names, cells.keys, joint), cells
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:

@@ -40,7 +40,7 @@ def shared(source: Source, layout: Layout, whole: bytes, spec: ReadSpec) -> Layo
 
 def _settled(source: Source, layout: Layout, sample: steps.Sampler, spec: ReadSpec) -> Layout:
     is_csv = layout.format == "csv"
-    has_commas = layout.dialect.delimiter == b"," if is_csv else spec.delimiter == ","
+    has_commas = layout.dialect.delimiter == b"," if is_csv else spec.selection.delimiter == ","
     mixed = [selector.name is None and not is_csv for selector in spec.all_selectors]
     mark = "." if has_commas else ""
     return layout._replace(steps=steps.settle(source, sample, spec, mark, mixed))

@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, groupby
 
 from fastwc.errors import InputError
+from fastwc.inputs.discover.bundles import divided
 from fastwc.inputs.discover.file_filter import IGNORE_FILE, Picker
 from fastwc.inputs.discover.kinds import identify, refused
 from fastwc.inputs.formats import FORMATS, TEXT, format_of
-from fastwc.inputs.sources import ARCHIVES, HEAD_BYTES, MANY_FILES, SIGN, Bundle, Member, Source
+from fastwc.inputs.sources import MANY_FILES, SIGN, Bundle, Member, Source
 from fastwc.inputs.storage.archives.content import reader_of
-from fastwc.inputs.storage.archives.entries import Entry
-from fastwc.inputs.storage.archives.members import head_of
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.archives.members import Entry, head_of
+from fastwc.inputs.storage.files import open_file
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
@@ -38,7 +38,7 @@ class _Listing:
     ) -> None:
         self._bundles = bundles and not archive.is_solid
         self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
-        self._read = reader_of(archive, open_file)
+        self._read = reader_of(archive)
         self._below = archive.below and f"{archive.below}/"
 
     def sources(self) -> list[Source]:
@@ -47,7 +47,7 @@ class _Listing:
         # As in unpacking, a later entry replaces one of the same name.
         entries: dict[str, Entry] = {}
         found: dict[str, list[Source] | None] = {}  # None for a small text, which may be bundled
-        choice, is_zip = self._picker.choice, self._archive.kind == "zip"
+        choice, is_zip = self._picker.choice, self._archive.format == "zip"
         for entry in self._entries():
             if entry.path in _DOCUMENTS and is_zip and not choice.takes_any:
                 return [refused(self._archive, _DOCUMENTS[entry.path], choice)]
@@ -78,15 +78,12 @@ class _Listing:
     def _bundled(self, entries: list[Entry]) -> Iterable[Source]:
         if len(entries) < MANY_FILES:
             return map(self._source, entries)
-        from fastwc.inputs.discover.bundles import divided
-
         folder = self._source(Entry("", member=Member(self._archive, 0, 0)))
         stamps = [entry.member.stamp(entry.size) for entry in entries if entry.member]
         return divided(folder, Bundle(tuple(entry.path for entry in entries), b"".join(stamps)))
 
     def _entries(self) -> Iterator[Entry]:
-        read = self._read
-        entries: Iterator[Entry] = FORMATS[self._archive.kind].load_reader()(self._archive, read)
+        entries: Iterator[Entry] = self._archive.row.load_reader()(self._archive, self._read)
         return entries
 
     def _add_ignore_files(self) -> None:
@@ -126,10 +123,8 @@ class _Listing:
 
     def _sources_of(self, entry: Entry) -> list[Source]:
         source, path = self._source(entry), self._start + entry.path
-        source = identify(
-            source, open_file(source).read(0, min(HEAD_BYTES, entry.size)), self._picker.choice
-        )
-        if source.kind in ARCHIVES:
+        source = identify(source, open_file(source).head(), self._picker.choice)
+        if source.kind == "archive":
             return members(source, path, self._picker, self._bundles, self._depth + 1)
         return [source] if self._picker.includes(path) else []
 

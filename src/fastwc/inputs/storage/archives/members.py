@@ -1,28 +1,55 @@
-"""A member of an archive as a file. The checksum of a zip's member is checked at its end."""
+"""An archive's entries, and a member as a file. A zip member's checksum is checked at its end."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from posixpath import dirname, join, normpath
+from typing import Any, NamedTuple
 
 from zlib_ng import zlib_ng as zlib
 
 from fastwc.errors import FastwcError, InputError
-from fastwc.inputs.sources import HEAD_BYTES, SMALL_FILE, Source
-from fastwc.inputs.storage.archives.content import Cursors, Opener, Read, cause_of, reader_of
-from fastwc.inputs.storage.archives.entries import Entry
+from fastwc.inputs.formats import HEAD_BYTES
+from fastwc.inputs.sources import SMALL_FILE, Member, Source
+from fastwc.inputs.storage.archives.content import Cursors, Read, cause_of, reader_of
 from fastwc.inputs.storage.files import File
 
 STORED, DEFLATE, BZIP2, LZMA, XZ = METHODS = (0, 8, 12, 14, 95)  # zip's numbers for them
 
 
+class Entry(NamedTuple):
+    """A file, or a link. Folders and devices have none."""
+
+    path: str
+    size: int = 0
+    member: Member | None = None
+    link: str | None = None  # the path, from the archive's root, of what it stands for
+    refusal: str = ""  # why it cannot be read, should it be wanted
+
+
+def clean(path: str) -> str:
+    """Return a path without empty parts and `.`.
+
+    >>> clean("./logs//a.txt")
+    'logs/a.txt'
+    """
+    if "//" not in (whole := f"/{path}/") and "/./" not in whole:
+        return path
+    return "/".join(part for part in path.split("/") if part not in ("", "."))
+
+
+def symbolic_link(path: str, target: str) -> Entry:
+    return Entry(path, link=normpath(join(dirname(path), target)))
+
+
 class MemberFile(File):
-    def __init__(self, source: Source, open_file: Opener) -> None:
+    def __init__(self, source: Source) -> None:
         super().__init__(source)
         assert source.member
         self._member = source.member
-        self._read = reader_of(self._member.archive, open_file)
+        self._read = reader_of(self._member.archive)
 
     def read(self, start: int, end: int) -> bytes:
         if self._member.method is None:
@@ -102,22 +129,12 @@ class MemberFile(File):
                     data = b""
 
 
-def contents(
-    archive: Source, stamps: Iterable[tuple[Any, ...]], open_file: Opener
-) -> Iterator[bytes | None]:
+def contents(archive: Source, stamps: Iterable[tuple[Any, ...]]) -> Iterator[bytes | None]:
     """Yield the members of a bundle. Give None for one that a `MemberFile` must read, or blame."""
-    read = reader_of(archive, open_file)
+    read = reader_of(archive)
     for size, start, stored, method, crc in stamps:
-        try:
-            data = read(start, start + stored)
-            if method == DEFLATE:
-                data = zlib.decompressobj(-zlib.MAX_WBITS).decompress(data, size + 1)
-        except (InputError, zlib.error):  # type: ignore[misc]  # Its stub is wrong.
-            yield None
-        else:
-            yield (
-                data if len(data) == size and (method is None or zlib.crc32(data) == crc) else None
-            )
+        data = _start_of(read, start, stored, method, size + 1)
+        yield data if len(data) == size and (method is None or zlib.crc32(data) == crc) else None
 
 
 def head_of(entry: Entry, read: Read) -> bytes | None:
@@ -125,16 +142,19 @@ def head_of(entry: Entry, read: Read) -> bytes | None:
     _, size, member, _, _ = entry
     if not member or size > SMALL_FILE or member.stored > SMALL_FILE:
         return None
-    _, start, stored, method, _, _ = member
-    try:
-        head = read(start, start + min(stored, 2 * HEAD_BYTES))
-        if method == DEFLATE:
-            head = zlib.decompressobj(-zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
-        elif method:
-            return None
-    except (InputError, zlib.error):  # type: ignore[misc]  # Its stub is wrong.
-        return None
+    head = _start_of(read, member.start, min(member.stored, 2 * HEAD_BYTES), member.method)
     return head if len(head) >= min(size, HEAD_BYTES) else None
+
+
+def _start_of(
+    read: Read, start: int, stored: int, method: int | None, most: int = HEAD_BYTES
+) -> bytes:
+    """Inflate some stored bytes in one call. A fault or a rare method gives nothing."""
+    with suppress(InputError, zlib.error):  # type: ignore[arg-type]  # Its stub is wrong.
+        if method == DEFLATE:
+            return zlib.decompressobj(-zlib.MAX_WBITS).decompress(read(start, start + stored), most)
+        return b"" if method else read(start, start + stored)
+    return b""
 
 
 def _damaged(name: str, cause: object) -> InputError:

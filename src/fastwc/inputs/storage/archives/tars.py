@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from fastwc.errors import InputError
-from fastwc.inputs.sources import HEAD_BYTES, Member, Source, kind_of
+from fastwc.inputs.formats import HEAD_BYTES, format_of
+from fastwc.inputs.sources import Member, Source
 from fastwc.inputs.storage.archives.content import Read, Tape, cause_of
-from fastwc.inputs.storage.archives.entries import Entry, clean, symbolic_link
+from fastwc.inputs.storage.archives.members import Entry, clean, symbolic_link
 
 _STEP = 1 << 16
 _SPARSE = "is a sparse file in the archive; pack it without --sparse"
@@ -72,7 +73,7 @@ def _next_archive(read: Read, end: int) -> int | None:
     position += len(data) - len(data.lstrip(b"\0"))
     if position < end + tarfile.BLOCKSIZE * (2 if data else 1):
         raise tarfile.ReadError
-    if data and kind_of(read(position, position + HEAD_BYTES)) != "tar":
+    if data and format_of(read(position, position + HEAD_BYTES)).name != "tar":
         raise tarfile.ReadError
     return position if data else None
 

@@ -15,11 +15,11 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from fastwc.errors import InputError
-from fastwc.inputs.sources import HEAD_BYTES, Member, Source
+from fastwc.inputs.formats import HEAD_BYTES
+from fastwc.inputs.sources import Member, Source
 from fastwc.inputs.storage.archives.content import Read
-from fastwc.inputs.storage.archives.entries import Entry, clean, symbolic_link
-from fastwc.inputs.storage.archives.members import METHODS
-from fastwc.inputs.storage.locations import open_file
+from fastwc.inputs.storage.archives.members import METHODS, Entry, clean, symbolic_link
+from fastwc.inputs.storage.files import open_file
 
 # Each opens with its mark. The directory has a listing for each member, and an end comes after it.
 _HEADER = struct.Struct("<4s22xHH")  # before each member: the sizes of its name and its extras

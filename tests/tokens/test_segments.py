@@ -11,7 +11,7 @@ from routes import both_paths, ignoring_warnings
 
 import fastwc
 from fastwc.tokens import segments
-from fastwc.tokens.composing import nfc
+from fastwc.tokens.normal_forms import nfc
 
 pytestmark = ignoring_warnings
 

@@ -24,7 +24,7 @@ cdef class Refiner:
         and its segments in turn. `newer_letters` are the ranges of letters that Python may not know.
         `fold` is a quicker twin of the rule's own function.
         """
-        self._refine_span, self._segment, self._fold = refine_span, segment, fold or rule.folder
+        self._refine_span, self._segment, self._fold = refine_span, segment, fold or rule.fold_function
         self._replaces, self._words = bool(rule.replace), rule.cut == "words"
         self._lower = rule.folds_case
         self._ends_clause = rule.clause_test

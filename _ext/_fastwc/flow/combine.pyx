@@ -122,7 +122,7 @@ cdef class PairTable:
         return True
 
     def index(self, pairs, size_t limit):
-        """The same for a join, where most keys have one value. That is held with no list."""
+        """Group values for a join. Most keys have one value, which is held without a list."""
         cdef Slot *slot
         for item in pairs:
             pair = as_pair(item, self._step)
@@ -140,7 +140,7 @@ cdef class PairTable:
         return True
 
     cdef int look_up(self, list keys, uint32_t *places) except -1:
-        """Set the index of each key's value, or 0. Each loop asks for the memory of the next."""
+        """Set the index of each key's value, or 0. Each loop prefetches for the next one."""
         cdef uint32_t hashes[AT_ONCE]
         cdef Py_ssize_t i, count = len(keys)
         for i in range(count):

@@ -1,4 +1,4 @@
-"""A command line to a command and its keywords."""
+"""Parses a command line into a command and its keywords."""
 
 import os
 import re
@@ -31,10 +31,10 @@ commands:
 See fastwc COMMAND --help for all options, and fastwc --version for the kernel."""
 
 
-def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
-    if not arguments:
+def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
+    if not words:
         raise UsageError("name a command, as in: fastwc top10 FILE; see fastwc --help")
-    name, *rest = arguments
+    name, *rest = words
     if name == "help" and rest:
         return parse([rest[0], "--help"])
     if name in ("-h", "--help", "help"):
@@ -52,13 +52,13 @@ def parse(arguments: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]
     given: dict[str, Any] = {"inputs": rest}
     # Importing argparse takes a tenth of a small count's time, and bare inputs do not need it.
     if not takes_inputs or any(word.startswith("-") for word in rest):
-        from fastwc.cli import arguments as command_arguments
+        from fastwc.cli import arguments
 
-        given = command_arguments.parse(name, rest)
+        given = arguments.parse(name, rest)
         if name == "completions":
-            given["commands"] = command_arguments.all_commands()
+            given["commands"] = arguments.all_commands()
     if options and given.get("k", options["k"]) != options["k"]:
-        raise UsageError(f"{arguments[0]} and -k {given['k']} conflict")
+        raise UsageError(f"{words[0]} and -k {given['k']} conflict")
     if takes_inputs and not given.get("inputs"):
         given["inputs"] = ["-"]
         if sys.stdin is not None and sys.stdin.isatty():

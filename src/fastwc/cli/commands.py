@@ -113,14 +113,14 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     fastwc phrases books/ --tokens words --lower --stop-words english
     fastwc phrases pairs.arrow -k 1000 --min-count 20 -o phrases.csv
     """
-    from fastwc.api import phrases as collocating
+    from fastwc.api.phrases import parse_options, summary_of
     from fastwc.counting.measures.association import SCORED
 
     output = Output(options)
-    request = collocating.parse_options(options | {"k": k, "min_count": min_count})
+    request = parse_options(options | {"k": k, "min_count": min_count})
     output.check_holds(SCORED)
     sources = _find(inputs, request, output)
-    output.write_counts(collocating.summary_of(sources, request))
+    output.write_counts(summary_of(sources, request))
 
 
 def bench(file: str | None = None, **options: Any) -> None:

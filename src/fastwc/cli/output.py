@@ -30,7 +30,7 @@ class Output:
         self._kernel: str = options.get("kernel", "auto")
         self._force: bool = options.pop("force", False)
         format = options.pop("format", None)
-        if self._path == "":  # As from a shell variable that is not set.
+        if self._path == "":  # An unset shell variable gives this.
             raise UsageError("-o needs the name of a file")
         if self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
@@ -114,7 +114,7 @@ class Output:
             self.write(formats.record_lines(self.format, names, records, allows_line_ends))
 
     def _draw(self, result: Any) -> None:
-        """Counts give bars if they are a top k, and else the Zipf curve."""
+        """Draw a top k as bars, and any other counts as a Zipf curve."""
         if not self._plot:
             return
         from fastwc.results.display import plots

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from _fastwc.flow.peritem import fold
 from fastwc.errors import UsageError
-from fastwc.flow.operators import partitions, sorting
+from fastwc.flow.operators import sorting, streaming
 from fastwc.flow.options import FlowOptions, FlowSettings, make_flow_settings
 from fastwc.flow.plan import nodes
 from fastwc.flow.plan.step import Step, builtin_step, user_step
-from fastwc.flow.run import output_folders, side_files, sinks
+from fastwc.flow.run import output, side_files, sinks
 from fastwc.flow.run.runner import start
-from fastwc.flow.tables.rows import Columns, as_json_lines, as_rows, check_columns
+from fastwc.flow.tables.dicts import Columns, as_json_lines, as_rows, check_columns
 
 if TYPE_CHECKING:
     from fastwc.results.counts import Counts
@@ -34,13 +34,13 @@ def iterate(node: nodes.Node, settings: FlowSettings) -> Generator[Any, None, No
 def take(node: nodes.Node, number: int, settings: FlowSettings) -> list[Any]:
     if not number:
         return []
-    firsts = nodes.Local((node,), builtin_step("take", partial(partitions.first, number)))
+    firsts = nodes.Local((node,), builtin_step("take", partial(streaming.first, number)))
     with start(firsts, settings, streaming=True) as run:
         return list(islice(run.items(paced=True, first_alone=True), number))
 
 
 def count(node: nodes.Node, settings: FlowSettings) -> int:
-    return sum(collect(nodes.Local((node,), builtin_step("count", partitions.count)), settings))
+    return sum(collect(nodes.Local((node,), builtin_step("count", streaming.count)), settings))
 
 
 def reduce(
@@ -64,7 +64,7 @@ def top(rows: nodes.Node, number: int, settings: FlowSettings) -> list[Any]:
 
 
 def for_each(node: nodes.Node, function: object, settings: FlowSettings) -> None:
-    step = user_step("for_each", partitions.for_each, function)
+    step = user_step("for_each", streaming.for_each, function)
     with start(nodes.Local((node,), step), settings, streaming=True) as run:
         for _ in run.items():
             pass
@@ -72,8 +72,8 @@ def for_each(node: nodes.Node, function: object, settings: FlowSettings) -> None
 
 def save_text(node: nodes.Node, folder: side_files.FilePath, settings: FlowSettings) -> None:
     sink = partial(sinks.as_lines, builtin_step("save_text"))
-    with output_folders.new_folder(folder) as draft, start(node, settings) as run:
-        output_folders.fill(draft, folder, run.files(sink))
+    with output.new_folder(folder) as draft, start(node, settings) as run:
+        output.fill(draft, folder, run.files(sink))
 
 
 def save_jsonl(
@@ -81,10 +81,10 @@ def save_jsonl(
 ) -> None:
     step = _making_rows("save_jsonl", check_columns(columns))
     with (
-        output_folders.new_folder(folder) as draft,
+        output.new_folder(folder) as draft,
         start(nodes.Local((node,), step), settings) as run,
     ):
-        output_folders.fill(draft, folder, run.files(partial(as_json_lines, step)), ".jsonl")
+        output.fill(draft, folder, run.files(partial(as_json_lines, step)), ".jsonl")
 
 
 def save_parquet(
@@ -94,8 +94,8 @@ def save_parquet(
 
     step = _making_rows("save_parquet", columns := check_columns(columns))
     rows, settings = nodes.Local((node,), step), settings._replace(uses_arrow=True)
-    with output_folders.new_folder(folder) as draft, start(rows, settings) as run:
-        output_folders.fill(draft, folder, writing.write(run, "parquet", columns, step), ".parquet")
+    with output.new_folder(folder) as draft, start(rows, settings) as run:
+        output.fill(draft, folder, writing.write(run, "parquet", columns, step), ".parquet")
 
 
 def to_arrow(node: nodes.Node, name: str, columns: Any, settings: FlowSettings) -> Any:

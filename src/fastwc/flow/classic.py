@@ -8,16 +8,14 @@ from typing import Any, TypeVar
 
 from _fastwc.flow.peritem import FlatMap
 from fastwc.checks import whole_number
-from fastwc.flow import lines
 from fastwc.flow.operators import grouping, sorting
 from fastwc.flow.options import make_flow_settings
 from fastwc.flow.plan import nodes
 from fastwc.flow.plan.step import Step, builtin_step, user_step
-from fastwc.flow.run import output_folders
-from fastwc.flow.run.frames import Pairs
+from fastwc.flow.run.frames import Pairs, PartitionStore
+from fastwc.flow.run.output import new_folder, part_name, write_lines
 from fastwc.flow.run.runner import start
 from fastwc.flow.run.side_files import FilePath
-from fastwc.flow.run.store import PartitionStore
 from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import specs
 from fastwc.flow.sources.files import FileItems
@@ -62,13 +60,13 @@ def mapreduce(
 
     if output is None:
         return _merged(compute(), ordering)
-    with output_folders.new_folder(output) as draft:
+    with new_folder(output) as draft:
         store = compute()
-        contents = {output_folders.part_name(n): iter(file) for n, file in enumerate(store.files)}
+        contents = {part_name(n): iter(file) for n, file in enumerate(store.files)}
         with atomic.blaming(os.fspath(output)):
             os.mkdir(draft)
             for name, pairs in {**contents, "merged": _merged(store, ordering)}.items():
-                lines.write(os.path.join(draft, name), pairs, ordering)
+                write_lines(os.path.join(draft, name), pairs, ordering)
     return _merged(store, ordering)
 
 

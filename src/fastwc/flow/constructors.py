@@ -77,9 +77,9 @@ def records(
 
 def frame(table: object, partitions: int | None = None) -> Dataset[dict[str, Any]]:
     """A dict for each row of a pandas, Polars or Arrow table. A missing value is `None`."""
-    from fastwc.flow.sources.frame import Frame
+    from fastwc.flow.sources.dataframes import DataFrameItems
 
-    return Dataset(nodes.Read(Frame(table, _checked(partitions))))
+    return Dataset(nodes.Read(DataFrameItems(table, _checked(partitions))))
 
 
 def items(iterable: Iterable[T], partitions: int | None = None) -> Dataset[T]:

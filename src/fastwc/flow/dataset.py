@@ -14,7 +14,7 @@ from _fastwc.flow import peritem
 from fastwc.checks import check_names, whole_number
 from fastwc.errors import UsageError, require
 from fastwc.flow import actions
-from fastwc.flow.operators import grouping, joining, partitions, sorting
+from fastwc.flow.operators import grouping, joining, sorting, streaming
 from fastwc.flow.options import FlowOptions, make_flow_settings
 from fastwc.flow.plan import explain, nodes, planner, svg
 from fastwc.flow.plan.step import Step, brief, builtin_step, hidden_step, user_step
@@ -62,7 +62,7 @@ class Dataset(Generic[T]):
 
     def map_partitions(self, fn: Callable[[Iterator[T]], Iterable[U]]) -> Dataset[U]:
         """Everything that `fn` yields when it is given an iterator over a partition."""
-        return self._local(user_step("map_partitions", partitions.map_partitions, fn))
+        return self._local(user_step("map_partitions", streaming.map_partitions, fn))
 
     def key_by(self, fn: Callable[[T], K]) -> Dataset[tuple[K, T]]:
         """`(fn(item), item)` for each item."""
@@ -78,7 +78,7 @@ class Dataset(Generic[T]):
             raise UsageError(f"fraction must be a number from 0 to 1, not {fraction!r}")
         # Chosen now, so that a task which is run again picks the same items.
         seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 0)
-        step = builtin_step(f"sample({fraction})", partial(partitions.sample, fraction, seed))
+        step = builtin_step(f"sample({fraction})", partial(streaming.sample, fraction, seed))
         return self._local(replace(step, numbered=True), keeps_keys=True)
 
     # By key
@@ -124,14 +124,14 @@ class Dataset(Generic[T]):
     def distinct(self) -> Dataset[T]:
         """Each item once. The items must be valid keys."""
         step = replace(builtin_step("distinct", grouping.reduce_by_key, buffers=True), function=is_)
-        keys = self._local(hidden_step(step, partitions.as_keys))
-        return keys._reduced(step)._local(hidden_step(step, partitions.keys_only))
+        keys = self._local(hidden_step(step, streaming.as_keys))
+        return keys._reduced(step)._local(hidden_step(step, streaming.keys_only))
 
     def count_by_value(self) -> Dataset[tuple[T, int]]:
         """`(item, count)` for each distinct item. The items must be valid keys."""
         step = builtin_step("count_by_value", grouping.reduce_by_key, buffers=True)
         step = replace(step, function=add)
-        return self._local(hidden_step(step, partitions.with_ones))._reduced(step)
+        return self._local(hidden_step(step, streaming.with_ones))._reduced(step)
 
     def repartition(self, n: int) -> Dataset[T]:
         """The same items, dealt evenly into `n` partitions."""
@@ -140,7 +140,7 @@ class Dataset(Generic[T]):
     def sort(self, key: Callable[[T], Any] | None = None, reverse: bool = False) -> Dataset[T]:
         """The items in the order that `sorted` gives."""
         step = builtin_step("sort", partial(sorting.sort, bool(reverse)), buffers=True)
-        return Dataset(nodes.Sort((self._rows("sort", key),), step, bool(reverse)))
+        return Dataset(nodes.Sort((self._keyed("sort", key),), step, bool(reverse)))
 
     def union(self, other: Dataset[U], *more: Dataset[U]) -> Dataset[T | U]:
         """These items, and then those of the others. Repeats are kept."""
@@ -185,7 +185,7 @@ class Dataset(Generic[T]):
     ) -> list[T]:
         """Return the `k` largest items, the largest first."""
         return actions.top(
-            self._rows("top", key), whole_number("k", k, least=0), make_flow_settings(options)
+            self._keyed("top", key), whole_number("k", k, least=0), make_flow_settings(options)
         )
 
     def for_each(self, fn: Callable[[T], object], **options: Unpack[FlowOptions]) -> None:
@@ -252,9 +252,9 @@ class Dataset(Generic[T]):
         combiner = replace(step, label=f"{step.label} within each task", operator=grouping.combine)
         return Dataset(nodes.ByKey((self._node,), step, combiner))
 
-    def _rows(self, name: str, key: object) -> nodes.Node:
+    def _keyed(self, name: str, key: object) -> nodes.Node:
         if key is None:
-            return nodes.Local((self._node,), hidden_step(builtin_step(name), partitions.as_rows))
+            return nodes.Local((self._node,), hidden_step(builtin_step(name), streaming.self_keyed))
         return nodes.Local((self._node,), user_step(f"{name} key", peritem.KeyBy, key))
 
 

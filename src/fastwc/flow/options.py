@@ -11,7 +11,7 @@ from fastwc.flow.run import side_files
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, RunOptions, Settings, make_settings
-from fastwc.shipping import modules as shipping
+from fastwc.shipping.modules import Module, find_modules
 
 _PANDAS_BYTES = 50 * MB  # pyarrow imports it, if it can, to convert Python's objects.
 _LEAST_TASK_BYTES, _LEAST_EVER = 8 * MB, 1 << 18
@@ -22,7 +22,7 @@ _USABLE = 0.7
 
 class FlowOptions(RunOptions, total=False):
     files: side_files.FilePath | Iterable[side_files.FilePath] | None
-    modules: shipping.Module | Iterable[shipping.Module] | None
+    modules: Module | Iterable[Module] | None
 
 
 class FlowSettings(NamedTuple):
@@ -54,7 +54,7 @@ def make_flow_settings(options: Mapping[str, Any]) -> FlowSettings:
     check_names(options, FlowOptions.__annotations__)
     run = dict(options)
     files = side_files.find(run.pop("files", None))
-    modules = shipping.find(run.pop("modules", None))
+    modules = find_modules(run.pop("modules", None))
     if run.get("checkpoint") is not None:
         raise UsageError(
             "checkpoint is for word counts: nothing can tell whether a flow's functions and "

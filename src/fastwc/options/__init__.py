@@ -1,1 +1,1 @@
-"""Keywords to a `Query` and its `Settings`: parsing, checks and lists."""
+"""Checks the keywords of a count, and turns them into a `Query` and its `Settings`."""

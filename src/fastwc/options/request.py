@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class CountOptions(SelectOptions, RuleOptions, RunOptions, total=False):
-    """Each has the meaning of the command's option of that name; see docs/reference.md."""
+    """Each has the meaning of the command's option of that name; see docs/reference/."""
 
     kernel: Literal["auto", "avx512", "avx2", "neon", "portable", "python"] | None
 
@@ -58,7 +58,7 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     if breakdown := _breakdown(_among(options, BreakdownOptions)):
         selection = selection._replace(beside=breakdown.beside, by_file=breakdown.by_file)
     splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
-    if field is None:  # They can then only say how records are split.
+    if field is None:  # `delimiter` and `quoted` then apply only to records.
         steps = {name: value for name, value in steps.items() if name not in splitting}
     rule, settings = make_rule(**steps), make_settings(**_among(options, RunOptions))
     patterns.refuse_slips_in_rule(rule.pattern, rule.replace, rule.cut == "field")
@@ -116,7 +116,7 @@ def _breakdown(options: Mapping[str, Any]) -> "Breakdown | None":
 
 
 def parse_for_str(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
-    """The same for text that a program holds, and that needs no decoding."""
+    """Parse the options of a count of `str`, and refuse those that apply only to files."""
     request = parse(options, may_summarise)
     query = request.query
     if query.selection.by_file:

@@ -1,4 +1,4 @@
-"""`--only`: a file, saved counts or a collection, to the entries of a shortlist."""
+"""Loads the shortlist of `--only` from a file, saved counts or a collection."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ _CHECKED = 100  # A list of the wrong form shows that in its first entries.
 
 
 def parse(only: Any, settings: Settings) -> tuple[Shortlist, Rule | None]:
-    """Also return the token rule of the list, if it is saved counts."""
+    """Return the shortlist, and its token rule if it comes from saved counts."""
     if isinstance(only, Counts):
         return Shortlist(partial(_of_counts, only)), only._provenance.rule
     if isinstance(only, str | os.PathLike):
@@ -65,7 +65,7 @@ def parse(only: Any, settings: Settings) -> tuple[Shortlist, Rule | None]:
 
 
 def completed(asked: Rule, saved: Rule, given: Mapping[str, Any]) -> Rule:
-    """Give a rule each step of the list's own that the user's options leave open."""
+    """Take from the saved counts' rule each step that the user's options leave open."""
     named = {name for name, value in given.items() if value is not None and value is not False}
     taken = [members for options, members in _STEPS.items() if named.isdisjoint(options)]
     rule = asked._replace(**{name: getattr(saved, name) for members in taken for name in members})
@@ -141,11 +141,12 @@ def _check(name: str, entries: list[str], rule: Rule, is_file: bool = False) -> 
         return
 
     def can_match(entry: str) -> bool:
-        if not tokens_in:  # Any text can be a token. But few have a tab beside a number.
+        if not tokens_in:  # Any text may match, but a tab beside a number suggests a table.
             return rule.cut in ("lines", "field") or not re.search(r"^\d+\t|\t\d+$", entry)
         tokens = entry.split(" ") if rule.ngram > 1 else [entry]
         return len(tokens) in lengths and all(
-            token and not stop_lists.is_cut_up(token, tokens_in, rule.folder) for token in tokens
+            token and not stop_lists.is_cut_up(token, tokens_in, rule.fold_function)
+            for token in tokens
         )
 
     stripped = [*filter(None, (normalise(entry.strip(), rule.cut) for entry in entries))]
@@ -170,7 +171,7 @@ def _of_collection(tokens: list[str], rule: Rule) -> Entries:
 
 
 def _spellings(lines: bytes, rule: Rule) -> list[bytes]:
-    """A transform comes after folding, and may return a token such as `[UNK]`."""
+    """Keep an entry unfolded too if there is a transform, which may return `[UNK]`."""
     folded = _folded(lines, rule)
     return [folded, lines] if rule.transform and folded != lines else [folded]
 
@@ -179,4 +180,4 @@ def _folded(lines: bytes, rule: Rule) -> bytes:
     if lines.isascii():
         return lines.lower() if rule.folds_case else lines
     text = normalise(decode(lines), rule.cut)
-    return encode(rule.folder(text) if rule.folder else text)
+    return encode(rule.fold_function(text) if rule.fold_function else text)

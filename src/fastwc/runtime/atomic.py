@@ -32,7 +32,7 @@ def can_replace(name: str) -> bool:
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[str]:
-    """Name a file to write in the block. What cannot be replaced is written as it is."""
+    """Yield the path to write: a draft of the file, or else the device or pipe itself."""
     name = os.fspath(path)
     with blaming(name):
         if can_replace(name):
@@ -44,7 +44,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[str]:
 
 @contextmanager
 def drafting(name: str) -> Iterator[str]:
-    """Name a file to make. If the block succeeds, that takes the place of `name`."""
+    """Yield the path of a draft, which replaces `name` if the block succeeds."""
     from fastwc.runtime.scratch import PrivateFolder
 
     target = _real_path(name)

@@ -150,7 +150,7 @@ def installed_code() -> str:
 
 def _keep(path: str, kept: str) -> None:
     with suppress(FileNotFoundError):
-        os.unlink(kept)  # Never written over: an earlier result may still have it mapped.
+        os.unlink(kept)  # A part is never overwritten, as an earlier result may have it mapped.
     try:
         os.link(path, kept)
     except OSError:

@@ -55,7 +55,9 @@ class PrivateFolder:
     def close(self) -> None:
         if self._lock:
             self._lock.close()
-        if self._root and self._owner == os.getpid():  # A fork must not remove its parent's.
+        if (
+            self._root and self._owner == os.getpid()
+        ):  # A fork must leave its parent's folder alone.
             _remove(self._root)
         atexit.unregister(self.close)
 
@@ -127,7 +129,7 @@ def _remove(root: str) -> None:
     try:
         os.rmdir(files := os.path.join(root, "files"))
     except OSError:
-        import shutil  # It takes a twentieth of a small count's time.
+        import shutil  # This import takes a twentieth of a small count's time.
 
         shutil.rmtree(files, ignore_errors=True)
     with suppress(OSError):

@@ -1,7 +1,7 @@
 """What a function sees of its process: on a worker, that is made to look like the caller's.
 
 Arguments, the working folder and imports belong to the whole process. So the threads of a Dask
-worker run tasks together only if those have equal surroundings.
+worker run tasks together only if those have equal environments.
 """
 
 from __future__ import annotations
@@ -18,7 +18,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 from typing import NamedTuple
 
 
-class Surroundings(NamedTuple):
+class Environment(NamedTuple):
     argv: list[str]
     folder: str
     path: list[str]  # `sys.path`, made absolute
@@ -26,27 +26,27 @@ class Surroundings(NamedTuple):
     shipment: bytes  # differs for each run that ships any
 
 
-def of_caller(modules: Sequence[str]) -> Surroundings:
+def of_caller(modules: Sequence[str]) -> Environment:
     folder = ""
     with suppress(FileNotFoundError):
         folder = os.getcwd()
     path = [os.path.normpath(os.path.join(folder, str(entry))) for entry in sys.path]
-    return Surroundings(list(sys.argv), folder, path, [*modules], os.urandom(8) if modules else b"")
+    return Environment(list(sys.argv), folder, path, [*modules], os.urandom(8) if modules else b"")
 
 
 class _Process:
-    """Imports stay for the next task with the same surroundings. The rest is undone at once."""
+    """Imports stay for the next task with the same environment. The rest is undone at once."""
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
-        self._current: Surroundings | None = None
+        self._current: Environment | None = None
         self._tasks = 0
         self._undo = ExitStack()
         self._unpacked: list[str] = []  # the folder of the shipped modules, if there are any
         self._added: list[str] = []  # entries of the caller's path that this process lacks
 
     @contextmanager
-    def within(self, wanted: Surroundings, archive: str | None, home: str) -> Iterator[None]:
+    def within(self, wanted: Environment, archive: str | None, home: str) -> Iterator[None]:
         """`archive` holds the shipped modules, which are unpacked in the folder `home`."""
         with self._changed:
             self._changed.wait_for(lambda: not self._tasks or self._current == wanted)
@@ -64,7 +64,7 @@ class _Process:
                     self._undo.close()
                     self._changed.notify_all()
 
-    def _change_imports(self, wanted: Surroundings, archive: str | None, home: str) -> None:
+    def _change_imports(self, wanted: Environment, archive: str | None, home: str) -> None:
         _forget({*wanted.modules, *_imported_from([*self._unpacked, *self._added])})
         for folder in self._unpacked:
             shutil.rmtree(folder, ignore_errors=True)
@@ -77,7 +77,7 @@ class _Process:
         self._current = wanted
         importlib.invalidate_caches()
 
-    def _enter(self, wanted: Surroundings) -> None:
+    def _enter(self, wanted: Environment) -> None:
         self._undo.callback(setattr, sys, "argv", sys.argv)
         sys.argv = list(wanted.argv)
         with suppress(OSError):  # A cluster's worker may have no such folder.

@@ -17,7 +17,7 @@ Module = ModuleType | str
 MOST_BYTES = 256 << 20
 
 
-def find(modules: Module | Iterable[Module] | None) -> dict[str, list[str]]:
+def find_modules(modules: Module | Iterable[Module] | None) -> dict[str, list[str]]:
     """Return the file or the folders of each module. Part of a package stands for all of it."""
     return dict(map(_locate, as_list(modules)))
 

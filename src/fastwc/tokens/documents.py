@@ -6,7 +6,7 @@ from fastwc.tokens.rule import Rule
 
 
 class Effect:
-    """Bits, which `_fastwc/documents/boundaries.pyx` has too."""
+    """Bit flags. `_fastwc/documents/boundaries.pyx` repeats their values."""
 
     BREAK = 1  # No n-gram goes across.
     DOCUMENT = 2  # A document ends.

@@ -56,7 +56,7 @@ def as_text(option: str, pattern: Any) -> str:
 
 
 def refuse_slips_in_rule(pattern: str, replace: Iterable[tuple[str, str]], of_values: bool) -> None:
-    """This is for the user's options only: the rule of saved counts stays as it was made."""
+    """Refuse other tools' syntax in the user's options. A saved rule is never checked so."""
     if pattern:
         _refuse_slips("pattern", pattern, sees_line_ends=False)
     for old, new in replace:
@@ -70,7 +70,7 @@ def refuse_slips_in_rule(pattern: str, replace: Iterable[tuple[str, str]], of_va
 
 
 def _refuse_slips(option: str, pattern: str, sees_line_ends: bool) -> None:
-    """Refuse what `re` takes in silence, but not as other tools do."""
+    """Refuse syntax that `re` accepts, but reads otherwise than grep or sed does."""
     with warnings.catch_warnings(record=True, action="always") as doubts:
         parsed = _parser.parse(pattern)
     slip = _spelling_of_grep(pattern)

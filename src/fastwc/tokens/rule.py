@@ -81,7 +81,7 @@ class Rule(NamedTuple):
 
     @property
     def has_boundaries(self) -> bool:
-        """Whether the text has other places than line ends that the steps must know of."""
+        """Whether documents or n-grams end anywhere but at line ends."""
         return self.has_documents or self.ngram_within != "line"
 
     @property
@@ -93,9 +93,9 @@ class Rule(NamedTuple):
         """The function that tells whether the text between two words is a break, if any can be."""
         if self.ngram_within != "clause":
             return None
-        from fastwc.tokens.clauses import ends_clause
+        from fastwc.tokens.segments import TERMINAL_PUNCTUATION
 
-        return ends_clause
+        return re.compile(f"[{TERMINAL_PUNCTUATION}]").search
 
     @property
     def before_transform(self) -> Self:
@@ -106,7 +106,7 @@ class Rule(NamedTuple):
 
     @property
     def transform_code(self) -> str:
-        """What tells the function from another of its name; empty if only the name is here."""
+        """The digest of the transform's code, or nothing if only its name is known."""
         return getattr(self.transform, "code", "")
 
     @property
@@ -127,15 +127,15 @@ class Rule(NamedTuple):
 
     @property
     def folds_case(self) -> bool:
-        """For ASCII, `lower` and `fold` are the same step."""
+        """Whether ASCII letters are lowered, which both `lower` and `fold` do."""
         return self.lower or self.fold
 
     @property
-    def folder(self) -> Callable[[str], str] | None:
-        """The function of the step that folds, if there is one."""
+    def fold_function(self) -> Callable[[str], str] | None:
+        """The function that `lower` or `fold` applies to a token, if either is set."""
         if not self.fold:
             return str.lower if self.lower else None
-        from fastwc.tokens.folding import fold
+        from fastwc.tokens.normal_forms import fold
 
         return fold
 
@@ -220,13 +220,13 @@ def make_rule(
         rule = rule._replace(group=patterns.parse_groups(group, rule.pattern))
     if stop_words is not None:
         tokens_in, as_written = cut_of_entries(rule), bool(rule.transform)
-        words = stop_lists.load(stop_words, rule.cut, rule.folder, tokens_in, as_written)
+        words = stop_lists.load(stop_words, rule.cut, rule.fold_function, tokens_in, as_written)
         rule = rule._replace(stop_words=words)
     return rule
 
 
 def cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
-    """Return what cuts a list's entry as the text is cut, unless a token can be any text."""
+    """Return the rule's cut, to check a list's entries with; None if any text can be a token."""
     if rule.replace or rule.transform or rule.group or rule.cut in ("lines", "field"):
         return None
     if rule.cut == "pattern":
@@ -239,7 +239,7 @@ def cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
 
 
 def _with_ngrams(rule: Rule, ngram: Any, within: str) -> Rule:
-    """Take a length, a pair of them, or either as text."""
+    """Set the lengths of n-grams from a number, a pair of numbers, or text such as "1-3"."""
     lengths = ngram if isinstance(ngram, tuple | list) and len(ngram) == 2 else [ngram]
     if isinstance(ngram, str) and re.fullmatch("[0-9]{1,18}(-[0-9]{1,18})?", ngram):
         lengths = [*map(int, ngram.split("-"))]
@@ -255,7 +255,7 @@ def _with_ngrams(rule: Rule, ngram: Any, within: str) -> Rule:
         raise UsageError(f"`--ngram` and {cut} conflict: {cut} gives one token a line")
     if within == "clause" and rule.cut != "words":
         raise UsageError("`--ngram-within clause` needs `--tokens words`")
-    if most == 1:  # A single token leaves nothing.
+    if most == 1:  # Single tokens have no scope.
         return rule
     return rule._replace(ngram=most, least_ngram=least if least < most else 0, ngram_within=within)
 

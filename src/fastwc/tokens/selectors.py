@@ -28,7 +28,7 @@ class Step(Hashable, Protocol):
         """Do the step in plain Python."""
 
     def native(self) -> Any:
-        """Return the twin whose `apply(batch, column)` does it to a native batch."""
+        """Return the native form of the step, which has `apply(batch, column)`."""
 
 
 class Selector(NamedTuple):
@@ -36,7 +36,7 @@ class Selector(NamedTuple):
 
     text: str = ""  # as the user wrote it, which may itself be a column's name
     name: str | None = None  # without the slice
-    fields: Ranges = ()  # Beside a name, they are for CSV that has no column of that name.
+    fields: Ranges = ()  # With a name too, these apply if CSV has no such column.
     steps: tuple[Slice | Step, ...] = ()
 
     @property
@@ -70,7 +70,7 @@ def parse(given: Any) -> Selector:
 
 
 def parse_several(given: Any) -> list[Selector]:
-    """Read what is sure to be several selectors. Plain numbers of fields are one.
+    """Parse a list of several selectors. A list of field numbers counts as one selector.
 
     >>> [len(parse_several(given)) for given in (["a", "b"], "1[:3],2", "a,b", [3, 1])]
     [2, 2, 0, 0]

@@ -38,7 +38,7 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
     has_segments = rule.cut in ("words", "graphemes")
     segment = segments.segmenter(rule.cut, rule.clause_test) if has_segments else None
     substitutions = [partial(re.compile(pattern).sub, text) for pattern, text in rule.replace]
-    fold, stop_words, min_length = rule.folder, rule.stop_words, rule.min_length
+    fold, stop_words, min_length = rule.fold_function, rule.stop_words, rule.min_length
 
     def finish(token: str) -> str | None:
         was_empty = not token

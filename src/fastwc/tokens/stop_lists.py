@@ -110,7 +110,7 @@ def not_text(name: str) -> InputError:
 
 
 def _entries(lines: list[str], tokens_in: Cut | None) -> list[str]:
-    """Take out comments, and split at commas and semicolons. `tokens_in` spares its tokens.
+    """Take out comments, and split at commas and semicolons. Tokens of `tokens_in` stay whole.
 
     >>> _entries(["# articles", "a, an; the | and no more", "1,000", ",", "#tag"], None)
     ['a', 'an', 'the', '1,000', ',', '#tag']
@@ -133,7 +133,7 @@ def _entries(lines: list[str], tokens_in: Cut | None) -> list[str]:
 
 
 def is_cut_up(entry: str, tokens_in: Cut, fold: Fold) -> bool:
-    """An entry with no token at all, such as a comma, is harmless."""
+    """Whether the cut changes an entry. One that has no token, such as a comma, is harmless."""
     spellings = {entry, fold(entry)} if fold else {entry}
     return all([*tokens_in(spelling)] not in ([], [spelling]) for spelling in spellings)
 

@@ -63,6 +63,6 @@ def normalise(token: str, cut: str) -> str:
     """Apply NFC before a cut into words or graphemes. For words, first undo the typesetting."""
     if token.isascii() or cut not in ("words", "graphemes"):
         return token
-    from fastwc.tokens.composing import as_typed, nfc
+    from fastwc.tokens.normal_forms import as_typed, nfc
 
     return nfc(as_typed(token) if cut == "words" else token)

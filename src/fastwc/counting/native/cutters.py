@@ -152,9 +152,9 @@ def _refiner(rule: Rule) -> "Refiner":
 
 def _native_fold() -> Callable[[str], str]:
     from _fastwc.cut.translating import Translator
-    from fastwc.tokens import folding
+    from fastwc.tokens import normal_forms
 
-    return partial(folding.fold, translate=Translator(folding.MAPPING))
+    return partial(normal_forms.fold, translate=Translator(normal_forms.MAPPING))
 
 
 def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:

@@ -1,4 +1,4 @@
-"""Operators that order *rows*: pairs of a sort key and an item. All of them are stable."""
+"""Operators that order keyed items: pairs of a sort key and an item. All of them are stable."""
 
 from __future__ import annotations
 
@@ -20,8 +20,8 @@ key_of, item_of = itemgetter(0), itemgetter(1)
 _MISSING_TIMES = ("datetime64", "NaTType")  # NumPy's and pandas' types that can be NaT
 
 
-def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterator[Any]:
-    """Yield the rows' items in order, by way of sorted runs on disk if they do not fit."""
+def sort(reverse: bool, step: Step, keyed: Pairs, workspace: Workspace) -> Iterator[Any]:
+    """Yield the items in order, by way of sorted runs on disk if they do not fit."""
     runs: list[FrameFile] = []
     held: Batch = []
     held_weight, frame_weight = 0, BATCH_BYTES
@@ -32,7 +32,7 @@ def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterat
         run.extend(ordered)
         return run
 
-    for batch, weight in batches(rows):
+    for batch, weight in batches(keyed):
         held += batch
         held_weight, frame_weight = held_weight + weight, max(frame_weight, weight)
         if held_weight > workspace.budget:
@@ -50,21 +50,21 @@ def sort(reverse: bool, step: Step, rows: Pairs, workspace: Workspace) -> Iterat
     yield from map(item_of, merged(map(FrameFile.drain, runs), step, reverse))
 
 
-def largest(number: int, step: Step, rows: Pairs) -> Batch:
+def largest(number: int, step: Step, keyed: Pairs) -> Batch:
     best: Batch = []
-    for batch, _ in batches(rows):
+    for batch, _ in batches(keyed):
         best += batch
         if len(best) > 2 * number:
             del in_order(best, step, reverse=True)[number:]
     return in_order(best, step, reverse=True)[:number]
 
 
-def in_order(rows: Batch, step: Step, reverse: bool) -> Batch:
+def in_order(keyed: Batch, step: Step, reverse: bool) -> Batch:
     """Sort a list in place, and return it."""
-    _check_total_order(list(map(key_of, rows)), step)
+    _check_total_order(list(map(key_of, keyed)), step)
     with comparing(step):
-        rows.sort(key=key_of, reverse=reverse)
-    return rows
+        keyed.sort(key=key_of, reverse=reverse)
+    return keyed
 
 
 def merged(runs: Iterable[Pairs], step: Step, reverse: bool = False) -> Iterator[Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from fastwc.flow.plan.step import Step
-from fastwc.flow.run.store import PartitionStore
+from fastwc.flow.run.frames import PartitionStore
 from fastwc.flow.sources import ItemSource
 
 
@@ -38,7 +38,7 @@ class ByKey(Node):
 
 @dataclass(eq=False)
 class Sort(Node):
-    """A global sort. Its parent yields rows: pairs of a sort key and an item."""
+    """A global sort. Its parent yields pairs of a sort key and an item."""
 
     step: Step
     reverse: bool

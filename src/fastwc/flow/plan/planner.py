@@ -14,7 +14,7 @@ from typing import Literal
 
 from fastwc.flow.plan import nodes
 from fastwc.flow.plan.step import Step
-from fastwc.flow.run.store import PartitionStore
+from fastwc.flow.run.frames import PartitionStore
 from fastwc.flow.sources import ItemSource
 
 DEFAULT = 0  # a number of partitions that is left to the run, which uses one for all shuffles

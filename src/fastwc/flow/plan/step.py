@@ -31,14 +31,14 @@ class Step:
         return f"{self.label} at {self.place}"
 
     def without_function(self) -> Step:
-        """A copy that plain pickle can send, and that can still report errors."""
+        """Return a copy that plain pickle can send, and that can still report errors."""
         return replace(self, function=None)
 
     def blame(self, error: Exception, *item: object) -> Exception:
         """Add a note that names this step to an error, unless an earlier step caused the error."""
         if is_explained(error):
             return error
-        if isinstance(error, StopIteration):  # It would look like the end of the items.
+        if isinstance(error, StopIteration):  # Raised as it is, it would silently end the items.
             cause, error = error, RuntimeError("the function raised StopIteration")
             error.__cause__ = cause
         error.add_note(f"{STEP_NOTE}{self}" + (f", on the item {brief(*item)}" if item else ""))

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import weakref
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from itertools import chain, starmap
 from typing import Any
 
 from _fastwc.flow import weights
 from _fastwc.flow.packing import Unpacker
+from fastwc.runtime.scratch import Scratch
 from fastwc.shipping.pickling import Unpickler, pickled
 
 Batch = list[Any]
@@ -35,7 +37,7 @@ def paired(entries: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
 
 
 def unpacked(packs: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
-    """Return the pairs of a file that was divided by key, whose items are packs of them."""
+    """Return the pairs in a file of a shuffle by key, which stores them packed."""
     return chain.from_iterable(map(paired, starmap(Unpacker, packs)))
 
 
@@ -107,3 +109,19 @@ def scatter(
             flush()
             held = 0
     flush()
+
+
+class PartitionStore:
+    """Owns files moved out of a job's scratch folder, and removes them when garbage-collected."""
+
+    def __init__(self, temp_dir: str | None) -> None:
+        self._scratch = Scratch(temp_dir)
+        weakref.finalize(self, self._scratch.close)
+        self.files: list[FrameFile] = []
+        # The classes pickled by value in the files. Each run pickles them again, since their
+        # attributes may have changed after the files were written.
+        self.classes: set[type] = set()
+
+    def add(self, path: str) -> None:
+        self.files.append(FrameFile(self._scratch.new_path()))
+        os.rename(path, self.files[-1].path)

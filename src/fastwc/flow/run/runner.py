@@ -14,10 +14,8 @@ from fastwc.flow.options import FlowSettings
 from fastwc.flow.plan import nodes, planner
 from fastwc.flow.plan.planner import Branch, Stage
 from fastwc.flow.run import sinks
-from fastwc.flow.run.frames import FrameFile
-from fastwc.flow.run.pickled_steps import pickle_steps
-from fastwc.flow.run.store import PartitionStore
-from fastwc.flow.run.tasks import FlowTask, Recipe, read_parts
+from fastwc.flow.run.frames import FrameFile, PartitionStore
+from fastwc.flow.run.tasks import FlowTask, Recipe, pickle_steps, read_parts
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.inputs.stats import InputStats
@@ -69,9 +67,9 @@ class FlowRun:
         self._stages, self._settings, self._resources = stages, settings, resources
         branches = [(stage, branch) for stage in stages for branch in stage.walk()]
         self._pickled_steps = {branch.steps: pickle_steps(branch.steps) for _, branch in branches}
-        self._surroundings = environment.of_caller([] if settings.inline else [*settings.modules])
+        self._environment = environment.of_caller([] if settings.inline else [*settings.modules])
         self._shipped = [*settings.side_files.values()]
-        if self._surroundings.modules:
+        if self._environment.modules:
             modules.pack(settings.modules, archive := job.new_path())
             self._shipped.append(archive)
         self._inputs: dict[ItemSource | PartitionStore | Stage, StageInput] = {}
@@ -123,13 +121,13 @@ class FlowRun:
     def files(
         self, sink: sinks.Sink, *, paced: bool = False, first_alone: bool = False
     ) -> Iterator[str]:
-        """The same, but yield each partition's file, which is good until the next is asked for."""
+        """Run the last stage, and yield each partition's file. It lasts until the next one."""
         for outcome in self.finish(sink, paced=paced, first_alone=first_alone):
             yield self.job.engine.fetch(outcome.parts[0])
             self.job.engine.release(outcome.parts)
 
     def add_stage(self, outcomes: list[Outcome]) -> None:
-        """Go on after the last stage, whose tasks kept their items, with one that reads those."""
+        """Append a stage that reads the items which the last stage's tasks have kept."""
         last = self._stages[-1]
         self._collect(last, outcomes)
         if not outcomes:  # One task still runs, so that there is a file to hold a schema.
@@ -150,7 +148,7 @@ class FlowRun:
         # Each combining task shuffles its own copy of every common key, so use few such tasks.
         combines = any(step.buffers for step in branch.steps)
         partitions = slots if combines else slots * _TASKS_PER_SLOT
-        # What is sent is held by the caller, by the worker, and once more as items.
+        # Sent data takes memory in the caller, in the worker, and again as items.
         sent = min(max(self._settings.task_memory(slots)[0] // 8, _LEAST_SENT_BYTES), EXCERPT_BYTES)
         chunk_size = self._settings.runtime.chunk_size
         request = PartitionRequest(slots, partitions, chunk_size, sent, streaming)
@@ -231,7 +229,7 @@ class FlowRun:
         )
         for number, (branch, (label, recipe, needs)) in enumerate(partitions):
             origins.append(branch)
-            work = FlowTask(recipe, sink, number, self._memory, files, self._surroundings)
+            work = FlowTask(recipe, sink, number, self._memory, files, self._environment)
             yield Task(label, work, [*self._shipped, *needs], recipe.size)
 
     def _partitions(self, branch: Branch) -> Iterator[_PlannedPartition]:

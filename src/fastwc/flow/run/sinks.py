@@ -8,11 +8,11 @@ from itertools import accumulate
 from typing import Any
 
 from _fastwc.flow.weights import weigh
-from fastwc.flow import lines
 from fastwc.flow.operators.buckets import scatter_by_key
 from fastwc.flow.operators.sorting import comparing, in_order, key_of
 from fastwc.flow.plan.step import Step
 from fastwc.flow.run.frames import BATCH_BYTES, Batch, Pairs, batches, scatter
+from fastwc.flow.run.output import write_lines
 from fastwc.flow.run.workspace import Workspace
 from fastwc.inputs.read.objects import from_objects
 from fastwc.shipping.pickling import pickled, unpickled
@@ -34,7 +34,7 @@ def keep_and_list_classes(items: Iterable[Any], workspace: Workspace) -> bytes:
 
 
 def as_lines(step: Step, items: Iterable[Any], workspace: Workspace) -> None:
-    lines.write(workspace.new_part().path, items, step)
+    write_lines(workspace.new_part().path, items, step)
 
 
 def as_texts(items: Iterable[Any], workspace: Workspace) -> None:
@@ -59,12 +59,12 @@ def in_turn(count: int, items: Iterable[Any], workspace: Workspace) -> None:
     scatter(items, [workspace.new_part() for _ in range(count)], distribute, workspace.budget)
 
 
-def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
-    """Return evenly spaced sort keys, each with the number of rows that it stands for."""
+def keep_and_sample(keyed: Pairs, workspace: Workspace) -> bytes:
+    """Return evenly spaced sort keys, each with the number of items that it stands for."""
     part = workspace.new_part()
     sample: Batch = []
     stride, seen = 1, 0
-    for batch, _ in batches(rows):
+    for batch, _ in batches(keyed):
         part.append(batch)
         sample += (_start_of(key) for key, _ in batch[-seen % stride :: stride])
         seen += len(batch)
@@ -74,7 +74,7 @@ def keep_and_sample(rows: Pairs, workspace: Workspace) -> bytes:
 
 
 def _start_of(key: Any) -> Any:
-    """Return a prefix of a key where it has one. That divides the rows almost as the key does."""
+    """Shorten a long key to a prefix, which bounds a range almost as well as the whole key."""
     kind = type(key)
     if kind in (str, bytes):
         return key[:_KEY_BYTES]
@@ -87,24 +87,26 @@ def _start_of(key: Any) -> Any:
 
 
 def choose_bounds(samples: Sequence[bytes], count: int, step: Step) -> bytes:
-    """Return the keys that divide the sampled rows into `count` ranges of like size."""
-    rows = in_order([row for sample in samples for row in unpickled(sample)], step, reverse=False)
-    if not rows:
+    """Return the keys that divide the sampled items into `count` ranges of like size."""
+    keyed = in_order(
+        [pair for sample in samples for pair in unpickled(sample)], step, reverse=False
+    )
+    if not keyed:
         return pickled([])
-    ranks = list(accumulate(stride for _, stride in rows))
+    ranks = list(accumulate(stride for _, stride in keyed))
     cuts = [bisect_right(ranks, ranks[-1] * n // count) for n in range(1, count)]
-    return pickled([key_of(rows[cut]) for cut in cuts])
+    return pickled([key_of(keyed[cut]) for cut in cuts])
 
 
 def by_range(
-    count: int, bounds: bytes, reverse: bool, step: Step, rows: Pairs, workspace: Workspace
+    count: int, bounds: bytes, reverse: bool, step: Step, keyed: Pairs, workspace: Workspace
 ) -> None:
     keys = unpickled(bounds)
 
     def distribute(batch: Batch, outputs: list[Batch]) -> None:
         with comparing(step):
-            for row in batch:
-                outputs[bisect_right(keys, row[0])].append(row)
+            for pair in batch:
+                outputs[bisect_right(keys, pair[0])].append(pair)
 
     parts = [workspace.new_part() for _ in range(count)]
-    scatter(rows, parts[::-1] if reverse else parts, distribute, workspace.budget)
+    scatter(keyed, parts[::-1] if reverse else parts, distribute, workspace.budget)

@@ -3,25 +3,24 @@
 from __future__ import annotations
 
 import gc
+import io
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, NamedTuple
 
-from fastwc.errors import FastwcError
+from fastwc.errors import STEP_NOTE, FastwcError, UsageError
 from fastwc.flow.operators.joining import Side
+from fastwc.flow.plan.step import Step
 from fastwc.flow.run import side_files
 from fastwc.flow.run.frames import FrameFile, unpacked
-from fastwc.flow.run.pickled_steps import PickledSteps
-from fastwc.flow.run.portable_errors import make_portable
 from fastwc.flow.run.sinks import Sink
 from fastwc.flow.run.workspace import Workspace
 from fastwc.runtime.task import Context
-from fastwc.shipping import environment as surroundings
-from fastwc.shipping.environment import Surroundings
-from fastwc.shipping.pickling import unpickled
+from fastwc.shipping.environment import Environment, within
+from fastwc.shipping.pickling import FunctionPickler, Unpickler, make_portable, unpickled
 
 Read = Callable[[Workspace], Iterable[Any]]
 
@@ -83,7 +82,7 @@ class FlowTask:
     partition: int
     memory: int  # in bytes, shared by the steps that buffer items
     side_files: Sequence[str]  # their names
-    surroundings: Surroundings
+    environment: Environment
 
     def __call__(self, context: Context) -> FlowTaskResult:
         budget = max(self.memory // max(self.recipe.buffering_steps, 1), 1)
@@ -108,10 +107,10 @@ class FlowTask:
         return FlowTaskResult(sink_result, sizes, stats, workspace.has_read_all, workspace.spills)
 
     def _like_the_caller(self, workspace: Workspace) -> AbstractContextManager[None]:
-        archive = workspace.next_inputs(1)[0] if self.surroundings.modules else None
+        archive = workspace.next_inputs(1)[0] if self.environment.modules else None
         if not workspace.context.in_worker:
             return nullcontext()
-        return surroundings.within(self.surroundings, archive, workspace.context.home)
+        return within(self.environment, archive, workspace.context.home)
 
 
 def read_parts(count: int, packed: bool, classes: bytes, workspace: Workspace) -> Iterable[Any]:
@@ -143,3 +142,35 @@ def _fewer_collections(context: Context) -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+
+
+class PickledSteps(NamedTuple):
+    """Steps with their functions already cloudpickled, so that plain pickle can send them."""
+
+    steps: Sequence[Step]  # without their functions
+    functions: bytes
+
+    def unpickle(self) -> Iterable[Step]:
+        unpickler = Unpickler(io.BytesIO(self.functions))
+        for step in self.steps:
+            try:
+                function = unpickler.load()
+            except Exception as error:
+                error.add_note(f"{STEP_NOTE}{step}, whose function a worker could not load")
+                raise
+            yield replace(step, function=function)
+
+
+def pickle_steps(steps: Sequence[Step]) -> PickledSteps:
+    """Use one pickler for all functions, so that an object that they share stays shared."""
+    buffer = io.BytesIO()
+    pickler = FunctionPickler(buffer)
+    for step in steps:
+        try:
+            pickler.dump(step.function)
+        except Exception as error:
+            raise UsageError(
+                f"{step}: the function cannot be sent to workers: {error}; "
+                "what cannot be pickled, such as a connection, can be made in map_partitions"
+            ) from error
+    return PickledSteps([step.without_function() for step in steps], buffer.getvalue())

@@ -22,7 +22,7 @@ _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text
 
 
 class FileItems(ItemSource):
-    """Its items are dicts if the spec gives those, and else lines."""
+    """The items are dicts if the spec asks for dicts, and otherwise lines."""
 
     def __init__(
         self, inputs: names.Inputs, spec: ReadSpec, partitions: int | None, with_path: bool = False

@@ -20,9 +20,9 @@ from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput
 from fastwc.shipping.pickling import pickled, unpickled
 
-# Unless the URI sets them. A date that `datetime` cannot hold is then a `bson.DatetimeMS`.
+# The URI overrides these options. A date that `datetime` cannot hold becomes a `bson.DatetimeMS`.
 _DEFAULTS = {"serverSelectionTimeoutMS": 5000, "datetime_conversion": "DATETIME_AUTO"}
-# These need an index of their own, or are not allowed in the pipeline that finds the ranges.
+# These operators need an index of their own, or are barred from the pipeline that finds ranges.
 _UNDIVIDED = ("$text", "$near", "$nearSphere", "$where")
 
 Bound = dict[str, Any] | None  # as a cursor's `min` and `max` take it
@@ -49,7 +49,7 @@ class MongoCollection(ItemSource):
     def open(self, request: PartitionRequest) -> StageInput:
         count = self._partitions or request.partitions
         with self._connected() as collection:
-            # Only these options let a user ask who may do nothing but `find`.
+            # With these options, a user who has only the `find` privilege may list collections.
             listed = {"nameOnly": True, "authorizedCollections": True}
             found = list(
                 collection.database.list_collections(filter={"name": self._collection}, **listed)
@@ -57,7 +57,7 @@ class MongoCollection(ItemSource):
             if not found:
                 raise MissingInputError(f"{self.label}: no such collection")
             buckets = []
-            has_index = found[0]["type"] == "collection"  # A view has none.
+            has_index = found[0]["type"] == "collection"  # A view has no index.
             if count > 1 and has_index and _can_be_divided(self._query):
                 divide = {"$bucketAuto": {"groupBy": "$_id", "buckets": count}}
                 buckets = list(

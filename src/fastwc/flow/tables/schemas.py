@@ -51,7 +51,7 @@ def type_of(values: Sequence[Any], path: str = "") -> Any:
 
 
 def widest(a: Any, b: Any, path: str = "") -> Any:
-    """Return the type that holds the values of two. A struct's fields keep their order."""
+    """Return the type that holds the values of both types. A struct's fields keep their order."""
     types = pa.types
     if a == b or types.is_null(a) or types.is_null(b):
         return b if types.is_null(a) else a
@@ -93,7 +93,7 @@ def _type_of_alike(kind: type, values: Sequence[Any], path: str) -> Any:
     if issubclass(kind, Decimal):
         return reduce(lambda a, b: widest(a, b, path), {_type_of_decimal(v, path) for v in values})
     if issubclass(kind, datetime | timedelta):
-        # Those of pandas may have nanoseconds.
+        # pandas' times may have nanoseconds.
         has_more = any(getattr(v, "nanosecond", 0) or getattr(v, "nanoseconds", 0) for v in values)
         if issubclass(kind, timedelta):
             return pa.duration(_UNITS[has_more])

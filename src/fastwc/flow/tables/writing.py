@@ -17,7 +17,7 @@ from fastwc.flow.plan.step import Step
 from fastwc.flow.run.frames import Batch, batches
 from fastwc.flow.run.runner import FlowRun
 from fastwc.flow.run.workspace import Workspace
-from fastwc.flow.tables.rows import Columns, Row, misfit
+from fastwc.flow.tables.dicts import Columns, Row, misfit
 from fastwc.flow.tables.schemas import Misfit, empty_struct_in, type_of, widest
 from fastwc.inputs.records.values.types import text_bytes
 from fastwc.tokens.text import as_text
@@ -34,7 +34,8 @@ def write(run: FlowRun, format: str, columns: Columns, step: Step) -> Iterator[s
         try:
             kind = widest(kind, outcome.value.sink_result)
         except Misfit as error:
-            list(run.finish(partial(_keep, kind, step)))  # This time a task meets the item.
+            # The stage runs again, so that a task can name the item that does not fit.
+            list(run.finish(partial(_keep, kind, step)))
             raise JobError(f"{step}: {error}") from None
     if format == "parquet" and (name := empty_struct_in(kind)):
         raise UsageError(f"{step}: the column '{name}' holds only empty dicts, as Parquet cannot")
@@ -50,7 +51,7 @@ def read(paths: Iterable[str]) -> Any:
 
 
 def _keep(kind: Any, step: Step, rows: Iterable[Row], workspace: Workspace) -> Any:
-    """A sink. Return a type that holds the rows, and whatever `kind` does."""
+    """Store the rows, and return a type that holds both them and the values of `kind`."""
 
     def with_row(kind: Any, row: Row) -> Any:
         try:

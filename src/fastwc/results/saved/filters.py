@@ -15,7 +15,7 @@ def narrowed(saved: Rule, asked: Rule) -> Rule:
     """
     if saved.ngram > 1:
         return saved
-    stop_words = stop_lists.as_tokens(asked.stop_words, saved.cut, saved.folder)
+    stop_words = stop_lists.as_tokens(asked.stop_words, saved.cut, saved.fold_function)
     if saved.transform:  # It may have returned capitals.
         stop_words |= asked.stop_words
     return saved._replace(

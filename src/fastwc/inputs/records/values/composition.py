@@ -6,7 +6,7 @@ It is composed before it is sliced. Text that is to be cut, and the values of di
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.values.steps import reading_in
-from fastwc.tokens.composing import nfc
+from fastwc.tokens.normal_forms import nfc
 from fastwc.tokens.text import decode, encode
 
 _MOST_BYTES = 1 << 21

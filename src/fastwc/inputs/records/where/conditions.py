@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fastwc.errors import UsageError
 from fastwc.tokens import patterns, selectors
-from fastwc.tokens.composing import nfc
+from fastwc.tokens.normal_forms import nfc
 from fastwc.tokens.selectors import Selector
 
 _BY_SYMBOL = r"(?s)\s*+(?=[^!=~<>])(.+?)\s*(!==|===|=[~<>]|==|<>|!=|!~|<=|>=|[=~<>])(.*)"

@@ -1,13 +1,19 @@
-"""The normal form of words: as they were typed, and in NFC, which takes linear time here.
+"""Normal forms of text: NFC in linear time, words as they were typed, and NFKC_Casefold.
 
 `unicodedata` orders combining marks by insertion, which takes ten seconds for a run of 80,000. So
 a long run is put in order first, which leaves its NFC as it was.
+
+Python lacks the property NFKC_Casefold, so it is derived as Unicode derives it. It differs from
+`normalize("NFKC", text).casefold()`, which keeps soft hyphens and may leave marks uncomposed.
 """
 
 from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Callable
+
+from fastwc.tokens.text import decode, encode
 
 _LONG = 256
 # A mark is not `\w`. The lookbehind keeps the search from starting again inside a short run.
@@ -15,6 +21,12 @@ _MAYBE_MARK = r"[^\0-\x7f\w]"
 _LONG_RUN = re.compile(f"{_MAYBE_MARK}(?<!{_MAYBE_MARK}{{2}}){_MAYBE_MARK}{{{_LONG},}}")
 # The soft hyphen, Unicode's Bidi_Control characters, and the Latin ligatures.
 _TYPESET = re.compile(r"[\xad\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ufb00-\ufb06]")
+# Default_Ignorable_Code_Point, which `unicodedata` lacks. It includes reserved code points.
+_IGNORABLE = (
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u202a-\u202e"
+    "\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufff8"
+    "\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
+)
 
 
 def nfc(text: str) -> str:
@@ -56,3 +68,34 @@ def _typed(match: re.Match[str]) -> str:
     # After a stray byte a mark is in no word, and without it two stray bytes could join.
     is_after_stray = "\udc80" <= match.string[match.start() - 1 : match.start()] <= "\udcff"
     return match[0] if is_after_stray else ""
+
+
+class _Mapping(dict[int, str]):
+    """NFKC_Casefold of the characters that have been met, for `str.translate`."""
+
+    def __missing__(self, code: int) -> str:
+        before, text = None, chr(code)
+        while text != before:
+            before = text
+            text = unicodedata.normalize("NFKC", re.sub(_IGNORABLE, "", text.casefold()))
+        self[code] = text
+        return text
+
+
+MAPPING = _Mapping()
+
+
+def _translate(text: str) -> str:
+    return text.translate(MAPPING)
+
+
+def fold(text: str, translate: Callable[[str], str] = _translate) -> str:
+    """Fold some text. Nothing reaches across a tab or a line end, and stray bytes are kept.
+
+    >>> fold("Stra\\xadße ﬁn²")
+    'strasse fin2'
+    """
+    if text.isascii():
+        return text.lower()
+    folded = nfc(translate(text))
+    return decode(encode(folded))  # Stray bytes that are now adjacent may form valid UTF-8.

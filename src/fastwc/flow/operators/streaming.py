@@ -45,7 +45,7 @@ def with_ones(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, int]]:
     return zip(items, repeat(1))
 
 
-def as_rows(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
+def self_keyed(step: Step, items: Iterable[Any]) -> Iterator[tuple[Any, Any]]:
     """Make each item its own sort key."""
     return ((item, item) for item in items)
 

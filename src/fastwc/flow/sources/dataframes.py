@@ -15,7 +15,7 @@ from fastwc.inputs.records.arrow import tables
 from fastwc.inputs.records.arrow.dicts import as_dicts, python_values
 
 
-class Frame(ItemSource):
+class DataFrameItems(ItemSource):
     """Partitions travel as Arrow streams, so that the workers make the Python objects."""
 
     def __init__(self, table: Any, partitions: int | None) -> None:

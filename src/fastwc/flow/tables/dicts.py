@@ -47,7 +47,7 @@ def as_rows(columns: Columns, step: Step, items: Iterable[Any]) -> Iterator[Row]
 
 
 def as_json_lines(step: Step, rows: Iterable[Row], workspace: Workspace) -> None:
-    """A sink. A lone surrogate becomes its escape, which reads back as the same `str`."""
+    """Write rows as JSON Lines. A lone surrogate is escaped, and so reads back unchanged."""
     encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), default=_as_text).encode
 
     def line(row: Row) -> str:

@@ -11,8 +11,7 @@ from runtime import scripts
 from runtime.scripts import die, send
 
 from fastwc.errors import JobError
-from fastwc.runtime.deaths import Strikes
-from fastwc.runtime.engine import Death
+from fastwc.runtime.engine import Death, Strikes
 
 
 def run(job, *to_run):

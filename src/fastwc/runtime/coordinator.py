@@ -10,8 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.errors import warn
-from fastwc.runtime.deaths import Strikes, describe
-from fastwc.runtime.engine import Attempt, Death, Ending, Engine
+from fastwc.runtime.engine import Attempt, Death, Ending, Engine, Strikes, describe
 from fastwc.runtime.feed import Feed, LiveFeed
 from fastwc.runtime.report import Report
 from fastwc.runtime.stragglers import Pace, Watch

@@ -37,7 +37,7 @@ __all__ = [
     "top",
 ]
 
-# Each name is imported when it is first used.
+# Each name is imported when it is first used. The functions that count are in `api.count`.
 _HOMES = {
     "Counts": "results.counts",
     "FastwcError": "errors",
@@ -46,7 +46,8 @@ _HOMES = {
     "Summary": "results.summary",
     "bench": "api.bench.timings",
     "flow": "flow",
-    "load": "api.count",
+    "matrix": "api.matrix",
+    "matrix_texts": "api.matrix",
     "sklearn": "sklearn",
     "mapreduce": "flow.classic",
 }
@@ -58,7 +59,7 @@ if not TYPE_CHECKING:
             raise AttributeError(f"module 'fastwc' has no attribute '{name}'")
         from importlib import import_module
 
-        module = import_module(f"fastwc.{_HOMES.get(name, 'cli.docstrings')}")
+        module = import_module(f"fastwc.{_HOMES.get(name, 'api.count')}")
         return module if name in ("flow", "sklearn") else getattr(module, name)
 
 

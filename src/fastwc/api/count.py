@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc.api import evaluation
+from fastwc.api.docstrings import FOR_FILES, with_options
 from fastwc.checks import whole_number
 from fastwc.inputs.discover.names import Inputs, Name, resolve
 from fastwc.options.request import CountOptions, Options, SummaryOptions, parse, parse_for_str
@@ -16,6 +17,8 @@ from fastwc.runtime.settings import Settings
 if TYPE_CHECKING:
     from fastwc.results.summary import Summary
 
+_KEYWORDS = {"k", *SummaryOptions.__annotations__}
+
 
 @overload
 def top(
@@ -25,6 +28,7 @@ def top(
 def top(
     inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
+@with_options(_KEYWORDS)
 def top(
     inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Any
 ) -> Ranking | Summary:
@@ -49,6 +53,7 @@ def top(
 def count(inputs: Inputs, k: int | None = None, **options: Unpack[Options]) -> Counts: ...
 @overload
 def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions]) -> Summary: ...
+@with_options(_KEYWORDS)
 def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
@@ -63,6 +68,7 @@ def count_texts(
 def count_texts(
     texts: Iterable[Any], k: int | None = None, **options: Unpack[SummaryOptions]
 ) -> Summary: ...
+@with_options(_KEYWORDS - FOR_FILES)
 def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> Counts | Summary:
     """Count the tokens of any iterable of `str`, a pandas or Polars Series, or an Arrow array.
 

@@ -7,6 +7,7 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fastwc.api import evaluation
+from fastwc.api.docstrings import FOR_FILES, with_options
 from fastwc.checks import whole_number
 from fastwc.counting.query import Answer
 from fastwc.errors import UsageError, require
@@ -20,7 +21,10 @@ if TYPE_CHECKING:
 
 Vocabulary = Iterable[str] | Mapping[str, int]
 
+_KEYWORDS = Options.__annotations__.keys() - {"doc_freq"}
 
+
+@with_options(_KEYWORDS)
 def matrix(
     inputs: Inputs,
     *,
@@ -44,6 +48,7 @@ def matrix(
     return _matrix(count, parse(options), min_df, max_df, k, columns_of(vocabulary))
 
 
+@with_options(_KEYWORDS - FOR_FILES)
 def matrix_texts(
     texts: Iterable[Any],
     *,

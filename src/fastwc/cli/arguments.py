@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn
 
-from fastwc.cli import catalog, flags
 from fastwc.cli.commands import COMMANDS
 from fastwc.errors import UsageError
+from fastwc.options import catalog, flags
 
 _INPUTS_HELP = "files, folders, globs, URLs or saved counts; - or nothing for standard input"
 _MOST_USED = ("k", "tokens", "lower", "stop_words", "field", "grep", "output")

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from shlex import quote
 
-from fastwc.cli.catalog import Command, Option
 from fastwc.counting.backend import KERNELS
 from fastwc.counting.measures.breakdown import SORTS
 from fastwc.inputs.formats import RECORD_FORMATS
+from fastwc.options.catalog import Command, Option
 from fastwc.results.write.formats import TEXT_FORMATS
 from fastwc.tokens.rule import DOCUMENTS, KINDS, SCOPES
 

@@ -8,9 +8,10 @@ import sys
 from collections.abc import Iterable, Iterator
 
 from fastwc import __version__
-from fastwc.cli import arguments, catalog
-from fastwc.cli.catalog import Option
+from fastwc.cli import arguments
 from fastwc.cli.commands import COMMANDS
+from fastwc.options import catalog
+from fastwc.options.catalog import Option
 
 _PAGE = r""".TH FASTWC 1 "" "fastwc {version}" "User Commands"
 .ad l

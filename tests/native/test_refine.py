@@ -10,8 +10,8 @@ import samples
 from tight import PLACES, held_by, on_heap, to_pairs, to_rows
 
 from _fastwc.count.table import Table
-from _fastwc.cut.ascii import AsciiCutter, Folder
-from _fastwc.cut.dropping import Dropper, DropRule
+from _fastwc.cut.ascii import AsciiCutter, Lowercaser
+from _fastwc.cut.filters import Dropper, DropRule
 from _fastwc.cut.lexicon import Lexicon
 from _fastwc.cut.ngrams import Joiner
 from _fastwc.cut.refine import Refiner
@@ -105,7 +105,7 @@ def test_the_spans_of_another_cutter_are_folded_or_set_aside(kernel, place):
     lines = [word.encode() + b" X" * n for word in samples.WORDS for n in (0, 9, 40)]
     for some in (lines, [line for line in lines if line.isascii()]):
         tokens, aside = Table(7), Table(7)
-        kernel.cut_lines(place(b"\n".join(some)), Folder(kernel, tokens, aside))
+        kernel.cut_lines(place(b"\n".join(some)), Lowercaser(kernel, tokens, aside))
         assert held_by(tokens) == Counter(line.lower() for line in some if line.isascii())
         assert held_by(aside) == Counter(line for line in some if not line.isascii())
 

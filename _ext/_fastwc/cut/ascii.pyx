@@ -82,7 +82,7 @@ cdef class AsciiCutter:
 
 
 @cython.final
-cdef class Folder(Sink):
+cdef class Lowercaser(Sink):
     """Puts the spans of any other cutter in lower case. It does not mind their order."""
 
     cdef const KernelFunctions *_kernel

@@ -1,7 +1,7 @@
 from libc.stdint cimport uint8_t, uint32_t
 
 from _fastwc.buffers cimport Buffer, append
-from _fastwc.cut.dropping cimport DropRule
+from _fastwc.cut.filters cimport DropRule
 from _fastwc.rows cimport Row
 
 # Refined tokens are written one after another, each as a 32-bit size and then its bytes.

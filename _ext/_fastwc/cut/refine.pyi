@@ -1,5 +1,6 @@
-from collections.abc import Callable, Iterable, Sized
+from collections.abc import Callable, Iterable, Mapping, Sized
 
+from _fastwc.cut.sink import Sink
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 
@@ -13,3 +14,12 @@ class Refiner:
         fold: Callable[[str], str] | None = None,
     ) -> None: ...
     def refine_rows(self, rows: Rows) -> Rows: ...
+
+class Translator:
+    def __init__(self, mapping: Mapping[int, str]) -> None: ...
+    def __call__(self, text: str) -> str: ...
+
+class Divider(Sink):
+    def __init__(
+        self, divide: Callable[[memoryview], Iterable[bytes]], longest: int, sink: Sink
+    ) -> None: ...

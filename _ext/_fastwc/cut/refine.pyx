@@ -5,15 +5,20 @@ same functions as in the pure-Python path, with one call of each. A line end is 
 of those, so no span affects another.
 """
 
-from cpython.unicode cimport Py_UNICODE_ISALNUM
+cimport cython
+from cpython.buffer cimport PyBUF_READ
+from cpython.memoryview cimport PyMemoryView_FromMemory
+from cpython.unicode cimport Py_UNICODE_ISALNUM, PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.string cimport memchr, memcpy
 
 from _fastwc.buffers cimport append, room
+from _fastwc.cut.sink cimport Sink, Span
 from _fastwc.rows cimport OVERRUN, RowsView, RowWriter, is_utf8, row_at, write_row
 
 cdef enum:
     # One span that is not in NFC slows the normalisation of its whole batch.
     SPANS_AT_ONCE = 256
+    PLANE = 1 << 16
 
 
 cdef class Refiner:
@@ -192,3 +197,79 @@ cdef bint _is_among(uint32_t code, Buffer ranges) noexcept:
         else:
             return True
     return False
+
+
+@cython.final
+cdef class Translator:
+    """A quicker `str.translate`. `mapping` must have every code point, and must never change."""
+
+    cdef object _mapping
+    cdef uint32_t _known[PLANE]  # the one code point that each becomes; 0 where `mapping` is asked
+
+    def __cinit__(self, mapping):
+        self._mapping = mapping
+
+    def __call__(self, str text not None):
+        cdef Buffer out = Buffer()
+        cdef Py_UCS4 character, part
+        cdef uint32_t code
+        cdef str mapped
+        for character in text:
+            code = character
+            if code < PLANE and self._known[code]:
+                append(out, &self._known[code], 4)
+                continue
+            mapped = self._mapping[code]
+            for part in mapped:
+                append(out, &part, 4)
+                if code < PLANE and len(mapped) == 1:
+                    self._known[code] = part
+        return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out.data, out.size // 4)
+
+
+@cython.final
+cdef class Divider(Sink):
+    """Passes on spans in their order, and the pieces that `divide` makes of any above `longest` bytes.
+
+    Refining a span takes many times its size in memory.
+    """
+
+    cdef Sink _sink
+    cdef object _divide
+    cdef size_t _longest
+
+    def __cinit__(self, divide, size_t longest, Sink sink not None):
+        self._divide, self._longest, self._sink = divide, longest, sink
+        self.minds_lines = sink.minds_lines
+
+    cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
+        return self.take_lines(text, spans, NULL, count)
+
+    cdef int end_line(self) except -1 nogil:
+        return self._sink.end_line()
+
+    cdef int take_lines(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count
+    ) except -1 nogil:
+        cdef size_t first = 0, i
+        for i in range(count):
+            if spans[i].end - spans[i].start > self._longest:
+                self._pass_on(text, spans, breaks, first, i)
+                if breaks and breaks[i]:
+                    self._sink.end_line()
+                self._pass_pieces(text, spans[i])
+                first = i + 1
+        return self._pass_on(text, spans, breaks, first, count)
+
+    cdef int _pass_on(
+        self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t first, size_t end
+    ) except -1 nogil:
+        if breaks:
+            return self._sink.take_lines(text, spans + first, breaks + first, end - first)
+        return self._sink.take(text, spans + first, end - first)
+
+    cdef int _pass_pieces(self, const uint8_t *text, Span span) except -1 with gil:
+        view = PyMemoryView_FromMemory(<char *>text + span.start, span.end - span.start, PyBUF_READ)
+        for piece in self._divide(view):
+            self._sink.take_tokens([piece])
+        return 0

@@ -5,7 +5,7 @@ from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport uint8_t
 
 from _fastwc.buffers cimport Buffer
-from _fastwc.cut.dropping cimport DropRule
+from _fastwc.cut.filters cimport DropRule
 from _fastwc.cut.refine cimport DROPPED, END, Refiner, append_size
 from _fastwc.rows cimport Row
 

@@ -74,6 +74,6 @@ class NativeBackend:
         return contrasts(rows, counts_b, totals)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
-        from _fastwc.cut.dropping import DropRule
+        from _fastwc.cut.filters import DropRule
 
         return DropRule(rule.stop_words, rule.min_length).kept

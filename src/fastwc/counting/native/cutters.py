@@ -94,9 +94,9 @@ def _chain(plan: TokenPlan, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is) -> 
     else:
         sink = _dropping(rule.stop_words - plan.late_stop_words, rule.min_length, sink)
     if plan.lowers and plan.cutter != "ascii":
-        from _fastwc.cut.ascii import Folder
+        from _fastwc.cut.ascii import Lowercaser
 
-        sink = Folder(kernel, sink, aside)
+        sink = Lowercaser(kernel, sink, aside)
     if plan.replaces == "spans":
         sink = replacer(plan).before(sink, plan.cutter == "values")
     cut = _cutter(plan, kernel, wrap(aside))
@@ -116,7 +116,7 @@ def _dividing(rule: Rule, sink: Sink) -> Sink:
 def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
     if not stop_words and not min_length:
         return sink
-    from _fastwc.cut.dropping import Dropper, DropRule
+    from _fastwc.cut.filters import Dropper, DropRule
 
     return Dropper(DropRule(stop_words, min_length), sink)
 

@@ -181,7 +181,7 @@ def final_totals(
     query = spec.query
     batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
     if spec.tokens.late_stop_words:
-        from _fastwc.cut.dropping import DropRule
+        from _fastwc.cut.filters import DropRule
 
         batches = map(DropRule(spec.tokens.late_stop_words, 0).kept, batches)
     batches = map(tallied, batches)

@@ -107,7 +107,7 @@ def _dividing(rule: Rule, sink: Sink) -> Sink:
     """Text without spaces can be one span of millions of words or graphemes."""
     if rule.cut not in ("words", "graphemes"):
         return sink
-    from _fastwc.cut.dividing import Divider
+    from _fastwc.cut.refine import Divider
     from fastwc.tokens import segments
 
     return Divider(partial(segments.divide, rule.cut), segments.PIECE, sink)
@@ -151,7 +151,7 @@ def _refiner(rule: Rule) -> "Refiner":
 
 
 def _native_fold() -> Callable[[str], str]:
-    from _fastwc.cut.translating import Translator
+    from _fastwc.cut.refine import Translator
     from fastwc.tokens import normal_forms
 
     return partial(normal_forms.fold, translate=Translator(normal_forms.MAPPING))

@@ -12,7 +12,7 @@ import shutil
 import sys
 import tempfile
 import threading
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.machinery import EXTENSION_SUFFIXES
 from typing import NamedTuple
@@ -22,8 +22,19 @@ class Environment(NamedTuple):
     argv: list[str]
     folder: str
     path: list[str]  # `sys.path`, made absolute
-    modules: list[str]  # the names of those that are shipped
-    shipment: bytes  # differs for each run that ships any
+    modules: dict[str, bytes]  # those that are shipped, with a version that is new for each run
+
+
+imported_versions: dict[str, bytes] = {}  # of the user's modules in this process, where known
+
+
+def forget_outdated(versions: Mapping[str, bytes]) -> None:
+    """Have modules imported afresh, unless this process is known to hold these versions.
+
+    Workers outlast a job, and the user may have edited a module that they have imported.
+    """
+    _forget([name for name in versions if imported_versions.get(name) != versions[name]])
+    imported_versions.update(versions)
 
 
 def of_caller(modules: Sequence[str]) -> Environment:
@@ -31,7 +42,7 @@ def of_caller(modules: Sequence[str]) -> Environment:
     with suppress(FileNotFoundError):
         folder = os.getcwd()
     path = [os.path.normpath(os.path.join(folder, str(entry))) for entry in sys.path]
-    return Environment(list(sys.argv), folder, path, [*modules], os.urandom(8) if modules else b"")
+    return Environment(list(sys.argv), folder, path, dict.fromkeys(modules, os.urandom(8)))
 
 
 class _Process:
@@ -66,6 +77,7 @@ class _Process:
 
     def _change_imports(self, wanted: Environment, archive: str | None, home: str) -> None:
         _forget({*wanted.modules, *_imported_from([*self._unpacked, *self._added])})
+        imported_versions.update(wanted.modules)
         for folder in self._unpacked:
             shutil.rmtree(folder, ignore_errors=True)
         self._current, self._unpacked = None, []
@@ -104,10 +116,12 @@ def _imported_from(folders: Collection[str]) -> set[str]:
     return found - native
 
 
-def _forget(packages: Collection[str]) -> None:
-    for name in list(sys.modules) if packages else ():
-        if name.partition(".")[0] in packages:
-            del sys.modules[name]
+def _forget(modules: Collection[str]) -> None:
+    prefixes = tuple(f"{name}." for name in modules)
+    for name in [*sys.modules, *imported_versions] if modules else ():
+        if f"{name}.".startswith(prefixes):
+            sys.modules.pop(name, None)
+            imported_versions.pop(name, None)
 
 
 def _change_folder(folder: str) -> None:

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 import zipfile
 from datetime import date
 from decimal import Decimal
@@ -253,3 +254,26 @@ def test_files_are_picked_and_cleaned_as_for_a_count(tmp_path):
 def test_wrong_options_are_refused_at_once(call, message):
     with pytest.raises(UsageError, match=message):
         call()
+
+
+def test_a_column_whose_name_is_in_another_encoding_is_not_taken_as_missing(write):
+    path = write('{"café": "a"}\n'.encode("cp1252") + '{"café": "b"}\n'.encode(), "a.jsonl")
+    with pytest.raises(InputError, match="line 1: is not UTF-8, and the name of a column"):
+        read(path, "café")
+    path = write('{"café": "a"}\n'.encode("cp1252"), "b.jsonl")
+    assert read(path, "café", encoding="cp1252") == [{"café": "a"}]
+
+
+def test_quoted_cells_conflict_with_another_format_as_in_a_count():
+    with pytest.raises(UsageError, match='conflicts with records="jsonl"'):
+        flow.records("a.csv", records="jsonl", delimiter=";", quoted=True)
+
+
+@pytest.mark.parametrize("start", [flow.text, flow.records])
+@pytest.mark.filterwarnings("ignore:.*less than the processes")
+def test_too_little_memory_for_a_long_line_is_refused_with_enough(write, start):
+    items = start(write('{"a": "b"}\n{"a": "' + "é" * (4 << 20) + '"}\n', "long.jsonl"))
+    with pytest.raises(InputError, match="a line or token of 8 MiB needs at least") as caught:
+        items.count(memory="60MB", workers=1)
+    enough = re.search(r'memory="(\d+MB)" with workers=1$', str(caught.value))[1]
+    assert items.count(memory=enough, workers=1) == 2

@@ -134,8 +134,10 @@ class ReadSpec(NamedTuple):
         )
 
 
-def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
-    """Work out what a count needs of each record."""
+def make_spec(
+    selection: Selection, rule: Rule, scanner: Scanner, keys: tuple[Selector, ...] | None = None
+) -> ReadSpec:
+    """Work out what a count needs of each record, or a flow that wants dicts with some `keys`."""
     # Only a plain count joins the n-grams of a line that two tasks share.
     needs_lines = rule.needs_lines or (rule.ngram > 1 and selection.keeps_records_apart)
     if not selection.columns:  # The rule's way to split a line is then also that of a record.
@@ -143,7 +145,9 @@ def make_spec(selection: Selection, rule: Rule, scanner: Scanner) -> ReadSpec:
         selection = selection._replace(delimiter=delimiter, quoted=quoted)
     _check_format(selection, rule)
     spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
-    if selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
+    if keys is not None:
+        spec = spec._replace(selectors=keys, gives="dicts")
+    elif selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
         if rule.selector:
             raise UsageError(f"`--column` and `--field` {rule.selector!r} conflict: choose one")
         spec = spec._replace(selectors=(*selection.columns, *beside))

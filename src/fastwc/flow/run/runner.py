@@ -150,8 +150,8 @@ class FlowRun:
         partitions = slots if combines else slots * _TASKS_PER_SLOT
         # Sent data takes memory in the caller, in the worker, and again as items.
         sent = min(max(self._settings.task_memory(slots)[0] // 8, _LEAST_SENT_BYTES), EXCERPT_BYTES)
-        chunk_size = self._settings.runtime.chunk_size
-        request = PartitionRequest(slots, partitions, chunk_size, sent, streaming)
+        chunk_size, memory = self._settings.runtime.chunk_size, self._settings.runtime.memory
+        request = PartitionRequest(slots, partitions, chunk_size, sent, streaming, memory)
         self._inputs[source] = source.open(request)
         self._resources.callback(self._inputs[source].close)
 

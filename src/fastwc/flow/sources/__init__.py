@@ -18,6 +18,7 @@ class PartitionRequest(NamedTuple):
     chunk_size: int | None
     sent_bytes: int  # about the most data that the caller should send with one task
     streaming: bool  # the caller waits for each item, so do not wait to fill a partition
+    memory: int | None  # the limit of all processes, if the user has set one
 
 
 class InputPartition(NamedTuple):

@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
+from fastwc.counting.headroom import Headroom
 from fastwc.errors import UsageError
 from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
@@ -19,6 +20,8 @@ from fastwc.tokens.text import split_lines
 
 _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
 _SMALLEST_STREAM_CHUNK = 1 << 20  # A stream's size says little of how much text it holds.
+# A long line takes this many times its size: as bytes, as a `str` of wide characters, and pickled.
+_LINE_COPIES = 12
 
 
 class FileItems(ItemSource):
@@ -53,23 +56,29 @@ class FileItems(ItemSource):
         rounds = max(-(-weight // (_LARGEST_CHUNK * request.partitions)), 1)
         count = self._partitions or request.partitions * rounds
         chunk_size = max(-(-stored // count), 1)
-        if any(chunks.is_stream(source, selection) for source in found):
+        if has_streams := any(chunks.is_stream(source, selection) for source in found):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
         exact_size = None if self._partitions else request.chunk_size
 
         sizes = exact_size or chunk_size, request.slots, request.sent_bytes
         splitter = chunks.Splitter(found, spec, *sizes)
         divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
+        room = None
+        if request.memory:
+            size = None if has_streams else weight
+            room = Headroom(request.memory, request.slots, _LINE_COPIES, size, heap_rows=0)
         return StageInput(
-            map(partial(self._make_partition, spec), divided),
+            map(partial(self._make_partition, spec, room), divided),
             None if self._has_read_pipe else stored,
             weight,
             live=splitter.may_block,
             uses_arrow=any(source.table_format for source in found),
         )
 
-    def _make_partition(self, spec: ReadSpec, chunk: chunks.Chunk) -> InputPartition:
-        read = partial(_read, spec, self._with_path, chunk)
+    def _make_partition(
+        self, spec: ReadSpec, room: Headroom | None, chunk: chunks.Chunk
+    ) -> InputPartition:
+        read = partial(_read, spec, room, self._with_path, chunk)
         return InputPartition(chunks.label_of(chunk), read, max(chunks.size_of(chunk), 1))
 
 
@@ -79,10 +88,16 @@ def _at_most(count: int, divided: list[chunks.Chunk]) -> Iterable[chunks.Chunk]:
 
 
 def _read(
-    spec: ReadSpec, with_path: bool, chunk: chunks.Chunk, workspace: Workspace
+    spec: ReadSpec,
+    room: Headroom | None,
+    with_path: bool,
+    chunk: chunks.Chunk,
+    workspace: Workspace,
 ) -> Iterator[Any]:
     context = ReadContext(spec, advance=workspace.context.advance)
     context.stats = workspace.stats
+    if room:
+        context.admit, context.admit_pages = room.admit_line, room.admit_pages
 
     def groups() -> Iterator[Iterable[Any]]:
         for part in chunk:

@@ -8,7 +8,7 @@ from typing import Any
 from fastwc.checks import as_list, check_names
 from fastwc.counting.backend import read_spec
 from fastwc.errors import UsageError
-from fastwc.inputs.context import ReadSpec
+from fastwc.inputs.context import ReadSpec, make_spec
 from fastwc.inputs.selection import SelectOptions
 from fastwc.options.request import parse
 from fastwc.tokens.selectors import parse_column
@@ -29,10 +29,7 @@ def for_dicts(columns: Any, options: Mapping[str, Any]) -> ReadSpec:
     if columns is not None and not are_valid:
         raise UsageError(f"columns must be one name or more, not {columns!r}")
     picking = {name: value for name, value in options.items() if name not in _SPLITTING}
-    spec = for_lines(picking)
-    selection = spec.selection.split_by(options.get("delimiter"), options.get("quoted"))
-    return spec._replace(
-        selection=selection,
-        selectors=tuple(map(parse_column, dict.fromkeys(map(str, names)))),
-        gives="dicts",
-    )
+    query = parse({**picking, "tokens": "lines"}).query
+    selection = query.selection.split_by(options.get("delimiter"), options.get("quoted"))
+    keys = tuple(map(parse_column, dict.fromkeys(map(str, names))))
+    return make_spec(selection, query.rule, read_spec(query).scanner, keys)

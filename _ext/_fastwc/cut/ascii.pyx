@@ -83,7 +83,7 @@ cdef class AsciiCutter:
 
 @cython.final
 cdef class Lowercaser(Sink):
-    """Puts the spans of any other cutter in lower case. It does not mind their order."""
+    """Puts the spans of any other cutter in lower case. Those set aside lose their order."""
 
     cdef const KernelFunctions *_kernel
     cdef Sink _sink, _aside

@@ -88,11 +88,11 @@ def in_order(plan: TokenPlan, sink: Sink, seed: int, memory: int, wrap: Wrap = _
 def _chain(plan: TokenPlan, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is) -> Chain:
     """Put the steps together, from the last. `aside` gets the spans that they cannot finish."""
     rule, kernel = plan.span_rule, Kernel(plan.kernel)
-    aside = _dividing(rule, aside)
+    aside = _with_divider(rule, aside)
     if plan.refines_all:
         sink = aside
     else:
-        sink = _dropping(rule.stop_words - plan.late_stop_words, rule.min_length, sink)
+        sink = _with_filter(rule.stop_words - plan.late_stop_words, rule.min_length, sink)
     if plan.lowers and plan.cutter != "ascii":
         from _fastwc.cut.ascii import Lowercaser
 
@@ -103,8 +103,8 @@ def _chain(plan: TokenPlan, sink: Sink, aside: Sink, wrap: Wrap = _as_it_is) -> 
     return Chain(cut, sink, tells_places=rule.cut != "field" and len(rule.group) < 2)
 
 
-def _dividing(rule: Rule, sink: Sink) -> Sink:
-    """Text without spaces can be one span of millions of words or graphemes."""
+def _with_divider(rule: Rule, sink: Sink) -> Sink:
+    """Divide long spans: text without spaces can be one span of millions of words or graphemes."""
     if rule.cut not in ("words", "graphemes"):
         return sink
     from _fastwc.cut.refine import Divider
@@ -113,7 +113,7 @@ def _dividing(rule: Rule, sink: Sink) -> Sink:
     return Divider(partial(segments.divide, rule.cut), segments.PIECE, sink)
 
 
-def _dropping(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
+def _with_filter(stop_words: frozenset[str], min_length: int, sink: Sink) -> Sink:
     if not stop_words and not min_length:
         return sink
     from _fastwc.cut.filters import Dropper, DropRule
@@ -142,19 +142,12 @@ def replacer(plan: TokenPlan) -> "Replacer":
 
 
 def _refiner(rule: Rule) -> "Refiner":
-    from _fastwc.cut.refine import Refiner
-    from fastwc.tokens import segments, steps
+    from _fastwc.cut.refine import Refiner, Translator
+    from fastwc.tokens import normal_forms, segments, steps
 
-    segment = segments.batch_segmenter(rule.cut)
-    fold = _native_fold() if rule.fold else None
+    segment, translate = segments.batch_segmenter(rule.cut), Translator(normal_forms.MAPPING)
+    fold = partial(normal_forms.fold, translate=translate) if rule.fold else None
     return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS, fold)
-
-
-def _native_fold() -> Callable[[str], str]:
-    from _fastwc.cut.refine import Translator
-    from fastwc.tokens import normal_forms
-
-    return partial(normal_forms.fold, translate=Translator(normal_forms.MAPPING))
 
 
 def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:

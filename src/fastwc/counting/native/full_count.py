@@ -44,7 +44,7 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     unfiltered = partial(partitions.partitioning, counted.spec)
     open_counter: OpenCounter = unfiltered
     if shortfall:
-        open_counter = partial(shortfall.straining, unfiltered)
+        open_counter = partial(shortfall.open_filtered, unfiltered)
     elif job.query.only and not job.query.selection.keeps_records_apart:
         open_counter = partial(partitions.partitioning_shortlist, counted.spec)
     spills = _map(job, open_counter, counted)

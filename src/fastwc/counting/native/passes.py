@@ -22,7 +22,7 @@ from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
-_SPAN_BYTES = 1 << 17  # refined at once; each byte may become a token
+_SPAN_BYTES = 1 << 17  # No more is refined at once, since each byte may become a token.
 
 
 class Shortfall(NamedTuple):
@@ -31,7 +31,7 @@ class Shortfall(NamedTuple):
     known: Rows  # the tokens that need no more counting
     tokens: int
     # Opens a counter with a filter before it, which stops every token that cannot reach the top.
-    straining: Callable[[OpenCounter, Context], AbstractContextManager[TaskCounter]]
+    open_filtered: Callable[[OpenCounter, Context], AbstractContextManager[TaskCounter]]
 
 
 def run(

@@ -77,6 +77,14 @@ def test_stray_bytes_come_back_exactly(write, path):
     assert list(fastwc.load(path)) == [r"\xfe", "elm", "\udcfe", "\udcfe\udcfe"]
 
 
+@pytest.mark.parametrize(
+    "option", [{"quoted": False}, {"strip_ansi": False}, {"encoding": "utf-8"}], ids=str
+)
+def test_an_option_that_leaves_text_as_it_is_may_stand_beside_saved_counts(write, path, option):
+    fastwc.count(write("elm oak\nelm"), field=1, **option).save(path)
+    assert fastwc.count(path, field=1, **option) == {"elm": 2}
+
+
 @ignoring_warnings
 def test_any_counts_come_back_with_their_rule_and_totals(write, path):
     random = Random(1)

@@ -23,7 +23,13 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
     if different := filters.unmet(saved, query.rule_beside(saved), request.names_rule):
         flags = ", ".join(map(marked, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")
-    if not has_text and query.selection.picks_text:
+    # An option that only asks for the text as it is, such as `--no-quoted`, picks nothing.
+    selection = query.selection._replace(
+        quoted=query.selection.quoted or None,
+        encoding=None if query.selection.is_utf8 else query.selection.encoding,
+        strip_ansi=True,
+    )
+    if not has_text and selection.picks_text:
         raise UsageError(f"{name}: holds counts, so no column or lines can be picked from it")
 
 

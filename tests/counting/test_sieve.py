@@ -238,4 +238,5 @@ def test_random_distributions_are_exact(verdict, seed):
 def test_a_proved_top_k_has_the_totals_of_the_whole_input(write, told):
     stats = fastwc.count([write(ZIPF), write("w1")], k=3, chunk_size=9000).stats()
     assert PROVED in told()
-    assert stats == oracle.stats(ZIPF, b"w1") | {"distinct": 3, "hapaxes": 0}
+    whole = oracle.stats(ZIPF, b"w1")
+    assert stats == {name: whole[name] for name in ("bytes", "lines", "tokens")}

@@ -101,9 +101,10 @@ def test_it_reads_only_the_files_that_are_picked(write, tmp_path):
 
 def test_saved_pairs_alone_and_beside_text(write, tmp_path, run):
     saved = tmp_path / "pairs.arrow"
-    fastwc.count(write(TEXT.upper()), ngram=2, lower=True).save(saved)
+    reading = {"lower": True, "encoding": "utf-8"}  # The text has a stray byte.
+    fastwc.count(write(TEXT.upper()), ngram=2, **reading).save(saved)
     assert list(fastwc.phrases(saved, None)) == expected(TEXT)
-    assert list(fastwc.phrases([saved, write(TEXT)], None, lower=True)) == expected(TEXT * 2)
+    assert list(fastwc.phrases([saved, write(TEXT)], None, **reading)) == expected(TEXT * 2)
     assert "would be lost" in run("phrases", saved, "-o", saved).failure(2)
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 from fastwc.api import evaluation
 from fastwc.api.docstrings import FOR_FILES, with_options
 from fastwc.checks import whole_number
+from fastwc.counting.corpus import Texts
 from fastwc.inputs.discover.names import Inputs, Name, resolve
 from fastwc.options.request import CountOptions, Options, SummaryOptions, parse, parse_for_str
 from fastwc.results.counts import Counts
@@ -76,7 +77,9 @@ def count_texts(texts: Iterable[Any], k: int | None = None, **options: Any) -> C
     [('elm', 2), ('oak', 1)]
     """
     request = parse_for_str({**options, "k": k}, may_summarise=True)
-    return evaluation.as_result(*evaluation.count_texts(texts, request))
+    return evaluation.as_result(
+        *evaluation.count_corpus(Texts(texts), request.query, request.settings)
+    )
 
 
 def phrases(
@@ -86,10 +89,10 @@ def phrases(
 
     It takes the options of `count` that pick text, make tokens and say how to run.
     """
-    from fastwc.api import phrases as collocating
+    from fastwc.api.phrases import parse_options, summary_of
 
-    request = collocating.parse_options({**options, "k": k, "min_count": min_count})
-    return collocating.summary_of(evaluation.sources_of(inputs, request.query), request)
+    request = parse_options({**options, "k": k, "min_count": min_count})
+    return summary_of(evaluation.sources_of(inputs, request.query), request)
 
 
 def load(path: Name) -> Counts:

@@ -1,18 +1,17 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting import diagnosis, pipeline
-from fastwc.counting.backend import backend_for, read_spec
-from fastwc.counting.corpus import TEXTS, Files, FlowText, SeparateTexts, Texts
-from fastwc.counting.query import Answer, PriorCounts, Query, TextFile
+from fastwc.counting.backend import backend_for
+from fastwc.counting.corpus import Corpus, Files, FlowText
+from fastwc.counting.plan import is_ranked_already
+from fastwc.counting.query import Answer, Counted, PriorCounts, Query
 from fastwc.errors import InputError, UsageError
-from fastwc.inputs.discover.classification import choose
-from fastwc.inputs.discover.names import Inputs, as_file, resolve
-from fastwc.inputs.read.streams import peek
+from fastwc.inputs.discover.names import Inputs, resolve
 from fastwc.inputs.selection import Selection
-from fastwc.inputs.sources import Source, unbundled
+from fastwc.inputs.sources import Source
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance, combine
@@ -23,6 +22,8 @@ from fastwc.runtime.task import Part
 if TYPE_CHECKING:
     from fastwc.results.saved.files import SavedFile
     from fastwc.results.summary import Summary
+
+_NO_PRIOR = PriorCounts()
 
 
 class SortedSources(NamedTuple):
@@ -84,99 +85,43 @@ def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
 def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
-    prior, before = PriorCounts(), None
+    prior, before = _NO_PRIOR, None
     if saved:
         from fastwc.api import saved_inputs
 
         saved_inputs.check_options(saved[0], request, bool(texts))
         drops_more = saved_inputs.narrow(saved, query)
-        needs_total = (drops_more and not saved[0].provenance.pruning) or query.only
-        if not texts and len(saved) == 1 and not query.breakdown and not needs_total:
+        loses_tokens = drops_more and not saved[0].provenance.pruning
+        if is_ranked_already(query, len(saved), bool(texts), loses_tokens):
             return saved_inputs.filtered(saved[0], query, settings)
         before = saved_inputs.provenance_of(saved, query, bool(texts))
         query = saved_inputs.under_their_rule(query, before, bool(texts))
-        prior = saved_inputs.rows_of(saved, settings)
-    query, texts = with_formats(query, _as_files(texts, settings))
-    if query.has_commas and not saved:
-        from fastwc.api import field_names
-
-        query = field_names.settle_for_files(query, texts)
-    query = query._replace(output=_output_for_workers(query))
-
-    answer = pipeline.count(query, settings, Files(texts, read_spec(query)), prior)
-    if before:
-        answer.stats.bytes += before.bytes
-        answer.stats.lines += before.lines
-    diagnosis.emit_warnings(query, answer)
-    return None if answer.is_written else as_result(query, answer, before)
+        prior = saved_inputs.rows_of(saved, before, settings)
+    counted = count_corpus(Files(texts), query, settings, prior)
+    return None if counted.answer.is_written else as_result(*counted, before)
 
 
-def with_formats(query: Query, texts: list[Source]) -> tuple[Query, list[Source]]:
-    """Let the files say which of them are records."""
-    texts, selection = choose(texts, read_spec(query), query.rule.cut)
-    rule, plain = query.rule, [source for source in texts if source.is_plain and source.size]
-    minds_documents = rule.doc_freq or rule.document or rule.has_paragraphs or query.wants_matrix
-    if plain and selection.has_records and minds_documents and rule.document != "file":
-        raise UsageError(
-            f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
-            "documents differ; count them apart, or give `--document file`"
-        )
-    return query._replace(selection=selection).with_default_scope(), texts
-
-
-def _output_for_workers(query: Query) -> TextFile | None:
-    """Only the caller writes a summary, or looks for tokens that hold the format's separator."""
-    output = query.output
-    if not output or query.breakdown or (output.format.blanks and query.rule.allows_blanks):
-        return None
-    return output._replace(format=output.format.for_rule(query.rule))
-
-
-def count_files(texts: list[Source], query: Query, settings: Settings) -> Answer:
-    query, texts = with_formats(query, _as_files(texts, settings))
-    answer = pipeline.count(query, settings, Files(texts, read_spec(query)))
-    diagnosis.emit_warnings(query, answer)
-    return answer
-
-
-def count_texts(texts: Iterable[Any], request: Request) -> tuple[Query, Answer]:
-    """Count texts that a program holds. Also return the query, which they may have to settle."""
-    from fastwc.inputs.read import objects
-
-    query, spec = request.query, read_spec(request.query)
-    if spec.gives_passages and not spec.selectors:
-        corpus: Texts = SeparateTexts(*objects.batches_of(texts), spec)
-    else:
-        pieces, held = objects.pieces_of(texts, spec.scanner)
-        if query.has_commas:
-            from fastwc.api import field_names
-
-            query, pieces = field_names.settle_for_texts(query, pieces)
-        if query.selection.lacks_time:
-            from fastwc.inputs.records.grammar import HEAD_BYTES
-            from fastwc.inputs.records.time.columns import with_time
-
-            head, pieces = peek(iter(pieces), HEAD_BYTES)
-            query = query._replace(
-                selection=with_time([TEXTS], read_spec(query), head[:HEAD_BYTES])
-            )
-        corpus = Texts(pieces, held, read_spec(query))
-    answer = pipeline.count(query, request.settings, corpus)
-    diagnosis.emit_warnings(query, answer)
-    return query, answer
+def count_corpus(
+    corpus: Corpus, query: Query, settings: Settings, prior: PriorCounts = _NO_PRIOR
+) -> Counted:
+    counted = pipeline.count(with_shortlist(query), settings, corpus, prior)
+    diagnosis.emit_warnings(*counted)
+    return counted
 
 
 def count_flow_text(job: Job, parts: Sequence[tuple[Part, int]], request: Request) -> Counts:
     """Count the lines that a flow has written, on its job. Each part comes with its size."""
     query, settings, _ = request
-    answer = pipeline.count_in(job, query, settings, FlowText(parts, read_spec(query)))
-    diagnosis.emit_warnings(query, answer)
-    return _as_counts(query, answer)
+    counted = pipeline.count_in(job, with_shortlist(query), settings, FlowText(parts))
+    diagnosis.emit_warnings(*counted)
+    return _as_counts(*counted)
 
 
-def _as_files(texts: list[Source], settings: Settings) -> list[Source]:
-    """Neither a cluster nor a checkpoint could open standard input again."""
-    return [*map(as_file, texts)] if settings.cluster is None and not settings.checkpoint else texts
+def with_shortlist(query: Query) -> Query:
+    """Read the entries of `--only`. They are folded by the rule, so that must be final."""
+    if not query.only or not query.only.entries:
+        return query
+    return query._replace(only=pipeline.shortlist(query.only.entries(query.rule), query.kernel))
 
 
 def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:

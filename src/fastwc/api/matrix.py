@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Set
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Unpack
 
 from fastwc.api import evaluation
 from fastwc.api.docstrings import FOR_FILES, with_options
 from fastwc.checks import whole_number
-from fastwc.counting.query import Answer
+from fastwc.counting.corpus import Corpus, Files, Texts
 from fastwc.errors import UsageError, require
 from fastwc.inputs.discover.names import Inputs
 from fastwc.options.request import Options, Request, parse, parse_for_str
@@ -40,12 +40,9 @@ def matrix(
     column if it is in `min_df` to `max_df` documents (a float is a share of them), and is among the
     `k` most frequent of those. `vocabulary` fixes the columns instead, and their order.
     """
-
-    def count(request: Request) -> Answer:
-        texts = evaluation.texts_of(inputs, request.query, "which have no documents")
-        return evaluation.count_files(texts, request.query, request.settings)
-
-    return _matrix(count, parse(options), min_df, max_df, k, columns_of(vocabulary))
+    request = parse(options)
+    texts = evaluation.texts_of(inputs, request.query, "which have no documents")
+    return _matrix(Files(texts), request, min_df, max_df, k, columns_of(vocabulary))
 
 
 @with_options(_KEYWORDS - FOR_FILES)
@@ -75,10 +72,7 @@ def of_texts(
     k: Any = None,
     columns: dict[str, int] | None = None,
 ) -> Matrix:
-    def count(request: Request) -> Answer:
-        return evaluation.count_texts(texts, request)[1]
-
-    return _matrix(count, parse_for_str(options), min_df, max_df, k, columns)
+    return _matrix(Texts(texts), parse_for_str(options), min_df, max_df, k, columns)
 
 
 def columns_of(vocabulary: Any) -> dict[str, int] | None:
@@ -103,7 +97,7 @@ def columns_of(vocabulary: Any) -> dict[str, int] | None:
 
 
 def _matrix(
-    count: Callable[[Request], Answer],
+    corpus: Corpus,
     request: Request,
     min_df: Any,
     max_df: Any,
@@ -132,7 +126,7 @@ def _matrix(
         min_count=max(query.min_count, limits.min_df if isinstance(limits.min_df, int) else 1),
         wants_matrix=True,
     )
-    answer = count(request._replace(query=query))
+    answer = evaluation.count_corpus(corpus, query, request.settings).answer
     assert answer.documents
     memory = request.settings.memory or available_memory()
     if columns is not None:

@@ -72,9 +72,10 @@ def under_their_rule(query: Query, before: Provenance, has_text: bool) -> Query:
     if not has_text and before.documents is not None:
         # Only a count that has a kind of document passes on their number.
         rule = rule._replace(document=rule.document or "file")
-    return query._replace(rule=rule, has_default_scope=False)
+    return query._replace(rule=rule, has_default_scope=False, has_commas=False)
 
 
-def rows_of(saved: Sequence[SavedFile], settings: Settings) -> PriorCounts:
+def rows_of(saved: Sequence[SavedFile], totals: Provenance, settings: Settings) -> PriorCounts:
     batches = chain.from_iterable(file.batches(settings) for file in saved)
-    return PriorCounts(batches, sum(file.size for file in saved), [file.source for file in saved])
+    size, sources = sum(file.size for file in saved), [file.source for file in saved]
+    return PriorCounts(batches, size, sources, totals.bytes, totals.lines)

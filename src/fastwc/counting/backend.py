@@ -84,5 +84,7 @@ def backend_for(kernel: str) -> Backend:
 
 def read_spec(query: Query) -> ReadSpec:
     spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
+    if query.only and not query.only.is_ascii:  # In another encoding, an entry would miss its word.
+        spec = spec.for_step("`--only`")
     has_boundaries = query.rule.has_boundaries or query.wants_matrix
     return spec._replace(gives_passages=has_boundaries and not query.selection.keeps_records_apart)

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import IO, TYPE_CHECKING, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
 
 from fastwc.counting.plan import Division, Workload
 from fastwc.inputs.context import ReadSpec
@@ -40,9 +40,12 @@ class MapInput(NamedTuple):
 class Corpus(ABC):
     sources: Sequence[Source] = ()
     may_block = False  # whether making a map input can wait on a stream
+    spec: ReadSpec  # `defaults.settled` sets it, before any method is called
 
-    def __init__(self, spec: ReadSpec) -> None:
-        self.spec = spec
+    @property
+    def has_text(self) -> bool:
+        """Whether there is any input but saved counts."""
+        return bool(self.sources) or not isinstance(self, Files)
 
     def kinds_of_documents(self) -> Sequence[str]:
         """Return the kinds that this input can have. The first is the default, or "" for none."""
@@ -66,9 +69,7 @@ class Corpus(ABC):
 
 
 class Files(Corpus):
-    def __init__(self, sources: Sequence[Source], spec: ReadSpec) -> None:
-        super().__init__(spec)
-        chunks.check_readable(sources, spec)
+    def __init__(self, sources: Sequence[Source]) -> None:
         self.sources = sources
         self._begun: Iterator[Chunk] | None = None
 
@@ -106,20 +107,37 @@ class Files(Corpus):
 class Texts(Corpus):
     """Lines that the caller makes, in its own thread: a database cursor may work in no other."""
 
-    def __init__(self, pieces: Iterable[bytes], held: int | None, spec: ReadSpec) -> None:
-        """`held` is about the bytes of the texts, if they are all in memory."""
-        super().__init__(spec)
-        self._pieces, self._held = pieces, held
+    def __init__(self, texts: Iterable[Any]) -> None:
+        self._texts = texts
+        self._pieces: Iterable[bytes] = ()
+        self._batches: Iterable[list[bytes]] | None = None  # if each text is taken as a record
+        self._held: int | None = None  # roughly the bytes of the texts, if they are all in memory
         self._begun: Iterator[Chunk] | None = None
         self._stays = False  # whether the text is sure to be counted in this process
 
-    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+    def open(self, spec: ReadSpec) -> None:
+        from fastwc.inputs.read import objects
+
+        if spec.gives_passages and not spec.selectors:
+            self._batches, self._held = objects.batches_of(self._texts)
+        else:
+            self._pieces, self._held = objects.pieces_of(self._texts, spec.scanner)
+
+    def head(self) -> bytes:
         from fastwc.inputs.read.streams import peek
         from fastwc.inputs.records.grammar import HEAD_BYTES
-        from fastwc.inputs.records.values import first_files
 
         head, self._pieces = peek(iter(self._pieces), HEAD_BYTES)
-        yield first_files.steps_of_text(TEXTS, head, spec)
+        return head[:HEAD_BYTES]
+
+    def kinds_of_documents(self) -> Sequence[str]:
+        are_records = self._batches is not None
+        return ["record", "line", "paragraph"] if are_records else super().kinds_of_documents()
+
+    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+        from fastwc.inputs.records.values import first_files
+
+        yield first_files.steps_of_text(TEXTS, self.head(), spec)
 
     def survey(self, limit: int) -> Workload:
         if self._held is not None:
@@ -136,33 +154,20 @@ class Texts(Corpus):
         return map(MapInput.of, self._begun or self._excerpts(division.excerpt_size))
 
     def _excerpts(self, size: int) -> Iterator[Chunk]:
-        return chunks.excerpts(TEXTS, self._pieces, self.spec, size)
-
-
-class SeparateTexts(Texts):
-    """The same, in batches of texts that are each to be taken as a record."""
-
-    def __init__(self, batches: Iterable[list[bytes]], held: int | None, spec: ReadSpec) -> None:
-        super().__init__((), held, spec)
-        self._batches = batches
-
-    def kinds_of_documents(self) -> Sequence[str]:
-        return ["record", "line", "paragraph"]
-
-    def _excerpts(self, size: int) -> Iterator[Chunk]:
+        if self._batches is None:
+            return chunks.excerpts(TEXTS, self._pieces, self.spec, size)
         from fastwc.inputs.read import passages
 
         return passages.excerpts("the texts", self._batches, self.spec, size)
 
 
 class FlowText(Corpus):
-    def __init__(self, parts: Sequence[tuple[Part, int]], spec: ReadSpec) -> None:
+    def __init__(self, parts: Sequence[tuple[Part, int]]) -> None:
         """The parts hold lines, and come with their sizes."""
-        super().__init__(spec)
         self._parts = parts
 
     def kinds_of_documents(self) -> Sequence[str]:
-        """A paragraph would depend on the partitions."""
+        """A flow has no paragraphs, since they would depend on its partitions."""
         return [kind for kind in super().kinds_of_documents() if kind != "paragraph"]
 
     def survey(self, limit: int) -> Workload:
@@ -192,14 +197,14 @@ def in_shared_memory(inputs: Iterator[MapInput]) -> Iterator[MapInput]:
 
 
 def excerpts_of(part: IO[bytes], spec: ReadSpec) -> Iterator[chunks.FileRange | Excerpt]:
-    """In a map task: read one of its `needs`."""
+    """Read one of the parts that a map task needs."""
     with part:
         pieces = iter(partial(part.read, BLOCK), b"")
         yield from chain.from_iterable(chunks.excerpts(_FLOW_TEXT, pieces, spec, BLOCK))
 
 
 def _read_ahead(rest: Iterator[Chunk], limit: int) -> tuple[int | None, Iterator[Chunk]]:
-    """Return the size of all excerpts, or None if it is above `limit`; and every chunk."""
+    """Return the size of all excerpts, or None if it is above `limit`, and all the chunks."""
     taken, size = [], 0
     for chunk in rest:
         taken.append(chunk)

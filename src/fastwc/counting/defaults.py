@@ -1,26 +1,68 @@
-"""What only the input can decide of a query: the kind of document, and whether it has that."""
+"""What only the input can decide of a query: its formats, columns, times and documents.
 
-from fastwc.counting.corpus import Corpus, Files
+This is the one place where the heads of the inputs are read before a count.
+"""
+
+from fastwc.counting.backend import read_spec
+from fastwc.counting.corpus import TEXTS, Corpus, Files, Texts
 from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.plan import reopens_standard_input
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
-from fastwc.tokens.rule import Rule
+from fastwc.inputs.discover.classification import choose
+from fastwc.inputs.discover.names import as_file
+from fastwc.inputs.read.chunks import check_readable
+from fastwc.inputs.sources import unbundled
+from fastwc.runtime.settings import Settings
 from fastwc.tokens.selectors import Selector
 
 
-def settled(query: Query, corpus: Corpus) -> Query:
+def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
+    """Return the whole query, and tell the corpus how it is to be read."""
+    if isinstance(corpus, Files):
+        if reopens_standard_input(settings):
+            corpus.sources = [*map(as_file, corpus.sources)]
+        query = _with_formats(query, corpus)
+    elif isinstance(corpus, Texts):
+        corpus.open(read_spec(query))
+    if query.has_commas:
+        from fastwc.counting import field_names
+
+        query = field_names.settled(query, corpus)
+    if isinstance(corpus, Texts) and query.selection.lacks_time:
+        from fastwc.inputs.records.time.columns import with_time
+
+        query = query._replace(selection=with_time([TEXTS], read_spec(query), corpus.head()))
+    corpus.spec = read_spec(query)
+    check_readable(corpus.sources, corpus.spec)
     if corpus.spec.lacks_zone:
         from fastwc.inputs.records.values import first_files
 
         corpus.spec = first_files.with_zone(corpus.spec, corpus.sources)
     if query.breakdown:
         query = query._replace(breakdown=_with_orders(query.breakdown, query, corpus))
-    rule = query.rule
-    if isinstance(corpus, Files) and not corpus.sources and not query.wants_matrix:
-        # With no text, there is nothing for the steps to do, and no function for a transform.
-        idle = Rule(document="file" if rule.has_documents else "")
-        return query._replace(rule=idle, only=query.only and query.only.under(rule))
-    selection = query.selection
+    return _with_documents(query, corpus) if corpus.has_text or query.wants_matrix else query
+
+
+def _with_formats(query: Query, files: Files) -> Query:
+    """Let the files say which of them are records."""
+    files.sources, selection = choose(files.sources, read_spec(query), query.rule.cut)
+    rule, plain = (
+        query.rule,
+        [source for source in files.sources if source.is_plain and source.size],
+    )
+    minds_documents = rule.doc_freq or rule.document or rule.has_paragraphs or query.wants_matrix
+    if plain and selection.has_records and minds_documents and rule.document != "file":
+        raise UsageError(
+            f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
+            "documents differ; count them apart, or give `--document file`"
+        )
+    return query._replace(selection=selection).with_default_scope()
+
+
+def _with_documents(query: Query, corpus: Corpus) -> Query:
+    """Refuse a rule that this input cannot serve, and choose the kind of document."""
+    rule, selection = query.rule, query.selection
     has_fields = rule.cut == "field" or corpus.spec.reads_batches
     if (selection.delimiter or selection.quoted) and not has_fields:
         raise UsageError(f"`--{'quoted' if selection.quoted else 'delimiter'}` needs `--field`")

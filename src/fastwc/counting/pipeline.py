@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import os
+from functools import partial
 from typing import Any
 
-from fastwc.counting.backend import backend_for, read_spec
+from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus, Files
 from fastwc.counting.defaults import settled
 from fastwc.counting.job import CountJob
@@ -13,17 +14,17 @@ from fastwc.counting.plan import (
     Division,
     Plan,
     Workload,
+    for_tasks,
     make_plan,
     must_stay_in_caller,
     small_limit,
 )
-from fastwc.counting.query import Answer, PriorCounts, Query
+from fastwc.counting.query import Answer, Counted, PriorCounts, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.shortlist import Entries, Shortlist
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import unbundled
-from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.pool import forking
@@ -35,24 +36,29 @@ _NO_PRIOR = PriorCounts()
 
 def count(
     query: Query, settings: Settings, corpus: Corpus, prior: PriorCounts = _NO_PRIOR
-) -> Answer:
-    query = settled(query, corpus)
+) -> Counted:
+    asked = settled(query, settings, corpus)
     if settings.cluster is not None:  # Only a running cluster can tell its size.
         with Job(settings) as job:
-            return count_in(job, query, settings, corpus, prior)
+            return _count_in(job, asked, settings, corpus, prior)
+    query = for_tasks(asked, corpus.has_text)
     workload = corpus.survey(small_limit(query, settings, prior.size))._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine())
     if forking.is_safe():
         backend_for(query.kernel).preload(plan)
     with Job(settings._replace(workers=plan.workers), plan.engine) as job:
-        return _run(job, query, plan, workload, corpus, prior, settings)
+        return Counted(asked, _run(job, query, plan, workload, corpus, prior, settings))
 
 
-def count_in(
-    job: Job, query: Query, settings: Settings, corpus: Corpus, prior: PriorCounts = _NO_PRIOR
-) -> Answer:
+def count_in(job: Job, query: Query, settings: Settings, corpus: Corpus) -> Counted:
     """Count on the engine of a job that is open already."""
-    query = settled(query, corpus)
+    return _count_in(job, settled(query, settings, corpus), settings, corpus, _NO_PRIOR)
+
+
+def _count_in(
+    job: Job, asked: Query, settings: Settings, corpus: Corpus, prior: PriorCounts
+) -> Counted:
+    query = for_tasks(asked, corpus.has_text)
     if must_stay_in_caller(query):
         raise UsageError(
             f"transform {query.rule.transform} cannot be pickled, so it cannot go to the workers; "
@@ -60,13 +66,17 @@ def count_in(
         )
     workload = corpus.survey(-1)._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine(job.engine.slots, engine=job.engine.name))
-    return _run(job, query, plan, workload, corpus, prior, settings)
+    return Counted(asked, _run(job, query, plan, workload, corpus, prior, settings))
 
 
 def add_up(rows: PriorCounts, kernel: str, settings: Settings, k: int | None = None) -> Ranked:
     """Rank rows that are counted already, with no text beside them."""
-    query = Query(Rule(), Selection(), kernel, k)
-    return count(query, settings, Files([], read_spec(query)), rows).ranked
+    return count(Query(Rule(), Selection(), kernel, k), settings, Files([]), rows).answer.ranked
+
+
+def shortlist(entries: Entries, kernel: str) -> Shortlist:
+    """Read the entries of `--only` into the form that a kernel looks tokens up in."""
+    return Shortlist.of(entries, partial(backend_for(kernel).shortlist, seed=new_seed()))
 
 
 def _run(
@@ -81,19 +91,8 @@ def _run(
     for warning in filter(None, [plan.warning, *(use.warning for use in plan.patterns)]):
         warn(warning)
     seed, backend = new_seed(), backend_for(query.kernel)
-
-    def noting(entries: Entries) -> Entries:
-        """An entry that is not ASCII would silently miss its word in another encoding."""
-        for some in entries:
-            if not bytes(some.data if isinstance(some, Rows) else some).isascii():
-                corpus.spec = corpus.spec.for_step("`--only`")
-            yield some
-
-    if query.only and query.only.entries:
-        only = Shortlist(None, backend.shortlist(noting(query.only.entries(query.rule)), seed))
-        if plan.engine in ("pool", "cluster"):
-            only.share(job.new_path())
-        query = query._replace(only=only)
+    if query.only and plan.engine in ("pool", "cluster"):
+        query = query._replace(only=query.only.shared(job.new_path()))
     if settings.checkpoint:
         if workload.stored is None:
             raise UsageError(
@@ -111,6 +110,8 @@ def _run(
         room = headroom(settings.memory, query, plan, workload)
     counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored, room)
     answer = backend.count(counting)
+    answer.stats.bytes += prior.bytes
+    answer.stats.lines += prior.lines
     for line in answer.stats.describe_readings():
         job.report.tell(line)
     return answer._replace(documents=counting.documents) if query.rule.document else answer

@@ -1,6 +1,6 @@
 """How a count will run. Every choice is made here, by a pure function, before any work."""
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from fastwc.counting.query import Query
 from fastwc.inputs.context import gives_values
@@ -82,6 +82,19 @@ class TokenPlan(NamedTuple):
         return bool(self.rule.transform) and not self.in_order
 
 
+class TaskPlan(Protocol):
+    """What the steps of any map task are made from."""
+
+    @property
+    def query(self) -> Query: ...
+    @property
+    def tokens(self) -> TokenPlan: ...
+    @property
+    def seed(self) -> int: ...
+    @property
+    def memory(self) -> int: ...
+
+
 class Plan(NamedTuple):
     tokens: TokenPlan
     engine: str  # "memory" and "inline" run in the caller; "pool" and "cluster" do not
@@ -116,6 +129,30 @@ class Plan(NamedTuple):
             *(["plan: the transform runs in this process"] if self.caller_transforms else []),
             *(use.describe() for use in self.patterns),
         ]
+
+
+def reopens_standard_input(settings: Settings) -> bool:
+    """Whether a redirected file is read as a file. A cluster or a checkpoint could not open it."""
+    return settings.cluster is None and not settings.checkpoint
+
+
+def is_ranked_already(query: Query, files: int, has_text: bool, loses_tokens: bool) -> bool:
+    """Whether saved counts are the answer as they stand, but for pruning."""
+    return files == 1 and not (has_text or loses_tokens or query.only or query.breakdown)
+
+
+def for_tasks(query: Query, has_text: bool) -> Query:
+    """Leave out of a query what its tasks are not to do."""
+    rule, output = query.rule, query.output
+    # Only the caller writes a summary, or looks for tokens that hold the format's separator.
+    if not output or query.breakdown or (output.format.blanks and rule.allows_blanks):
+        output = None
+    else:
+        output = output._replace(format=output.format.for_rule(rule))
+    if not has_text and not query.wants_matrix:
+        # With no text, there is nothing for the steps to do, and no function for a transform.
+        rule = Rule(document="file" if rule.has_documents else "")
+    return query._replace(rule=rule, output=output)
 
 
 def small_limit(query: Query, settings: Settings, prior: int) -> int:

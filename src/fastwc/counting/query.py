@@ -8,11 +8,13 @@ from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import DocumentIndex
 from fastwc.counting.shortlist import Shortlist
+from fastwc.errors import UsageError
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
+from fastwc.tokens.selectors import Selector
 
 
 class TextFile(NamedTuple):
@@ -45,6 +47,17 @@ class Query(NamedTuple):
         if not is_open or not is_whole or runs_together:
             return self
         return self._replace(rule=rule._replace(ngram_within="document"))
+
+    def with_fields(self, fields: Sequence[Selector]) -> Self:
+        """Take the tokens from several columns. The rule then names the first."""
+        if self.selection.columns:
+            raise UsageError("`--column` and several names in `--field` conflict: choose one")
+        breakdown = (self.breakdown or Breakdown())._replace(fields=tuple(fields))
+        return self._replace(
+            rule=self.rule._replace(selector=fields[0].text, field=()),
+            selection=self.selection._replace(beside=breakdown.beside),
+            breakdown=breakdown,
+        )
 
     def rule_beside(self, saved: Rule) -> Rule:
         """Return the rule to use with saved counts, whose scope of n-grams beats a default."""
@@ -89,6 +102,8 @@ class PriorCounts(NamedTuple):
     batches: Iterable[Rows] = ()
     size: int = 0  # roughly, in bytes
     sources: Sequence[Source] = ()  # the files that they come from
+    bytes: int = 0  # of the text that they were counted in
+    lines: int = 0
 
 
 class Answer(NamedTuple):
@@ -98,3 +113,8 @@ class Answer(NamedTuple):
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: DocumentIndex | None = None
     written_rows: int = 0
+
+
+class Counted(NamedTuple):
+    query: Query  # as the input has completed it
+    answer: Answer

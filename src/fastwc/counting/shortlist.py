@@ -17,22 +17,33 @@ Entries = Iterable[Bytes | Rows]
 class Shortlist:
     """`content` is a set of `str` for the reference back end, and a buffer for the native one."""
 
-    def __init__(self, entries: Callable[[Rule], Entries] | None, content: Any = None) -> None:
+    def __init__(
+        self, entries: Callable[[Rule], Entries] | None, content: Any = None, is_ascii: bool = True
+    ) -> None:
         """The entries wait for the rule, which saved counts among the inputs may decide."""
-        self.entries, self.content = entries, content
+        self.entries, self.content, self.is_ascii = entries, content, is_ascii
         self._file: SharedFile | None = None
 
-    def under(self, rule: Rule) -> Shortlist:
-        """Fix the rule that folds the entries."""
-        entries = self.entries
-        return Shortlist(lambda _: entries(rule)) if entries else self
+    @classmethod
+    def of(cls, entries: Entries, make_content: Callable[[Entries], object]) -> Shortlist:
+        shortlist = cls(None)
 
-    def share(self, path: str) -> None:
+        def noted(some: Bytes | Rows) -> Bytes | Rows:
+            shortlist.is_ascii &= bytes(some.data if isinstance(some, Rows) else some).isascii()
+            return some
+
+        shortlist.content = make_content(map(noted, entries))
+        return shortlist
+
+    def shared(self, path: str) -> Shortlist:
         """Put a buffer in a file, so that it is not sent with each task."""
-        if isinstance(self.content, memoryview):
-            with open(path, "wb") as file:
-                file.write(self.content)
-            self.content, self._file = mapped(path), SharedFile(path)
+        if not isinstance(self.content, memoryview):
+            return self
+        with open(path, "wb") as file:
+            file.write(self.content)
+        copy = Shortlist(None, mapped(path), self.is_ascii)
+        copy._file = SharedFile(path)
+        return copy
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Shortlist, (None, self._file or self.content)

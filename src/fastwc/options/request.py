@@ -12,7 +12,6 @@ from fastwc.inputs.selection import SelectOptions, make_selection
 from fastwc.runtime.settings import RunOptions, Settings, make_settings
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.rule import RuleOptions, make_rule
-from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import Breakdown
@@ -80,7 +79,7 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         has_default_scope=steps.get("ngram_within") is None,
     ).with_default_scope()
     if fields:
-        query = with_fields(query, fields)
+        query = query.with_fields(fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
         query = query._replace(has_commas=True)
     return Request(query, settings, names_rule(steps))
@@ -90,20 +89,6 @@ def names_rule(options: Mapping[str, Any]) -> bool:
     steps = _among(options, RuleOptions)
     given = {name for name, value in steps.items() if value is not None and value is not False}
     return bool(given - {"stop_words", "min_length", "transform", "document"})
-
-
-def with_fields(query: Query, fields: Sequence[Selector]) -> Query:
-    """Give a query several columns of tokens. Its rule then names the first."""
-    from fastwc.counting.measures.breakdown import Breakdown
-
-    if query.selection.columns:
-        raise UsageError("`--column` and several names in `--field` conflict: choose one")
-    breakdown = (query.breakdown or Breakdown())._replace(fields=tuple(fields))
-    return query._replace(
-        rule=query.rule._replace(selector=fields[0].text, field=()),
-        selection=query.selection._replace(beside=breakdown.beside),
-        breakdown=breakdown,
-    )
 
 
 def _breakdown(options: Mapping[str, Any]) -> "Breakdown | None":

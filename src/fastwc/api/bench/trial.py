@@ -10,9 +10,7 @@ import time
 from contextlib import suppress
 from typing import NamedTuple
 
-from fastwc.api.evaluation import with_formats
 from fastwc.counting import pipeline
-from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
 from fastwc.counting.query import Query
 from fastwc.errors import FastwcError, JobError
@@ -66,14 +64,13 @@ def serve() -> None:
 
 
 def _count(sources: list[Source], query: Query, settings: Settings) -> TrialResult:
-    query, sources = with_formats(query, sources)
-    corpus = Files(sources, read_spec(query))
+    corpus = Files(sources)
     if query.kernel == "python" and settings.workers == 1:
         # A pool of one would charge Python for sending its counter to the parent.
         with Job(settings, "memory") as job:
-            answer = pipeline.count_in(job, query, settings._replace(chunk_size=1 << 62), corpus)
+            _, answer = pipeline.count_in(job, query, settings._replace(chunk_size=1 << 62), corpus)
     else:
-        answer = pipeline.count(query, settings, corpus)
+        _, answer = pipeline.count(query, settings, corpus)
     top = [pair for rows in answer.ranked.batches() for pair in rows.pairs()]
     peak = sum(map(_peak_of, [os.getpid(), *processes.ids()]))
     return TrialResult(top, answer.tokens, answer.stats, peak)

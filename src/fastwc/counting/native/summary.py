@@ -17,7 +17,7 @@ from _fastwc.summary.summaryrows import GroupTop, RowMaker
 from fastwc.counting.measures import summary_rows, sums
 from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
 from fastwc.counting.native import cutters
-from fastwc.counting.native.partitions import TaskSpec
+from fastwc.counting.plan import TaskPlan
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec
 from fastwc.rows import Rows
@@ -27,7 +27,7 @@ _LEAST_SORTED = 1 << 18  # bytes of contenders that are worth a sort
 _MOST_K = 1 << 62
 
 
-def feed(task: TaskSpec, spec: ReadSpec, batches: Iterable[Any], counter: Sink) -> None:
+def feed(task: TaskPlan, spec: ReadSpec, batches: Iterable[Any], counter: Sink) -> None:
     """Give `counter` the keys of some records."""
     breakdown = task.query.breakdown
     assert breakdown
@@ -38,7 +38,7 @@ def feed(task: TaskSpec, spec: ReadSpec, batches: Iterable[Any], counter: Sink) 
         keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
 
 
-def _tokenizer(task: TaskSpec, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
+def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
     """Make the function that applies the token rule to a batch, in place."""
     query, plan = task.query, task.tokens
     if spec.gives_values and not (query.rule.refines or query.only):
@@ -68,7 +68,7 @@ def _tokenizer(task: TaskSpec, spec: ReadSpec, columns: BatchColumns) -> Callabl
     return partial(lists.cut_texts, columns=columns.texts, cut=cut_text, first=first)
 
 
-def _steps(task: TaskSpec, sink: Sink) -> tuple[cutters.Cutter, Sink]:
+def _steps(task: TaskPlan, sink: Sink) -> tuple[cutters.Cutter, Sink]:
     """Return the cutter of a record's text, and the first of the sinks."""
     query, plan, seed, memory = task.query, task.tokens, task.seed, task.memory // 4
     if query.only:

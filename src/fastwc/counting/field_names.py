@@ -2,50 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
 
 from fastwc.counting.backend import read_spec
-from fastwc.counting.corpus import TEXTS
+from fastwc.counting.corpus import TEXTS, Corpus, Texts
 from fastwc.counting.query import Query
 from fastwc.errors import FastwcError
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read.chunks import FileRange
-from fastwc.inputs.read.streams import Stream, peek
+from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.records import detection
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.sources import Source, unbundled
-from fastwc.options.request import with_fields
 from fastwc.tokens import selectors
 
-# Gives the columns that one input has, when it is read in some way.
+# A function that gives the columns that one input has, when it is read in some way.
 ColumnsOf = Callable[[ReadSpec], Collection[str]]
 
 
-def settle_for_files(query: Query, sources: Sequence[Source]) -> Query:
-    def columns_of(source: Source) -> ColumnsOf:
-        if source.table_format:
-            return partial(_table_columns, source)
-        stream = Stream.of(source, query.selection)
-        return partial(_text_columns, source, stream.head(HEAD_BYTES))
-
-    return _settle(query, map(columns_of, unbundled(sources)))
-
-
-def settle_for_texts(query: Query, pieces: Iterable[bytes]) -> tuple[Query, Iterator[bytes]]:
-    head, pieces = peek(iter(pieces), HEAD_BYTES)
-    return _settle(query, [partial(_text_columns, TEXTS, head[:HEAD_BYTES])]), pieces
-
-
-def _settle(query: Query, inputs: Iterable[ColumnsOf]) -> Query:
+def settled(query: Query, corpus: Corpus) -> Query:
     """The first input that has either the one column or any of the others decides."""
     whole, names = query.rule.field_selector, selectors.split(query.rule.selector)
     if not names:
         return query
-    apart = with_fields(query, names)
-    for columns_of in inputs:
+    apart = query.with_fields(names)
+    for columns_of in _inputs(query, corpus):
         columns = _or_none(columns_of, query)
         is_column = bool(known_spelling(whole, columns))
         # Under another delimiter, the whole header `a,b` of CSV is one column.
@@ -57,6 +41,17 @@ def _settle(query: Query, inputs: Iterable[ColumnsOf]) -> Query:
         if is_column:
             return query
     return apart
+
+
+def _inputs(query: Query, corpus: Corpus) -> Iterator[ColumnsOf]:
+    if isinstance(corpus, Texts):
+        yield partial(_text_columns, TEXTS, corpus.head())
+    for source in unbundled(corpus.sources):
+        if source.table_format:
+            yield partial(_table_columns, source)
+        else:
+            head = Stream.of(source, query.selection).head(HEAD_BYTES)
+            yield partial(_text_columns, source, head)
 
 
 def _or_none(columns_of: ColumnsOf, query: Query) -> Collection[str]:

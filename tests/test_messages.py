@@ -57,7 +57,8 @@ def test_python_is_told_of_keywords(options, message):
 
 def test_every_flag_in_a_message_is_marked():
     package, unmarked = Path(fastwc.__file__).parent, []
-    for path in set(package.rglob("*.py")) - set(package.glob("cli/**/*.py")):
+    of_command = {*package.glob("cli/**/*.py"), package / "options/flags.py"}
+    for path in set(package.rglob("*.py")) - of_command:
         nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
         docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
         for node in set(nodes) - docstrings:

@@ -124,6 +124,21 @@ def test_workers_and_checkpoints_notice_an_edited_module(write, tmp_path, monkey
         del sys.modules["edited"]
 
 
+def test_a_worker_forgets_a_module_that_a_flow_imported_before_an_edit(
+    write, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    source = "import Stemmer\nstem = Stemmer.Stemmer({!r}).stemWord\n"
+    write(source.format("english"), "reused.py")
+    stems = fastwc.flow.items(["Katzen"]).map(lambda word: __import__("reused").stem(word))
+    assert stems.collect(workers=1) == ["Katzen"]
+    write(source.format("german"), "reused.py")
+    importlib.invalidate_caches()
+    run = {"workers": 1, "checkpoint": tmp_path / "kept", "ngram": 2}
+    assert fastwc.count(write("Katzen Katzen"), transform="reused:stem", **run) == {"Katz Katz": 1}
+    del sys.modules["reused"]
+
+
 def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):
     write("def first(token):\n    return token[0]\n", "initials.py")
     monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])

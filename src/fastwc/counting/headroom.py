@@ -15,12 +15,12 @@ from fastwc.runtime.budget import ARROW_BYTES, MB
 
 _IDLE_BYTES = 12 * MB  # of a process that holds few tokens
 
-# Of a token. To be refined it becomes a `str` several times, with up to four bytes a character.
+# Copies of a token. A refiner makes it a `str` several times, with up to four bytes a character.
 _COUNTED, _REFINED = 4, 28
-# Of a line: for the kernel's marks, and then for each step that applies.
+# Copies of a line: for the kernel's marks, and then for each step that applies.
 _MARKED, _STREAMED, _DIVIDED, _PARSED, _KEYED = 0.5, 3, 2, 4, 8
 _PICKED, _SEARCHED, _SEARCHED_BY_RE = 1, 2.25, 10
-_PAGED = 2.5  # Of the pages of Parquet.
+_PAGED = 2.5  # copies of the pages of Parquet
 
 
 class Headroom(NamedTuple):
@@ -31,21 +31,21 @@ class Headroom(NamedTuple):
     heap_rows: int  # the rows that a task keeps to its end
 
     def admit_line(self, name: str, size: int) -> None:
-        """In a map task, before a block is used. Every other worker may have one as long."""
+        """Check a block before a map task uses it. Every other worker may have one as long."""
         if size > LONG:
             at_once = min(self.workers, max((self.input_size or size * self.workers) // size, 1))
             cause = f"{name}: a line or token of {size >> 20} MiB"
             self._require(cause, self.line_copies * size * at_once)
 
     def admit_pages(self, name: str, size: int) -> None:
-        """Before a row group of Parquet is read, of which so many bytes are held at once."""
+        """Check a row group of Parquet, of which `size` bytes are held at once."""
         if size > 2 * LONG:
             cause = f"{name}: a row group whose pages take {size >> 20} MiB"
             libraries = (self.workers + 1) * ARROW_BYTES
             self._require(cause, _PAGED * size * self.workers + libraries)
 
     def admit_tokens(self, sizes: Sequence[int], to_refine: bool = False) -> None:
-        """Before long tokens are added up. A reducer needs two at once, to tell them apart."""
+        """Check long tokens before they are added up. A reducer holds two, to tell them apart."""
         if sizes:
             at_once = self.workers if to_refine else max(2 * self.workers, self.heap_rows)
             needed = (_REFINED if to_refine else _COUNTED) * sum(nlargest(at_once, sizes))

@@ -1,10 +1,10 @@
 """A count in progress: what both back ends need in order to run tasks over the text."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
 from fastwc.counting.plan import Plan
@@ -30,6 +30,17 @@ class Mapped(NamedTuple):
     value: Any
     ends: Ends | None = None
     edges: Edges | None = None
+
+
+class _TaskResult(NamedTuple):
+    stats: dict[str, Any]
+    mapped: Mapped
+
+    @classmethod
+    def of(cls, value: Sequence[Any]) -> Self:
+        """Restore a task's value, which a checkpoint gives back as nested lists."""
+        stats, (inner, ends, edges) = value
+        return cls(stats, Mapped(inner, ends and Ends(*ends), edges and Edges(*edges)))
 
 
 MapFunction = Callable[[Iterable[Block], Context], Mapped]
@@ -70,12 +81,13 @@ class CountJob:
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())
             run = partial(self.runtime.run, total=self._stored, live=self.corpus.may_block)
-            for (stats, value, ends, edges), parts in run(stage, tasks, done=waves.done):
+            for result, parts in run(stage, tasks, done=waves.done):
+                stats, (value, ends, edges) = _TaskResult.of(result)
                 self.stats.add(stats)
-                if ends and (ngrams := self._seams.join(Ends(*ends))):
+                if ends and (ngrams := self._seams.join(ends)):
                     self._add_seam(ngrams)
                 if edges:
-                    self.documents.add(Edges(*edges))
+                    self.documents.add(edges)
                 yield Outcome(value, parts)
             if not waves.are_over:
                 pause()
@@ -88,7 +100,7 @@ class CountJob:
                 return
 
     def final_tokens(self) -> Iterator[Rows]:
-        """After a pass: the tokens that no map task saw, and that no rule is to change."""
+        """Yield the tokens that no map task of the pass saw, and that no rule is to change."""
         return filter(len, chain(self._prior.batches, [as_rows(self._ngrams_of_seams)]))
 
     def _begin_pass(self) -> None:
@@ -145,10 +157,10 @@ def _read_and_map(
     function: MapFunction,
     chunk: Iterable[FileRange | Excerpt],
     context: Context,
-) -> tuple[dict[str, Any], Any, Ends | None, Edges | None]:
+) -> _TaskResult:
     reading = ReadContext(spec, context.in_worker, context.advance)
     if headroom:
         reading.admit, reading.admit_pages = headroom.admit_line, headroom.admit_pages
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))
     mapped = function(reader.read(chain(chunk, *written), reading), context)
-    return reading.stats.to_json(), *mapped
+    return _TaskResult(reading.stats.to_json(), mapped)

@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 from fastwc.counting.query import Query
 from fastwc.inputs.context import gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
-from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, WORKER_BYTES, Budget, caller_share
+from fastwc.runtime.budget import (
+    ARROW_BYTES,
+    CALLER_BYTES,
+    WORKER_BYTES,
+    Budget,
+    caller_share,
+    total_memory,
+)
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 from fastwc.tokens.rule import Rule
@@ -19,12 +26,15 @@ _MB, _MIB = 1_000_000, 1 << 20
 # Up to so much text, a pool would take longer to start than the caller takes to count.
 _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
-# A lost task is done again, so no chunk is large. But each one's vocabulary is shuffled.
+# A large chunk is dear to do again if its task is lost. Small ones each shuffle a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
-_FEW_WORKERS, _FEW_REDUCES = 4, 16  # So many cost next to nothing, and need no input to justify.
+_FEW_WORKERS, _FEW_REDUCES = 4, 16  # These cost next to nothing, even for a small input.
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
+_SMALL_ROWS = 4 * _MIB  # So many bytes of rows are ranked in the caller, whatever the memory.
+_INDEX_ROW_BYTES = 22  # An index adds at most so much to each row.
+_JOIN_COPIES = 8  # Ranking and indexing a partition take up to so many times its size.
 MOST_SIEVED = 1 << 13
 LONG = 4 * _MIB  # A shorter line or token is taken to fit in any task's share.
 
@@ -129,6 +139,38 @@ class Plan(NamedTuple):
             *(["plan: the transform runs in this process"] if self.caller_transforms else []),
             *(use.describe() for use in self.patterns),
         ]
+
+
+class JoinPlan(NamedTuple):
+    """How a comparison finds each token of A in B."""
+
+    partitions: int  # of both sides, on disk; 0 if one index of B fits in the memory
+    memory: int
+
+
+class ScoringPlan(NamedTuple):
+    """How `phrases` scores its pairs."""
+
+    first_round: int  # so many of the commonest pairs set a bar for the others; 0 for no bar
+    memory: int  # for the margins of one round
+
+
+def plan_join(a_bytes: int, b_bytes: int, b_rows: int, settings: Settings) -> JoinPlan:
+    memory = caller_share(settings)
+    if b_bytes + _INDEX_ROW_BYTES * b_rows <= memory:
+        return JoinPlan(0, memory)
+    return JoinPlan(_JOIN_COPIES * max(a_bytes, b_bytes) // memory + 1, memory)
+
+
+def plan_scoring(k: int | None, step: int, settings: Settings) -> ScoringPlan:
+    """`step` is the number of pairs that are scored at a time."""
+    first_round = step if k and k <= step // 8 else 0
+    return ScoringPlan(first_round, total_memory(settings, Machine()) // 8)
+
+
+def settings_to_rank(size: int, settings: Settings) -> Settings:
+    """Say where to rank so many bytes of rows, which the caller makes and cannot make again."""
+    return Settings() if size < _SMALL_ROWS else settings._replace(checkpoint=None, cluster=None)
 
 
 def reopens_standard_input(settings: Settings) -> bool:
@@ -290,7 +332,7 @@ def _workers(engine: str, settings: Settings, workload: Workload, machine: Machi
 
 
 def _needed(wanted: int, workload: Workload, share: int, few: int) -> int:
-    """Of `wanted` workers or tasks, those that could get a `share` of bytes; but always a few."""
+    """Limit workers or tasks to those that could get a `share` of bytes, but allow a few."""
     if workload.most is None:
         return wanted
     return min(wanted, max(_ceil(max(workload.most, workload.weight) + workload.prior, share), few))
@@ -310,7 +352,7 @@ def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
     has_tables = bool(workload.kinds - {"text", "stream"})
     worker = WORKER_BYTES + ARROW_BYTES if has_tables else WORKER_BYTES
     caller = CALLER_BYTES
-    if workload.prior:  # It reads saved counts itself, and checks them.
+    if workload.prior:  # The caller reads saved counts itself, and checks them.
         caller += ARROW_BYTES + caller_share(settings, machine)
     return Budget(settings, machine, _LEAST_TASK_BYTES, worker, caller)
 
@@ -356,7 +398,10 @@ def _most_text(query: Query, division: Division, workload: Workload) -> int:
 
 
 def _weighs(query: Query, tokens: TokenPlan, partitions: int) -> bool:
-    """Whether few partitions can hold a winner. With stop words, the total needs them all read."""
+    """Whether so few partitions can hold a winner that the others need not be read.
+
+    With stop words they must all be read, to find the total without those.
+    """
     if query.breakdown:  # A partition's weight is no bound on its sums, or on its rarest tokens.
         return False
     return 0 < 4 * (query.k or 0) <= partitions and not tokens.late_stop_words

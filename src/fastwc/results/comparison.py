@@ -2,23 +2,17 @@
 
 from __future__ import annotations
 
-import heapq
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable
 from math import log2
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import numpy as np
-
-from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.results.display import notebook, terminal
-from fastwc.rows import Rows
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SLICE_ROWS = 1 << 16  # Its arrays stay in the CPU's cache.
+    from fastwc.counting.native.comparison import Contrast
 
 
 class Difference(NamedTuple):
@@ -72,40 +66,12 @@ def _cells(difference: Difference) -> list[str]:
     return [token, f"{count_a:,}", f"{count_b:,}", f"{g2:,.1f}", f"{log_ratio:+.2f}"]
 
 
-def compare(
-    joined: Iterable[tuple[Rows, memoryview]], totals: tuple[int, int], k: int, unit: str
-) -> Comparison:
-    """Of the tokens with a greater share in A, return the first `k`.
-
-    `joined` has A in ranked batches, each with its counts in B. The result is ordered by G²,
-    descending; ties keep the order that they have in A.
-    """
+def of_contrasts(contrasts: Iterable[Contrast], totals: tuple[int, int], unit: str) -> Comparison:
     total_a, total_b = totals
-    leaders = (
-        _leaders(rows[at : at + _SLICE_ROWS], in_b[at : at + _SLICE_ROWS], totals, k)
-        for rows, in_b in joined
-        for at in range(0, len(rows), _SLICE_ROWS)
-    )
     differences = (
-        Difference(
-            decode(token),
-            -minus_a,
-            in_b,
-            -minus_g2,
-            log2(-minus_a / total_a * total_b / (in_b or 0.5)),
-        )
-        for minus_g2, minus_a, token, in_b in heapq.nsmallest(k, chain.from_iterable(leaders))
+        Difference(decode(token), a, b, g2, log2(a / total_a * total_b / (b or 0.5)))
+        for token, a, b, g2 in contrasts
     )
     found = Comparison(differences, totals)
     found._unit = unit
     return found
-
-
-def _leaders(
-    batch: Rows, counts_b: memoryview, totals: tuple[int, int], k: int
-) -> Iterator[tuple[float, int, bytes, int]]:
-    """Yield a ranked batch's first `k` as `(-g2, -count_a, token, count_b)`, which sorts right."""
-    scores = np.asarray(backend_for(choose_kernel("auto")).contrasts(batch, counts_b, totals))
-    typical = np.flatnonzero(scores >= 0)
-    for row in typical[np.argsort(-scores[typical], kind="stable")[:k]].tolist():
-        yield -float(scores[row]), -batch.counts[row], batch.token(row), counts_b[row]

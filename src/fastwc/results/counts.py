@@ -23,7 +23,6 @@ from fastwc.results.saved import header
 from fastwc.results.write import formats
 from fastwc.rows import Rows
 from fastwc.runtime import atomic
-from fastwc.runtime.budget import caller_share
 from fastwc.runtime.settings import Settings
 from fastwc.tokens.text import Bytes, decode, encode
 
@@ -34,7 +33,6 @@ if TYPE_CHECKING:
     from fastwc.results.comparison import Comparison
 
 _SHOWN = 10
-_INDEX_ROW_BYTES = 22  # at most
 
 
 class Counts(Mapping[str, int]):
@@ -153,6 +151,7 @@ class Counts(Mapping[str, int]):
         return self._compare(other, k, min_count, Settings())
 
     def _compare(self, other: Counts, k: int, min_count: int, settings: Settings) -> Comparison:
+        from fastwc.counting.native.comparison import most_typical
         from fastwc.results import comparison
 
         if not isinstance(other, Counts):
@@ -162,14 +161,8 @@ class Counts(Mapping[str, int]):
         common = self._ranked.pruned(min_count=min_count)
         totals = (self._provenance.whole, other._provenance.whole)
         unit = "document" if self._provenance.rule.doc_freq else "token"
-        memory, b = caller_share(settings), other._ranked
-        if b.nbytes + _INDEX_ROW_BYTES * len(b) <= memory:
-            joined = ((rows, other._counts_of(rows)) for rows in common.batches())
-            return comparison.compare(joined, totals, k, unit)
-        from fastwc.counting.native import join
-
-        in_parts = join.joined(common, b, memory, settings.temp_dir, pipeline.new_seed())
-        return comparison.compare(in_parts, totals, k, unit)
+        found = most_typical(common, other._ranked, totals, k, settings, other._counts_of)
+        return comparison.of_contrasts(found, totals, unit)
 
     def to_counter(self) -> Counter[str]:
         return Counter(dict(self._pairs()))

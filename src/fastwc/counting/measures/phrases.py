@@ -16,15 +16,13 @@ from itertools import chain
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for
 from fastwc.counting.measures.association import Margins, g2
+from fastwc.counting.plan import plan_scoring, settings_to_rank
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.rows import Rows
-from fastwc.runtime.budget import total_memory
-from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
 
 _STEP = 1 << 15  # pairs; the margins of so many stay in the CPU's cache
-_SMALL = 1 << 22  # bytes of rows that are ranked in the caller, whatever the memory
 _ROW_BYTES = 30  # that scoring adds to a pair
 _ROUNDING = 1 + 1e-9
 
@@ -36,18 +34,19 @@ def best(pairs: Ranked, total: int, joint: bytes, query: Query, settings: Settin
     new_margins = partial(backend_for(query.kernel).margins, joint, total, pipeline.new_seed())
     wanted, k, bar = pairs.pruned(min_count=query.min_count), query.k, 0.0
     known: list[Rows] = []
-    if k and k <= _STEP // 8:
-        commonest = wanted.pruned(_STEP)
+    plan = plan_scoring(k, _STEP, settings)
+    if k and plan.first_round:
+        commonest = wanted.pruned(plan.first_round)
         margins = _margins_of(commonest, pairs, new_margins)
         scores = heapq.nlargest(k, chain.from_iterable(map(margins.scores, commonest.batches())))
         bar = max(scores[-1], 0.0) if len(scores) == k else 0.0
         known = [margins.summary_rows(rows, bar) for rows in commonest.batches()]
-        wanted = wanted.pruned(min_count=_least_count(bar, total)).after(_STEP)
-    memory = total_memory(settings, Machine())
-    rows = chain(known, _in_rounds(wanted, pairs, new_margins, bar, memory // 8))
+        wanted = wanted.pruned(min_count=_least_count(bar, total)).after(plan.first_round)
+    rows = chain(known, _in_rounds(wanted, pairs, new_margins, bar, plan.memory))
     size = sum(piece.nbytes + _ROW_BYTES * len(piece) for piece in wanted.pieces)
-    local = Settings() if size < _SMALL else settings._replace(checkpoint=None, cluster=None)
-    return pipeline.add_up(PriorCounts(rows, size), query.kernel, local, k)
+    return pipeline.add_up(
+        PriorCounts(rows, size), query.kernel, settings_to_rank(size, settings), k
+    )
 
 
 def _least_count(bar: float, total: int) -> int:

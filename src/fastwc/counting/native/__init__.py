@@ -10,5 +10,5 @@ shuffle      the files between any two of those
 summary      what groups, sums and other orders add to those tasks
 documents    what documents add to a pass; `passages` finds where they end
 
-`transform` is the stage of `--transform`. `join` serves a comparison that outgrows memory.
+`transform` is the stage of `--transform`. `comparison` serves a comparison that outgrows memory.
 """

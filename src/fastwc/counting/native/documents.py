@@ -81,7 +81,7 @@ def _matrix_writer(spec: TaskSpec, counter: Sink, file: IO[bytes]) -> RowBlockWr
 
 
 class Documents:
-    """The caller's side: what the map tasks wrote beside their counters."""
+    """In the caller, it gathers what the map tasks wrote beside their counters."""
 
     def __init__(self, job: CountJob) -> None:
         self._job = job

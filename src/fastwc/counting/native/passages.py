@@ -61,7 +61,7 @@ class PassageCutter:
 
 
 def record_cutter(plan: TokenPlan, sink: Sink, seed: int, memory: int) -> cutters.Cutter:
-    """For a summary: make the function that gives `sink` all the tokens of one record's text."""
+    """Make the function that gives `sink` all the tokens of one record's text."""
     token_set = TokenSet(sink, None, False, seed, 0) if plan.rule.doc_freq else None
     cutter = PassageCutter(plan, token_set or sink, seed, memory)
 

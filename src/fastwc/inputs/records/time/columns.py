@@ -14,10 +14,10 @@ from fastwc.inputs.records import detection
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.time.periods import IN_LINE
-from fastwc.inputs.records.values.conditions import Condition
 from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.steps import reading_in
 from fastwc.inputs.records.values.times import Times
+from fastwc.inputs.records.where.conditions import Condition
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.tokens.selectors import Selector

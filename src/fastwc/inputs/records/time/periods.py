@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.records.time.buckets import Bucket
 from fastwc.inputs.records.time.first_time import FirstTime
-from fastwc.inputs.records.values import operands
-from fastwc.inputs.records.values.comparison import Comparison
 from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.spellings import Clues
+from fastwc.inputs.records.where import operands
+from fastwc.inputs.records.where.comparison import Comparison
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 

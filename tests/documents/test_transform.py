@@ -1,5 +1,6 @@
 import importlib
 import shutil
+import subprocess
 import sys
 from collections import Counter
 
@@ -124,19 +125,21 @@ def test_workers_and_checkpoints_notice_an_edited_module(write, tmp_path, monkey
         del sys.modules["edited"]
 
 
-def test_a_worker_forgets_a_module_that_a_flow_imported_before_an_edit(
-    write, tmp_path, monkeypatch
-):
-    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    source = "import Stemmer\nstem = Stemmer.Stemmer({!r}).stemWord\n"
-    write(source.format("english"), "reused.py")
-    stems = fastwc.flow.items(["Katzen"]).map(lambda word: __import__("reused").stem(word))
-    assert stems.collect(workers=1) == ["Katzen"]
-    write(source.format("german"), "reused.py")
-    importlib.invalidate_caches()
-    run = {"workers": 1, "checkpoint": tmp_path / "kept", "ngram": 2}
-    assert fastwc.count(write("Katzen Katzen"), transform="reused:stem", **run) == {"Katz Katz": 1}
-    del sys.modules["reused"]
+AFTER_A_FLOW = """
+import fastwc
+source = "import Stemmer; stem = Stemmer.Stemmer({!r}).stemWord"
+open("reused.py", "w").write(source.format("english"))
+fastwc.flow.items(["Katzen"] * 4).map(lambda word: __import__("reused").stem(word)).count(workers=2)
+open("reused.py", "w").write(source.format("german"))
+print(*fastwc.count("cats.txt", transform="reused:stem", ngram=2, workers=2, chunk_size=14))
+"""
+
+
+def test_a_worker_forgets_a_module_that_a_flow_imported_before_an_edit(write, tmp_path):
+    """A process of its own makes sure that the count gets the flow's workers."""
+    write("Katzen Katzen\n" * 4, "cats.txt")
+    command = [sys.executable, "-B", write(AFTER_A_FLOW, "script.py")]
+    assert subprocess.check_output(command, cwd=tmp_path) == b"Katz Katz\n"
 
 
 def test_saved_counts_import_nothing_and_need_the_function_again(write, tmp_path, monkeypatch):

@@ -62,6 +62,14 @@ def test_valid_spans_need_no_call_of_their_own(options):
     assert_refined(refiner_for(options, no_python), spans, options)
 
 
+@pytest.mark.parametrize("options", RULES[:4], ids=str)
+def test_spans_with_stray_bytes_need_no_call_of_their_own(options):
+    strays = [b"\xff", b"\xc3", b"\xb0", b"\xe2\x80"]
+    characters = [text.encode() for text in ("A", "'", "é", "\u0301", "\xad", "\uff9e", "🇩")]
+    spans = [b"".join(parts) for parts in product(strays + characters, repeat=3)]
+    assert_refined(refiner_for(options, no_python), spans, options)
+
+
 def words_by_kernel(kernel, data, place=on_heap, lower=True):
     """Return the words that the kernel finishes, and the spans that it sets aside."""
     tokens, aside = Table(7), Table(7)

@@ -13,7 +13,7 @@ from libc.string cimport memchr, memcpy
 
 from _fastwc.buffers cimport append, room
 from _fastwc.cut.sink cimport Sink, Span
-from _fastwc.rows cimport OVERRUN, RowsView, RowWriter, is_utf8, row_at, write_row
+from _fastwc.rows cimport OVERRUN, RowsView, RowWriter, row_at, write_row
 
 cdef enum:
     # One span that is not in NFC slows the normalisation of its whole batch.
@@ -25,8 +25,8 @@ cdef class Refiner:
     def __init__(self, rule, refine_span, segment, newer_letters=(), fold=None):
         """`refine_span` takes a span as `str`, and gives its tokens, with None for each dropped.
 
-        `segment`, if the rule has words or graphemes, takes valid UTF-8. It gives that normalised,
-        and its segments in turn. `newer_letters` are the ranges of letters that Python may not know.
+        `segment`, if the rule has words or graphemes, takes lines of text. It gives them normalised,
+        and their segments in turn. `newer_letters` are the ranges of letters that Python may not know.
         `fold` is a quicker twin of the rule's own function.
         """
         self._refine_span, self._segment, self._fold = refine_span, segment, fold or rule.fold_function
@@ -96,12 +96,10 @@ cdef class Refiner:
         return 0
 
     cdef bint _is_plain(self, Row span) noexcept:
-        """Whether a span can be a line of a batch. A stray byte is cut by rules of its own."""
+        """Whether a span can be a line of a batch."""
         if self._replaces or memchr(span.token, b"\n", span.size):
             return False
-        if self._segment is None:
-            return True
-        return not self._is_ascii_graphemes(span) and is_utf8(span.token, span.size)
+        return not self._is_ascii_graphemes(span)
 
     cdef bint _is_ascii_graphemes(self, Row span) noexcept:
         cdef uint8_t bits = 0
@@ -123,9 +121,11 @@ cdef class Refiner:
         return 0
 
     cdef bint _has_letter_or_number(self, const uint8_t *text, size_t size) noexcept:
-        """The text is valid UTF-8."""
+        """The text is valid UTF-8, or one stray byte."""
         cdef size_t at = 0, length, i
         cdef uint32_t code
+        if size == 1 and text[0] >= 0x80:
+            return False
         while at < size:
             length = 1 + (text[at] >= 0xC0) + (text[at] >= 0xE0) + (text[at] >= 0xF0)
             code = text[at] if length == 1 else text[at] & 0x7F >> length
@@ -151,7 +151,9 @@ cdef class Refiner:
                 elif not self._words or self._has_letter_or_number(at, size):
                     append(cut, at, size)
                     append(cut, <const char *>b"\t", 1)
-                elif self._ends_clause is not None and self._ends_clause(at[:size].decode()):
+                elif self._ends_clause is not None and self._ends_clause(
+                    at[:size].decode("utf-8", "surrogateescape")
+                ):
                     append(cut, <const char *>b"\t", 1)  # An empty word is dropped, and so a break.
                 at += size
             lines = bytes(cut)

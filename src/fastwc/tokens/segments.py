@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import cache
 
-from fastwc.tokens.text import Bytes, encode, normalise
+from fastwc.tokens.text import Bytes, decode, encode, normalise
 
 PIECE = 1 << 12  # A span of more bytes than this is divided before it is refined.
 
@@ -49,6 +49,7 @@ TERMINAL_PUNCTUATION = (
 )
 # A word's boundary depends on the two segments after it, and later text may change the last one.
 _UNSETTLED = 3
+_STRAY = "[\udc80-\udcff]"
 
 
 @cache
@@ -60,7 +61,7 @@ def segmenter(
     Where a clause ends between two words, there is an empty piece.
     """
     boundaries = _boundaries(cut)
-    split_at_strays = re.compile("([\udc80-\udcff])").split
+    split_at_strays = re.compile(f"({_STRAY})").split
     has_letter_or_number = _letter_or_number().search
 
     def segment(span: str) -> Iterable[str]:
@@ -76,14 +77,18 @@ def segmenter(
 
 
 def batch_segmenter(cut: str) -> Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None:
-    """Make the function that normalises lines of UTF-8, and gives their segments."""
+    """Make the function that normalises lines of text, and gives the sizes of their segments."""
     if cut not in ("words", "graphemes"):
         return None
     boundaries = _boundaries(cut)
 
     def segment(lines: bytes) -> tuple[bytes, Iterable[Sized]]:
-        text = normalise(lines.decode(), cut).encode()
-        return text, boundaries(text)
+        text = normalise(decode(lines), cut)
+        try:
+            lines = masked = text.encode()
+        except UnicodeEncodeError:  # A vertical tab, like a stray byte, is a segment by itself.
+            lines, masked = encode(text), re.sub(_STRAY, "\v", text).encode()
+        return lines, boundaries(masked)
 
     return segment
 
@@ -94,15 +99,15 @@ def divide(cut: str, span: Bytes, size: int = PIECE) -> Iterator[bytes]:
     >>> list(divide("words", b"elm,oak,ash,yew", 8))
     [b'elm', b',oak,ash,yew']
     """
-    decode = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
+    decode_more = codecs.getincrementaldecoder("utf-8")("surrogateescape").decode
     held, start = "", 0
     # A token that is longer than a piece is read in steps that double, to keep the time linear.
     while (end := start + max(size, len(held))) < len(span):
-        text = normalise(held + decode(span[start:end]), cut)
+        text = normalise(held + decode_more(span[start:end]), cut)
         held, start = _unsettled(cut, text), end
         if settled := text[: len(text) - len(held)]:
             yield encode(settled)
-    yield encode(held + decode(span[start:], True))
+    yield encode(held + decode_more(span[start:], True))
 
 
 def _letter_or_number() -> re.Pattern[str]:
@@ -116,7 +121,7 @@ def _unsettled(cut: str, text: str) -> str:
     """Return the end of a text, from the last boundary that no further text could move."""
     if cut == "graphemes" and text.isascii():
         return text[-1:]
-    if stray := re.match("(?s).*[\udc80-\udcff]", text):
+    if stray := re.match(f"(?s).*{_STRAY}", text):
         return text[stray.end() :]
     return "".join(map(str, deque(_boundaries(cut)(text.encode()), _UNSETTLED)))
 

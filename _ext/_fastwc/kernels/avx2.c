@@ -14,22 +14,48 @@ static int is_supported(void) {
     return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2");
 }
 
+/* EACH_BYTE[byte] has that byte in every lane. GCC would build such a constant anew in each turn of
+ * a loop that is short of registers. */
+static uint8_t EACH_BYTE[256][32] __attribute__((aligned(32)));
+
+__attribute__((constructor)) static void fill_each_byte(void) {
+    for (int byte = 0; byte < 256; byte++) memset(EACH_BYTE[byte], byte, 32);
+}
+
 static inline TARGET __m256i load(const uint8_t *p) { return _mm256_loadu_si256((const void *)p); }
+
+static inline TARGET __m256i each_byte(uint8_t byte) {
+    return __builtin_constant_p(byte) ? load(EACH_BYTE[byte]) : _mm256_set1_epi8(byte);
+}
 
 static inline TARGET uint64_t to_mask(__m256i low, __m256i high) {
     return (uint32_t)_mm256_movemask_epi8(low) | (uint64_t)_mm256_movemask_epi8(high) << 32;
 }
 
 static inline TARGET uint64_t equal(const uint8_t *p, uint8_t byte) {
-    __m256i wanted = _mm256_set1_epi8(byte);
+    __m256i wanted = each_byte(byte);
     return to_mask(_mm256_cmpeq_epi8(load(p), wanted), _mm256_cmpeq_epi8(load(p + 32), wanted));
 }
 
 /* AVX2 compares signed bytes only, so the range is first moved down to start at -128. */
 static inline TARGET uint64_t between(const uint8_t *p, uint8_t low, uint8_t high) {
-    __m256i shift = _mm256_set1_epi8(0x80 - low), limit = _mm256_set1_epi8(high - low - 127);
+    __m256i shift = each_byte(0x80 - low), limit = each_byte(high - low - 127);
     return to_mask(_mm256_cmpgt_epi8(limit, _mm256_add_epi8(load(p), shift)),
                    _mm256_cmpgt_epi8(limit, _mm256_add_epi8(load(p + 32), shift)));
+}
+
+#define HAS_SETS
+
+/* A shuffle looks up the one member that has a byte's lowest four bits. */
+static inline TARGET uint64_t among(const uint8_t *p, const uint8_t *set) {
+    __m256i members = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)set));
+    return to_mask(_mm256_cmpeq_epi8(_mm256_shuffle_epi8(members, load(p)), load(p)),
+                   _mm256_cmpeq_epi8(_mm256_shuffle_epi8(members, load(p + 32)), load(p + 32)));
+}
+
+static inline TARGET uint64_t letters(const uint8_t *p) {
+    __m256i lower[2] = {load(p) | each_byte(0x20), load(p + 32) | each_byte(0x20)};
+    return between((const uint8_t *)lower, 'a', 'z');
 }
 
 static inline TARGET int has_non_ascii(const uint8_t *p) {

@@ -7,7 +7,8 @@
  *   write_offsets(bits, base, out)     base + i for each set bit; may write 64 entries in all
  *
  * and, if it can take tokens several at a time, how many (WIDE), and the `_wide` functions. One
- * whose vectors are wider than 16 bytes also defines VECTOR_BYTES.
+ * whose vectors are wider than 16 bytes also defines VECTOR_BYTES, and one that has its own `among`
+ * and `letters` (see words.h) defines HAS_SETS.
  */
 #include <string.h>
 
@@ -27,6 +28,11 @@ INLINE const uint8_t *window(Text text, size_t at, uint8_t *padded) {
 /* The bits of the window at `at` that lie beyond the text. */
 INLINE uint64_t beyond(Text text, size_t at) {
     return __builtin_expect(at + 64 <= text.size, 1) ? 0 : ~0ULL << (text.size - at);
+}
+
+INLINE uint32_t *append_offsets(uint64_t bits, uint32_t base, uint32_t *out) {
+    write_offsets(bits, base, out);
+    return out + __builtin_popcountll(bits);
 }
 
 /* Every byte of every white-space character. UTF-8 is self-synchronising, so these sequences are

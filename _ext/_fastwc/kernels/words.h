@@ -34,36 +34,56 @@ static TARGET int copy_folded(Text text, uint8_t *out, int lower) {
     return any < 0x80;
 }
 
+/* A set has each of its ASCII members at the index of that byte's lowest four bits. */
+static const uint8_t JOINS_LETTERS[16] = {0xFF, [0x7] = '\'', [0xA] = ':', [0xE] = '.'};
+static const uint8_t JOINS_DIGITS[16] = {0xFF, [0x7] = '\'', [0xB] = ';', [0xC] = ',', [0xE] = '.'};
+
+#ifndef HAS_SETS
+INLINE uint64_t among(const uint8_t *p, const uint8_t *set) {
+    uint64_t bits = 0;
+#pragma GCC unroll 16
+    for (int i = 0; i < 16; i++)
+        if (set[i] < 0x80 && set[i] % 16 == i) bits |= equal(p, set[i]);
+    return bits;
+}
+
 INLINE uint64_t letters(const uint8_t *p) { return between(p, 'a', 'z') | between(p, 'A', 'Z'); }
+#endif
 
 /* The words of UAX #29, whose rules for ASCII are few. A word is a run of letters, digits and
  * underscores (WB5, 8 to 10, 13a, 13b). One of . ' : also joins two letters (WB6, 7), and one of
- * . ' , ; two digits (WB11, 12). A run of nothing but underscores is left for the caller to drop. */
+ * . ' , ; two digits (WB11, 12). A run of nothing but underscores is left for the caller to drop.
+ * `inside` has the window's bytes that are text, and `next` is the byte after the window. */
+INLINE uint64_t word_bits(const uint8_t *p, uint64_t inside, uint8_t next, Scan *at) {
+    uint64_t letter = letters(p) & inside, digit = between(p, '0', '9') & inside;
+    uint64_t underscore = equal(p, '_') & inside;
+    uint64_t before_letter = letter >> 1 | (uint64_t)((uint8_t)((next | 0x20) - 'a') < 26) << 63;
+    uint64_t before_digit = digit >> 1 | (uint64_t)((uint8_t)(next - '0') < 10) << 63;
+    uint64_t joints = ((letter << 1 | at->after_letter) & before_letter & among(p, JOINS_LETTERS))
+                      | ((digit << 1 | at->after_digit) & before_digit & among(p, JOINS_DIGITS));
+    uint64_t separators = ~(letter | digit | underscore | joints);
+    uint64_t bits = separators ^ (separators << 1 | at->after_separator);
+    at->ends_in_underscore |= separators & (underscore << 1 | at->after_underscore);
+    at->after_separator = separators >> 63, at->after_underscore = underscore >> 63;
+    at->after_letter = letter >> 63, at->after_digit = digit >> 63;
+    return bits;
+}
+
+/* The first loop takes the windows that are far from the text's end, and so need no checks. */
 static TARGET size_t word_edges(Text text, Scan *scan, uint32_t *edges) {
     uint8_t padded[WINDOW];
     Scan at = *scan;
-    size_t count = 0;
-    for (; count < EDGE_BATCH && at.position <= text.size; at.position += 64) {
+    uint32_t *out = edges;
+    for (; out < edges + EDGE_BATCH && at.position + 64 < text.size; at.position += 64) {
+        const uint8_t *p = text.data + at.position;
+        out = append_offsets(word_bits(p, ~0ULL, p[64], &at), at.position, out);
+    }
+    for (; out < edges + EDGE_BATCH && at.position <= text.size; at.position += 64) {
         const uint8_t *p = window(text, at.position, padded);
-        uint64_t inside = ~beyond(text, at.position);
-        uint64_t letter = letters(p) & inside, digit = between(p, '0', '9') & inside;
-        uint64_t underscore = equal(p, '_') & inside, either = equal(p, '.') | equal(p, '\'');
-        uint8_t next = at.position + 64 < text.size ? p[64] : 0;
-        uint64_t before_letter = letter >> 1 | (uint64_t)((uint8_t)((next | 0x20) - 'a') < 26) << 63;
-        uint64_t before_digit = digit >> 1 | (uint64_t)((uint8_t)(next - '0') < 10) << 63;
-        uint64_t joints = ((letter << 1 | at.after_letter) & before_letter & (either | equal(p, ':')))
-                          | ((digit << 1 | at.after_digit) & before_digit
-                             & (either | equal(p, ',') | equal(p, ';')));
-        uint64_t separators = ~(letter | digit | underscore | joints);
-        uint64_t bits = separators ^ (separators << 1 | at.after_separator);
-        at.ends_in_underscore |= separators & (underscore << 1 | at.after_underscore);
-        at.after_separator = separators >> 63, at.after_underscore = underscore >> 63;
-        at.after_letter = letter >> 63, at.after_digit = digit >> 63;
-        write_offsets(bits, at.position, edges + count);
-        count += __builtin_popcountll(bits);
+        out = append_offsets(word_bits(p, ~beyond(text, at.position), 0, &at), at.position, out);
     }
     *scan = at;
-    return count;
+    return out - edges;
 }
 
 /* For each token: whether any of the bits of `mark_bytes` is set between it and the token before,

@@ -218,14 +218,14 @@ def test_totals_and_ranges_that_outgrow_their_memory_are_split(orders, monkeypat
         return plan._replace(task_memory=400_000, division=division)
 
     def noting_cache(spec, count, *arguments, **options):
-        ways.append((spec.figure_bytes, count))
+        ways.append((len(spec.measures), count))
         return cache(spec, count, *arguments, **options)
 
     monkeypatch.setattr(pipeline, "make_plan", tight_plan)
     monkeypatch.setattr(partitions, "_cache", noting_cache)
     monkeypatch.setattr(ranges, "RANGE_BYTES", 1 << 16)
     assert fastwc.top(orders, 4000, **ORDERS) == by_duckdb(orders, 4000)
-    assert {(24, 64), (32, 64)} <= set(ways)
+    assert {(1, 64), (2, 64)} <= set(ways)
 
 
 @both_paths

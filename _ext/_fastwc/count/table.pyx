@@ -75,6 +75,11 @@ cdef class Table(Sink):
         self.clear()
         return full.finish()
 
+    def discard(self):
+        """Empty the table, and free the memory of its tokens."""
+        self.rows = RowWriter()
+        self.clear()
+
     cdef void clear(self) noexcept nogil:
         """The index keeps its size, since the next partition is about as large."""
         memset(self._slots.data, 0, self._slots.size)

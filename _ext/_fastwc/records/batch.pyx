@@ -11,7 +11,7 @@ from libc.string cimport memcmp, memset
 from _fastwc.buffers cimport View
 from _fastwc.rows cimport count_characters, is_utf8
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, Span
-from _fastwc.summary.figures cimport SUM_BYTES, Sum, add_number, sum_of
+from _fastwc.measures.total cimport SUM_BYTES, Sum, add_number, sum_of
 
 cdef enum:
     FIRST_MARK = 0xCC  # the first byte of U+0300; NFC changes no text of earlier characters

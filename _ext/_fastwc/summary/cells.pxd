@@ -1,8 +1,8 @@
 # A cell is one value within a key. Cells compare as their values do, with null last.
-# `fastwc.counting.measures.summary_rows` has the same in plain Python, and describes the bytes.
+# `fastwc.counting.measures.layout` has the same in plain Python, and describes the bytes.
 
-from libc.stdint cimport uint8_t
-from libc.string cimport memchr
+from libc.stdint cimport INT64_MIN, int64_t, uint8_t
+from libc.string cimport memchr, memcpy
 
 from _fastwc.buffers cimport Buffer, room, unlikely
 from _fastwc.values.order cimport KEY_BYTES
@@ -13,6 +13,14 @@ cdef enum:
     KEYED_CELL = 0  # A key follows, and then the text as a cell. Only rows have these.
     TEXT_CELL = 1
     NULL_CELL = 2
+    DISTINCT_CELL = 3  # plus the number of its measure; otherwise it is like a TEXT_CELL
+
+
+cdef inline bint is_null(const uint8_t *decimal) noexcept nogil:
+    """A figure that is null is the lowest integer of 128 bits, which has too many digits."""
+    cdef int64_t high
+    memcpy(&high, decimal + 8, 8)
+    return high == INT64_MIN
 
 
 cdef inline int append_cell(Buffer buffer, const uint8_t *text, size_t size) except -1 nogil:

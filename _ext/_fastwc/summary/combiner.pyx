@@ -1,4 +1,4 @@
-"""The `Cache` of rows that end in figures: direct-mapped, and evicting into hash partitions."""
+"""The `Cache` of rows that end in states: direct-mapped, and evicting into hash partitions."""
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -6,7 +6,7 @@ from libc.string cimport memcpy
 
 from _fastwc.count.buckets cimport Buckets, put
 from _fastwc.buffers cimport Buffer, prefetch
-from _fastwc.summary.figures cimport add_figures
+from _fastwc.measures.measure cimport States, combine_states
 from _fastwc.rows cimport OVERRUN, Row
 from _fastwc.cut.sink cimport BATCH, Sink, Span, hash_token, tokens_equal
 
@@ -22,18 +22,19 @@ cdef struct Slot:  # two cache lines
 
 @cython.final
 cdef class Combiner(Sink):
-    """The last `figure_bytes` of each span are its figures. The rest chooses its partition."""
+    """Each span is a key and then its states. The key chooses the partition."""
 
     cdef Buckets _partitions
     cdef uint64_t _seed
-    cdef size_t _figure_bytes, _mask
+    cdef States _states
+    cdef size_t _mask
     cdef Buffer _slots
 
-    def __cinit__(self, Buckets partitions not None, int bits, uint64_t seed, size_t figure_bytes):
+    def __cinit__(self, Buckets partitions not None, int bits, uint64_t seed, States states not None):
         """There are 2**bits slots."""
         if not 0 <= bits <= 16:
             raise ValueError("bits must be from 0 to 16")
-        self._partitions, self._seed, self._figure_bytes = partitions, seed, figure_bytes
+        self._partitions, self._seed, self._states = partitions, seed, states
         self._slots, self._mask = Buffer(), (1 << bits) - 1
         self._slots.reset_to_zeros(sizeof(Slot) << bits)
 
@@ -50,12 +51,12 @@ cdef class Combiner(Sink):
     cdef int take_counted(
         self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
     ) except -1 nogil:
-        """Without `counts`, each is 1. A span's figures are its total, whatever its count."""
+        """Without `counts`, each is 1. A span's states are those of all that it counts."""
         cdef uint64_t hashes[BATCH]
         cdef size_t key_size, i
         cdef Row row
         for i in range(count):
-            key_size = spans[i].end - spans[i].start - self._figure_bytes
+            key_size = spans[i].end - spans[i].start - self._states.size
             hashes[i] = hash_token(text + spans[i].start, key_size, self._seed)
             prefetch(self._slot_of(hashes[i]))
             prefetch(self._slot_of(hashes[i]).row + OVERRUN)
@@ -69,14 +70,14 @@ cdef class Combiner(Sink):
         return <Slot *>self._slots.data + (hash >> 16 & self._mask)
 
     cdef inline int _add(self, Row row, uint64_t hash) except -1 nogil:
-        cdef size_t key_size = row.size - self._figure_bytes
+        cdef size_t key_size = row.size - self._states.size
         cdef uint64_t tag = hash >> 8 << 8 | row.size
         cdef Slot *slot = self._slot_of(hash)
         if row.size > ROW_BYTES:
             return self._put(row, hash, row.token)
         if slot.tag == tag and tokens_equal(slot.row, row.token, key_size):
             slot.count += row.count
-            add_figures(slot.row + key_size, row.token + key_size, self._figure_bytes)
+            combine_states(self._states, slot.row + key_size, row.token + key_size)
         else:
             self._evict(slot)
             slot.tag, slot.count = tag, row.count

@@ -1,21 +1,20 @@
 """Records to the keys that a summary counts.
 
-A key is a cell for the `--distinct` value, for each group and for each token but the last, and
-then that token as it is. With `--sum`, figures follow.
+A key is a cell for each group and for each token but the last, and then that token as it is. If any
+measure takes distinct values, a cell for one of those comes first. The states follow the key.
 """
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memchr, memcpy, memset
 
-from _fastwc.records.batch cimport (
-    AMOUNT, NUMBER, TEXT, Batch, Value, amount_of, elements, values_of,
-)
+from _fastwc.records.batch cimport NUMBER, TEXT, Batch, Value, elements, values_of
 from _fastwc.buffers cimport Buffer, append, append_number, room
 from _fastwc.summary.cells cimport (
-    CELL_END, CELL_ESCAPE, NULL_CELL, TEXT_CELL, append_byte, append_cell, size_of_cells,
+    CELL_END, CELL_ESCAPE, DISTINCT_CELL, NULL_CELL, TEXT_CELL, append_byte, append_cell,
+    size_of_cells,
 )
-from _fastwc.summary.figures cimport SUM_BYTES, Sum, add_number, sum_of
+from _fastwc.measures.measure cimport MOST_MEASURES, Measure, States
 from _fastwc.rows cimport Row, RowsView, row_at
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, SpanWriter
 
@@ -29,23 +28,31 @@ cdef class KeyMaker:
 
     cdef Sink _counter
     cdef SpanWriter _keys
+    cdef SpanWriter _repeats  # keys of a record that is counted already, beside another value
     cdef Buffer _columns  # those of the groups, and then of the tokens
     cdef size_t _groups, _cells, _width
-    cdef Py_ssize_t _distinct_column, _sum_column  # -1 if there is none
+    cdef bint _has_token
+    cdef States _states
+    cdef size_t _measured[MOST_MEASURES]  # the column of each state, and then of each distinct value
+    cdef size_t _distinct  # how many measures take distinct values
     cdef Buffer _file, _start  # a cell or nothing; the cells of the key so far
-    cdef Sum _sum
-    cdef bint _is_repeat  # whether the record is counted already, beside another distinct value
+    cdef Buffer _added  # the states of the record
+    cdef bint _is_repeat
     cdef Batch _batch
 
-    def __cinit__(self, Sink counter not None, columns):
-        """`columns` is a `fastwc.counting.measures.breakdown.BatchColumns`."""
-        self._counter, self._keys = counter, SpanWriter()
-        self._columns, self._file, self._start = Buffer(), Buffer(), Buffer()
+    def __cinit__(self, Sink counter not None, columns, States states not None):
+        """`columns` is a `BatchColumns`. Its measures after those of `states` take distinct values."""
+        self._counter, self._keys, self._repeats = counter, SpanWriter(), SpanWriter()
+        self._columns, self._file, self._start, self._added = Buffer(), Buffer(), Buffer(), Buffer()
         for column in (*columns.by, *columns.tokens):
             append_number(self._columns, column)
-        self._groups, self._cells = len(columns.by), len(columns.by) + len(columns.tokens) - 1
-        self._distinct_column = -1 if columns.distinct is None else columns.distinct
-        self._sum_column = -1 if columns.sum is None else columns.sum
+        self._groups, self._has_token = len(columns.by), bool(columns.tokens)
+        self._cells = len(columns.by) + len(columns.tokens) - self._has_token
+        if not states.count <= len(columns.measured) <= MOST_MEASURES:
+            raise ValueError("each measure needs a column")
+        for n, column in enumerate(columns.measured):
+            self._measured[n] = column
+        self._states, self._distinct = states, len(columns.measured) - states.count
         self._width = columns.width
 
     def give(self, Batch batch not None, bytes file):
@@ -60,26 +67,29 @@ cdef class KeyMaker:
             room(batch.text, SHORT_VALUE)
             needs_no_escapes = not (_holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE))
             for record in range(batch.count):
-                if self._sum_column >= 0:
-                    self._add_terms(values_of(batch, record) + self._sum_column)
+                if self._states.count:
+                    self._measure(values_of(batch, record))
                 if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
                     self._add_record(values_of(batch, record))
-            self._flush()
+            self._keys.flush(self._counter)
+            self._flush_repeats()
 
     cdef int _check(self, Batch batch) except -1:
         if batch.width != self._width:
             raise ValueError("the batch has other columns")
         return 0
 
-    cdef inline void _add_terms(self, const Value *value) noexcept nogil:
-        cdef size_t count, i
-        if value.kind == AMOUNT:
-            self._sum = sum_of(amount_of(self._batch, value[0]).number)
-            return
-        self._sum, value = sum_of(0), elements(self._batch, value, &count)
-        for i in range(count):
-            if value[i].kind == AMOUNT:
-                add_number(&self._sum, amount_of(self._batch, value[i]).number)
+    cdef inline int _measure(self, const Value *record) except -1 nogil:
+        cdef const Value *values
+        cdef size_t count, n
+        self._added.size = 0
+        _append_short(self._added, self._states.started, self._states.size)
+        for n in range(self._states.count):
+            values = elements(self._batch, record + self._measured[n], &count)
+            (<Measure>self._states.measures[n]).add(
+                self._added.data + self._states.offsets[n], self._batch, values, count
+            )
+        return 0
 
     cdef inline int _add_plain(self, const Value *record) except -1 nogil:
         """Add a record's one key, unless a value is a list or absent. Return whether it did."""
@@ -87,14 +97,17 @@ cdef class KeyMaker:
         cdef const uint8_t *text = self._batch.text.data
         cdef size_t start = self._keys.text.size, cell
         cdef bint is_plain = True
-        cdef Value value
-        if self._distinct_column >= 0:
-            is_plain = _copy_value(self._keys.text, text, record[self._distinct_column], True)
+        if self._distinct > 1:
+            return False
+        if self._distinct:
+            cell = self._measured[self._states.count]
+            is_plain = _copy_value(self._keys.text, text, record[cell], DISTINCT_CELL)
         if self._file.size:
             append(self._keys.text, self._file.data, self._file.size)
-        for cell in range(self._cells + 1):
-            value = record[columns[cell]]
-            is_plain &= _copy_value(self._keys.text, text, value, cell < self._cells)
+        for cell in range(self._cells):
+            is_plain &= _copy_value(self._keys.text, text, record[columns[cell]], TEXT_CELL)
+        if self._has_token:
+            is_plain &= _copy_value(self._keys.text, text, record[columns[self._cells]], 0)
         if is_plain:
             self._close_key(start)
         else:
@@ -102,29 +115,34 @@ cdef class KeyMaker:
         return is_plain
 
     cdef int _add_record(self, const Value *record) except -1 nogil:
-        cdef const Value *values = NULL
-        cdef size_t count = 0, i
-        if self._distinct_column >= 0:
-            values = elements(self._batch, record + self._distinct_column, &count)
-        for i in range(max(count, <size_t>1)):
-            if i == 1:
-                self._flush()
-                self._is_repeat, self._sum = True, sum_of(0)
-            self._start.size = 0
-            if count:
+        """The keys with the first distinct value carry the record's count and its states."""
+        cdef const Value *values
+        cdef size_t count, n, i
+        for n in range(self._distinct):
+            values = elements(self._batch, record + self._measured[self._states.count + n], &count)
+            for i in range(count):
+                self._start.size = 0
                 self._add_cell(values[i])
-            elif self._distinct_column >= 0:
+                self._start.data[0] = DISTINCT_CELL + n
+                self._add_keys(record)
+                self._is_repeat = True
+        if not self._is_repeat:
+            self._start.size = 0
+            if self._distinct:
                 append_byte(self._start, NULL_CELL)
-            if self._file.size:
-                append(self._start, self._file.data, self._file.size)
-            self._add_from(record, 0)
-        if self._is_repeat:
-            self._flush()
-            self._is_repeat = False
+            self._add_keys(record)
+        self._is_repeat = False
         return 0
+
+    cdef inline int _add_keys(self, const Value *record) except -1 nogil:
+        if self._file.size:
+            append(self._start, self._file.data, self._file.size)
+        return self._add_from(record, 0)
 
     cdef int _add_from(self, const Value *record, size_t cell) except -1 nogil:
         """Finish the key in every way. An absent group is null; an absent token gives no key."""
+        if cell == self._cells and not self._has_token:
+            return self._add_key(Value(TEXT, 0, 0))
         cdef size_t column = (<const int64_t *>self._columns.data)[cell]
         cdef size_t start = self._start.size, count, i
         cdef const Value *values = elements(self._batch, record + column, &count)
@@ -146,40 +164,53 @@ cdef class KeyMaker:
 
     cdef inline int _add_key(self, Value token) except -1 nogil:
         cdef size_t start = self._keys.text.size
+        if not self._is_repeat:
+            self._append_key(self._keys.text, token)
+            return self._close_key(start)
+        start = self._repeats.text.size
+        self._append_key(self._repeats.text, token)
+        _append_short(self._repeats.text, self._states.started, self._states.size)
+        self._repeats.close(start)
+        return self._flush_repeats() if self._repeats.is_full() else 0
+
+    cdef inline int _append_key(self, Buffer keys, Value token) except -1 nogil:
         if self._start.size:
-            append(self._keys.text, self._start.data, self._start.size)
-        append(self._keys.text, self._batch.text.data + token.start, token.end - token.start)
-        return self._close_key(start)
+            append(keys, self._start.data, self._start.size)
+        return _append_short(keys, self._batch.text.data + token.start, token.end - token.start)
 
     cdef inline int _close_key(self, size_t start) except -1 nogil:
-        if self._sum_column >= 0:
-            append(self._keys.text, &self._sum, SUM_BYTES)
+        if self._states.count:
+            _append_short(self._keys.text, self._added.data, self._added.size)
         self._keys.close(start)
-        return self._flush() if self._keys.is_full() else 0
+        return self._keys.flush(self._counter) if self._keys.is_full() else 0
 
-    cdef int _flush(self) except -1 nogil:
+    cdef int _flush_repeats(self) except -1 nogil:
         cdef int64_t zeros[BATCH]
-        if not self._is_repeat:
-            return self._keys.flush(self._counter)
-        memset(zeros, 0, self._keys.count * sizeof(int64_t))
-        return _flush_counted(self._keys, zeros, self._counter)
+        memset(zeros, 0, self._repeats.count * sizeof(int64_t))
+        return _flush_counted(self._repeats, zeros, self._counter)
 
 
-def count_again(rows, size_t figure_bytes, Sink counter not None):
-    """Give a counter distinct keys without their first cell, each as one distinct value or none."""
+def count_again(rows, States before not None, States after not None, Sink counter not None):
+    """Give a counter distinct keys without their first cell, whose value goes to its measure.
+
+    The measures of `after` are those of `before`, and then those that take distinct values.
+    """
     cdef RowsView view = RowsView(rows)
     cdef SpanWriter keys = SpanWriter()
     cdef int64_t counts[BATCH]
-    cdef size_t start, skipped, size, i
+    cdef size_t start, skipped, n, i
+    cdef uint8_t *states
     cdef Row row
     with nogil:
         for i in range(view.columns.length):
             row, start = row_at(&view.columns, i), keys.text.size
-            skipped, size = size_of_cells(row.token, row.size, 1), row.size - figure_bytes
-            append(keys.text, row.token + skipped, size - skipped)
-            append_number(keys.text, row.token[0] != NULL_CELL)
-            if figure_bytes:
-                append(keys.text, row.token + size, figure_bytes)
+            skipped = size_of_cells(row.token, row.size, 1)
+            append(keys.text, row.token + skipped, row.size - skipped)
+            _append_short(keys.text, after.started + before.size, after.size - before.size)
+            if row.token[0] != NULL_CELL:
+                n = before.count + row.token[0] - DISTINCT_CELL
+                states = keys.text.data + keys.text.size - after.size
+                (<Measure>after.measures[n]).add(states + after.offsets[n], None, NULL, 1)
             counts[keys.count] = row.count
             keys.close(start)
             if keys.is_full():
@@ -188,21 +219,31 @@ def count_again(rows, size_t figure_bytes, Sink counter not None):
 
 
 cdef inline int _copy_value(
-    Buffer keys, const uint8_t *text, Value value, bint as_cell
+    Buffer keys, const uint8_t *text, Value value, uint8_t cell
 ) except -1 nogil:
-    """Append a value that needs no escapes. Return False if it is absent or a list."""
+    """Append a value that needs no escapes, as a kind of cell, or for 0 as it is.
+
+    Return False if it is absent or a list.
+    """
     if value.kind != TEXT and value.kind != NUMBER:
         return False
-    cdef size_t size = value.end - value.start
-    cdef uint8_t *out = room(keys, size + SHORT_VALUE + 2)
-    out[0] = TEXT_CELL
-    if size <= SHORT_VALUE:
-        memcpy(out + as_cell, text + value.start, SHORT_VALUE)
-    else:
-        memcpy(out + as_cell, text + value.start, size)
-    out[as_cell + size] = CELL_END
-    keys.size += size + 2 * as_cell
+    if cell:
+        append_byte(keys, cell)
+    _append_short(keys, text + value.start, value.end - value.start)
+    keys.data[keys.size] = CELL_END
+    keys.size += cell != 0
     return True
+
+
+cdef inline int _append_short(Buffer buffer, const uint8_t *text, size_t size) except -1 nogil:
+    """Append bytes after which SHORT_VALUE more can be loaded. The same then holds for the copy."""
+    cdef uint8_t *out = room(buffer, size + SHORT_VALUE)
+    if size <= SHORT_VALUE:
+        memcpy(out, text, SHORT_VALUE)
+    else:
+        memcpy(out, text, size)
+    buffer.size += size
+    return 0
 
 
 cdef inline bint _holds(Buffer text, uint8_t byte) noexcept nogil:

@@ -159,9 +159,9 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
         return _as_counts(query, answer, before)
     from fastwc.results.summary import Summary
 
-    is_plain = query.breakdown.is_order_alone
+    is_plain = not query.breakdown.record_options
     provenance = _provenance(query, answer, before) if is_plain else None
-    return Summary(answer.ranked, query.breakdown, provenance)
+    return Summary(answer.ranked, query.breakdown.layout, provenance)
 
 
 def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:

@@ -14,6 +14,7 @@ from fastwc.errors import UsageError, warn
 from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.sources import STDIN, unbundled
 from fastwc.options.request import Request, parse
+from fastwc.results.write import formats
 
 if TYPE_CHECKING:
     from fastwc.cli.completions import Commands
@@ -40,12 +41,12 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
         if options.get(name, "-") != "-":
             raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
     output, request = Output(options), parse(options | {"k": k}, may_summarise=True)
-    output.check_holds(request.query.breakdown)
+    output.check_holds(request.query)
     before, after = map(str.encode, live.framing(os.isatty(1)))
 
     for counts in live.results(resolve(inputs), every, request):
         output.write([before])
-        output.write_counts(counts)
+        output.write_result(counts)
         output.write([after])
 
 
@@ -56,7 +57,7 @@ def count(inputs: list[str], **options: Any) -> None:
     fastwc count shards/ --column text --min-count 5 -o vocab.parquet
     """
     output, request = Output(options), parse(options, may_summarise=True)
-    output.check_holds(request.query.breakdown)
+    output.check_holds(request.query)
     _write_counts(_find(inputs, request, output), request, output)
 
 
@@ -65,16 +66,14 @@ def stats(inputs: list[str], **options: Any) -> None:
 
     fastwc stats big.txt
     """
-    from fastwc.results.display import terminal
+    from fastwc.results.counts import Stats
 
     output = Output(options, can_save=False)
     request = parse(options)
     counts = evaluation.count(_find(inputs, request, output), request)
     if request.query.rule.document and counts._provenance.documents is None:
         warn("the counts were saved without --document, so their documents are not known")
-    figures, names = counts.stats().items(), ("name", "value")
-    table = terminal.grid(names, [(name, f"{value:,}") for name, value in figures])
-    output.write_records(names, figures, "\n".join(table))
+    output.write_result(Stats(counts.stats()))
 
 
 def merge(inputs: list[str], **options: Any) -> None:
@@ -92,8 +91,6 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     fastwc compare today.log yesterday.log
     fastwc compare novels/ news.arrow -k 50 --min-count 10
     """
-    from fastwc.results.comparison import COLUMNS
-
     if a == b == STDIN:
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
@@ -102,9 +99,7 @@ def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> 
     output.spare([*sides[0], *sides[1]])
     counts_a, counts_b = evaluation.count_sides(sides[0], sides[1], request)
     comparison = counts_a._compare(counts_b, k, min_count, request.settings)
-    output.write_records(
-        COLUMNS, comparison, comparison, counts_a._provenance.rule.allows_line_ends
-    )
+    output.write_result(comparison)
 
 
 def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) -> None:
@@ -114,13 +109,11 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     fastwc phrases pairs.arrow -k 1000 --min-count 20 -o phrases.csv
     """
     from fastwc.api.phrases import parse_options, summary_of
-    from fastwc.counting.measures.association import SCORED
 
     output = Output(options)
     request = parse_options(options | {"k": k, "min_count": min_count})
-    output.check_holds(SCORED)
-    sources = _find(inputs, request, output)
-    output.write_counts(summary_of(sources, request))
+    formats.check_holds(output.format, ["phrases"])
+    output.write_result(summary_of(_find(inputs, request, output), request))
 
 
 def bench(file: str | None = None, **options: Any) -> None:
@@ -129,12 +122,11 @@ def bench(file: str | None = None, **options: Any) -> None:
     fastwc bench
     fastwc bench big.txt --tokens words --format csv
     """
-    from fastwc.api.bench.timings import COLUMNS, bench
+    from fastwc.api.bench.timings import bench
 
     output = Output(options, can_save=False)
     output.spare(resolve(file or []))
-    timings = bench(file, **options)
-    output.write_records(COLUMNS, timings, timings)
+    output.write_result(bench(file, **options))
 
 
 def generate(file: str, **options: Any) -> None:
@@ -169,7 +161,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
 def _write_counts(sources: SortedSources, request: Request, output: Output) -> None:
     query = request.query._replace(output=output.text_file())
     if (result := evaluation.count_or_write(sources, request._replace(query=query))) is not None:
-        output.write_counts(result)
+        output.write_result(result)
 
 
 def _find(

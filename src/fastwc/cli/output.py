@@ -18,8 +18,8 @@ from fastwc.runtime import atomic
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
-    from fastwc.counting.measures.breakdown import Breakdown
-    from fastwc.results.summary import Summary
+    from fastwc.counting.query import Query
+    from fastwc.results.result import Result
 
 
 class Output:
@@ -76,12 +76,10 @@ class Output:
                 if _is_same(source, os.stat(path)) and not may_replace:
                     raise UsageError(f"{path}: is an input, and would be lost; write elsewhere")
 
-    def check_holds(self, breakdown: Breakdown | None) -> None:
+    def check_holds(self, query: Query) -> None:
         """Refuse a format that has no room for a summary's columns."""
-        if breakdown:
-            from fastwc.results.write import summary_text
-
-            summary_text.check_format(self.format, breakdown)
+        if query.breakdown:
+            formats.check_holds(self.format, query.breakdown.record_options)
 
     def text_file(self) -> TextFile | None:
         """Return the output, if it is nothing but a file of lines, which workers could write."""
@@ -92,26 +90,12 @@ class Output:
             return None
         return TextFile(self._path, LINE_FORMATS[self.format])
 
-    def write_counts(self, counts: Counts | Summary) -> None:
-        self._draw(counts)
+    def write_result(self, result: Result) -> None:
+        self._draw(result)
         if self._path and self.format in formats.SAVED_FORMATS:
-            counts.save(self._path, self.format)
+            result.save(self._path, self.format)
         else:
-            self.write(counts._text(self.format, self._kernel))
-
-    def write_records(
-        self,
-        names: Sequence[str],
-        records: Iterable[Sequence[formats.Cell]],
-        shown: Any,
-        allows_line_ends: bool = False,
-    ) -> None:
-        """Write any other result. `shown` gives the table by its `str`, and draws the plot."""
-        self._draw(shown)
-        if self.format == "table":
-            self.write([f"{shown}\n".encode()])
-        else:
-            self.write(formats.record_lines(self.format, names, records, allows_line_ends))
+            self.write(result._text(self.format, self._kernel))
 
     def _draw(self, result: Any) -> None:
         """Draw a top k as bars, and any other counts as a Zipf curve."""

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from fastwc.checks import check_names
 from fastwc.counting.job import CountJob
-from fastwc.counting.line_formats import LineFormat
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.line_formats import LineFormat, TableFormat
+from fastwc.counting.measures.layout import Layout
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.shortlist import Entries
@@ -43,8 +43,10 @@ class Backend(Protocol):
     def lines(self, format: LineFormat, batches: Iterable[Rows]) -> Iterator[Bytes]:
         """Yield the lines of some rows."""
 
-    def summary_tsv(self, breakdown: Breakdown) -> Callable[[Rows], Bytes] | None:
-        """Make a quicker writer of a summary's TSV than `results.summary_text`, if there is one."""
+    def table_lines(
+        self, format: TableFormat, layout: Layout, batches: Iterable[Rows]
+    ) -> Iterator[Bytes]:
+        """Yield the lines of some rows of a table."""
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
         """Make what scores some of `total` pairs of tokens."""

@@ -5,7 +5,6 @@ This is the one place where the heads of the inputs are read before a count.
 
 from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import TEXTS, Corpus, Files, Texts
-from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.plan import reopens_standard_input
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
@@ -39,8 +38,7 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
         from fastwc.inputs.records.values import first_files
 
         corpus.spec = first_files.with_zone(corpus.spec, corpus.sources)
-    if query.breakdown:
-        query = query._replace(breakdown=_with_orders(query.breakdown, query, corpus))
+    query = _with_orders(query, corpus)
     return _with_documents(query, corpus) if corpus.has_text or query.wants_matrix else query
 
 
@@ -98,8 +96,10 @@ def _refuse_one_file(corpus: Corpus) -> None:
         )
 
 
-def _with_orders(breakdown: Breakdown, query: Query, corpus: Corpus) -> Breakdown:
+def _with_orders(query: Query, corpus: Corpus) -> Query:
     """Groups, and the tokens of `--sort token`, go by value, in the first input's spelling."""
+    if not (breakdown := query.breakdown):
+        return query
     from fastwc.inputs.records.values import first_files
 
     spec, rule = corpus.spec, query.rule
@@ -108,7 +108,8 @@ def _with_orders(breakdown: Breakdown, query: Query, corpus: Corpus) -> Breakdow
         columns += breakdown.fields or [rule.field_selector]
     elif breakdown.sort == "token":  # A plain line may well be one value.
         columns.append(None if spec.reads_records or rule.selector else rule.field_selector)
-    return breakdown._replace(orders=first_files.orders(columns, spec, corpus.first_steps))
+    orders = first_files.orders(columns, spec, corpus.first_steps)
+    return query._replace(breakdown=breakdown._replace(orders=orders))
 
 
 def _check_summary(query: Query, corpus: Corpus) -> None:

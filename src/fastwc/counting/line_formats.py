@@ -1,16 +1,17 @@
-"""The text formats that have a line for each counted token."""
+"""The text formats that have a line for each row: of plain counts, and of any other table."""
 
 import codecs
 import re
 from bisect import bisect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import eq
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
+from fastwc.counting.measures.layout import Layout, decimal_text
 from fastwc.errors import UsageError
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
-from fastwc.tokens.text import as_text
+from fastwc.tokens.text import as_text, encode
 
 _FORMULA_STARTS = b"=+-@\t\r"
 _NEGATIVE_NUMBER = rb"-(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?"
@@ -58,11 +59,63 @@ class LineFormat(NamedTuple):
 
     def for_rule(self, rule: Rule) -> Self:
         """Escape line ends only if a rule's tokens may hold any: looking for them takes time."""
-        if self.escape or not rule.allows_line_ends:
+        return self.escaping() if rule.allows_line_ends else self
+
+    def escaping(self) -> Self:
+        if self.escape:
             return self
         if self.between == b"\t":
             return self._replace(escape=tsv_text, special=b"\\\r\n")
         return self._replace(escape=one_line, special=b"\r\n")
+
+
+class TableFormat(NamedTuple):
+    """A line is the cells of a row, with one of the `joints` before each and one after the last."""
+
+    heading: bytes
+    joints: list[bytes]
+    escape: Callable[[bytes], bytes]  # It may be skipped, as that of a `LineFormat` may.
+    special: bytes
+    special_first: bytes = b""
+    quote: bytes = b""  # before and after each text
+    null: bytes = b""
+
+    def lines(self, layout: Layout, rows: Rows) -> bytes:
+        types, pieces = [column.type for column in layout.columns], []
+        for row in layout.decode(rows):
+            for joint, value, kind in zip(self.joints, row, types, strict=False):
+                pieces += [joint, self._cell(value, kind)]
+            pieces.append(self.joints[-1])
+        return b"".join(pieces)
+
+    def _cell(self, value: Any, kind: str) -> bytes:
+        if value is None:
+            return self.null
+        if kind == "text":
+            return self.quote + self.escape(value) + self.quote
+        return (decimal_text(value) if kind == "decimal" else repr(value)).encode()
+
+
+def table_format(format: str, columns: Sequence[str], allows_line_ends: bool) -> TableFormat:
+    names, plain = [*map(encode, columns)], LINE_FORMATS[format]
+    if format == "jsonl":
+        joints = [b'%b"%b": ' % (b", " if n else b"{", json_text(x)) for n, x in enumerate(names)]
+        return TableFormat(b"", [*joints, b"}\n"], json_text, plain.special, b"", b'"', b"null")
+    joints = [b"", *[plain.between] * (len(names) - 1), b"\n"]
+    if plain.between == b",":
+        heading = plain.heading.removesuffix(_CSV.heading) + b",".join(map(_csv_cell, names))
+        return TableFormat(heading + b"\n", joints, _csv_cell, plain.special, plain.special_first)
+    if plain.between == b"\t" and allows_line_ends:
+        return TableFormat(b"", joints, _tsv_cell, b"\\\t\r\n")
+    return TableFormat(b"", joints, one_line, b"\r\n")
+
+
+def _csv_cell(text: bytes) -> bytes:
+    return csv_text(text) or b'""'  # The quotes tell an empty text from null.
+
+
+def _tsv_cell(text: bytes) -> bytes:
+    return tsv_text(text).replace(b"\t", b"\\t")
 
 
 def one_line(token: bytes) -> bytes:

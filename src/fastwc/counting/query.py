@@ -1,10 +1,9 @@
 """What is asked of a count, and what it answers."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from fastwc.counting.line_formats import LineFormat
-from fastwc.counting.measures.breakdown import Breakdown
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import DocumentIndex
 from fastwc.counting.shortlist import Shortlist
@@ -15,6 +14,9 @@ from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
+
+if TYPE_CHECKING:
+    from fastwc.counting.measures.breakdown import Breakdown
 
 
 class TextFile(NamedTuple):
@@ -31,7 +33,7 @@ class Query(NamedTuple):
     k: int | None = None
     min_count: int = 1
     output: TextFile | None = None
-    breakdown: Breakdown | None = None  # if the answer is to be a summary
+    breakdown: "Breakdown | None" = None  # if the answer is to be a summary
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
@@ -107,7 +109,7 @@ class PriorCounts(NamedTuple):
 
 
 class Answer(NamedTuple):
-    ranked: Ranked  # for a summary, of rows as `summary_rows` has them
+    ranked: Ranked  # for a summary, of rows as its layout encodes them
     tokens: int  # including those that `k` and `min_count` left out
     stats: InputStats
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.

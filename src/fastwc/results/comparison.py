@@ -6,7 +6,10 @@ from collections.abc import Iterable
 from math import log2
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc.results.display import notebook, terminal
+from fastwc.counting.measures.layout import Column, Layout
+from fastwc.results.display import grid, notebook, terminal
+from fastwc.results.result import Result
+from fastwc.results.table import Table
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:
@@ -23,14 +26,23 @@ class Difference(NamedTuple):
     log_ratio: float  # by how much: 1 is twice the share, 2 is four times
 
 
-COLUMNS = Difference._fields
+_LAYOUT = Layout(
+    (
+        Column("token"),
+        Column("count_a", "count", "count A"),
+        Column("count_b", "count", "count B"),
+        Column("g2", "float", "G²", ",.1f"),
+        Column("log_ratio", "float", "log ratio", "+.2f"),
+    ),
+    ranking="g2",
+)
 
 
-class Comparison(list[Difference]):
+class Comparison(list[Difference], Result):
     """A list of `Difference`, the most typical of A first, that shows as a table."""
 
-    _HEADINGS = ("token", "count A", "count B", "G²", "log ratio")
     _unit = "token"  # of the totals
+    _allows_line_ends = True
 
     def __init__(
         self, differences: Iterable[Difference] = (), tokens: tuple[int, int] = (0, 0)
@@ -48,22 +60,21 @@ class Comparison(list[Difference]):
         return plots.bars(ax, bars, "Most typical of A against B", unit)
 
     def __repr__(self) -> str:
-        return "\n".join(terminal.grid(self._HEADINGS, map(_cells, self)))
+        return "\n".join(self._lines())
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(notebook.plain(Comparison(self[: notebook.MOST_ROWS]), len(self)))
+        printer.text(terminal.brief(grid.of(self._table()), notebook.MOST_ROWS, has_bars=False))
 
     def _repr_html_(self) -> str:
-        shown = self[: notebook.MOST_ROWS]
         a, b = self._tokens
-        notes = [f"Most typical of A ({a:,} {self._unit}s) against B ({b:,}); the bars are G²"]
-        bars = [difference.g2 for difference in shown]
-        return notebook.table(self._HEADINGS, map(_cells, shown), bars, notes, length=len(self))
+        note = f"Most typical of A ({a:,} {self._unit}s) against B ({b:,}); the bars are G²"
+        return notebook.table(grid.of(self._table()).numbered(), [note])
 
+    def _table(self) -> Table:
+        return Table.of_rows(_LAYOUT, self, self._allows_line_ends)
 
-def _cells(difference: Difference) -> list[str]:
-    token, count_a, count_b, g2, log_ratio = difference
-    return [token, f"{count_a:,}", f"{count_b:,}", f"{g2:,.1f}", f"{log_ratio:+.2f}"]
+    def _lines(self) -> Iterable[str]:
+        return terminal.table(grid.of(self._table()), has_bars=False)
 
 
 def of_contrasts(contrasts: Iterable[Contrast], totals: tuple[int, int], unit: str) -> Comparison:

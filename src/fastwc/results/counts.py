@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
-from collections.abc import Callable, ItemsView, Iterator, Mapping, ValuesView
+from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
@@ -13,18 +12,18 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from fastwc.checks import whole_number
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel
-from fastwc.counting.line_formats import LINE_FORMATS, SENTENCE_END
+from fastwc.counting.measures.layout import Column, Layout
 from fastwc.counting.query import PriorCounts
 from fastwc.counting.ranked import Plain, Ranked
 from fastwc.errors import UsageError
 from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
+from fastwc.results.result import Result
 from fastwc.results.saved import header
-from fastwc.results.write import formats
+from fastwc.results.table import Table
 from fastwc.rows import Rows
-from fastwc.runtime import atomic
 from fastwc.runtime.settings import Settings
-from fastwc.tokens.text import Bytes, decode, encode
+from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -35,7 +34,7 @@ if TYPE_CHECKING:
 _SHOWN = 10
 
 
-class Counts(Mapping[str, int]):
+class Counts(Mapping[str, int], Result):
     """Every token and its count, in rank order: count descending, then bytes ascending.
 
     As with a `Counter`, an absent token has the count 0. Get one from `fastwc.count`,
@@ -105,6 +104,7 @@ class Counts(Mapping[str, int]):
         ranking = Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.whole)
         if self._provenance.rule.doc_freq:
             ranking._unit = "document"
+        ranking._allows_line_ends = self._provenance.rule.allows_line_ends
         return ranking
 
     def most_common(self, n: int | None = None) -> list[tuple[str, int]]:
@@ -162,42 +162,27 @@ class Counts(Mapping[str, int]):
         totals = (self._provenance.whole, other._provenance.whole)
         unit = "document" if self._provenance.rule.doc_freq else "token"
         found = most_typical(common, other._ranked, totals, k, settings, other._counts_of)
-        return comparison.of_contrasts(found, totals, unit)
+        result = comparison.of_contrasts(found, totals, unit)
+        result._allows_line_ends = self._provenance.rule.allows_line_ends
+        return result
 
     def to_counter(self) -> Counter[str]:
         return Counter(dict(self._pairs()))
 
     def to_arrow(self) -> Any:
         """Return a `pyarrow.Table` with the columns of saved counts."""
-        return self._arrow_stream().read_all()
-
-    def to_pandas(self) -> Any:
-        """Return a `pandas.DataFrame` with the columns `token` and `count`.
-
-        If any token has stray bytes, `token_bytes` is there too, as in saved counts.
-        """
         from fastwc.results.write import arrow
 
-        return arrow.to_pandas(arrow.without_empty_bytes(self.to_arrow()))
+        return arrow.stream(self._table()).read_all()
 
     def __array__(self, dtype: object = None, copy: object = None) -> NoReturn:
         """Without this, `pandas.DataFrame(counts)` would hold the tokens and lose their counts."""
         raise UsageError("counts are no array; use counts.to_pandas() or counts.to_arrow()")
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._arrow_stream().__arrow_c_stream__(requested_schema)
+        from fastwc.results.write import arrow
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write a file in the format of its extension. `.arrow` and `.parquet` can be loaded."""
-        format = formats.choose(path, format)
-        with atomic.replacing(os.path.expanduser(path)) as draft:
-            if format in formats.SAVED_FORMATS:
-                from fastwc.results.saved import files as saved
-
-                saved.write(draft, format, self._ranked, self._provenance)
-            else:
-                with open(draft, "wb") as file:
-                    file.writelines(self._text(format))
+        return arrow.stream(self._table()).__arrow_c_stream__(requested_schema)
 
     def plot(self, k: int = 20, ax: Axes | None = None) -> Axes:
         """Draw the top `k` as bars. This needs the `plot` extra."""
@@ -213,16 +198,17 @@ class Counts(Mapping[str, int]):
         return _unpickle, (self._ranked.to_plain(), header.to_json(self._provenance))
 
     def __repr__(self) -> str:
-        from fastwc.results.display import notebook
+        from fastwc.results.display import grid, terminal
 
         where = "documents" if self._provenance.rule.doc_freq else "in the input"
         heading = f"Counts: {len(self):,} distinct tokens, of {self._provenance.whole:,} {where}"
-        return f"{heading}\n{notebook.plain(self.top(_SHOWN), len(self))}"
+        return f"{heading}\n{terminal.brief(grid.of(self._table()), _SHOWN)}"
 
     def _repr_html_(self) -> str:
-        from fastwc.results.display import notebook
+        from fastwc.results.display import grid, notebook
 
-        return notebook.counts(self.top(_SHOWN), len(self), self._provenance)
+        notes = [notebook.totals(self._provenance, len(self))] if self._provenance.whole else []
+        return notebook.table(grid.of(self._table()), notes, _SHOWN)
 
     @cached_property
     def _index(self) -> Index:
@@ -237,37 +223,21 @@ class Counts(Mapping[str, int]):
     def _pairs(self, limit: int | None = None) -> Iterator[tuple[str, int]]:
         return chain.from_iterable(map(Rows.pairs, self._ranked.pruned(limit).batches()))
 
-    def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
-        return counts_text(format, self._ranked.batches, len(self), self._provenance, kernel)
+    def _table(self) -> Table:
+        return Table.of_counts(self._ranked, self._provenance)
 
-    def _arrow_stream(self) -> Any:
-        from fastwc.results.write import arrow
+    def _write_arrow(self, path: str, format: str) -> None:
+        """Counts are saved with their provenance, so that they can be loaded."""
+        from fastwc.results.saved import files
 
-        return arrow.stream(self._ranked.batches())
+        files.write(path, format, self._ranked, self._provenance)
 
 
-def counts_text(
-    format: str,
-    batches: Callable[[], Iterator[Rows]],
-    length: int,
-    provenance: Provenance,
-    kernel: str,
-) -> Iterator[Bytes]:
-    """Yield the lines of so many tokens with their counts, in any order."""
-    if format != "table":
-        backend = backend_for(choose_kernel(kernel))
-        lines = LINE_FORMATS[format].for_rule(provenance.rule)
-        if lines.blanks and provenance.rule.allows_blanks:
-            lines.check_rows(batches())
-        heading = lines.heading
-        if format == "word2vec":
-            heading = lines.line(SENTENCE_END, provenance.lines)
-        return chain([heading], backend.lines(lines, batches()))
-    from fastwc.results.display import terminal
+class Stats(dict[str, int], Result):
+    """The totals of an input, by name."""
 
-    pairs = chain.from_iterable(rows.pairs() for rows in batches())
-    table = terminal.ranking(pairs, length, provenance.whole, terminal.columns())
-    return (f"{line}\n".encode() for line in table)
+    def _table(self) -> Table:
+        return Table.of_rows(Layout((Column("name"), Column("value", "count"))), self.items())
 
 
 class _Items(ItemsView[str, int]):

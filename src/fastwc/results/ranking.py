@@ -5,11 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
+from fastwc.counting.ranked import Ranked
+from fastwc.results.result import Result
+from fastwc.results.table import PAIRS, Corpus, PairsTable, Table
+from fastwc.rows import Rows
+from fastwc.tokens.text import encode
+
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Ranking(list[tuple[str, int]]):
+class Ranking(list[tuple[str, int]], Result):
     """A list of `(token, count)`, most frequent first, that shows as a table.
 
     `tokens` is the number of tokens in the input, which the table's shares are taken of. With
@@ -17,6 +23,7 @@ class Ranking(list[tuple[str, int]]):
     """
 
     _unit = "token"
+    _allows_line_ends = True
 
     def __init__(self, pairs: Iterable[tuple[str, int]] = (), tokens: int | None = None) -> None:
         super().__init__(pairs)
@@ -32,16 +39,21 @@ class Ranking(list[tuple[str, int]]):
         )
 
     def __repr__(self) -> str:
-        from fastwc.results.display import terminal
-
-        return "\n".join(terminal.ranking(self, len(self), self.tokens, terminal.columns()))
+        return "\n".join(self._lines())
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        from fastwc.results.display import notebook
+        from fastwc.results.display import grid, notebook, terminal
 
-        printer.text(notebook.plain(Ranking(self[: notebook.MOST_ROWS], self.tokens), len(self)))
+        printer.text(terminal.brief(grid.of(self._table()), notebook.MOST_ROWS))
 
     def _repr_html_(self) -> str:
-        from fastwc.results.display import notebook
+        from fastwc.results.display import grid, notebook
 
-        return notebook.ranking(self, self.tokens, self._unit)
+        share = grid.percentage(sum(count for _, count in self), self.tokens, places=1)
+        start = f"Together {share} of" if self._unit == "token" else "Of"  # Documents overlap.
+        notes = [f"{start} {notebook.amount(self.tokens, self._unit)}"] if self.tokens else []
+        return notebook.table(grid.of(self._table()), notes)
+
+    def _table(self) -> Table:
+        rows = Rows.from_pairs([(encode(token), count) for token, count in self])
+        return PairsTable(PAIRS, Ranked([rows]), Corpus(self.tokens, None), self._allows_line_ends)

@@ -11,6 +11,7 @@ from fastwc.api import evaluation
 from fastwc.api.bench import trial
 from fastwc.api.bench.trial import Trial, TrialResult
 from fastwc.checks import check_names, whole_number
+from fastwc.counting.measures.layout import Column, Layout
 from fastwc.counting.query import Query
 from fastwc.errors import JobError, UsageError
 from fastwc.inputs.discover.names import Inputs
@@ -18,6 +19,9 @@ from fastwc.inputs.selection import SelectOptions
 from fastwc.inputs.sources import Source
 from fastwc.options.request import parse
 from fastwc.results.display import notebook, terminal
+from fastwc.results.display.grid import Grid, Line
+from fastwc.results.result import Result
+from fastwc.results.table import Table
 from fastwc.runtime import machine
 from fastwc.runtime.report import Report
 from fastwc.runtime.scratch import Scratch
@@ -47,10 +51,11 @@ class Timing(NamedTuple):
         return f"{path}, 1 worker" if self.workers == 1 else f"{path}, {self.workers} workers"
 
 
-COLUMNS = Timing._fields
+_FIGURES = (Column(name, "float") for name in Timing._fields[2:])
+_LAYOUT = Layout((Column("kernel"), Column("workers", "count"), *_FIGURES))
 
 
-class Timings(list[Timing]):
+class Timings(list[Timing], Result):
     """A list of `Timing`, pure Python first, that shows as a table."""
 
     _HEADINGS = ("path", "seconds", "MB/s", "peak MB", "ratio")
@@ -71,26 +76,27 @@ class Timings(list[Timing]):
         return ax
 
     def __repr__(self) -> str:
-        return "\n".join([*terminal.grid(self._HEADINGS, self._cells()), "", *self._notes()])
+        return "\n".join(self._lines())
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
 
     def _repr_html_(self) -> str:
-        speeds = [timing.ratio for timing in self]
-        return notebook.table(self._HEADINGS, self._cells(), speeds, self._notes(), ranked=False)
+        return notebook.table(self._grid(), self._notes())
 
-    def _cells(self) -> list[list[str]]:
-        return [
-            [
-                timing.label,
-                f"{timing.seconds:.2f}",
-                f"{timing.mb_per_second:,.0f}",
-                f"{timing.peak_mb:,.0f}" if timing.peak_mb else "-",
-                f"{timing.ratio:.1f}×",
-            ]
-            for timing in self
-        ]
+    def _table(self) -> Table:
+        return Table.of_rows(_LAYOUT, self)
+
+    def _lines(self) -> list[str]:
+        return [*terminal.table(self._grid(), has_bars=False), "", *self._notes()]
+
+    def _grid(self) -> Grid:
+        def line(timing: Timing) -> Line:
+            _, _, seconds, speed, peak, ratio = timing
+            figures = [f"{seconds:.2f}", f"{speed:,.0f}", f"{peak:,.0f}" if peak else "-"]
+            return Line([timing.label, *figures, f"{ratio:.1f}×"], ratio)
+
+        return Grid(self._HEADINGS, [0], map(line, self), len(self))
 
     def _notes(self) -> list[str]:
         return [

@@ -1,1 +1,1 @@
-"""What a summary computes for each key, and how its rows are stored."""
+"""What a summary computes for each key, and how the rows of a table are stored."""

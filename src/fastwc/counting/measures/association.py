@@ -10,11 +10,11 @@ from collections.abc import Sequence
 from math import log1p
 from typing import Protocol
 
-from fastwc.counting.measures import summary_rows
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.measures.layout import Column, Layout
 from fastwc.rows import Rows
 
-SCORED = Breakdown(g2=True)
+G2 = Column("g2", "float", style=",.1f")
+SCORED = Layout((Column("token"), Column("count", "count"), G2), ranking="g2", order="descending")
 
 
 class Margins(Protocol):
@@ -66,8 +66,7 @@ class PythonMargins:
         rows = []
         for (tokens, count), score in zip(self._split(pairs), self.scores(pairs), strict=True):
             if score >= least:
-                figures = [count, summary_rows.float_as_figure(score)]
-                row = summary_rows.encode(SCORED, [b" ".join(tokens)], figures)
+                row = SCORED.encode([b" ".join(tokens), count, score])
                 rows.append((row + len(tokens[0]).to_bytes(4, "big"), 1))
         return Rows.from_pairs(rows)
 

@@ -1,15 +1,33 @@
-"""What a summary asks for beyond a count: groups, further figures, and another order."""
+"""What a summary asks for beyond a count: groups, measures, and another order."""
 
 from itertools import count, islice
 from typing import Any, NamedTuple
 
 from fastwc.checks import as_list, check_names, check_switches
-from fastwc.errors import UsageError
+from fastwc.counting.measures.distinct import Distinct
+from fastwc.counting.measures.layout import Column, Layout, Order
+from fastwc.counting.measures.measure import Measure
+from fastwc.counting.measures.sums import Sum
+from fastwc.errors import UsageError, marked
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 
-SORTS = ("count", "token", "rare")
-_WORD, _DECIMAL = 8, 16
+# Each option's measure, in the order of their columns. Those that take distinct values come last.
+MEASURES: dict[str, Measure] = {"sum": Sum(), "distinct": Distinct()}
+
+_ORDERS: dict[str, Order] = {"token": "keys", "rare": "ascending"}
+SORTS = ("count", *_ORDERS)
+
+
+class Aggregate(NamedTuple):
+    """A measure of one selector's values."""
+
+    option: str
+    selector: Selector
+
+    @property
+    def measure(self) -> Measure:
+        return MEASURES[self.option]
 
 
 class BatchColumns(NamedTuple):
@@ -18,8 +36,7 @@ class BatchColumns(NamedTuple):
     texts: int  # So many columns come first. The tokens of all of them are put in column 0.
     tokens: list[int]
     by: list[int]
-    distinct: int | None
-    sum: int | None
+    measured: list[int]  # one for each aggregate
     width: int
 
 
@@ -27,120 +44,77 @@ class Breakdown(NamedTuple):
     fields: tuple[Selector, ...] = ()  # those of `--field`, if it has several
     by: tuple[Selector, ...] = ()
     by_file: bool = False
-    sum: Selector | None = None
-    distinct: Selector | None = None
+    aggregates: tuple[Aggregate, ...] = ()
     sort: str = "count"
-    g2: bool = False  # for `phrases`, which makes its own rows
     # An `Order` for each column that goes by value, as the input settles them. Those come first.
     orders: tuple[Any, ...] = ()
 
     @property
     def beside(self) -> tuple[Selector, ...]:
-        """The values to read from each record, after its text or its first field."""
-        others = (*self.fields[1:], *self.by, *filter(None, [self.distinct]))
-        if not self.sum:
-            return others
-        from fastwc.inputs.records.values.reading import Reading
+        """The values to read from each record, after its text or its first field.
 
-        return (*others, self.sum.then(Reading(("number",), is_summed=True)))
+        The aggregates' are in reverse, since the reader looks for a sum at the end.
+        """
+        measured = [each.measure.reads(each.selector) for each in reversed(self.aggregates)]
+        return (*self.fields[1:], *self.by, *measured)
 
     def batch_columns(self, texts: int) -> BatchColumns:
         numbers = count(texts)
-        tokens, by = [0, *islice(numbers, self.tokens - 1)], [*islice(numbers, len(self.by))]
-        distinct = next(numbers) if self.distinct else None
-        summed = next(numbers) if self.sum else None
-        return BatchColumns(texts, tokens, by, distinct, summed, width=next(numbers))
+        tokens = [0, *islice(numbers, len(self.fields[1:]))]
+        by, measured = ([*islice(numbers, len(some))] for some in (self.by, self.aggregates))
+        return BatchColumns(texts, tokens, by, measured[::-1], width=next(numbers))
 
     @property
     def groups(self) -> int:
         """How many columns name a row's group."""
         return self.by_file + len(self.by)
 
-    @property
-    def tokens(self) -> int:
-        """How many columns hold its tokens."""
-        return len(self.fields) or 1
+    def measures(self, with_distinct: bool = True) -> tuple[Measure, ...]:
+        measures = (aggregate.measure for aggregate in self.aggregates)
+        return tuple(each for each in measures if with_distinct or not each.takes_distinct)
 
     @property
-    def is_order_alone(self) -> bool:
-        """Whether it asks for plain counts, in another order."""
-        return not self.record_options
-
-    @property
-    def figures(self) -> list[str]:
-        asked = {"count": True, "sum": self.sum, "distinct": self.distinct, "g2": self.g2}
-        return [name for name, is_asked in asked.items() if is_asked]
-
-    @property
-    def figure_sizes(self) -> list[int]:
-        return [_DECIMAL if name == "sum" else _WORD for name in self.figures]
-
-    @property
-    def ranking_figure(self) -> str:
-        return "sum" if self.sum else self.figures[-1]
-
-    @property
-    def rank_bytes(self) -> int:
-        return 0 if self.sort == "token" else _DECIMAL if self.sum else _WORD
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        """A name that a later column has too gets `_` at its end."""
-        names = ["file"] if self.by_file else []
-        names += [selector.text for selector in self.by]
+    def layout(self) -> Layout:
+        """A key's name that a later column has too gets `_` at its end."""
+        columns = [
+            column for measure in (Measure(), *self.measures()) for column in measure.columns
+        ]
+        ranking = next((each for each in self.measures() if each.ranks), Measure()).columns[0].name
+        names = ["file"] * self.by_file + [selector.text for selector in self.by]
         names += [selector.text for selector in self.fields] or ["token"]
-        unique = self.figures
         for name in reversed(names):
-            while name in unique:
+            while any(name == column.name for column in columns):
                 name += "_"
-            unique.insert(0, name)
-        return tuple(unique)
+            columns.insert(0, Column(name))
+        order = _ORDERS.get(self.sort, "descending")
+        return Layout(tuple(columns), self.groups, ranking, order, self.orders)
 
     @property
     def record_options(self) -> list[str]:
         """The options given that need the input itself, and not just its counts."""
         options = {
-            "`--by`": self.by,
+            "`--by`": bool(self.by),
             "`--by-file`": self.by_file,
-            "`--sum`": self.sum,
-            "`--distinct`": self.distinct,
-            "several names in `--field`": self.fields,
-            "phrases": self.g2,
+            **{marked(aggregate.option): True for aggregate in self.aggregates},
+            "several names in `--field`": bool(self.fields),
         }
-        return [name for name, value in options.items() if value]
-
-    def as_written(self) -> dict[str, Any]:
-        """Return plain data, with each selector as the user wrote it."""
-        return {
-            "fields": [selector.text for selector in self.fields],
-            "by": [selector.text for selector in self.by],
-            "by_file": self.by_file,
-            "sum": self.sum and self.sum.text,
-            "distinct": self.distinct and self.distinct.text,
-            "sort": self.sort,
-            **({"g2": True} if self.g2 else {}),
-        }
-
-    @staticmethod
-    def from_written(written: dict[str, Any]) -> "Breakdown":
-        options = dict(written)
-        fields = tuple(map(selectors.parse, options.pop("fields")))
-        g2 = options.pop("g2", False)
-        return make_breakdown(**options)._replace(fields=fields, g2=g2)
+        return [name for name, is_given in options.items() if is_given]
 
 
 def make_breakdown(
-    by: Any = None, by_file: Any = False, sum: Any = None, distinct: Any = None, sort: Any = None
+    by: Any = None, by_file: Any = False, sort: Any = None, **measured: Any
 ) -> Breakdown:
-    """Check the options as the user gave them."""
+    """Check the options as the user gave them. `measured` has those of `MEASURES`."""
     check_switches(by_file=by_file)
     if sort is not None:
         check_names([str(sort)], SORTS, "order")
+    given = [option for option in MEASURES if measured.get(option) is not None]
     return Breakdown(
-        by=tuple(_selector("by", given) for given in as_list(by)),
+        by=tuple(_selector("by", each) for each in as_list(by)),
         by_file=bool(by_file),
-        sum=None if sum is None else _selector("sum", sum),
-        distinct=None if distinct is None else _selector("distinct", distinct),
+        aggregates=tuple(
+            Aggregate(option, _selector(option, measured[option])) for option in given
+        ),
         sort=sort or "count",
     )
 

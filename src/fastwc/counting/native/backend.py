@@ -7,8 +7,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fastwc.counting.job import CountJob
-from fastwc.counting.line_formats import LineFormat
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.line_formats import LineFormat, TableFormat
+from fastwc.counting.measures.layout import Layout
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer
 from fastwc.counting.shortlist import Entries
@@ -56,10 +56,12 @@ class NativeBackend:
 
         return map(Formatter(format).lines, batches)
 
-    def summary_tsv(self, breakdown: Breakdown) -> Callable[[Rows], Bytes] | None:
-        from _fastwc.summary.summarycolumns import tsv
+    def table_lines(
+        self, format: TableFormat, layout: Layout, batches: Iterable[Rows]
+    ) -> Iterator[Bytes]:
+        from _fastwc.summary.columns import TableWriter, split
 
-        return None if breakdown.g2 else lambda rows: tsv(rows, breakdown)
+        return map(TableWriter(format, layout).lines, (split(rows, layout) for rows in batches))
 
     def margins(self, joint: bytes, total: int, seed: int) -> Margins:
         from _fastwc.summary.margins import Margins

@@ -32,15 +32,12 @@ from fastwc.rows import Rows, batches_in
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Outcome
 
-# The figures at the end of a summary's keys: see `_fastwc/summary/figures.pxd`.
-_SUM_BYTES, _DISTINCT_BYTES = 24, 8
-
 
 def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     """After a sieve that fell short, count only the tokens that could still reach the top."""
     job.runtime.report.tell("second pass" if shortfall else "full count")
     breakdown = job.query.breakdown
-    counted = Partitioned(job, _SUM_BYTES if breakdown and breakdown.sum else 0)
+    counted = Partitioned(job, breakdown.measures(with_distinct=False) if breakdown else ())
     unfiltered = partial(partitions.partitioning, counted.spec)
     open_counter: OpenCounter = unfiltered
     if shortfall:
@@ -54,8 +51,8 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     counted.check_room()
     if spills := spills + counted.spills:
         job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
-    if breakdown and breakdown.distinct:
-        counted = _count_again(job, counted)
+    if breakdown and breakdown.measures() != counted.spec.measures:
+        counted = _count_again(counted, Partitioned(job, breakdown.measures()))
     answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()
     tokens = shortfall.tokens if shortfall else answer.tokens + counted.passed_over
     return answer._replace(tokens=tokens)
@@ -75,8 +72,7 @@ def _map(job: CountJob, open_counter: OpenCounter, counted: Partitioned) -> int:
     return spills + tokens.spills
 
 
-def _count_again(job: CountJob, pairs: Partitioned) -> Partitioned:
-    counted = Partitioned(job, pairs.spec.figure_bytes + _DISTINCT_BYTES)
+def _count_again(pairs: Partitioned, counted: Partitioned) -> Partitioned:
     task = partial(partitions.count_again, pairs.spec, counted.spec)
     for value, parts in pairs.reduce("again", task):
         counted.take(Written(*value), parts)
@@ -153,13 +149,13 @@ class _Scattered:
 
     def _first_of_groups(self, k: int) -> Ranked:
         """Each task keeps k rows of a group, but a group may reach over several tasks."""
-        from fastwc.counting.measures import summary_rows
+        from fastwc.counting.measures import layout
 
         breakdown = self._job.query.breakdown
         assert breakdown
         files = self._sorted_files(partial(ranges.sort_groups_to_part, self._spec))
         pieces = Ranked(chain.from_iterable(map(batches_in, files)), files).batches()
-        return Ranked(summary_rows.first_of_groups(pieces, breakdown.groups, k), files)
+        return Ranked(layout.first_of_groups(pieces, breakdown.groups, k), files)
 
     def _sorted_files(self, sorter: Callable[..., None]) -> list[memoryview]:
         return [self._job.runtime.engine.view(part) for _, [part] in self._run(lambda _: sorter)]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
-from typing import Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from _fastwc.rows import pack
 from fastwc.counting.job import CountJob
@@ -13,6 +13,9 @@ from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Outcome, Part, Task
+
+if TYPE_CHECKING:
+    from fastwc.counting.measures.measure import Measure
 
 _LEAST_COMPACTED = 16 << 20
 
@@ -39,7 +42,9 @@ class ChunkCounts(NamedTuple):
 class Partitioned:
     """The files that tasks have written so far."""
 
-    def __init__(self, job: CountJob, figure_bytes: int = 0, name: str = "partition") -> None:
+    def __init__(
+        self, job: CountJob, measures: "tuple[Measure, ...]" = (), name: str = "partition"
+    ) -> None:
         plan, division = job.plan, job.plan.division
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")
         self.spec = TaskSpec(
@@ -50,7 +55,7 @@ class Partitioned:
             plan.most_text,
             files,
             division.weighs,
-            figure_bytes,
+            measures,
         )
         self.shuffle = Shuffle(job.runtime, files)
         self.spills = self.passed_over = 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from _fastwc.count.buckets import Buckets
@@ -21,6 +21,7 @@ from fastwc.runtime.task import Context
 if TYPE_CHECKING:
     from _fastwc.summary.combiner import Combiner
     from _fastwc.summary.totals import Totals
+    from fastwc.counting.measures.measure import Measure
 
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # A record's key seldom repeats once evicted, so its bucket is small.
@@ -37,7 +38,7 @@ class TaskSpec(NamedTuple):
     most_text: int  # no task has more to count, so none needs more room
     partitions: ShuffleSpec
     weighs: bool  # whether tasks report how many tokens each partition has
-    figure_bytes: int = 0  # at the end of each row, which are added up like its count
+    measures: "tuple[Measure, ...]" = ()  # those whose states are at the end of each row
 
     @property
     def bucket_memory(self) -> int:
@@ -112,30 +113,36 @@ def _cache(
     """Make `count` partitions, and the sink that fills them."""
     if spec.query.selection.beside:
         memory = min(memory, count * _KEY_BUCKET_BYTES)
-    if not spec.figure_bytes:
+    if not spec.measures:
         partitions = Partitions(count, memory, write, seed)
         return Cache(partitions, bits, spec.query.kernel), partitions
     from _fastwc.summary.combiner import Combiner
+    from fastwc.counting.native.summary import states
 
     buckets = Buckets(count, memory, write)
-    return Combiner(buckets, bits - 2, seed, spec.figure_bytes), buckets  # Its slots are larger.
+    return Combiner(
+        buckets, bits - 2, seed, states(spec.measures)
+    ), buckets  # Its slots are larger.
 
 
-def _table(spec: TaskSpec, seed: int) -> "Table | Totals":
-    if not spec.figure_bytes:
+def _table(spec: TaskSpec, seed: int, finishes: bool) -> "Table | Totals":
+    if not spec.measures:
         return Table(seed)
     from _fastwc.summary.totals import Totals
+    from fastwc.counting.native.summary import states
 
-    return Totals(seed, spec.figure_bytes)
+    return Totals(seed, states(spec.measures), finishes)
 
 
 def count_again(spec: TaskSpec, next_spec: TaskSpec, numbers: range, context: Context) -> Written:
     """For `--distinct`: partition the distinct keys again, without their values."""
     from _fastwc.summary import keys
+    from fastwc.counting.native.summary import states
 
+    before, after = states(spec.measures), states(next_spec.measures)
     with partitioning(next_spec, context) as counter:
         for _, rows in totals(spec, numbers, context):
-            keys.count_again(rows, spec.figure_bytes, counter.sink)
+            keys.count_again(rows, before, after, counter.sink)
     return counter.written
 
 
@@ -179,7 +186,7 @@ def final_totals(
         return rows
 
     query = spec.query
-    batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context))
+    batches: Iterator[Rows] = (rows for _, rows in totals(spec, numbers, context, True))
     if spec.tokens.late_stop_words:
         from _fastwc.cut.filters import DropRule
 
@@ -188,26 +195,36 @@ def final_totals(
     if query.breakdown:
         from fastwc.counting.native import summary
 
-        batches = summary.rows(query, query.breakdown, batches, spec.seed, spec.memory // 64)
+        batches = summary.rows(query, batches, spec.seed, spec.memory // 64)
     return batches
 
 
-def totals(spec: TaskSpec, numbers: Sequence[int], context: Context) -> Iterator[tuple[int, Rows]]:
-    """Yield each distinct token of some partitions once, in batches with the partition's number."""
-    table = _table(spec, _next_seed(spec.seed))
+def totals(
+    spec: TaskSpec, numbers: Sequence[int], context: Context, finishes: bool = False
+) -> Iterator[tuple[int, Rows]]:
+    """Yield each distinct token of some partitions once, in batches with the partition's number.
+
+    If it `finishes`, the states of any measures become their figures.
+    """
+    new_table = partial(_table, spec, finishes=finishes)
+    table = new_table(_next_seed(spec.seed))
     with shuffle.reading(context, range(numbers[0], numbers[-1] + 1)) as reader:
         for number in numbers:
-            for rows in _add_up(spec, reader.segments(number), table, context):
+            for rows in _add_up(spec, partial(reader.segments, number), table, new_table, context):
                 yield number, rows
             context.advance(1)
 
 
 def _add_up(
-    spec: TaskSpec, segments: Iterator[bytes], table: "Table | Totals", context: Context
+    spec: TaskSpec,
+    segments: Callable[[], Iterator[bytes]],
+    table: "Table | Totals",
+    new_table: Callable[[int], "Table | Totals"],
+    context: Context,
 ) -> Iterator[Rows]:
     """Add up one partition. If its tokens outgrow their memory, split it by another hash."""
     limit = spec.memory // 8
-    for packed in segments:
+    for packed in segments():
         table.add_packed(packed)
         if table.nbytes > limit and len(table) > 1:
             break
@@ -215,20 +232,21 @@ def _add_up(
         if len(table):
             yield table.pop_rows()
         return
+    table.discard()
     seed = _next_seed(table.seed)
     with context.temporary_file() as file:
         writer, reader = SegmentWriter(file), SegmentReader(range(_SPLIT_WAYS))
         cache, parts = _cache(spec, _SPLIT_WAYS, limit, writer.write, seed, bits=2)
-        for packed in chain([bytes(pack(table.pop_rows()))], segments):
+        for packed in segments():
             cache.add_packed(packed)
         cache.flush()
         parts.flush()
         del cache, parts
         writer.finish()
         reader.add_file(file)
-        smaller = _table(spec, _next_seed(seed))
+        smaller = new_table(_next_seed(seed))
         for number in range(_SPLIT_WAYS):
-            yield from _add_up(spec, reader.segments(number), smaller, context)
+            yield from _add_up(spec, partial(reader.segments, number), smaller, new_table, context)
 
 
 def _next_seed(seed: int) -> int:

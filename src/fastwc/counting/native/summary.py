@@ -1,7 +1,7 @@
 """The steps that a summary adds to the tasks of a full count.
 
-feed   records to keys: the token, behind its groups and any value for `--distinct`
-rows   totals to rows whose bytes are in the summary's order
+`feed` turns records into keys with states. `rows` turns their totals into rows whose bytes are in
+the summary's order.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -9,13 +9,15 @@ from functools import partial
 from typing import Any
 
 from _fastwc.cut.sink import Sink
+from _fastwc.measures.measure import States
 from _fastwc.order.rank import rank
 from _fastwc.records.batch import Batch
 from _fastwc.rows import pack
 from _fastwc.summary.keys import KeyMaker
-from _fastwc.summary.summaryrows import GroupTop, RowMaker
-from fastwc.counting.measures import summary_rows, sums
-from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
+from _fastwc.summary.rows import GroupTop, RowMaker
+from fastwc.counting.measures import layout
+from fastwc.counting.measures.breakdown import BatchColumns
+from fastwc.counting.measures.measure import Measure
 from fastwc.counting.native import cutters
 from fastwc.counting.plan import TaskPlan
 from fastwc.counting.query import Query
@@ -27,12 +29,17 @@ _LEAST_SORTED = 1 << 18  # bytes of contenders that are worth a sort
 _MOST_K = 1 << 62
 
 
+def states(measures: Iterable[Measure]) -> States:
+    return States(measure.native() for measure in measures)
+
+
 def feed(task: TaskPlan, spec: ReadSpec, batches: Iterable[Any], counter: Sink) -> None:
     """Give `counter` the keys of some records."""
     breakdown = task.query.breakdown
     assert breakdown
     columns = breakdown.batch_columns(spec.text_columns)
-    keys, tokenize = KeyMaker(counter, columns), _tokenizer(task, spec, columns)
+    keys = KeyMaker(counter, columns, states(breakdown.measures(with_distinct=False)))
+    tokenize = _tokenizer(task, spec, columns)
     for records in batches:
         tokenize(records.batch)
         keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
@@ -82,35 +89,20 @@ def _steps(task: TaskPlan, sink: Sink) -> tuple[cutters.Cutter, Sink]:
     return cutters.in_order(plan, cutters.joined(query.rule, sink), seed, memory)[:2]
 
 
-def rows(
-    query: Query, breakdown: Breakdown, totals: Iterable[Rows], seed: int, memory: int
-) -> Iterator[Rows]:
+def rows(query: Query, totals: Iterable[Rows], seed: int, memory: int) -> Iterator[Rows]:
     """Yield the summary's rows in any order, without most of those that `-k` leaves out."""
-    made = _made(RowMaker(breakdown, query.min_count), totals)
-    if query.k is None or not breakdown.groups:
+    assert query.breakdown
+    made = map(RowMaker(query.breakdown.layout, query.min_count).rows, totals)
+    if query.k is None or not query.breakdown.groups:
         return made
-    return _leaders(_group_top(breakdown, query.k, seed), made, memory)
+    return _leaders(GroupTop(query.breakdown.groups, min(query.k, _MOST_K), seed), made, memory)
 
 
 def first_of_groups(query: Query, ranked: Iterable[Rows], seed: int) -> Iterator[Rows]:
     """Keep the first k of each group, from rows that are in order."""
-    breakdown, k = query.breakdown, query.k
-    assert breakdown and k is not None
-    pieces = map(_group_top(breakdown, k, seed).first, ranked)
-    return summary_rows.first_of_groups(pieces, breakdown.groups, k)
-
-
-def _group_top(breakdown: Breakdown, k: int, seed: int) -> GroupTop:
-    return GroupTop(breakdown.groups, min(k, _MOST_K), seed)
-
-
-def _made(maker: RowMaker, totals: Iterable[Rows]) -> Iterator[Rows]:
-    for batch in totals:
-        try:
-            made = maker.rows(batch)
-        except OverflowError:
-            raise sums.overflow() from None
-        yield made
+    assert query.breakdown and query.k is not None
+    top = GroupTop(query.breakdown.groups, min(query.k, _MOST_K), seed)
+    return layout.first_of_groups(map(top.first, ranked), query.breakdown.groups, query.k)
 
 
 def _leaders(top: GroupTop, batches: Iterable[Rows], memory: int) -> Iterator[Rows]:

@@ -11,9 +11,9 @@ from operator import itemgetter
 from typing import Any
 
 from fastwc.counting.job import CountJob, Mapped
-from fastwc.counting.line_formats import LineFormat
+from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.association import PythonMargins, contrasts
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.measures.layout import Layout
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import Answer, Query
 from fastwc.counting.ranked import Ranked
@@ -63,8 +63,10 @@ class ReferenceBackend:
         for rows in batches:
             yield b"".join([format.line(rows.token(n), rows.counts[n]) for n in range(len(rows))])
 
-    def summary_tsv(self, breakdown: Breakdown) -> None:
-        return None
+    def table_lines(
+        self, format: TableFormat, layout: Layout, batches: Iterable[Rows]
+    ) -> Iterator[Bytes]:
+        return (format.lines(layout, rows) for rows in batches)
 
     def margins(self, joint: bytes, total: int, seed: int) -> PythonMargins:
         return PythonMargins(joint, total)

@@ -2,82 +2,62 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from itertools import chain, groupby, islice, product
 from typing import Any
 
 from fastwc.counting.job import CountJob, Mapped
-from fastwc.counting.measures import summary_rows, sums
 from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.measures.measure import Measure
 from fastwc.counting.query import Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.reference.documents import TextCounter
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.passages import Passage
-from fastwc.inputs.records.values.numbers import scaled
-from fastwc.inputs.records.values.types import Amount, Row, Value, elements
+from fastwc.inputs.records.values.types import Row, Value, elements
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens import steps
 from fastwc.tokens.text import decode, encode
 
 Key = tuple[str | None, ...]  # the groups, and then the tokens
-
-
-class PythonTotals:
-    def __init__(self) -> None:
-        self.counts, self.sums = Counter[Key](), Counter[Key]()
-        self.values: defaultdict[Key, set[str]] = defaultdict(set)
-
-    def add(self, key: Iterable[str | None], count: int, amount: int, values: list[str]) -> None:
-        key = tuple(key)
-        self.counts[key] += count
-        self.sums[key] += amount
-        if values:
-            self.values[key].update(values)
-
-    def to_json(self) -> list[Any]:
-        """Return the arguments of `add` for each key."""
-        values = self.values
-        return [(key, n, self.sums[key], [*values.get(key, ())]) for key, n in self.counts.items()]
-
-    def figures(self, key: Key, names: Iterable[str]) -> list[int]:
-        distinct = len(self.values.get(key, ()))
-        known = {"count": self.counts[key], "sum": self.sums[key], "distinct": distinct}
-        return [known[name] for name in names]
+Totals = dict[Key, list[Any]]  # the count of each key, and then the states of the other measures
 
 
 def of_records(job: CountJob, breakdown: Breakdown) -> Ranked:
-    totals = PythonTotals()
+    measures, totals = (Measure(), *breakdown.measures()), Totals()
     for outcome in job.map("map", partial(_add_chunk, job.query, breakdown, job.corpus.spec)):
-        for total in outcome.value:
-            totals.add(*total)
+        for key, others in outcome.value:
+            states = totals.setdefault(tuple(key), [measure.start() for measure in measures])
+            states[:] = (
+                m.combine(*pair) for m, *pair in zip(measures, states, others, strict=True)
+            )
     return _ordered(job.query, breakdown, totals)
 
 
 def of_counts(query: Query, breakdown: Breakdown, counts: Mapping[str, int]) -> Ranked:
-    totals = PythonTotals()
-    totals.counts.update({(token,): count for token, count in counts.items()})
-    return _ordered(query, breakdown, totals)
+    return _ordered(query, breakdown, {(token,): [count] for token, count in counts.items()})
 
 
 def _add_chunk(
     query: Query, breakdown: Breakdown, spec: ReadSpec, batches: Iterable[Any], context: Context
 ) -> Mapped:
-    totals, columns = PythonTotals(), breakdown.batch_columns(spec.text_columns)
+    measures, totals = (Measure(), *breakdown.measures()), Totals()
+    columns = breakdown.batch_columns(spec.text_columns)
     tokens_of = _tokenizer(query, spec, columns.tokens)
     for records in batches:
         file = [[records.file]] if breakdown.by_file else []
         for row in records.batch.rows():
             groups: list[Any] = [_texts(row[column]) or [None] for column in columns.by]
-            terms = elements(row[columns.sum]) if columns.sum else []
-            amount = sum(scaled(term.number) or 0 for term in terms if isinstance(term, Amount))
-            values = _texts(row[columns.distinct]) if columns.distinct else []
+            values = [[], *(elements(row[column]) for column in columns.measured)]
             for key in product(*file, *groups, *tokens_of(row)):
-                totals.add(key, 1, amount, values)
-    return Mapped(totals.to_json())
+                states = totals.setdefault(key, [measure.start() for measure in measures])
+                states[:] = (
+                    m.add(*pair) for m, *pair in zip(measures, states, values, strict=True)
+                )
+    return Mapped([*totals.items()])
 
 
 def _tokenizer(query: Query, spec: ReadSpec, columns: list[int]) -> Callable[[Row], list[Any]]:
@@ -109,15 +89,14 @@ def _texts(value: Value) -> list[str]:
     return [*map(decode, elements(value))]
 
 
-def _ordered(query: Query, breakdown: Breakdown, totals: PythonTotals) -> Ranked:
-    if any(abs(amount) >= sums.LIMIT for amount in totals.sums.values()):
-        raise sums.overflow()
-    rows, names = [], breakdown.figures
-    for key, count in totals.counts.items():
-        if count >= query.min_count:
-            texts = [None if text is None else encode(text) for text in key]
-            row = summary_rows.encode(breakdown, texts, totals.figures(key, names))
-            rows.append((row, texts[: breakdown.groups]))
+def _ordered(query: Query, breakdown: Breakdown, totals: Totals) -> Ranked:
+    measures, layout, rows = (Measure(), *breakdown.measures()), breakdown.layout, []
+    for key, states in totals.items():
+        finished = (measure.finish(state) for measure, state in zip(measures, states, strict=True))
+        texts = [None if text is None else encode(text) for text in key]
+        row = layout.encode([*texts, *chain.from_iterable(finished)])
+        if states[0] >= query.min_count:
+            rows.append((row, texts[: layout.groups]))
     groups = groupby(sorted(rows), key=lambda pair: pair[1])
     k = None if query.k is None else min(query.k, len(rows))
     kept = [(row, 1) for _, group in groups for row, _ in islice(group, k)]

@@ -1,1 +1,1 @@
-"""Tables and plots for people. They take plain data, and know no class of result."""
+"""Tables and plots for people. They take a table or a grid, and know no class of result."""

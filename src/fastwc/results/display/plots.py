@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import UsageError, require
-from fastwc.results.display import terminal
+from fastwc.results.display.grid import shortened
 from fastwc.runtime import atomic
 
 if TYPE_CHECKING:
@@ -95,8 +95,8 @@ def bars(ax: Axes | None, shown: Sequence[Bar], title: str, unit: str) -> Axes:
     from fastwc.results.display.fonts import drawable
 
     texts, lengths, marks = zip(*shown, strict=True)
-    labels, families = drawable([terminal.shortened(text, _MOST_CHARACTERS) for text in texts])
-    labels = [terminal.shortened(label, _MOST_CHARACTERS) for label in labels]  # Escapes are long.
+    labels, families = drawable([shortened(text, _MOST_CHARACTERS) for text in texts])
+    labels = [shortened(label, _MOST_CHARACTERS) for label in labels]  # Escapes are long.
     places = range(len(shown))  # By number: two tokens may be shortened to one label.
     ax.bar_label(ax.barh(places, lengths, height=0.72), marks, padding=3, fontsize="small")
     ax.set_yticks(places, labels, fontfamily=families, **_AS_TEXT)

@@ -1,8 +1,8 @@
-"""Rows as Arrow record batches, and back. Only tokens with stray bytes are copied."""
+"""Tables as Arrow record batches, and counts back. Only tokens with stray bytes are copied."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,22 +10,50 @@ import pyarrow as pa
 
 from _fastwc.rows import stray_rows
 from fastwc.errors import require
+from fastwc.results.table import Table
 from fastwc.rows import Rows
-from fastwc.tokens.text import as_text
+from fastwc.tokens.text import as_text, encode
 
 SCHEMA = pa.schema(
     [("token", pa.large_string()), ("count", pa.int64()), ("token_bytes", pa.large_binary())]
 )
+_TYPES = {
+    "text": pa.large_string(),
+    "count": pa.int64(),
+    "decimal": pa.decimal128(38, 18),
+    "float": pa.float64(),
+}
 
 
-def stream(batches: Iterable[Rows]) -> Any:
-    return pa.RecordBatchReader.from_batches(SCHEMA, map(to_batch, batches))
+def stream(table: Table) -> Any:
+    """Plain counts have the columns of saved counts."""
+    if table.corpus:
+        return pa.RecordBatchReader.from_batches(SCHEMA, map(to_batch, table.pairs()))
+    from _fastwc.summary.columns import split
+
+    columns = table.layout.columns
+    schema = pa.schema((as_text(encode(column.name)), _TYPES[column.type]) for column in columns)
+    arrays = (map(_array, split(r, table.layout), schema.types) for r in table.ranked.batches())
+    batches = (pa.RecordBatch.from_arrays([*some], schema=schema) for some in arrays)
+    return pa.RecordBatchReader.from_batches(schema, batches)
 
 
-def without_empty_bytes(table: Any) -> Any:
-    """Drop `token_bytes`, unless some token has stray bytes."""
-    is_empty = table["token_bytes"].null_count == len(table)
-    return table.drop_columns("token_bytes") if is_empty else table
+def to_table(table: Table) -> Any:
+    """Plain counts have `token_bytes` only if some token has stray bytes."""
+    whole = stream(table).read_all()
+    is_spare = table.corpus and whole["token_bytes"].null_count == len(whole)
+    return whole.drop_columns("token_bytes") if is_spare else whole
+
+
+def write(path: str, format: str, table: Table) -> None:
+    """Write a plain Arrow or Parquet file, which is not saved counts."""
+    from pyarrow import parquet
+
+    batches = stream(table)
+    open_writer = pa.ipc.new_file if format == "arrow" else parquet.ParquetWriter
+    with open(path, "wb") as file, open_writer(file, batches.schema) as writer:
+        for batch in batches:
+            writer.write_batch(batch)
 
 
 def to_pandas(table: Any) -> Any:
@@ -51,10 +79,18 @@ def to_batch(batch: Rows) -> Any:
     return pa.RecordBatch.from_arrays(columns, schema=SCHEMA)
 
 
-def as_valid_text(batch: Rows) -> Rows:
-    """Show the stray bytes of tokens as `\\xNN`."""
-    strays = stray_rows(batch)
-    return _with_tokens(batch, strays, [as_text(batch.token(row)).encode() for row in strays])
+def _array(column: Rows | memoryview, kind: Any) -> Any:
+    """Convert a column of a summary. A text shows its stray bytes as `\\xNN`."""
+    if isinstance(column, Rows):
+        strays = stray_rows(column)
+        shown = _with_tokens(column, strays, [as_text(column.token(n)).encode() for n in strays])
+        is_valid, buffers = np.asarray(shown.counts), [shown.offsets, shown.data]
+    else:
+        words, buffers = np.frombuffer(column, np.int64), [column]
+        is_wide = kind == _TYPES["decimal"]
+        is_valid = words[1::2] != np.iinfo(np.int64).min if is_wide else np.ones(len(words), bool)
+    validity = np.packbits(is_valid, bitorder="little")
+    return pa.Array.from_buffers(kind, len(is_valid), [*map(pa.py_buffer, [validity, *buffers])])
 
 
 def from_batch(batch: Any) -> Rows:

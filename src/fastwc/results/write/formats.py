@@ -1,24 +1,23 @@
-"""The output formats: their names, and results other than counts as text."""
+"""The names of the output formats, and a table in those that have a line for each row."""
 
 from __future__ import annotations
 
-import codecs
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
+from itertools import chain
 
 from fastwc.checks import check_names
-from fastwc.counting.line_formats import LINE_FORMATS, csv_text, json_text, one_line, tsv_text
+from fastwc.counting.backend import backend_for, choose_kernel
+from fastwc.counting.line_formats import LINE_FORMATS, SENTENCE_END, table_format
 from fastwc.errors import UsageError
-from fastwc.tokens.text import encode
+from fastwc.results.table import Table
+from fastwc.tokens.text import Bytes
 
 TEXT_FORMATS = ("table", *LINE_FORMATS)
 SAVED_FORMATS = ("arrow", "parquet")
-CSV_FORMATS = ("csv", "excel")
 _EXTENSIONS = {".txt": "tsv"} | {
     f".{name}": name for name in ("tsv", "csv", "jsonl", "vocab", *SAVED_FORMATS)
 }
-
-Cell = str | int | float
 
 
 def choose(path: str | os.PathLike[str], format: str | None = None) -> str:
@@ -35,38 +34,25 @@ def choose(path: str | os.PathLike[str], format: str | None = None) -> str:
     return _EXTENSIONS.get(extension, "tsv")
 
 
-def record_lines(
-    format: str,
-    names: Sequence[str],
-    records: Iterable[Sequence[Cell]],
-    allows_line_ends: bool = False,
-) -> Iterator[bytes]:
-    """Yield other results, such as a comparison, in any text format but the table."""
-
-    def cell(value: Cell) -> bytes:
-        if not isinstance(value, str):
-            return str(value).encode()
-        is_escaped = allows_line_ends and LINE_FORMATS[format].between == b"\t"
-        return tsv_text(encode(value)) if is_escaped else text_cell(format, encode(value))
-
-    return lines_of_cells(format, [*map(cell, names)], (map(cell, record) for record in records))
+def check_holds(format: str, options: list[str]) -> None:
+    """Refuse a format that cannot hold a summary. `options` are those that add columns to it."""
+    if format in ("vocab", "token-tsv", "word2vec") and options:
+        raise UsageError(f"the format {format} has only a token and a count, so not {options[0]}")
+    if format == "word2vec":
+        raise UsageError("`--sort` and the format word2vec conflict: word2vec sorts by count")
 
 
-def text_cell(format: str, text: bytes) -> bytes:
-    if format == "jsonl":
-        return b'"%b"' % json_text(text)
-    return csv_text(text) if format in CSV_FORMATS else one_line(text)
-
-
-def lines_of_cells(
-    format: str, names: Sequence[bytes], rows: Iterable[Iterable[bytes]]
-) -> Iterator[bytes]:
-    """Yield any heading, and a line for each row. The names and the cells are escaped already."""
-    between = LINE_FORMATS[format].between
-    if format in CSV_FORMATS:
-        yield (codecs.BOM_UTF8 if format == "excel" else b"") + between.join(names) + b"\n"
-    for cells in rows:
-        if format == "jsonl":
-            yield b"{%b}\n" % b", ".join(map(b": ".join, zip(names, cells, strict=True)))
-        else:
-            yield between.join(cells) + b"\n"
+def lines(format: str, table: Table, kernel: str) -> Iterator[Bytes]:
+    backend, layout, corpus = backend_for(choose_kernel(kernel)), table.layout, table.corpus
+    if not corpus:
+        cells = table_format(format, layout.names, table.allows_line_ends)
+        return chain([cells.heading], backend.table_lines(cells, layout, table.ranked.batches()))
+    pairs = LINE_FORMATS[format].escaping() if table.allows_line_ends else LINE_FORMATS[format]
+    if pairs.blanks and corpus.allows_blanks:
+        pairs.check_rows(table.pairs())
+    heading = pairs.heading
+    if format == "word2vec":
+        if corpus.lines is None:
+            raise UsageError("the format word2vec needs the input's lines; save its Counts instead")
+        heading = pairs.line(SENTENCE_END, corpus.lines)
+    return chain([heading], backend.lines(pairs, table.pairs()))

@@ -1,8 +1,8 @@
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.measures.layout import Layout
 from fastwc.rows import Rows
 
 class RowMaker:
-    def __init__(self, breakdown: Breakdown, min_count: int) -> None: ...
+    def __init__(self, layout: Layout, min_count: int) -> None: ...
     def rows(self, totals: Rows) -> Rows: ...
 
 class GroupTop:

@@ -1,7 +1,7 @@
 """Totals to the rows of a summary, whose bytes are in the summary's order.
 
-`fastwc.counting.measures.summary_rows` describes them. Each has the count 1, so the heap, the ranges and the
-sort of any other count put them in order.
+`fastwc.counting.measures.layout` describes them. Each has the count 1, so the heap, the ranges and
+the sort of any other count put them in order.
 """
 
 cimport cython
@@ -9,9 +9,7 @@ from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
 from _fastwc.buffers cimport Buffer, append, append_number, room
-from _fastwc.summary.cells cimport KEYED_CELL, NULL_CELL, append_cell, size_of_cells
-from _fastwc.records.decimals cimport DIGITS, Decimal
-from _fastwc.summary.figures cimport SUM_BYTES, WORD, Sum
+from _fastwc.summary.cells cimport KEYED_CELL, NULL_CELL, append_cell, is_null, size_of_cells
 from _fastwc.rows cimport (
     Columns, Row, RowsView, RowWriter, ranks_before, row_at, swap_bytes, write_row,
 )
@@ -19,32 +17,33 @@ from _fastwc.cut.sink cimport PADDING
 from _fastwc.count.table cimport Table
 from _fastwc.values.order cimport KEY_BYTES, Orderer
 
-cdef Decimal SUM_LIMIT = 10 ** <object>DIGITS
 cdef uint64_t SIGN = 1ULL << 63
 
 
 @cython.final
 cdef class RowMaker:
-    cdef size_t _groups, _tokens
-    cdef bint _has_sum, _has_distinct, _is_ranked
+    """A total is a key and then its figures. Its count is the first figure of the layout."""
+
+    cdef size_t _groups, _keys, _figure_bytes, _rank_bytes
+    cdef Py_ssize_t _rank_offset  # of the ranking figure among a total's; negative for the count
     cdef uint64_t _flip  # all ones if the ranking figure descends
     cdef int64_t _min_count
     cdef list _owners
     cdef Buffer _orderers  # for each column that is ordered by value, a pointer to its own
 
-    def __cinit__(self, breakdown, int64_t min_count):
-        self._groups, self._tokens, self._min_count = breakdown.groups, breakdown.tokens, min_count
-        self._has_sum, self._has_distinct = bool(breakdown.sum), bool(breakdown.distinct)
-        self._is_ranked = breakdown.sort != "token"
-        self._flip = 0 if breakdown.sort == "rare" else ~0ULL
-        self._owners, self._orderers = [order.native() for order in breakdown.orders], Buffer()
+    def __cinit__(self, layout, int64_t min_count):
+        sizes = {column.name: column.size for column in layout.columns if column.size}
+        self._groups, self._keys = layout.groups, len(layout.columns) - len(sizes)
+        self._figure_bytes, self._min_count = sum(sizes.values()) - sizeof(int64_t), min_count
+        self._rank_bytes, self._flip = layout.rank_bytes, ~0ULL * (layout.order == "descending")
+        self._rank_offset = sum([*sizes.values()][: [*sizes].index(layout.ranking)]) - 8
+        self._owners, self._orderers = [order.native() for order in layout.orders], Buffer()
         cdef void *pointer
         for orderer in self._owners:
             pointer = <void *><Orderer?>orderer
             append(self._orderers, &pointer, sizeof(pointer))
 
     def rows(self, totals):
-        """Raises OverflowError if a sum has too many digits."""
         cdef RowsView view = RowsView(totals)
         cdef RowWriter writer = RowWriter()
         cdef size_t i
@@ -54,28 +53,21 @@ cdef class RowMaker:
         return writer.finish()
 
     cdef inline int _add(self, Row total, RowWriter writer) except -1 nogil:
-        cdef size_t size = total.size - WORD * self._has_distinct - SUM_BYTES * self._has_sum
-        cdef Decimal sum = _narrowed(total.token + total.size - SUM_BYTES) if self._has_sum else 0
-        cdef int64_t distinct = 0
+        cdef size_t size = total.size - self._figure_bytes, last = self._keys - 1
+        cdef const uint8_t *figures = total.token + size
         if total.count < self._min_count:
             return 0
-        if self._has_distinct:
-            memcpy(&distinct, total.token + size, WORD)
-        cdef size_t last = self._groups + self._tokens - 1
         cdef size_t at = self._append_cells(writer.data, total.token, size, 0, self._groups)
-        if self._is_ranked and self._has_sum:
-            self._append_rank(writer.data, <uint64_t>(sum >> 64) ^ SIGN)
-            self._append_rank(writer.data, <uint64_t>sum)
-        elif self._is_ranked:
-            self._append_rank(writer.data, distinct if self._has_distinct else total.count)
-        at += self._append_cells(writer.data, total.token + at, size - at, self._groups, last)
-        self._append_key(writer.data, last, total.token + at, size - at)
-        append_cell(writer.data, total.token + at, size - at)
+        if self._rank_offset < 0:
+            self._append_rank(writer.data, <const uint8_t *>&total.count)
+        else:
+            self._append_rank(writer.data, figures + self._rank_offset)
+        if self._keys > self._groups:
+            at += self._append_cells(writer.data, total.token + at, size - at, self._groups, last)
+            self._append_key(writer.data, last, total.token + at, size - at)
+            append_cell(writer.data, total.token + at, size - at)
         append_number(writer.data, total.count)
-        if self._has_sum:
-            append(writer.data, &sum, sizeof(Decimal))
-        if self._has_distinct:
-            append_number(writer.data, distinct)
+        append(writer.data, figures, self._figure_bytes)
         append_number(writer.offsets, writer.data.size)
         return append_number(writer.counts, 1)
 
@@ -103,18 +95,18 @@ cdef class RowMaker:
                 out.size += KEY_BYTES + 1
         return 0
 
-    cdef inline int _append_rank(self, Buffer out, uint64_t word) except -1 nogil:
-        return append_number(out, swap_bytes(word ^ self._flip))
-
-
-cdef inline Decimal _narrowed(const uint8_t *figures) except? -1 nogil:
-    cdef Decimal number
-    cdef Sum sum
-    memcpy(&sum, figures, SUM_BYTES)
-    memcpy(&number, figures, sizeof(Decimal))
-    if sum.high != -(number < 0) or not -SUM_LIMIT < number < SUM_LIMIT:
-        raise OverflowError
-    return number
+    cdef inline int _append_rank(self, Buffer out, const uint8_t *figure) except -1 nogil:
+        cdef uint64_t word
+        if self._rank_bytes > sizeof(word):
+            if is_null(figure):
+                append_number(out, -1)
+                return append_number(out, -1)
+            memcpy(&word, figure + sizeof(word), sizeof(word))
+            append_number(out, swap_bytes(word ^ SIGN ^ self._flip))
+        if self._rank_bytes:
+            memcpy(&word, figure, sizeof(word))
+            append_number(out, swap_bytes(word ^ self._flip))
+        return 0
 
 
 @cython.final

@@ -1,0 +1,6 @@
+from collections.abc import Iterable
+
+class Measure: ...
+
+class States:
+    def __init__(self, measures: Iterable[Measure]) -> None: ...

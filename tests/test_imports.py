@@ -1,4 +1,4 @@
-"""Imports run one way. Those inside functions, and those only for types, count too."""
+"""Folders stay small, and imports run one way, even those in functions or only for types."""
 
 import ast
 from graphlib import CycleError, TopologicalSorter
@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import fastwc
+
+ROOT = Path(__file__).parents[1]
 
 
 def import_graph(root):
@@ -34,6 +36,23 @@ def test_no_module_imports_itself_by_way_of_others():
     graph["fastwc"] = set()  # It offers the public names, and gives the others only `__version__`.
     assert "fastwc.counting.plan" in graph["fastwc.counting.pipeline"]
     TopologicalSorter(graph).prepare()
+
+
+def modules_in(folder):
+    """A native module's sources and its stub have one name, and count once."""
+    sources = (path for path in folder.iterdir() if path.suffix in (".py", ".pyx", ".c"))
+    return {path.stem for path in sources} - {"__init__", "__main__"}
+
+
+def test_no_folder_has_more_than_fifteen_modules():
+    folders = [path for root in ("src", "_ext") for path in (ROOT / root).glob("**/")]
+    sizes = {str(folder.relative_to(ROOT)): len(modules_in(folder)) for folder in folders}
+    assert sizes["src/fastwc/counting"] and sizes["_ext/_fastwc/cut"]
+    assert {folder: size for folder, size in sizes.items() if size > 15} == {}
+
+
+def test_the_top_of_the_package_has_at_most_four_modules():
+    assert len(modules_in(ROOT / "src/fastwc")) <= 4
 
 
 def test_a_circle_that_hides_in_a_function_is_found(write, tmp_path):

@@ -1,7 +1,7 @@
 """The examples in the manual and in `--help` run, in the order in which they stand.
 
-    sh        each command that calls fastwc succeeds; others, which install and test, are left out
-    console   each command prints what follows it, or if nothing does, succeeds
+    sh        each command that calls fastwc gives a result, and no warning; others are left out
+    console   each command prints what follows it, or if nothing does, is checked as in `sh`
     python    it runs
     pycon     it is a doctest
     a table   a row's command and its Python give the same answer
@@ -30,6 +30,7 @@ EXAMPLE = re.compile(
     re.MULTILINE,
 )
 CALLS_FASTWC = re.compile(r"(^|\| )(\S*/bin/)?fastwc ")
+COUNTS_ALONE = re.compile(r"fastwc (top\d*|count|stats|phrases) [^|>]*")
 
 
 def shell(command):
@@ -42,19 +43,38 @@ def shell(command):
     return subprocess.run(["bash", "-c", command], input="", capture_output=True, encoding="utf-8")
 
 
+def files_here():
+    return {(path, path.stat().st_mtime_ns) for path in Path().rglob("*") if path.is_file()}
+
+
+def check_result(command):
+    """A command succeeds with no warning, and prints or writes what the python kernel does."""
+    before, ended = files_here(), shell(command)
+    assert ended.returncode == 0 and "warning:" not in ended.stderr, f"{command}\n{ended.stderr}"
+    written = [path for path, _ in files_here() - before if path.stat().st_size]
+    assert ended.stdout or written, f"{command} gives no result"
+    if ended.stdout and COUNTS_ALONE.fullmatch(command) and "--kernel" not in command:
+        plain = shell(f"{command.partition(' # ')[0]} --kernel python")
+        assert plain.stdout == ended.stdout, command
+
+
 def run_commands(block, _names=None):
     for command in filter(CALLS_FASTWC.search, re.split(r"\n| && ", block.replace("\\\n", ""))):
         if "://" in command:
             command_line.parse(shlex.split(command, comments=True)[1:])
         else:
-            ended = shell(command)
-            assert ended.returncode == 0, f"{command}\n{ended.stderr}"
+            check_result(command)
 
 
 def run_console(block, _names):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
-        ended = shell(command)
-        assert ended.stdout + ended.stderr == shown if shown else ended.returncode == 0, command
+        if shown:
+            ended = shell(command)
+            assert ended.stdout + ended.stderr == shown, command
+        elif CALLS_FASTWC.search(command):
+            check_result(command)
+        else:
+            assert shell(command).returncode == 0, command
 
 
 def run_python(block, names):

@@ -73,7 +73,7 @@ try:
 except fastwc.FastwcError as error:
     print(error)
 """
-    truncate = Wire("import", r"_ext\.regex\.phrases").does(to(source, CHANGES["truncated"]))
+    truncate = Wire("import", r"_fastwc\.regex\.phrases").does(to(source, CHANGES["truncated"]))
     run = python("-c", program, wires=[truncate]).wait()
     assert run.answer().decode().startswith(f"{source}: truncated during the job")
     assert run.told("its worker died (SIGBUS)")

@@ -20,6 +20,16 @@ def pytest_sessionstart():
 
 
 @pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test with `seed` in `range(N)` runs two seeds by default, and the rest as a sweep."""
+    for item in items:
+        for mark in item.iter_markers("parametrize"):
+            is_seeded = mark.args[:1] == ("seed",) and isinstance(mark.args[1], range)
+            if is_seeded and item.callspec.params["seed"] not in mark.args[1][:2]:
+                item.add_marker("sweep")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_pyfunc_call():
     """Let tests share idle workers, which fastwc reuses only while the environment is the same."""
     os.environ.pop("PYTEST_CURRENT_TEST", None)

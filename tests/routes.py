@@ -17,7 +17,15 @@ ROUTES = {
 }
 IN_CALLER = ["direct", "inline", "inline-reducers"]
 
+
+def sweep(*values):
+    """Mark values of a parameter to run only with `-m sweep` or `-m ""`, as in `.ci/run`."""
+    return [pytest.param(value, marks=pytest.mark.sweep) for value in values]
+
+
 every_kernel = pytest.mark.parametrize("kernel", KERNELS)
+# For a long test of what the kernels share: the other native kernels are part of the sweeps.
+swept_kernels = pytest.mark.parametrize("kernel", [KERNELS[0], *sweep(*KERNELS[1:-1]), "python"])
 both_paths = pytest.mark.parametrize("kernel", ["auto", "python"])
 ignoring_warnings = pytest.mark.filterwarnings("ignore::fastwc.FastwcWarning")
 

@@ -13,7 +13,7 @@ from unittest import mock
 import oracle
 import pytest
 import samples
-from routes import ignoring_warnings, on_routes
+from routes import ignoring_warnings, on_routes, sweep
 
 import fastwc
 from fastwc.counting import pipeline, plan
@@ -200,7 +200,7 @@ class TestFilesThatGrowWithTheInput:
 
 
 @pytest.mark.parametrize("name", ["counts.tsv", "counts.vocab", "counts.csv", "counts.jsonl"])
-@pytest.mark.parametrize("pruning", [[], ["-k", 150_000], ["--min-count", 2]], ids=str)
+@pytest.mark.parametrize("pruning", [["-k", 150_000], *sweep([], ["--min-count", 2])], ids=str)
 def test_workers_write_the_bytes_that_the_caller_would(large, run, write, tmp_path, name, pruning):
     inputs = [
         large[0],

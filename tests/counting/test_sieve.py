@@ -10,14 +10,14 @@ import pyarrow as pa
 import pytest
 import samples
 from pyarrow import parquet
-from routes import KERNELS, ignoring_warnings
+from routes import KERNELS, ignoring_warnings, sweep
 
 import fastwc
 from fastwc.counting.native import sieve
 
 ZIPF = samples.zipf_text(Random(1), 10_000)
 PROVED, NOT_PROVED, NOT_TRIED = "sieve: proved exact", "sieve: not proved", None
-native_kernels = pytest.mark.parametrize("kernel", KERNELS[:-1])
+native_kernels = pytest.mark.parametrize("kernel", [KERNELS[0], *sweep(*KERNELS[1:-1])])
 
 
 @pytest.fixture

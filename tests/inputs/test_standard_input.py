@@ -8,6 +8,7 @@ from random import Random
 import oracle
 import pytest
 import samples
+from routes import sweep
 
 import fastwc
 from fastwc.inputs.storage.shared_memory import SharedMemory
@@ -21,7 +22,7 @@ def tsv(data, **options):
     return "".join(f"{count}\t{token}\n" for token, count in oracle.count(data, **options)).encode()
 
 
-@pytest.mark.parametrize("offset", [0, 1, 4096, 5001])
+@pytest.mark.parametrize("offset", [0, 5001, *sweep(1, 4096)])
 def test_a_redirected_file_is_sieved_from_its_offset_and_used_up(write, run, offset):
     with open(write(TEXT), "rb", buffering=0) as file:
         file.seek(offset)

@@ -4,6 +4,7 @@ from itertools import product
 from random import Random
 
 import pytest
+from routes import KERNELS, sweep
 from tight import PLACES, before_guard
 
 from _fastwc.formats import quotes
@@ -110,6 +111,7 @@ def test_plain_records_need_no_python(kernel, grammar, record, end, place):
     assert compare(kernel, grammar, (record + end) * 9, place)
 
 
+@pytest.mark.parametrize("kernel_name", [KERNELS[0], *sweep(*KERNELS[1:-1])])
 @pytest.mark.parametrize(("grammar", "record", "end"), SAMPLES.values(), ids=SAMPLES)
 def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
     kernel, grammar, record, end

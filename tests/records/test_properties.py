@@ -13,7 +13,7 @@ from random import Random
 import duckdb
 import oracle
 import pytest
-from routes import KERNELS, every_kernel, ignoring_warnings
+from routes import KERNELS, ignoring_warnings, sweep, swept_kernels
 
 import fastwc
 from fastwc.inputs.records.csv.grammar import CsvGrammar
@@ -63,7 +63,7 @@ def test_csv_is_what_python_wrote_at_every_chunk_size(count_small, write, seed):
         assert counts == expected + expected, (text, run)
 
 
-@every_kernel
+@swept_kernels
 def test_larger_csv_is_what_python_wrote(count_small, write, kernel):
     for random in map(Random, range(12)):
         rows = [[any_text(random) for _ in "abc"] for _ in range(1500)]
@@ -88,7 +88,7 @@ def rows_in(grammar, blocks):
     return rows
 
 
-@pytest.mark.parametrize("limit", [12, 1000])
+@pytest.mark.parametrize("limit", [12, *sweep(1000)])
 @pytest.mark.parametrize("dialect", DIALECTS, ids=str)
 def test_cuts_change_no_row_even_in_text_that_is_no_valid_csv(monkeypatch, dialect, limit):
     for name, size in [("LONGEST_ROW", limit), ("REACH", 5), ("_FIRST_STEP", 1)]:
@@ -133,7 +133,7 @@ def test_json_is_what_python_wrote_at_every_chunk_size(count_small, write, seed,
         assert count_small(path, field="a.b", **run) == expected, (text, run)
 
 
-@every_kernel
+@swept_kernels
 @pytest.mark.parametrize("symbol", COMPARISONS)
 def test_numbers_compare_as_decimals_do(write, kernel, symbol):
     random = Random(symbol)
@@ -157,7 +157,7 @@ def events():
     return connection
 
 
-@every_kernel
+@swept_kernels
 @pytest.mark.parametrize(
     ("name", "how"),
     [

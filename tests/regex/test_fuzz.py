@@ -2,11 +2,12 @@
 
 import pytest
 import regex_cases
+from routes import sweep
 
 from fastwc.regex import pcre2_version
 
 
-@pytest.mark.parametrize("first", range(0, 900, 300))
+@pytest.mark.parametrize("first", [0, *sweep(300, 600)])
 def test_filters_cutters_and_replacers_equal_re(first):
     matchers = regex_cases.check(range(first, first + 300))
     assert {"ClassRuns", "PhraseSearch", "re"} <= matchers.keys()

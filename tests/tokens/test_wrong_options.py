@@ -56,8 +56,9 @@ def test_a_wrong_option_is_a_value_error_before_any_input_is_read(options, messa
 def test_numbers_past_64_bits_mean_what_they_say(write, run):
     path, huge = write("elm oak elm"), 10**30
     assert fastwc.top(path, huge, **run) == [("elm", 2), ("oak", 1)]
-    assert fastwc.count(path, min_count=huge, **run) == {}
-    assert fastwc.count(path, min_length=huge, **run) == {}
+    for option in ("min_count", "min_length"):
+        with pytest.warns(fastwc.FastwcWarning, match=f"^0 of .* {option}="):
+            assert fastwc.count(path, **{option: huge}, **run) == {}
     assert fastwc.count(path, chunk_size=huge, **run) == {"elm": 2, "oak": 1}
 
 

@@ -184,7 +184,7 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def _is_ours(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith("fastwc.")
+    return str(frame.f_globals.get("__name__")).startswith(("fastwc.", "_fastwc."))
 
 
 def _for_ipython(shown: BaseException, raised: BaseException, pick: Any) -> list[str]:

@@ -17,18 +17,13 @@ from wordcount import COMMAND, Ending
 
 import fastwc
 
-TEXT = samples.zipf_text(Random(0), 10_000, 200) + samples.raw_text(Random(0), 300)
+TEXT = samples.zipf_text(Random(0), 10_000, 200)
+RAW = TEXT + samples.raw_text(Random(0), 300)
 MAP_TASKS = 40
 
 
 def tsv(pairs):
     return b"".join(b"%d\t%b\n" % (count, oracle.to_bytes(token)) for token, count in pairs)
-
-
-def assert_counted(ending):
-    """The text's NUL bytes get a warning, and nothing else may."""
-    assert (ending.status, ending.out) == (0, tsv(oracle.count(TEXT)))
-    assert all("has NUL bytes" in line for line in ending.err.splitlines()), ending.err
 
 
 @pytest.mark.parametrize(
@@ -43,9 +38,10 @@ def assert_counted(ending):
     ids=["merged-here", "shuffled", "refined", "ngrams", "python"],
 )
 def test_a_count_is_exact(dask_cluster, write, route, rule):
-    inputs = [write(TEXT), write(gzip.compress(TEXT))]
-    counts = fastwc.count(inputs, cluster=dask_cluster.address, chunk_size=20_000, **route, **rule)
-    assert counts.most_common() == oracle.count(TEXT, TEXT, **rule)
+    inputs = [write(RAW), write(gzip.compress(RAW))]
+    run = {"cluster": dask_cluster.address, "chunk_size": 20_000, **route}
+    counts = fastwc.count(inputs, **samples.AS_THEY_ARE, **run, **rule)
+    assert counts.most_common() == oracle.count(RAW, RAW, **rule)
 
 
 @pytest.mark.parametrize("kernel", ["auto", "python"])
@@ -68,8 +64,9 @@ def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, tol
 
 
 def test_the_command_sends_a_pipe_to_the_workers(dask_cluster, run):
-    ending = run("count", "--cluster", dask_cluster.address, "--chunk-size", 20_000, stdin=TEXT)
-    assert_counted(ending)
+    options = ["--cluster", dask_cluster.address, "--chunk-size", 20_000]
+    ending = run("count", *options, "--encoding", "utf-8", "--no-strip-ansi", stdin=RAW)
+    assert ending.output() == tsv(oracle.count(RAW))
 
 
 @pytest.mark.skipif(not os.path.isdir("/proc/self"), reason="needs /proc")
@@ -176,7 +173,7 @@ def test_a_count_survives_one_worker_killed_and_another_frozen(expendable_cluste
     with halfway(expendable_cluster, write(TEXT), tmp_path / "kept") as command:
         expendable_cluster.workers[0].kill()
         expendable_cluster.workers[1].send_signal(signal.SIGSTOP)
-        assert_counted(go_on(command))
+        assert go_on(command).output() == tsv(oracle.count(TEXT))
 
 
 def test_a_checkpoint_goes_on_after_the_scheduler_is_lost(dask_cluster, write, tmp_path, told):

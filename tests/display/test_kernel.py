@@ -16,7 +16,7 @@ QUICK = "fastwc.top('elm.txt', 1, workers=2)"
 ENDLESS = "fastwc.count('endless.txt', pattern='(q+)+b', workers=2)"
 LITTLE_TO_TIME = """
 from functools import partial
-from fastwc.api.bench import bench, generate
+from fastwc.api.bench import generate, timings as bench
 generate.generate, bench._MOST_ROUNDS = partial(generate.generate, size="1MB"), 1
 """
 

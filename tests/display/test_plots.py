@@ -54,8 +54,7 @@ def test_given_axes_are_drawn_on_and_no_figure_is_opened():
 
 
 def test_tokens_stay_text():
-    with pytest.warns(fastwc.FastwcWarning, match="escape sequences"):
-        counts = fastwc.count_texts(["$x$ $\\frac$ <b> \x1b[2J a\udcfe -->"], strip_ansi=False)
+    counts = fastwc.count_texts(["$x$ $\\frac$ <b> \x1b[2J a\udcfe -->"], strip_ansi=False)
     shown = {"$x$", "$\\frac$", "<b>", "\\x1b[2J", "a\\xfe", "-->"}
     assert shown <= set(drawn_texts(counts.plot()))
     assert shown <= set(drawn_texts(counts.compare(fastwc.count_texts(["elm"])).plot()))

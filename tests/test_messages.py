@@ -46,7 +46,7 @@ def test_a_hint_for_a_flag_is_right_or_absent(flag, meant):
         ({"max_length": 3}, "unknown option 'max_length'"),
         ({"group": 1}, "group= needs pattern="),
         ({"min_length": -1}, "min_length must be a whole number from 0 up, not -1"),
-        ({"tokens": "a --lower b"}, "graphemes, not 'a --lower b'"),
+        ({"tokens": "a --lower b"}, "o200k, not 'a --lower b'"),
     ],
 )
 def test_python_is_told_of_keywords(options, message):

@@ -11,6 +11,7 @@ TYPE_CHECKING = False  # Importing `typing` would slow every worker's start.
 if TYPE_CHECKING:
     from fastwc import flow
     from fastwc.api.bench.timings import bench
+    from fastwc.api.bpe import bpe
     from fastwc.api.count import count, count_texts, load, phrases, top
     from fastwc.api.matrix import matrix, matrix_texts
     from fastwc.errors import FastwcError, FastwcWarning
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from fastwc.results.counts import Counts
     from fastwc.results.ranking import Ranking
     from fastwc.results.summary import Summary
+    from fastwc.results.vocabulary import Vocabulary
 
 __all__ = [
     "Counts",
@@ -25,7 +27,9 @@ __all__ = [
     "FastwcWarning",
     "Ranking",
     "Summary",
+    "Vocabulary",
     "bench",
+    "bpe",
     "count",
     "count_texts",
     "flow",
@@ -44,7 +48,9 @@ _HOMES = {
     "FastwcWarning": "errors",
     "Ranking": "results.ranking",
     "Summary": "results.summary",
+    "Vocabulary": "results.vocabulary",
     "bench": "api.bench.timings",
+    "bpe": "api.bpe",
     "flow": "flow",
     "matrix": "api.matrix",
     "matrix_texts": "api.matrix",

@@ -16,7 +16,7 @@ _SYNONYMS = {
     "field": "f fields",
     "pattern": "regex regexp token_pattern",
     "ngram": "ngram_range",
-    "transform": "tokenizer stemmer",
+    "transform": "stemmer",
     "workers": "j jobs n_jobs threads processes",
     "by": "group_by groupby",
 }

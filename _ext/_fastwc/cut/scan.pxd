@@ -54,6 +54,10 @@ cdef extern from "kernels/kernel.h" nogil:
         size_t lines
         bint has_escapes, may_have_padding, is_ascii
 
+    ctypedef enum Pattern:
+        GPT2, CL100K, O200K, GPT2_WORDS, CL100K_WORDS
+
+    enum: PRETOKEN_BATCH
     enum: EDGE_ROOM
     ctypedef size_t (*EdgeFinder)(Text text, Scan *scan, uint32_t *edges) noexcept nogil
 
@@ -84,6 +88,7 @@ cdef extern from "kernels/kernel.h" nogil:
         ) noexcept nogil
         int (*is_utf8)(Text) noexcept nogil
         Survey (*survey)(Text) noexcept nogil
+        size_t (*pretoken_ends)(Text, Pattern, size_t, uint32_t *) noexcept nogil
 
 
 cdef class Kernel:

@@ -59,6 +59,10 @@ typedef struct {
     int has_escapes, may_have_padding, is_ascii;
 } Survey;
 
+/* The published patterns of pre-tokens. The last two cut only where two of them are sure to. */
+typedef enum { GPT2, CL100K, O200K, GPT2_WORDS, CL100K_WORDS } Pattern;
+enum { PRETOKEN_BATCH = 512 };
+
 typedef struct {
     const char *name;
     int (*is_supported)(void);
@@ -90,6 +94,10 @@ typedef struct {
                         uint8_t *breaks);
     int (*is_utf8)(Text text);
     Survey (*survey)(Text text);
+    /* Writes the ends of the pre-tokens from `from` on, and returns how many. It stops after
+     * PRETOKEN_BATCH, or before one that is long, near the text's end, or near a byte that is not
+     * ASCII. `ends` needs room for 64 more. */
+    size_t (*pretoken_ends)(Text text, Pattern pattern, size_t from, uint32_t *ends);
 } KernelFunctions;
 
 extern const KernelFunctions avx512_kernel, avx2_kernel, neon_kernel, portable_kernel;

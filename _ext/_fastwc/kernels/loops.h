@@ -220,6 +220,7 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
     return out - evicted;
 }
 
+#include "pretokens.h"
 #include "regex.h"
 #include "survey.h"
 #include "words.h"
@@ -227,4 +228,4 @@ static TARGET size_t cache_keys(const KeyCache *shared, const Key *keys, size_t 
 #define KERNEL(name) \
     {name, is_supported, space_edges, line_edges, count_lines, find_either, mark_bytes, \
      make_keys, locate_keys, locate_prefixes, cache_keys, is_ascii, class_edges, find_probed, \
-     find_non_ascii, copy_folded, word_edges, find_breaks, is_utf8, survey}
+     find_non_ascii, copy_folded, word_edges, find_breaks, is_utf8, survey, pretoken_ends}

@@ -176,7 +176,7 @@ def _provenance(query: Query, answer: Answer, before: Provenance | None) -> Prov
         earlier = before.documents if before else 0
         documents = None if earlier is None else earlier + index.count
     return Provenance(
-        rule.defining._replace(transform=str(rule.transform)),
+        rule.defining._replace(transform=str(rule.transform), tokenizer=str(rule.tokenizer)),
         answer.stats.bytes,
         answer.stats.lines,
         answer.tokens,

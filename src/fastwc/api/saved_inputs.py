@@ -13,6 +13,7 @@ from fastwc.results.provenance import Provenance, combine
 from fastwc.results.saved import filters
 from fastwc.results.saved.files import SavedFile
 from fastwc.runtime.settings import Settings
+from fastwc.tokens.rule import PRETOKENS
 
 
 def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
@@ -20,6 +21,8 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
     if query.breakdown and (options := query.breakdown.record_options):
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
     saved = file.provenance.rule
+    if saved.cut in PRETOKENS and query.rule.stop_words:
+        raise UsageError(f"{name}: holds pre-tokens, whose spaces `--stop-words` cannot match")
     if different := filters.unmet(saved, query.rule_beside(saved), request.names_rule):
         flags = ", ".join(map(marked, different))
         raise UsageError(f"{name}: was counted with another token rule: {flags}")

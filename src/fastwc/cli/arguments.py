@@ -60,6 +60,20 @@ def _phrases(parser: ArgumentParser) -> None:
             action.help = SUPPRESS
 
 
+def _bpe(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
+    add("--vocab-size", type=int, metavar="N", help="with the 256 bytes and each --special")
+    add("--tokens", metavar="KIND", help="the pre-tokens: gpt2 (the default), cl100k or o200k")
+    add("--special", metavar="TEXT", action="append", help="a token of its own; repeats")
+    add("--min-count", type=int, metavar="N", help="leave out pre-tokens that are rarer")
+    add("--document", metavar="KIND", help="line, to cut each line by itself")
+    add("-o", "--output", metavar="FILE", help="write to FILE (default: standard output)")
+    add("--force", action="store_true", help="replace a file that is not fastwc's output")
+    flags.add_selection(parser)
+    flags.add_running(parser)
+
+
 def _bench(parser: ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", metavar="FILE", help="default: generated text")
     parser.add_argument("-k", type=int, metavar="N", help="time the top N (default: 10)")
@@ -89,6 +103,7 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "merge": ("SAVED ... -o FILE", _merge),
     "compare": ("A B", _compare),
     "phrases": ("[INPUT ...]", _phrases),
+    "bpe": ("[INPUT ...] --vocab-size N", _bpe),
     "bench": ("[FILE]", _bench),
     "generate": ("FILE", _generate),
     "completions": ("SHELL", _completions),

@@ -48,7 +48,7 @@ def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
         raise UsageError(f"name a command first, as in: fastwc top10 {name}")
     check_names([name], COMMANDS, "command")
 
-    takes_inputs = name in ("top", "count", "stats", "phrases")
+    takes_inputs = name in ("top", "count", "stats", "phrases", "bpe")
     given: dict[str, Any] = {"inputs": rest}
     # Importing argparse takes a tenth of a small count's time, and bare inputs do not need it.
     if not takes_inputs or any(word.startswith("-") for word in rest):

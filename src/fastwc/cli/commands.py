@@ -116,6 +116,24 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     output.write_result(summary_of(_find(inputs, request, output), request))
 
 
+def bpe(inputs: list[str], vocab_size: int | None = None, **options: Any) -> None:
+    """Train a byte-level BPE, and write its tokenizer.json.
+
+    fastwc bpe shards/ --tokens cl100k --vocab-size 32000 -o tokenizer.json
+    fastwc bpe pretokens.arrow --vocab-size 50000 --min-count 2 -o tokenizer.json
+    """
+    from fastwc.api import bpe as training
+
+    if vocab_size is None:
+        raise UsageError("bpe needs `--vocab-size`, such as 32000")
+    output = Output(options, fixed_format="tokenizer.json")
+    request = training.parse_options(vocab_size, options)
+    sources = output.left_out_of(evaluation.find(inputs, request.query), inputs)
+    output.spare(sources)
+    vocabulary = training.train(evaluation.sort_sources(sources), vocab_size, options)
+    output.write([vocabulary.to_str().encode()])
+
+
 def bench(file: str | None = None, **options: Any) -> None:
     """Time the native path against pure Python; both must agree.
 
@@ -154,7 +172,7 @@ def completions(shell: str, commands: Commands) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     command.__name__: command
-    for command in (top, count, stats, merge, compare, phrases, bench, generate, completions)
+    for command in (top, count, stats, merge, compare, phrases, bpe, bench, generate, completions)
 }
 
 

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
 
 
 class Output:
-    def __init__(self, options: dict[str, Any], can_save: bool = True) -> None:
+    def __init__(
+        self, options: dict[str, Any], can_save: bool = True, fixed_format: str = ""
+    ) -> None:
         """Take the output's options out of a command's."""
         self._path: str | None = options.pop("output", None)
         self._plot: str | None = options.pop("plot", None)
@@ -32,7 +34,9 @@ class Output:
         format = options.pop("format", None)
         if self._path == "":  # An unset shell variable gives this.
             raise UsageError("-o needs the name of a file")
-        if self._path in (None, "-"):
+        if fixed_format:
+            self._path, self.format = None if self._path == "-" else self._path, fixed_format
+        elif self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")
             if can_save and format in formats.SAVED_FORMATS:
                 raise UsageError(f"--format {format} is written only to a file; give -o FILE")
@@ -49,7 +53,8 @@ class Output:
         for path in written:
             atomic.check_writable(path)
         self._existing = {path: kind for path, kind in written.items() if os.path.isfile(path)}
-        lists = (os.path.expanduser(options.get(name, "")) for name in ("stop_words", "only"))
+        read = ("stop_words", "only", "tokenizer")
+        lists = (os.path.expanduser(options.get(name, "")) for name in read)
         self._spare_inputs([Source(path, path, "text") for path in lists if os.path.isfile(path)])
 
     def left_out_of(self, sources: list[Source], names: Sequence[str]) -> list[Source]:

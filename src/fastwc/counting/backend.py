@@ -22,6 +22,7 @@ from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.association import Margins
+    from fastwc.tokens.models.merges import Trainer
 
 KERNELS = ("auto", "avx512", "avx2", "neon", "portable", "python")
 
@@ -56,6 +57,9 @@ class Backend(Protocol):
     ) -> Sequence[float]:
         """Return the G² of each token of A against B; or -1, unless it is typical of A."""
 
+    def trainer(self) -> Trainer:
+        """Make what finds the merges of BPE."""
+
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         """Make the function that leaves out the rule's stop words and short tokens."""
 
@@ -88,5 +92,5 @@ def read_spec(query: Query) -> ReadSpec:
     spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
     if query.only and not query.only.is_ascii:  # In another encoding, an entry would miss its word.
         spec = spec.for_step("`--only`")
-    has_boundaries = query.rule.has_boundaries or query.wants_matrix
+    has_boundaries = query.rule.has_boundaries or query.wants_matrix or query.rule.is_of_model
     return spec._replace(gives_passages=has_boundaries and not query.selection.keeps_records_apart)

@@ -50,10 +50,12 @@ def _with_formats(query: Query, files: Files) -> Query:
         [source for source in files.sources if source.is_plain and source.size],
     )
     minds_documents = rule.doc_freq or rule.document or rule.has_paragraphs or query.wants_matrix
-    if plain and selection.has_records and minds_documents and rule.document != "file":
+    is_mixed = plain and selection.has_records
+    if is_mixed and (rule.is_of_model or (minds_documents and rule.document != "file")):
+        cure = "and add up the saved counts" if rule.is_of_model else "or give `--document file`"
         raise UsageError(
             f"{next(unbundled(plain)).name}: is plain text, and other inputs are records, whose "
-            "documents differ; count them apart, or give `--document file`"
+            f"documents differ; count them apart, {cure}"
         )
     return query._replace(selection=selection).with_default_scope()
 
@@ -69,6 +71,8 @@ def _with_documents(query: Query, corpus: Corpus) -> Query:
             f"the saved counts were made with `--transform` {rule.transform!r}, which is never "
             "imported from a file; to count text with them, give it again"
         )
+    if rule.is_of_model:
+        _check_model(query, corpus)
     if not (rule.has_boundaries or query.wants_matrix):
         return query
     kinds = corpus.kinds_of_documents()
@@ -86,6 +90,22 @@ def _with_documents(query: Query, corpus: Corpus) -> Query:
     if rule.doc_freq and rule.document == "file" and not query.rule.document:
         _refuse_one_file(corpus)
     return query._replace(rule=rule)
+
+
+def _check_model(query: Query, corpus: Corpus) -> None:
+    rule, selection = query.rule, query.selection
+    if rule.tokenizer and not hasattr(rule.tokenizer, "content"):
+        raise UsageError(
+            "the saved counts were made with a tokenizer, which they do not hold; "
+            "to count text with them, give `--tokenizer` again"
+        )
+    picks_lines = selection.text_tests if corpus.spec.selectors else selection.line_tests
+    if picks_lines and rule.document != "line":
+        option = "`--grep`" if selection.grep else "`--exclude-lines`"
+        raise UsageError(
+            f"{option} picks lines, but a model's tokens are cut from whole documents; "
+            "give `--document line`, or pick records with `--where`"
+        )
 
 
 def _refuse_one_file(corpus: Corpus) -> None:

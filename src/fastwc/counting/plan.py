@@ -72,7 +72,7 @@ class TokenPlan(NamedTuple):
     span_rule: Rule  # the steps that are left for a refiner, up to any transform
     kernel: str
     unit: Literal["text", "records", "documents"]  # what a map task takes apart
-    cutter: Literal["values", "lines", "field", "pattern", "ascii", "spaces"]
+    cutter: Literal["values", "lines", "field", "pattern", "ascii", "spaces", "model"]
     lowers: bool  # whether the kernels fold the case of ASCII spans
     # What `--replace` is natively applied to: a summary's columns, each span as it is cut, or each
     # distinct span once it is counted. It is empty if the refiner does that, or no one need.
@@ -242,7 +242,7 @@ def plan_tokens(query: Query) -> TokenPlan:
     spans = rule.before_transform
     if replaces in ("columns", "spans"):
         spans = spans._replace(replace=())
-    refines_all = spans.cut == "graphemes" or bool(spans.replace)
+    refines_all = spans.cut in ("graphemes", "tokenizer") or bool(spans.replace)
     if rule.ngram > 1 and spans.cut not in ("space", "words"):
         refines_all = spans.rewrites
     lowers = rule.folds_case and not refines_all
@@ -250,6 +250,8 @@ def plan_tokens(query: Query) -> TokenPlan:
     cuts_words = rule.cut == "words" and not (refines_all and rule.ngram > 1)
     if cuts_words or (rule.cut == "space" and lowers):
         cutter = "ascii"
+    elif rule.is_of_model:
+        cutter = "model"
     unit: Any = "documents" if rule.has_boundaries or query.wants_matrix else "text"
     # Under `--only`, an unlisted stop word would never reach the place where it is dropped.
     drops_late = not in_order and not query.only
@@ -418,7 +420,7 @@ def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Worklo
         return "the python kernel has none"
     if query.breakdown:
         return "a summary is wanted"
-    if query.rule.has_documents:
+    if query.rule.has_documents or query.rule.is_of_model:
         return "a sample shows no whole documents"
     if query.rule.transform:
         return "a transform needs each distinct token"

@@ -32,6 +32,7 @@ class ReadSpec(NamedTuple):
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch
+    model_cuts: Cuts | None = None  # those that keep a model's tokens, if lines are no documents
 
     @property
     def gives_values(self) -> bool:
@@ -70,7 +71,13 @@ class ReadSpec(NamedTuple):
     def text_columns(self) -> int:
         """How many of a batch's columns hold its text, or its first field."""
         beside = self.selection.beside
-        return len(self.selectors) - len(beside) if beside else 1
+        return len(self.selectors) - len(beside) if self.gives_records else 1
+
+    @property
+    def gives_records(self) -> bool:
+        """Whether a summary takes the text of each record apart."""
+        by_file = self.selection.by_file and self.model_cuts and self.selectors
+        return bool(self.selection.beside or by_file)
 
     @property
     def reads_records(self) -> bool:
@@ -81,7 +88,7 @@ class ReadSpec(NamedTuple):
     @property
     def text_cuts(self) -> Cuts:
         """Where the selected text may be cut."""
-        return cuts_for(self.needs_lines or self.selection.filters_lines)
+        return self.model_cuts or cuts_for(self.needs_lines or self.selection.filters_lines)
 
     @property
     def cuts(self) -> Cuts:
@@ -145,6 +152,8 @@ def make_spec(
         selection = selection._replace(delimiter=delimiter, quoted=quoted)
     _check_format(selection, rule)
     spec, beside = ReadSpec(selection, needs_lines, scanner), selection.beside
+    if rule.is_of_model:
+        spec = _for_model(spec, rule)
     if keys is not None:
         spec = spec._replace(selectors=keys, gives="dicts")
     elif selection.columns:  # A numbered field is then one of their text, and the cutter finds it.
@@ -160,6 +169,15 @@ def make_spec(
     if option := characters.needed_to_pick(selection, spec.all_selectors):
         return spec._replace(needs_characters=option)
     return spec.for_step(characters.needed_by(rule))
+
+
+def _for_model(spec: ReadSpec, rule: Rule) -> ReadSpec:
+    """A model sees each document as it is, and whole."""
+    from fastwc.tokens.models.cuts import cuts_of
+
+    selection = spec.selection._replace(is_verbatim=True, strip_ansi=False)
+    cuts = None if rule.document == "line" else cuts_of(rule.model_pattern)
+    return spec._replace(selection=selection, model_cuts=cuts)
 
 
 def _check_format(selection: Selection, rule: Rule) -> None:

@@ -66,6 +66,7 @@ class Selection(NamedTuple):
     by_file: bool = False
     files: FileChoice = FileChoice()
     strip_ansi: bool = True
+    is_verbatim: bool = False  # whether marks and padding stay, since the tokens are a model's
     # What `discover.classification` has found out from the files.
     has_records: bool = False  # whether some are records, even if no option says so
     implies_column: bool = False  # whether `columns` is the column `text`, which nobody named

@@ -49,6 +49,11 @@ def add_pruning(parser: ArgumentParser, k_help: str, lists: bool = True) -> None
 
 
 def add_text(parser: ArgumentParser) -> None:
+    add_selection(parser)
+    _add_rule(parser)
+
+
+def add_selection(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("which files (GLOB is as in .gitignore)").add_argument
     each = partial(add, metavar="GLOB", action="append")
     each("--include", help="read only these files of folders and archives; repeats")
@@ -98,9 +103,18 @@ def add_text(parser: ArgumentParser) -> None:
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
     add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")
 
+
+def _add_rule(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what a token is").add_argument
     once = partial(add, action=_Once)
-    add("--tokens", metavar="KIND", help="space (the default), words, lines or graphemes")
+    add(
+        "--tokens",
+        metavar="KIND",
+        help="space (the default), words, lines or graphemes; "
+        "or the pre-tokens of gpt2, cl100k or o200k",
+    )
+    add("--special", metavar="TEXT", action="append", help="a pre-token of its own; repeats")
+    once("--tokenizer", metavar="FILE", help="the tokens of a tokenizer.json, or of a Hub's model")
     once(
         "--field",
         metavar="WHICH",

@@ -66,6 +66,8 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
 
         only, saved = shortlist.parse(only, settings)
         rule = shortlist.completed(rule, saved, steps) if saved else rule
+    if rule.is_of_model and options.get("strip_ansi"):
+        raise UsageError("`--strip-ansi` conflicts with a model's tokens, which keep the escapes")
     if rule.delimiter or rule.quoted:  # The rule keeps these, but has no place for `--no-quoted`.
         splitting = {"delimiter": None, "quoted": None if rule.quoted else splitting["quoted"]}
     query = Query(

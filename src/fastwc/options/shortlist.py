@@ -22,7 +22,7 @@ from fastwc.rows import Rows
 from fastwc.runtime.settings import Settings
 from fastwc.tokens import stop_lists
 from fastwc.tokens.cuts import cuts_for
-from fastwc.tokens.rule import Rule, cut_of_entries
+from fastwc.tokens.rule import PRETOKENS, Rule, cut_of_entries
 from fastwc.tokens.text import decode, encode, is_utf8, normalise
 
 if TYPE_CHECKING:
@@ -30,8 +30,10 @@ if TYPE_CHECKING:
 
 # For each step of a rule: the options that choose it, and the members that hold it.
 _STEPS = {
-    ("tokens", "field", "pattern"): (
+    ("tokens", "field", "pattern", "tokenizer"): (
         "cut",
+        "special",
+        "tokenizer",
         "field",
         "selector",
         "delimiter",
@@ -126,6 +128,10 @@ def _blocks(source: Source) -> Iterator[bytes]:
 
 
 def _of_text(name: str, text: Iterable[bytes], rule: Rule) -> Iterator[bytes]:
+    if rule.cut in PRETOKENS:
+        raise UsageError(
+            f"{name}: a list has no room for the spaces of pre-tokens; give `--only` saved counts"
+        )
     for number, lines in enumerate(text):
         if number == 0:
             if format := signatures.format_of_counts(lines):
@@ -158,6 +164,10 @@ def _check(name: str, entries: list[str], rule: Rule, is_file: bool = False) -> 
 
 def _of_collection(tokens: list[str], rule: Rule) -> Entries:
     try:
+        if rule.cut in PRETOKENS:  # Their spaces and line ends are part of them.
+            fold = rule.fold_function or str
+            yield Rows.from_pairs([(encode(fold(token)), 1) for token in tokens])
+            return
         _check("the list", tokens[:_CHECKED], rule)
         for start in range(0, len(tokens), _AT_ONCE):
             batch = tokens[start : start + _AT_ONCE]

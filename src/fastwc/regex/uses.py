@@ -62,6 +62,8 @@ def _replace_routes(rule: Rule) -> list[Route]:
     found = [replacing.route_of(pattern, text) for pattern, text in rule.replace]
     if rule.ngram > 1:
         return [route.left_to_re("n-grams need one token at a time") for route in found]
+    if rule.is_of_model:
+        return [route.left_to_re("a pre-token may hold a line end") for route in found]
     if not all(route.matcher for route in found):
         return [route.left_to_re("another `--replace` needs it") for route in found]
     return found

@@ -31,6 +31,9 @@ _OPEN_ESCAPE = rb"\x1b(?:[\]PX^_][^\x07\r\n]*|\[?[ -?]*)"
 class Cuts:
     """Finds cuts at line ends, or, unless `whole_lines`, at any white space."""
 
+    ends_lines = True  # whether a text that lacks its last line end is given one
+    cure = ""  # for a unit that is too long
+
     def __init__(self, whole_lines: bool) -> None:
         self._separators = _LINE_ENDS if whole_lines else _SPACES
         self.unit = "line" if whole_lines else "token"

@@ -11,7 +11,8 @@ from fastwc.errors import UsageError
 from fastwc.tokens import fields, patterns, selectors, stop_lists
 from fastwc.tokens.selectors import Selector
 
-KINDS = ("space", "words", "lines", "graphemes")
+PRETOKENS = ("gpt2", "cl100k", "o200k")
+KINDS = ("space", "words", "lines", "graphemes", *PRETOKENS)
 DOCUMENTS = ("line", "paragraph", "record", "file")
 SCOPES = ("line", "clause", "paragraph", "document")  # of n-grams
 MOST_NGRAM = 64
@@ -20,7 +21,9 @@ Regex = str | re.Pattern[str]
 
 
 class RuleOptions(TypedDict, total=False):
-    tokens: Literal["space", "words", "lines", "graphemes"] | None
+    tokens: Literal["space", "words", "lines", "graphemes", "gpt2", "cl100k", "o200k"] | None
+    special: str | Sequence[str] | None
+    tokenizer: Any  # a path, a name on the Hugging Face Hub, or an object with `to_str`
     field: int | str | Sequence[int | str] | None
     delimiter: str | None
     quoted: bool
@@ -41,7 +44,7 @@ class RuleOptions(TypedDict, total=False):
 class Rule(NamedTuple):
     """Equal rules make the same tokens, so their counts can be added."""
 
-    cut: str = "space"  # one of KINDS, "field" or "pattern"
+    cut: str = "space"  # one of KINDS, "field", "pattern" or "tokenizer"
     field: tuple[tuple[int, int], ...] = ()  # (first, last): from 1, or back from -1
     delimiter: str = ""  # empty for runs of spaces and tabs
     quoted: bool = False
@@ -60,6 +63,18 @@ class Rule(NamedTuple):
     document: str = ""  # one of DOCUMENTS; until the input is known, empty for the default
     doc_freq: bool = False
     joint: str = " "  # of an n-gram's tokens; only `phrases` has another, and never saves it
+    special: tuple[str, ...] = ()  # sorted
+    tokenizer: str = ""  # a file's digest; a `Tokenizer`, if the file is there too
+
+    @property
+    def is_of_model(self) -> bool:
+        """Whether tokens are cut from each document's exact text, line ends and all."""
+        return self.cut in PRETOKENS or self.cut == "tokenizer"
+
+    @property
+    def model_pattern(self) -> str:
+        """The pattern whose safe cuts hold for a model's tokens; empty if there are none."""
+        return getattr(self.tokenizer, "cuts_like", "") if self.tokenizer else self.cut
 
     @property
     def field_selector(self) -> Selector:
@@ -117,7 +132,7 @@ class Rule(NamedTuple):
     @property
     def allows_line_ends(self) -> bool:
         """Whether a token can hold one, as a record's value or a replacement can."""
-        return self.cut == "field" or bool(self.replace or self.transform)
+        return self.cut == "field" or self.is_of_model or bool(self.replace or self.transform)
 
     @property
     def allows_blanks(self) -> bool:
@@ -142,7 +157,7 @@ class Rule(NamedTuple):
     @property
     def rewrites(self) -> bool:
         """Whether a span of the text can become other tokens than itself."""
-        segments = self.cut in ("words", "graphemes")
+        segments = self.cut in ("words", "graphemes", "tokenizer")
         return segments or bool(self.replace or self.transform) or self.folds_case
 
     @property
@@ -177,9 +192,11 @@ def make_rule(
     ngram_within: Any = None,
     document: Any = None,
     doc_freq: Any = False,
+    special: Any = None,
+    tokenizer: Any = None,
 ) -> Rule:
     """Check the options as the user gave them."""
-    cuts = {"tokens": tokens, "field": field, "pattern": pattern}
+    cuts = {"tokens": tokens, "field": field, "pattern": pattern, "tokenizer": tokenizer}
     chosen = [name for name, value in cuts.items() if value is not None]
     if len(chosen) > 1:
         raise UsageError(f"`--{chosen[0]}` and `--{chosen[1]}` conflict: choose one way to cut")
@@ -210,6 +227,11 @@ def make_rule(
         doc_freq=bool(doc_freq),
     )
     rule = _with_ngrams(rule, 1 if ngram is None else ngram, ngram_within or "line")
+    if rule.is_of_model or special is not None:
+        from fastwc.tokens.models import options
+
+        steps = rule._asdict() | {"stop_words": stop_words}
+        rule = rule._replace(**options.members(steps, tokenizer, special, ngram_within))
     if transform is not None:
         from fastwc.tokens import transforms
 
@@ -228,6 +250,8 @@ def make_rule(
 def cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
     """Return the rule's cut, to check a list's entries with; None if any text can be a token."""
     if rule.replace or rule.transform or rule.group or rule.cut in ("lines", "field"):
+        return None
+    if rule.is_of_model:
         return None
     if rule.cut == "pattern":
         return patterns.matcher(rule.pattern, rule.group)

@@ -17,7 +17,13 @@ from fastwc.tokens.text import decode, encode
 
 
 def cutter(rule: Rule) -> Callable[[str], Iterable[str]]:
-    """Make the function that gives the spans of a line."""
+    """Make the function that gives the spans of a line, or for a model those of a document."""
+    if rule.cut == "tokenizer":
+        return lambda text: (text,) if text else ()
+    if rule.is_of_model:
+        from fastwc.tokens.models import pretokens
+
+        return pretokens.cutter(rule.cut, rule.special)
     if rule.cut == "lines":
         return lambda line: (line,) if line else ()
     if rule.cut == "field":
@@ -37,6 +43,7 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
         return _transforming(rule)
     has_segments = rule.cut in ("words", "graphemes")
     segment = segments.segmenter(rule.cut, rule.clause_test) if has_segments else None
+    segment = getattr(rule.tokenizer, "tokens_of", segment)
     substitutions = [partial(re.compile(pattern).sub, text) for pattern, text in rule.replace]
     fold, stop_words, min_length = rule.fold_function, rule.stop_words, rule.min_length
 

@@ -19,6 +19,7 @@ from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.association import Margins
+    from fastwc.tokens.models.merges import Trainer
 
 
 class NativeBackend:
@@ -74,6 +75,11 @@ class NativeBackend:
         from _fastwc.summary.margins import contrasts
 
         return contrasts(rows, counts_b, totals)
+
+    def trainer(self) -> Trainer:
+        from _fastwc.models.merges import Trainer
+
+        return Trainer()
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         from _fastwc.cut.filters import DropRule

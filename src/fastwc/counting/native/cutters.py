@@ -145,6 +145,10 @@ def _refiner(rule: Rule) -> "Refiner":
     from _fastwc.cut.refine import Refiner, Translator
     from fastwc.tokens import normal_forms, segments, steps
 
+    if rule.tokenizer:
+        from _fastwc.models.encoder import Encoder
+
+        return Encoder(rule)
     segment, translate = segments.batch_segmenter(rule.cut), Translator(normal_forms.MAPPING)
     fold = partial(normal_forms.fold, translate=translate) if rule.fold else None
     return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS, fold)
@@ -157,6 +161,8 @@ def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:
         from _fastwc.cut.ascii import AsciiCutter
 
         return AsciiCutter(kernel, rule.cut == "words", plan.lowers, aside).cut
+    if plan.cutter == "model":
+        return _model_cutter(rule, kernel)
     if plan.cutter == "values":
         return lambda records, sink: records.batch.give(0, sink)
     if plan.cutter == "lines":
@@ -171,3 +177,21 @@ def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:
         cutter = regex.PatternCutter(rule.pattern, rule.group, rule.ngram > 1, kernel)
         return cutter.cut_in_place if rule.has_boundaries else cutter.cut
     return kernel.cut_spaces
+
+
+def _model_cutter(rule: Rule, kernel: Kernel) -> Cutter:
+    """A tokenizer is given the text between safe cuts, which is about a word."""
+    from _fastwc.models.pretokens import PretokenCutter
+    from fastwc.inputs.read.passages import as_passage
+    from fastwc.tokens.models.pretokens import classes_of
+
+    pattern, specials = rule.model_pattern, map(encode, rule.special)
+    if rule.tokenizer and pattern:
+        pattern = "gpt2 words" if pattern == "gpt2" else "cl100k words"
+    cutter = PretokenCutter(kernel, pattern, specials, rule.document == "line", classes_of)
+
+    def cut(block: Any, sink: Sink) -> None:
+        passage = as_passage(block)
+        cutter.cut(passage.text, passage.record_ends, sink)
+
+    return cut

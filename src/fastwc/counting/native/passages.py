@@ -30,7 +30,7 @@ class PassageCutter:
         chain = cutters.in_order(plan, self._joined, seed, memory, self._crossing_to)
         self._cut, self._first, self._tells_places = chain
         self._crossing = self._crossing_to(self._first)
-        self._names_files = names_files
+        self._names_files, self._is_of_model = names_files, plan.rule.is_of_model
         self._files: list[str] = []
 
     def cut(self, passage: Passage) -> None:
@@ -40,7 +40,7 @@ class PassageCutter:
             return
         boundaries.begin(text, passage.record_ends)
         if text and self._tells_places:
-            self._cut(text, self._crossing)
+            self._cut(passage if self._is_of_model else text, self._crossing)
         elif text:
             for start, end in pairwise([0, *boundaries.positions(), len(text)]):
                 self._crossing.offset = start

@@ -24,6 +24,7 @@ from fastwc.inputs.scanner import Scanner
 from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens import steps
+from fastwc.tokens.models.merges import Trainer
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes, decode, encode, split_lines
 
@@ -71,6 +72,9 @@ class ReferenceBackend:
     def margins(self, joint: bytes, total: int, seed: int) -> PythonMargins:
         return PythonMargins(joint, total)
 
+    def trainer(self) -> Trainer:
+        return Trainer()
+
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         refine = steps.refiner(Rule(stop_words=rule.stop_words, min_length=rule.min_length))
         return lambda rows: Rows.from_pairs(
@@ -80,7 +84,7 @@ class ReferenceBackend:
 
 def _count(job: CountJob) -> Counter[str]:
     query, counter = job.query, Counter[str]()
-    if not job.plan.tokens.in_order:
+    if not job.plan.tokens.in_order and not query.rule.is_of_model:
         count_chunk = _count_values if job.corpus.spec.gives_values else _count_spans
         for outcome in job.map("map", partial(count_chunk, query.rule)):
             counter.update(outcome.value)  # into an empty counter, this is a plain copy

@@ -35,9 +35,9 @@ class TextCounter:
         if isinstance(passage.text, Bytes):
             *records, rest = pairwise([0, *passage.record_ends, len(passage.text)])
             for start, end in records:
-                self._read_lines(passage.text[start:end])
+                self._read_text(passage.text[start:end], is_record=True)
                 self._apply(self._effects.record)
-            self._read_lines(passage.text[rest[0] :])
+            self._read_text(passage.text[rest[0] :], is_record=False)
         else:
             for [value] in passage.text.batch.rows():
                 self._add(map(decode, elements(value)))
@@ -54,7 +54,11 @@ class TextCounter:
         tail = _up_to_break(reversed(self._tail))[::-1]
         return Ends(_up_to_break(self._head), tail, self._has_break)
 
-    def _read_lines(self, text: Bytes) -> None:
+    def _read_text(self, text: Bytes, is_record: bool) -> None:
+        """The line end after a record is the reader's, so a model does not see it."""
+        if self._rule.is_of_model and self._rule.document != "line":
+            self._add(self._cut(decode(text[:-1] if is_record else text)))
+            return
         lines = split_lines(text)
         for number, line in enumerate(lines, 1):
             self._add(self._cut(line))

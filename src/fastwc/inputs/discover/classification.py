@@ -39,7 +39,7 @@ def _classify(
     sources = [s._replace(stream=Stream(s, selection)) if s.kind == "pipe" else s for s in sources]
     has_several = len(sources) > 1 or any(source.bundle for source in sources)
     selection = selection._replace(has_several_files=has_several)
-    wants_words = cut in _OF_WORDS and not selection.columns
+    wants_words = (cut in _OF_WORDS or selection.is_verbatim) and not selection.columns
     has_numbers = cut == "field" or bool(selection.where or selection.beside)
     judge = partial(_is_records, spec, wants_words)
     if spec.reads_records:

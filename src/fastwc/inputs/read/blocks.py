@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import mmap
 from collections.abc import Iterable, Iterator
 
@@ -15,8 +16,11 @@ LARGEST_TEXT = 8 * BLOCK  # More text than this in one batch of records is cut i
 _RELEASE = 8 << 20  # Mapped pages are let go in steps of this size, to keep the process small.
 
 
-def whole(text: bytes) -> bytes:
+def whole(text: bytes, cuts: Cuts) -> bytes:
     """Make one block of a source that is no larger than a block."""
+    if not cuts.ends_lines:
+        return text
+    text = text.removeprefix(codecs.BOM_UTF8)
     return text if not text or text[-1] in b"\r\n" else text + b"\n"
 
 
@@ -55,7 +59,7 @@ def from_pieces(
         yield block
     if len(held.removesuffix(b"\r")) > LIMIT:
         raise _too_long(name, cuts, offset)
-    if final and (held[-1] != ord("\r") if held else in_line):
+    if final and cuts.ends_lines and (held[-1] != ord("\r") if held else in_line):
         held += b"\n"
     if held:
         yield bytes(held)
@@ -84,7 +88,7 @@ def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Byte
             mapped.madvise(mmap.MADV_DONTNEED, released, _RELEASE)
             released += _RELEASE
     tail, final = view[position:], end == file.source.size
-    if final and 0 < len(tail) <= LIMIT and tail[-1] != ord("\r"):
+    if final and cuts.ends_lines and 0 < len(tail) <= LIMIT and tail[-1] != ord("\r"):
         yield b"".join([tail, b"\n"])  # One copy only, since the tail may be one long line.
     else:
         yield from from_pieces([bytes(tail)], cuts, file.source.name, base + position, final)
@@ -93,4 +97,5 @@ def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Byte
 def _too_long(name: str, cuts: Cuts, offset: int) -> InputError:
     return InputError(
         f"{name}: the {cuts.unit} at byte {offset} is longer than the limit of {LIMIT >> 20} MiB"
+        + cuts.cure
     )

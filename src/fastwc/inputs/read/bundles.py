@@ -77,6 +77,6 @@ def _part(file: Source, data: bytes, spec: ReadSpec) -> Excerpt:
         layout, records = detection.cut_stream(file, [text], spec)
         cut = [*map(bytes, records)]
     else:
-        cut = [blocks.whole(text)]
+        cut = [blocks.whole(data if spec.model_cuts else text, spec.cuts)]
     intake = Intake(file.size, len(data), is_left_out=is_left_out)
     return Excerpt(file.name, cut, intake, layout=layout, is_last=True)

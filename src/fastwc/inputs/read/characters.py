@@ -20,7 +20,8 @@ def needed_by(rule: Rule) -> str:
         "`--replace`": [pattern for pattern, _ in rule.replace],
     }
     needs = {
-        f"`--tokens {rule.cut}`": rule.cut in ("words", "graphemes"),
+        "`--tokenizer`": rule.cut == "tokenizer",
+        f"`--tokens {rule.cut}`": rule.cut in ("words", "graphemes") or rule.is_of_model,
         "`--lower`": rule.lower,
         "`--fold`": rule.fold,
         **{name: _any_foreign(own) or _any_of_letters(own) for name, own in patterns.items()},

@@ -26,6 +26,11 @@ class Passage(NamedTuple):
     file: str | None = None  # the name of the file that ends with it
 
 
+def as_passage(block: Passage | Bytes) -> Passage:
+    """Bare text is that of one record, as a summary takes it."""
+    return block if isinstance(block, Passage) else Passage(block, array("I", [len(block)]))
+
+
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Passage]:
     spec = context.spec
     filters = spec.line_filters()

@@ -65,10 +65,11 @@ def cleaned(
     spec, selection, lines = context.spec, context.spec.selection, 0
     scanner = spec.scanner
     strips = selection.strip_ansi and (layout is None or layout.has_lines)
+    may_be_padded = not selection.is_verbatim or (layout is not None and layout.has_lines)
     for block in text:
         context.admit(part.name, len(block))
         found, kept = scanner.survey(block), block
-        if found.may_have_padding and not selection.keeps_bytes:
+        if found.may_have_padding and may_be_padded and not selection.keeps_bytes:
             rest = scanner.cleaning.drop_padding(block[preamble:], starts_line)
             kept = bytes(block[:preamble]) + rest
         if found.has_escapes and strips:
@@ -83,6 +84,8 @@ def cleaned(
         if layout is None:
             context.stats.lines += found.lines
         yield kept
+    if part.is_last and not starts_line and not spec.cuts.ends_lines:
+        context.stats.lines += 1
     if part.is_first and part.name not in context.stats.not_text:
         files = part.joined.files if isinstance(part, Excerpt) and part.joined else 1
         reading = layout.reader.describe(layout) if layout else TEXT.title
@@ -136,11 +139,11 @@ def _of_range(part: FileRange, file: File, context: ReadContext) -> tuple[Iterat
         return iter(()), True
     context.take(source.name, Intake(inflated=part.end - part.start))
     if is_whole:
-        return _advancing([blocks.whole(head.removeprefix(codecs.BOM_UTF8))], context), True
+        return _advancing([blocks.whole(head, cuts)], context), True
     file.check()
     start, end = cuts.edge(file.read, part.start, size), cuts.edge(file.read, part.end, size)
     starts_line = start == 0 or file.read(start - 1, start) in b"\r\n"
-    if start == 0 and head[:end].startswith(codecs.BOM_UTF8):
+    if start == 0 and cuts.ends_lines and head[:end].startswith(codecs.BOM_UTF8):
         start = len(codecs.BOM_UTF8)
     text: Iterable[Bytes]
     if context.may_map and isinstance(file, LocalFile) and end - start >= _SMALLEST_MAP:

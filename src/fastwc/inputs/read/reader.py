@@ -24,7 +24,7 @@ def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator
         from fastwc.inputs.read import passages
 
         return passages.read(parts, context)
-    if spec.gives_values or spec.selection.beside:
+    if spec.gives_values or spec.gives_records:
         return read_values(parts, context)
     return _text_by_file(parts, context) if spec.selection.by_file else read_text(parts, context)
 

@@ -48,7 +48,7 @@ class Stream:
     def head(self, size: int) -> bytes:
         """Return the start of the text. Iterating will still give all of it."""
         head, self._begun = peek(iter(self), size)
-        return head[:size]
+        return head.removeprefix(codecs.BOM_UTF8)[:size]
 
     def _pieces(self) -> Iterator[bytes]:
         source, selection = self._source, self._selection
@@ -59,7 +59,8 @@ class Stream:
         if (codec := encodings.of_text(head, selection.encoding)) != "utf-8":
             pieces = encodings.to_utf8(pieces, codec, source.name)
             self._coding += f", decoded from {codec}"
-        pieces = _without_start(pieces, b"" if selection.keeps_bytes else b"\0")
+        if not selection.is_verbatim:
+            pieces = without_start(pieces, selection)
         head, pieces = peek(pieces, binary.NUL_REACH)
         if binary.is_left_out(source, head, selection):
             self._is_left_out, self.inflated = True, 0
@@ -93,12 +94,12 @@ class Stream:
             yield piece
 
 
-def _without_start(pieces: Iterator[bytes], padding: bytes) -> Iterator[bytes]:
-    """Drop a byte order mark. With `padding`, drop any run of it and of marks.
+def without_start(pieces: Iterator[bytes], selection: Selection) -> Iterator[bytes]:
+    """Drop a byte order mark. Unless bytes are kept, drop any run of NULs and marks.
 
     A log that was truncated while it was open starts with as many NULs as it had bytes.
     """
-    head = b""
+    head, padding = b"", b"" if selection.keeps_bytes else b"\0"
     for piece in pieces:
         head += piece
         while padding and head.startswith((padding, codecs.BOM_UTF8)):

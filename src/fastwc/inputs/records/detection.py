@@ -11,7 +11,7 @@ from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats import FORMATS, TEXT, format_by_name
 from fastwc.inputs.read import blocks
-from fastwc.inputs.read.streams import peek
+from fastwc.inputs.read.streams import peek, without_start
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES, Head
 from fastwc.inputs.records.hive import folder_columns
@@ -57,6 +57,8 @@ def cut_stream(
 ) -> tuple[Layout, Iterator[Bytes]]:
     """Return the layout of a text, and all of it as blocks of whole records."""
     rest = iter(pieces)
+    if spec.selection.is_verbatim:  # The start of the file is no part of a record's text.
+        rest = without_start(rest, spec.selection)
 
     @cache
     def start() -> bytes:

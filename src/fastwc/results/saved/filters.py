@@ -36,9 +36,10 @@ def matched(rule: Rule, others: Iterable[Rule]) -> Rule:
 
 
 def for_text(saved: Rule, asked: Rule) -> Rule:
-    """Return the rule for text beside saved counts. Only the user can give a function."""
+    """Return the rule for text beside saved counts. They hold no function and no tokenizer."""
     document, transform = saved.document or asked.document, asked.transform or saved.transform
-    return saved._replace(document=document, transform=transform)
+    tokenizer = asked.tokenizer or saved.tokenizer
+    return saved._replace(document=document, transform=transform, tokenizer=tokenizer)
 
 
 def unmet(saved: Rule, asked: Rule, names_rule: bool) -> list[str]:

@@ -24,6 +24,8 @@ _ADDED: dict[str, Any] = {
     "ngram_within": "line",
     "document": "",
     "doc_freq": False,
+    "special": (),
+    "tokenizer": "",
 }
 
 
@@ -34,6 +36,7 @@ class UnknownStepError(ValueError):
 def version_of(provenance: Provenance) -> int:
     """Return the oldest version that can hold these counts, so that older releases read them."""
     uses_additions = provenance.only or provenance.documents is not None
+    uses_additions = uses_additions or provenance.rule.is_of_model
     return 2 if uses_additions or _added_members(provenance.rule) else 1
 
 
@@ -97,6 +100,7 @@ def check_rule(rule: Rule) -> None:
         replace=rule.replace,
         ngram=rule.ngram,
         ngram_within=rule.ngram_within,
+        special=rule.special or None,
     )
 
 
@@ -120,7 +124,7 @@ def _rule_to_json(rule: Rule) -> dict[str, Any]:
 def _rule_from_json(data: dict[str, Any]) -> Rule:
     if unknown := sorted(_typed(data, dict).keys() - {*_rule_to_json(Rule()), *_ADDED, "only"}):
         raise UnknownStepError(", ".join(unknown))
-    if data["cut"] not in (*KINDS, "field", "pattern"):
+    if data["cut"] not in (*KINDS, "field", "pattern", "tokenizer"):
         raise ValueError(f"its rule has the cut {data['cut']!r}")
     if not 1 <= _number(data["ngram"]) <= MOST_NGRAM:
         raise ValueError(f"its rule has an ngram of {data['ngram']}")
@@ -129,6 +133,9 @@ def _rule_from_json(data: dict[str, Any]) -> Rule:
     for name, known in (("ngram_within", SCOPES), ("document", DOCUMENTS)):
         if name in data and data[name] not in known:
             raise ValueError(f"its rule has the {name} {data[name]!r}")
+    if (data["cut"] == "tokenizer") != bool(data.get("tokenizer")):
+        raise ValueError(f"its rule has the cut {data['cut']!r} and the wrong tokenizer")
+    data = data | {"special": tuple(_typed(text, str) for text in data.get("special", ()))}
     return Rule(
         cut=data["cut"],
         field=tuple((_typed(first, int), _typed(last, int)) for first, last in data["field"]),

@@ -35,6 +35,10 @@ def is_output(path: str, format: str) -> bool:
         head = file.read(HEAD_BYTES)
     if format in ("png", "svg"):
         return b"Software\0fastwc" in head or b"<dc:title>fastwc</dc:title>" in head
+    if format == "tokenizer.json":
+        from fastwc.tokens.models.byte_level import START
+
+        return head.startswith(START.encode())
     if format == "tsv" and _are_counts(_lines(head)):
         return True
     if format in _LINES:

@@ -18,7 +18,10 @@ from tight import PLACES, held_by
 from _fastwc.count.table import Table
 from _fastwc.cut.ngrams import Joiner
 from _fastwc.cut.scan import Kernel, supported
+from _fastwc.records.batch import Batch
+from fastwc.inputs.records.values.types import Number
 from fastwc.regex import routes
+from fastwc.regex.columns import GroupParser, value_filter
 from fastwc.regex.cutting import PatternCutter
 from fastwc.regex.filtering import LineFilter
 from fastwc.regex.matchers import pcre2_version
@@ -35,7 +38,7 @@ RANGES = ["a-c", "a-z", "A-Z", "0-9", "а-я", r"\x00-\x7f", r"\x80-\U0010ffff",
 ANCHORS = ["^", "$", r"\b", r"\b", r"\B", r"\A", r"\Z"]
 REPEATS = [*"**+++??", "{2}", "{0}", "{1}", "{2,}", "{0,2}", "{,3}", "{1,2}", "{2,4}"]
 FLAGS = ["", "", "", "", "(?i)", "(?i)", "(?a)", "(?ai)", "(?s)", "(?m)"]
-OPENINGS = ["(", "(", "(", "(?:", "(?:", "(?:", "(?i:", "(?-i:", "(?=", "(?!"]
+OPENINGS = ["(", "(", "(", "(?:", "(?:", "(?:", "(?i:", "(?-i:", "(?=", "(?!", "(?>"]
 
 
 class Case:
@@ -98,7 +101,7 @@ class Case:
         else:
             unit = self.atom()
         if random.random() < 0.4:
-            return unit + random.choice(REPEATS) + random.choice(["", "", "", "?"])
+            return unit + random.choice(REPEATS) + random.choice(["", "", "", "", "?", "+"])
         return unit
 
     def atom(self):
@@ -161,6 +164,42 @@ class Case:
             assert held_by(table) == wanted, (self.pattern, groups, block)
         return routes.choose(self.pattern, "cut", groups)
 
+    def check_parser(self):
+        pattern = re.sub(r"(?<![\\?])\((?!\?)", lambda at: f"(?P<g{at.start()}>", self.pattern)
+        compiled = re.compile(pattern)
+        groups = [*compiled.groupindex.values()][::-1][:3]
+        parser, batch = GroupParser(pattern, groups, self.kernel), Batch(Number)
+        for block in self.blocks:
+            declined = []
+            batch.clear(len(groups))
+            unmatched = parser.parse(self.place(block), batch, lambda *span: declined.append(span))  # noqa: B023
+            if not declined:
+                found = [(x, compiled.search(x)) for x in lines_of(block) if x]
+                wanted = [
+                    [m[n] if m[n] is None else to_bytes(m[n]) for n in groups]
+                    for _, m in found
+                    if m
+                ]
+                assert batch.rows() == wanted, (pattern, block)
+                assert unmatched == sum(not m and bool(to_bytes(x).strip()) for x, m in found)
+        return routes.for_parsing(pattern)
+
+    def check_values(self):
+        """A value may have several lines."""
+        is_negated, batch, declined = self.random.random() < 0.5, Batch(Number), []
+        keep = value_filter(self.pattern, is_negated, self.kernel, lambda *_: declined.append(1))
+        for block in self.blocks:
+            size = self.random.randint(1, min(self.longest_line(), 20))
+            values = [block[at : at + size - at % 2] for at in range(0, len(block), size)]
+            batch.clear(1)
+            for value in values:
+                batch.add(0, [value])
+            keep(batch, 0)
+            found = [self.compiled.search(x.decode("utf-8", "surrogateescape")) for x in values]
+            wanted = [[x] for x, m in zip(values, found, strict=True) if bool(m) != is_negated]
+            assert declined or batch.rows() == wanted, (self.pattern, values)
+        return routes.choose(self.pattern, "value")
+
     def check_replacer(self):
         pieces = ["N", "é", r"\t", r"\\", *(rf"\g<{n}>" for n in range(self.compiled.groups + 1))]
         steps = [(self.pattern, "".join(self.random.choices(pieces, k=self.random.randint(0, 3))))]
@@ -203,7 +242,8 @@ def check(seeds):
         for seed in seeds:
             case = Case(seed)
             with pcre2_window(case.random.choice([1, 7, 4096, 4096])):
-                for use in (case.check_filter, case.check_cutter, case.check_replacer):
+                on_lines = case.check_filter, case.check_cutter, case.check_replacer
+                for use in (*on_lines, case.check_parser, case.check_values):
                     matcher = use().matcher
                     matchers[type(matcher).__name__ if matcher else "re"] += 1
     return matchers

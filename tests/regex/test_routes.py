@@ -53,8 +53,6 @@ def test_pcre2_is_spared_lines_without_a_needed_phrase(pcre2):
     [
         ({"pattern": r"(\w)\1"}, "it has a back reference"),
         ({"pattern": r"(\w)?(?(1)\d|\s)"}, "it has a conditional"),
-        ({"pattern": r"(?>\w+)"}, "it has an atomic group"),
-        ({"pattern": r"\w++"}, "it has a possessive repeat"),
         ({"pattern": r"(?a:\w)"}, "it has a scoped (?a:) or (?u:)"),
         ({"pattern": r"(\w?)+"}, "it has a repeat of something that can be empty"),
         ({"pattern": r"(\w)+", "group": 1}, "it has a wanted group in a repeat"),

@@ -10,6 +10,8 @@ from libc.string cimport memcmp, memset
 
 from _fastwc.buffers cimport View
 from _fastwc.rows cimport count_characters, is_utf8
+from _fastwc.cut.marks cimport append_part
+from _fastwc.cut.scan cimport Text
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, Span
 from _fastwc.measures.total cimport SUM_BYTES, Sum, add_number, sum_of
 
@@ -200,17 +202,25 @@ cdef class Batch:
             kept += 1
         self.truncate(kept)
 
-    def lines(self):
+    def lines(self, column=None):
         cdef Buffer out = Buffer()
+        cdef size_t first = column or 0, step = 1 if column is None else self.width
+        cdef size_t value = first, count, i
         cdef const Value *given
-        cdef size_t value, count, i
+        cdef Text text
+        if column is not None:
+            _check_index(first, self.width)
         with nogil:
+            room(self.text, 0)
             room(out, self.text.size + self.count * self.width)
-            for value in range(self.count * self.width):
+            text = Text(self.text.data, self.text.size, self.text.capacity)
+            while value < self.count * self.width:
                 given = elements(self, values_of(self, 0) + value, &count)
                 for i in range(count):
-                    append(out, self.text.data + given[i].start, given[i].end - given[i].start)
-                    append(out, <const char *>b"\n", 1)
+                    append_part(out, text, given[i].start, given[i].end)
+                    out.data[out.size] = b"\n"  # `append_part` leaves room.
+                    out.size += 1
+                value += step
         return memoryview(out)
 
     def line_ends(self):

@@ -13,7 +13,7 @@ class BacktrackingError(SearchError):
 
 
 cdef class Finder:
-    """Finds matches in a block of lines. No match holds a line end."""
+    """Finds matches in a block of lines, none of which holds a line end, or in one value."""
 
     def __cinit__(self, Kernel kernel not None, *args, **kwargs):
         self.kernel, self.width = kernel.functions, 1
@@ -21,6 +21,10 @@ cdef class Finder:
     cdef bint find(self, Text text, size_t start, Span *match) except -1 nogil:
         """Write the first match from `start` on, and return whether there is one."""
         raise NotImplementedError
+
+    cdef bint has_group(self, size_t place) noexcept nogil:
+        """Whether one of the last match's spans took part in it. If not, that span is empty."""
+        return True
 
     cdef Py_ssize_t find_batch(self, Text text, size_t *position, Span *matches) except -1 nogil:
         """Write the next matches, in up to BATCH spans, and return how many matches they are.

@@ -5,5 +5,10 @@ VERSION: str
 
 class Pcre2Finder(Finder):
     def __init__(
-        self, kernel: Kernel, pattern: bytes, matches_empty: bool, window: int = ...
+        self,
+        kernel: Kernel,
+        pattern: bytes,
+        matches_empty: bool,
+        crosses_lines: bool = False,
+        window: int = ...,
     ) -> None: ...

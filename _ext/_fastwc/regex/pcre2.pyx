@@ -77,15 +77,27 @@ cdef class Pcre2Finder(Finder):
     cdef pcre2_jit_stack *_stack
     cdef uint32_t _options
     cdef size_t _window
+    cdef size_t _set_spans  # of the last match; the later ones are unset
+    cdef bint _crosses_lines
     cdef size_t _unchecked  # places tried since the clock was read
     cdef int64_t _checked_at  # when signals were last handled, in tenths of a second
 
-    def __cinit__(self, kernel, bytes pattern not None, bint matches_empty, size_t window=4096):
-        """The pattern must match no CR or LF. Raises `SearchError` if PCRE2 refuses it."""
+    def __cinit__(
+        self,
+        kernel,
+        bytes pattern not None,
+        bint matches_empty,
+        bint crosses_lines=False,
+        size_t window=4096,
+    ):
+        """Raises `SearchError` if PCRE2 refuses the pattern.
+
+        Unless it `crosses_lines`, it must match no CR or LF.
+        """
         cdef uint32_t options = PCRE2_MULTILINE | PCRE2_USE_OFFSET_LIMIT, groups
         cdef size_t error_offset
         cdef int error
-        pattern = b"(*ANYCRLF)" + pattern
+        pattern = (b"(*LF)" if crosses_lines else b"(*ANYCRLF)") + pattern
         self._code = pcre2_compile(pattern, len(pattern), options, &error, &error_offset, NULL)
         if self._code == NULL:
             raise SearchError(_message(error))
@@ -105,7 +117,7 @@ cdef class Pcre2Finder(Finder):
         pcre2_set_match_limit(self._context, MOST_STEPS)
         self._offsets = pcre2_get_ovector_pointer(self._match_data)
         self._options = 0 if matches_empty else PCRE2_NOTEMPTY
-        self.width, self._window = 1 + groups, window
+        self.width, self._window, self._crosses_lines = 1 + groups, window, crosses_lines
 
     def __dealloc__(self):
         pcre2_jit_stack_free(self._stack)
@@ -126,7 +138,11 @@ cdef class Pcre2Finder(Finder):
             if last == text.size:
                 return False
             start = last + 1
-            end = self._end_after(text, min(start + window, text.size))
+            if not self._crosses_lines:
+                end = self._end_after(text, min(start + window, text.size))
+
+    cdef bint has_group(self, size_t place) noexcept nogil:
+        return place < self._set_spans and self._offsets[2 * place] != PCRE2_UNSET
 
     cdef inline size_t _end_after(self, Text text, size_t last) noexcept nogil:
         """Where the text can be cut off for matches that start by `last`.
@@ -152,8 +168,9 @@ cdef class Pcre2Finder(Finder):
             _raise(result)
         if self._offsets[0] > last:  # The JIT can overstep its limit, up to where the text is cut.
             return False
+        self._set_spans = result
         for i in range(self.width):
-            if i < result and self._offsets[2 * i] != PCRE2_UNSET:
+            if self.has_group(i):
                 match[i].start, match[i].end = self._offsets[2 * i], self._offsets[2 * i + 1]
             else:
                 match[i].start = match[i].end = 0

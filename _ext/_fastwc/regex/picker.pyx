@@ -16,16 +16,13 @@ cdef enum:
 
 @cython.final
 cdef class LinePicker:
-    """Keeps the lines that have a match, or unless `keep`, those that have none."""
-
-    cdef bint _keep
     cdef Buffer _lines  # kept from block to block, since fresh pages cost more than a copy
 
-    def __cinit__(self, bint keep):
-        self._keep, self._lines = keep, Buffer()
+    def __cinit__(self):
+        self._lines = Buffer()
 
-    def pick(self, Subject subject not None, Finder finder not None):
-        """Return the lines, with their line ends. Empty matches count."""
+    def pick(self, Subject subject not None, Finder finder not None, bint keep):
+        """Return the lines with a match, even an empty one, or unless `keep` the others."""
         cdef Text text = subject.searched
         cdef size_t done = 0, start, end
         cdef Span match[BATCH]
@@ -37,12 +34,12 @@ cdef class LinePicker:
                 end = _next_line(text, finder.kernel.find_either(text, match[0].end, b"\n", b"\r"))
                 if _is_inside_crlf(text, start):  # An empty match can lie there, but no line does.
                     start = end
-                if self._keep:
+                if keep:
                     self._add(subject, start, end)
                 else:
                     self._add(subject, done, start)
                 done = end
-            if not self._keep:
+            if not keep:
                 self._add(subject, done, text.size)
         if self._lines.size < LARGE:
             return self._lines.data[: self._lines.size]

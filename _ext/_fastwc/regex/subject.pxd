@@ -10,7 +10,7 @@ cdef enum:
 
 cdef class Subject:
     cdef View _view
-    cdef object _narrower  # owns the copy and the two arrays
+    cdef object _scratch  # owns the copy and the two arrays
     cdef Text original
     cdef Text searched  # the original, or its copy with one byte for each character
 

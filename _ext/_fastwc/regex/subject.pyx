@@ -21,39 +21,52 @@ cdef class Subject:
         self._view = View(block)
         self.original = self.searched = text_of(self._view)
 
+    @property
+    def is_narrowed(self):
+        return self.extra_bytes != NULL
+
+
+cdef class Scratch:
+    """The buffers of a narrowed block. Narrowers that take turns may share them."""
+
+    cdef Buffer copy, stretch_starts, extra_bytes
+
+    def __cinit__(self):
+        self.copy, self.stretch_starts, self.extra_bytes = Buffer(), Buffer(), Buffer()
+
 
 cdef class Narrower:
     cdef const KernelFunctions *_kernel
     cdef object _choose
     cdef Buffer _stand_ins  # by code point; zero until the character is met
-    cdef Buffer _copy, _stretch_starts, _extra_bytes
+    cdef Scratch _scratch
 
-    def __cinit__(self, Kernel kernel not None, choose):
+    def __cinit__(self, Kernel kernel not None, choose, Scratch scratch not None):
         """`choose` takes a character and gives its stand-in, which is not zero."""
         self._kernel, self._choose = kernel.functions, choose
-        self._stand_ins, self._copy = Buffer(), Buffer()
-        self._stretch_starts, self._extra_bytes = Buffer(), Buffer()
+        self._stand_ins, self._scratch = Buffer(), scratch
         self._stand_ins.reset_to_zeros(CODE_POINTS)
 
     def narrow(self, block):
-        """Return a subject that is valid until the next call."""
+        """Return a subject that is valid until the scratch is used again."""
         cdef Subject subject = Subject(block)
+        cdef Scratch scratch = self._scratch
         cdef size_t length
         with nogil:
             if not self._kernel.is_ascii(subject.original):
-                length = self._fill(subject.original)
-                subject.searched = Text(self._copy.data, length, self._copy.capacity)
-                subject.stretch_starts = <const uint32_t *>self._stretch_starts.data
-                subject.extra_bytes = self._extra_bytes.data
-        subject._narrower = self
+                length = self._fill(subject.original, scratch)
+                subject.searched = Text(scratch.copy.data, length, scratch.copy.capacity)
+                subject.stretch_starts = <const uint32_t *>scratch.stretch_starts.data
+                subject.extra_bytes = scratch.extra_bytes.data
+        subject._scratch = scratch
         return subject
 
-    cdef Py_ssize_t _fill(self, Text text) except -1 nogil:
+    cdef Py_ssize_t _fill(self, Text text, Scratch scratch) except -1 nogil:
         """Write the copy and its offsets, and return its length."""
-        cdef uint8_t *copy = room(self._copy, text.size)
-        cdef uint8_t *extra_bytes = room(self._extra_bytes, text.size + 1)
+        cdef uint8_t *copy = room(scratch.copy, text.size)
+        cdef uint8_t *extra_bytes = room(scratch.extra_bytes, text.size + 1)
         cdef size_t stretches = text.size // STRETCH + 1
-        cdef uint32_t *starts = <uint32_t *>room(self._stretch_starts, stretches * sizeof(uint32_t))
+        cdef uint32_t *starts = <uint32_t *>room(scratch.stretch_starts, 4 * stretches)
         cdef const uint8_t *stand_ins = self._stand_ins.data
         cdef size_t at = 0, length = 0, start, i
         cdef uint32_t code

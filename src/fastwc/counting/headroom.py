@@ -75,7 +75,7 @@ def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:
         (_DIVIDED, rule.cut in ("words", "graphemes")),
         (_PICKED, selection.filters_lines),
         (_SEARCHED, any(use.copies_lines for use in plan.patterns)),
-        (_SEARCHED_BY_RE, bool(selection.parse) or not all(use.is_native for use in plan.patterns)),
+        (_SEARCHED_BY_RE, not all(use.is_native for use in plan.patterns)),
         (_PARSED, selection.names_records or bool(rule.selector)),
         (_KEYED, selection.keeps_records_apart),
         (_REFINED, is_one_token and refines_at_once),

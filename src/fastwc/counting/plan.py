@@ -294,12 +294,15 @@ def must_stay_in_caller(query: Query) -> bool:
 def _patterns(query: Query) -> tuple[PatternUse, ...]:
     """The python kernel leaves every pattern to `re`, and has no routes to tell."""
     rule, selection = query.rule, query.selection
+    where = [test.texts[0] for test in selection.where if "~" in test.operator]
     has_patterns = rule.cut == "pattern" or rule.replace or selection.filters_lines
-    if not (has_patterns and query.is_native):
+    if not ((has_patterns or where or selection.parse) and query.is_native):
         return ()
     from fastwc import regex
 
-    return tuple(regex.uses_of(rule, selection.grep, selection.exclude_lines))
+    return tuple(
+        regex.uses_of(rule, selection.grep, selection.exclude_lines, selection.parse, where)
+    )
 
 
 def _small(query: Query) -> int:

@@ -136,9 +136,7 @@ class NativeScanner(Scanner):
             return []
         from fastwc import regex
 
-        filters = [regex.LineFilter(pattern, keep, self._kernel) for pattern, keep in tests]
-        filters.sort(key=lambda line_filter: line_filter.cost)
-        return [*filters]
+        return [*regex.line_filters(tests, self._kernel)]
 
     @cached_property
     def records(self) -> "RecordScanner":

@@ -14,21 +14,24 @@ from fastwc.regex.tree import Atom
 
 UNUSED_BYTE = 0xFF  # stands for no character
 
-_ASCII_IN_LINES = "".join(chr(code) for code in range(0x80) if chr(code) not in "\r\n")
+_ASCII = "".join(map(chr, range(0x80)))
+_ASCII_IN_LINES = _ASCII.replace("\r", "").replace("\n", "")
 
 
 class Alphabet:
-    def __init__(self, atoms: Iterable[Atom]) -> None:
+    def __init__(self, atoms: Iterable[Atom], has_line_ends: bool = False) -> None:
+        self.has_line_ends = has_line_ends  # whether CR and LF are characters, as in a value
+        ascii = _ASCII if has_line_ends else _ASCII_IN_LINES
         self.size = 0x80  # It grows with each kind that ASCII lacks.
         self._patterns = {atom: atom.compile() for atom in atoms}
         self._members = {
-            atom: bytearray("".join(pattern.findall(_ASCII_IN_LINES)), "ascii")
+            atom: bytearray("".join(pattern.findall(ascii)), "ascii")
             for atom, pattern in self._patterns.items()
         }
         self._stand_ins: dict[tuple[Atom, ...], int] = {}
 
     def members(self, atom: Atom) -> bytes:
-        """Return the bytes that an atom matches, in ascending order. CR and LF never do."""
+        """Return the bytes that an atom matches, in ascending order."""
         return bytes(self._members[atom])
 
     def ranges(self, atom: Atom) -> list[tuple[int, int]]:

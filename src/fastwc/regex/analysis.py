@@ -3,6 +3,7 @@
 from fastwc.regex.tree import (
     Alternation,
     Atom,
+    Atomic,
     Boundary,
     Group,
     Lookaround,
@@ -42,7 +43,7 @@ def may_be_empty(node: Node) -> bool:
             return any(map(may_be_empty, items))
         case Repeat(body, least):
             return least == 0 or may_be_empty(body)
-        case Group(body):
+        case Group(body) | Atomic(body):
             return may_be_empty(body)
     return True
 
@@ -70,6 +71,8 @@ def obstacle_to_pcre2(tree: Node) -> str | None:
             case Repeat(body) if _loops(node) and may_be_empty(body):
                 return "a repeat of something that can be empty"
             case Repeat(body) if _loops(node) and _has_group(body):
+                return "a wanted group in a repeat"
+            case Atomic(Repeat(Atomic(body))) if _has_group(body):
                 return "a wanted group in a repeat"
             case Lookaround(body) if _has_group(body):
                 return "a wanted group in a lookaround"
@@ -124,7 +127,10 @@ def as_class_run(tree: Node) -> tuple[Atom, int] | None:
     Such patterns are `\d+`, `[a-z]{3,}` and `\b\w\w+\b`.
     """
     inner, *boundaries = inside_boundaries(tree)
-    match items_of(inner):
+    items = items_of(inner)
+    if items and isinstance(items[-1], Atomic):  # Nothing follows that could make it give way.
+        items = (*items[:-1], items[-1].body)
+    match items:
         case (*before, Repeat(Atom() as atom, least, None, lazy=False)):
             # A run of word characters has a boundary at each end already.
             if all(item == atom for item in (*before, *filter(None, boundaries))):

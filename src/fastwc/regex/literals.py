@@ -3,7 +3,16 @@
 import re
 from typing import NamedTuple
 
-from fastwc.regex.tree import Alternation, Group, Lookaround, Node, PlainText, Repeat, Series
+from fastwc.regex.tree import (
+    Alternation,
+    Atomic,
+    Group,
+    Lookaround,
+    Node,
+    PlainText,
+    Repeat,
+    Series,
+)
 
 _MOST_COMBINED = 4096  # Choices in a row multiply.
 
@@ -59,7 +68,7 @@ def needed_phrases(node: Node) -> Phrases | None:
             if len(branches) == len(items) and len({each.flags for each in branches}) == 1:
                 texts = tuple(text for each in branches for text in each.texts)
                 return Phrases(texts, branches[0].flags)
-        case Group(body) | Lookaround(body, negative=False):
+        case Group(body) | Atomic(body) | Lookaround(body, negative=False):
             return needed_phrases(body)
         case Repeat(body, least) if least > 0:
             return needed_phrases(body)

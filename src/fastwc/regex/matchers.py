@@ -67,6 +67,10 @@ class PhraseSearch(NamedTuple):
         )
 
     @property
+    def is_plain_ascii(self) -> bool:
+        return self._takes_utf8 and all(map(str.isascii, self.phrases.texts))
+
+    @property
     def _takes_utf8(self) -> bool:
         return self.phrases.match_as_bytes and not self.word
 
@@ -95,6 +99,7 @@ class PhraseSearch(NamedTuple):
 class Pcre2(NamedTuple):
     tree: Node
     matches_empty: bool
+    crosses_lines: bool = False  # whether it searches a value, which may have several lines
 
     def describe(self) -> str:
         return f"PCRE2 {pcre2_version()}"
@@ -105,10 +110,15 @@ class Pcre2(NamedTuple):
     def finder(self, kernel: Kernel, alphabet: Alphabet) -> Finder:
         from _fastwc.regex.pcre2 import Pcre2Finder
 
-        return Pcre2Finder(kernel, translate(self.tree, alphabet).encode(), self.matches_empty)
+        pattern = translate(self.tree, alphabet).encode()
+        return Pcre2Finder(kernel, pattern, self.matches_empty, self.crosses_lines)
 
 
 Matcher: TypeAlias = ClassRuns | PhraseSearch | Pcre2
+
+
+def alphabet_of(matcher: Matcher) -> Alphabet:
+    return Alphabet(matcher.atoms(), isinstance(matcher, Pcre2) and matcher.crosses_lines)
 
 
 def pcre2_version() -> str | None:

@@ -1,16 +1,24 @@
 """How a pattern is matched: the one place where that is decided."""
 
+import re
 from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import SearchError
 from fastwc.regex import analysis, literals
-from fastwc.regex.alphabet import Alphabet
-from fastwc.regex.matchers import ClassRuns, Matcher, Pcre2, PhraseSearch, pcre2_version
+from fastwc.regex.matchers import (
+    ClassRuns,
+    Matcher,
+    Pcre2,
+    PhraseSearch,
+    alphabet_of,
+    pcre2_version,
+)
 from fastwc.regex.tree import Group, Node, parse, walk
 
-Purpose: TypeAlias = Literal["filter", "cut", "replace"]
+# `--grep` filters lines, and `~` tests a value.
+Purpose: TypeAlias = Literal["filter", "cut", "replace", "parse", "value"]
 
 _SHORTEST_SCREEN = 3  # PCRE2 itself looks for one or two needed bytes.
 
@@ -46,27 +54,34 @@ def choose(pattern: str, purpose: Purpose, wanted_groups: tuple[int, ...] = ()) 
     try:
         tree = parse(pattern, wanted_groups)
         nested = analysis.has_nested_repeats(tree)
-        return _choose(tree, purpose)._replace(has_nested_repeats=nested)
+        route = _choose(tree, purpose)._replace(has_nested_repeats=nested)
+        return route._replace(screen=None) if purpose == "value" else route
     except RecursionError:
         return Route(None, reason="it is nested too deeply")
 
 
+def for_parsing(pattern: str) -> Route:
+    """Every named group is wanted, so that the route is the same whichever of them are read."""
+    return choose(pattern, "parse", tuple(re.compile(pattern).groupindex.values()))
+
+
 def _choose(tree: Node, purpose: Purpose) -> Route:
-    if purpose == "filter":
+    if purpose in ("filter", "value"):
         tree = analysis.without_optional_ends(tree)
     if purpose == "replace" and analysis.may_be_empty(tree):
         return _by_re(tree, "it can match nothing")
-    if purpose != "filter" and (run := analysis.as_class_run(tree)):
+    if purpose in ("cut", "replace") and (run := analysis.as_class_run(tree)):
         return Route(ClassRuns(*run))
-    if search := _as_phrase_search(tree):
+    search = _as_phrase_search(tree)
+    if search and not (purpose == "value" and {*"\r\n"} & {*"".join(search.phrases.texts)}):
         return Route(search)
     if obstacle := analysis.obstacle_to_pcre2(tree):
         return _by_re(tree, f"it has {obstacle}")
     if not pcre2_version():
         return _by_re(tree, "fastwc was built without PCRE2")
-    matcher = Pcre2(tree, matches_empty=purpose == "filter")
+    matcher = Pcre2(tree, purpose not in ("cut", "replace"), crosses_lines=purpose == "value")
     try:
-        matcher.finder(Kernel("portable"), Alphabet(matcher.atoms()))
+        matcher.finder(Kernel("portable"), alphabet_of(matcher))
     except SearchError as error:
         return _by_re(tree, f"PCRE2 refuses it ({error})")
     groups = (0, *(node.number for node in walk(tree) if isinstance(node, Group)))

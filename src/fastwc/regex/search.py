@@ -3,10 +3,9 @@
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import BacktrackingError, Finder, SearchError
 from _fastwc.regex.picker import LinePicker
-from _fastwc.regex.subject import Narrower, Subject
+from _fastwc.regex.subject import Narrower, Scratch, Subject
 from fastwc.errors import warn
-from fastwc.regex.alphabet import Alphabet
-from fastwc.regex.matchers import Matcher
+from fastwc.regex.matchers import Matcher, alphabet_of
 from fastwc.regex.routes import Route
 from fastwc.tokens.text import Bytes
 
@@ -15,13 +14,21 @@ _BLOCKS_UNSCREENED = 31
 _LONGEST_SHOWN = 60  # characters of a pattern in a message
 
 
+class Buffers:
+    """Searches that take turns share these, so that a thousand need no more memory than one."""
+
+    def __init__(self) -> None:
+        self.scratch, self.picker = Scratch(), LinePicker()
+
+
 class Search:
     """Keeps a finder in step with the alphabet. Its buffers serve one thread."""
 
-    def __init__(self, matcher: Matcher, kernel: Kernel) -> None:
-        atoms = matcher.atoms()
-        self._matcher, self._kernel, self._alphabet = matcher, kernel, Alphabet(atoms)
-        self._narrower = Narrower(kernel, self._alphabet.stand_in) if atoms else None
+    def __init__(self, matcher: Matcher, kernel: Kernel, buffers: Buffers | None = None) -> None:
+        atoms, self._buffers = matcher.atoms(), buffers or Buffers()
+        self._matcher, self._kernel, self._alphabet = matcher, kernel, alphabet_of(matcher)
+        scratch = self._buffers.scratch
+        self._narrower = Narrower(kernel, self._alphabet.stand_in, scratch) if atoms else None
         self._finder: Finder | None = None
         self._alphabet_size = 0  # when the finder was made
 
@@ -33,14 +40,17 @@ class Search:
             self._alphabet_size = self._alphabet.size
         return subject, self._finder
 
+    def pick(self, block: Bytes, keep: bool) -> Bytes:
+        """Return the lines that have a match, or unless `keep`, those that have none."""
+        return self._buffers.picker.pick(*self.prepare(block), keep)
+
 
 class Screen:
     """Drops lines that lack a phrase which every match needs. It is free to keep any line."""
 
-    def __init__(self, route: Route, kernel: Kernel) -> None:
-        self._search = Search(route.screen, kernel) if route.screen else None
+    def __init__(self, route: Route, kernel: Kernel, buffers: Buffers | None = None) -> None:
+        self._search = Search(route.screen, kernel, buffers) if route.screen else None
         self._may_skip = route.matcher is not None  # Beside `re`, screening costs next to nothing.
-        self._picker = LinePicker(keep=True)
         self._blocks_to_skip = 0
 
     def __call__(self, block: Bytes) -> Bytes:
@@ -50,7 +60,7 @@ class Screen:
             self._blocks_to_skip -= 1
             return block
         try:
-            kept = self._picker.pick(*self._search.prepare(block))
+            kept = self._search.pick(block, keep=True)
         except SearchError:
             return block
         if self._may_skip and len(kept) > len(block) // 4:

@@ -1,13 +1,14 @@
 """Writes a pattern's tree in PCRE2's syntax, over the bytes of an alphabet.
 
-The result uses no flag and no Unicode feature of PCRE2. No class holds CR or LF, so a match stays
-within its line although a whole block is searched.
+The result uses no flag and no Unicode feature of PCRE2. Unless the alphabet has line ends, no
+class holds CR or LF, so a match stays within its line although a whole block is searched.
 """
 
 from fastwc.regex.alphabet import UNUSED_BYTE, Alphabet
 from fastwc.regex.tree import (
     Alternation,
     Atom,
+    Atomic,
     Boundary,
     Group,
     LineEdge,
@@ -16,9 +17,17 @@ from fastwc.regex.tree import (
     PlainText,
     Repeat,
     Series,
+    is_one_character,
 )
 
 _ASCII_WORD = bytes(byte for byte in range(0x80) if chr(byte).isalnum() or chr(byte) == "_")
+_EDGES_IN_VALUES = {
+    LineEdge("start", "text"): r"\A",
+    LineEdge("start", "each line"): r"(?<![^\n])",
+    LineEdge("end", "text"): r"\z",
+    LineEdge("end", "each line"): r"(?![^\n])",
+    LineEdge("end", "last line"): r"(?=\n?\z)",
+}
 
 
 def translate(node: Node, alphabet: Alphabet) -> str:
@@ -38,6 +47,10 @@ def translate(node: Node, alphabet: Alphabet) -> str:
         case Lookaround(body, behind, negative):
             opening = ("(?<" if behind else "(?") + ("!" if negative else "=")
             return f"{opening}{translate(body, alphabet)})"
+        case Atomic(body):
+            return f"(?>{translate(body, alphabet)})"
+        case LineEdge() if alphabet.has_line_ends:
+            return _EDGES_IN_VALUES[node]
         case LineEdge(side):
             return "^" if side == "start" else "$"
         case Boundary():
@@ -56,7 +69,7 @@ def _class(atom: Atom, alphabet: Alphabet) -> str:
 def _repeat(repeat: Repeat, alphabet: Alphabet) -> str:
     body, least, most, lazy = repeat
     unit = translate(body, alphabet)
-    if not (isinstance(body, Atom) or (isinstance(body, PlainText) and len(body.text) == 1)):
+    if not is_one_character(body):
         unit = f"(?:{unit})"
     mode = "?" if lazy else ""
     if most is None:

@@ -13,7 +13,9 @@ from itertools import groupby
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-_ATOM_FLAGS = int(re.ASCII | re.IGNORECASE | re.UNICODE)
+_ATOM_FLAGS = int(re.ASCII | re.IGNORECASE | re.UNICODE | re.DOTALL | re.MULTILINE)
+# Before 3.11.5, `re` loses its place in a possessive repeat of more than one character.
+_HAS_POSSESSIVE_FAULT = re.match("(?:ab?c)*+", "aca")[0] != "ac"  # type: ignore[index]
 
 
 class Atom(NamedTuple):
@@ -70,8 +72,17 @@ class Lookaround(NamedTuple):
     negative: bool
 
 
+class Atomic(NamedTuple):
+    """Once its body has matched, no other way to match that is tried."""
+
+    body: Node
+
+
 class LineEdge(NamedTuple):
+    """In a value of several lines, `of` tells which edges count."""
+
     side: Literal["start", "end"]
+    of: Literal["text", "each line", "last line"]
 
 
 class Boundary(NamedTuple):
@@ -95,6 +106,7 @@ Node: TypeAlias = (
     | Repeat
     | Group
     | Lookaround
+    | Atomic
     | LineEdge
     | Boundary
     | Opaque
@@ -103,13 +115,10 @@ Node: TypeAlias = (
 _OPAQUE_NAMES = {
     "GROUPREF": "a back reference",
     "GROUPREF_EXISTS": "a conditional",
-    "ATOMIC_GROUP": "an atomic group",
-    "POSSESSIVE_REPEAT": "a possessive repeat",
 }
 
 
 def parse(pattern: str, wanted_groups: tuple[int, ...] = ()) -> Node:
-    """Parse a pattern that will be matched against one line at a time."""
     with warnings.catch_warnings(action="ignore"):  # They were given when it was checked.
         parsed = _parser.parse(pattern)
     return _series(parsed, parsed.state.flags & _ATOM_FLAGS, wanted_groups)
@@ -121,7 +130,7 @@ def walk(node: Node) -> Iterator[Node]:
     if isinstance(node, Series | Alternation):
         for item in node.items:
             yield from walk(item)
-    elif isinstance(node, Repeat | Group | Lookaround):
+    elif isinstance(node, Repeat | Group | Lookaround | Atomic):
         yield from walk(node.body)
 
 
@@ -132,6 +141,10 @@ def items_of(node: Node) -> tuple[Node, ...]:
 
 def series_of(items: tuple[Node, ...]) -> Node:
     return items[0] if len(items) == 1 else Series(items)
+
+
+def is_one_character(node: Node) -> bool:
+    return isinstance(node, Atom) or (isinstance(node, PlainText) and len(node.text) == 1)
 
 
 def _series(parsed: Any, flags: int, wanted: tuple[int, ...]) -> Node:
@@ -157,6 +170,15 @@ def _node(operator: Any, argument: Any, flags: int, wanted: tuple[int, ...]) -> 
             least, most, body = argument
             most = None if most == _parser.MAXREPEAT else most
             return Repeat(_series(body, flags, wanted), least, most, operator.name == "MIN_REPEAT")
+        case "POSSESSIVE_REPEAT":
+            least, most, parsed = argument
+            if not is_one_character(body := _series(parsed, flags, wanted)):
+                if _HAS_POSSESSIVE_FAULT:
+                    return Opaque("a possessive repeat of a group, on a Python before 3.11.5")
+                body = Atomic(body)  # `re` goes back into none of the rounds.
+            return Atomic(Repeat(body, least, None if most == _parser.MAXREPEAT else most, False))
+        case "ATOMIC_GROUP":
+            return Atomic(_series(argument, flags, wanted))
         case "SUBPATTERN":
             number, added, removed, body = argument
             if added & (re.ASCII | re.UNICODE):  # `re`'s search applies these only in part.
@@ -167,10 +189,12 @@ def _node(operator: Any, argument: Any, flags: int, wanted: tuple[int, ...]) -> 
             direction, body = argument
             negative = operator.name == "ASSERT_NOT"
             return Lookaround(_series(body, flags, wanted), direction < 0, negative)
-        case "AT" if argument.name in ("AT_BEGINNING", "AT_BEGINNING_STRING"):
-            return LineEdge("start")
-        case "AT" if argument.name in ("AT_END", "AT_END_STRING"):
-            return LineEdge("end")
+        case "AT" if argument.name in ("AT_BEGINNING_STRING", "AT_END_STRING"):
+            return LineEdge("end" if "END" in argument.name else "start", "text")
+        case "AT" if argument.name == "AT_BEGINNING":
+            return LineEdge("start", "each line" if flags & re.MULTILINE else "text")
+        case "AT" if argument.name == "AT_END":
+            return LineEdge("end", "each line" if flags & re.MULTILINE else "last line")
         case "AT" if argument.name in ("AT_BOUNDARY", "AT_NON_BOUNDARY"):
             return Boundary(Atom.word(flags), argument.name == "AT_NON_BOUNDARY")
     return Opaque(_OPAQUE_NAMES.get(operator.name, f"the operator {operator.name}"))

@@ -38,13 +38,22 @@ class PatternUse(NamedTuple):
         return f"{self.option} {quoted(self.pattern)}: {self.route.describe()}"
 
 
-def uses_of(rule: Rule, grep: Sequence[str], exclude_lines: Sequence[str]) -> list[PatternUse]:
-    """Return every pattern, in the order of the steps."""
+def uses_of(
+    rule: Rule,
+    grep: Sequence[str],
+    exclude_lines: Sequence[str],
+    parse: str | None = None,
+    where: Sequence[str] = (),
+) -> list[PatternUse]:
+    """Return every pattern, in the order of the steps. `where` has those of `~` and `!~`."""
     uses = [
         PatternUse(option, pattern, routes.choose(pattern, "filter"))
         for option, patterns in (("`--grep`", grep), ("`--exclude-lines`", exclude_lines))
         for pattern in patterns
     ]
+    if parse is not None:
+        uses.append(PatternUse("--parse", parse, routes.for_parsing(parse)))
+    uses += [PatternUse("--where", pattern, routes.choose(pattern, "value")) for pattern in where]
     if rule.cut == "pattern":
         route = routes.choose(rule.pattern, "cut", rule.group)
         uses.append(PatternUse("`--pattern`", rule.pattern, route))

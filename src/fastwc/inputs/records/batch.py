@@ -40,7 +40,7 @@ class Batch(Protocol):
     def compose(self, columns: Sequence[int], composed: Mapping[bytes, bytes]) -> None: ...
     def repeat(self, records: Any) -> None: ...
     def drop_repeats(self, column: int) -> None: ...
-    def lines(self) -> Bytes: ...
+    def lines(self, column: int | None = None) -> Bytes: ...
     def line_ends(self) -> memoryview: ...
 
 
@@ -159,10 +159,10 @@ class PythonBatch:
             if isinstance(value := row[column], bytes | list):
                 row[column] = step(value) if isinstance(value, bytes) else [*map(step, value)]
 
-    def lines(self) -> bytes:
-        """Return the text of every value, each ending a line."""
-        texts = [text for row in self._rows for value in row for text in elements(value)]
-        return b"\n".join([*texts, b""])
+    def lines(self, column: int | None = None) -> bytes:
+        """Return the text of every value, or of those in one column, each ending a line."""
+        values = (v for row in self._rows for v in (row if column is None else [row[column]]))
+        return b"\n".join([*(text for value in values for text in elements(value)), b""])
 
     def line_ends(self) -> memoryview:
         """Return where each record ends in `lines()`, as numbers of 32 bits."""

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fastwc.inputs.records.values.types import Row
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from _fastwc.cut.scan import Kernel
-    from _fastwc.formats.parser import Parser
 
 HEAD_BYTES = 1 << 20  # A layout depends on this much of a file's text, and no more.
 Head = Callable[[int], bytes]  # gives up to so many bytes from the start of a text
@@ -21,6 +20,11 @@ _LINE = re.compile(rb"[^\r\n]+")
 
 def filled_lines(text: bytes) -> Iterator[bytes]:
     return filter(bytes.strip, (line[0] for line in _LINE.finditer(text)))
+
+
+class NativeParser(Protocol):
+    def parse(self, block: Bytes, batch: Any, decline: Callable[[int, int], None], /) -> int | None:
+        """Add a block's records to a batch, as `scanner.Parse` says."""
 
 
 class Grammar:
@@ -41,7 +45,7 @@ class Grammar:
         """Return where the record is in the span at `start`."""
         return start
 
-    def native_parser(self, kernel: Kernel) -> Parser | None:
+    def native_parser(self, kernel: Kernel) -> NativeParser:
         from _fastwc.formats.parser import Parser
 
         return Parser(kernel)

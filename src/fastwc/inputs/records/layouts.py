@@ -150,17 +150,25 @@ class BlockParser:
         if field_lists := layout.has_lines and self.binding.field_lists:
             self._fill_fields = scanner.field_filler(field_lists, spec.selection.delimiter, quoted)
 
-    def parse(self, block: Bytes, batch: Batch, on_fault: OnFault = lambda *_: None) -> None:
-        """Refill the batch. `on_fault` gets the error and the span of what is no record."""
+    def parse(self, block: Bytes, batch: Batch, on_fault: OnFault = lambda *_: None) -> int:
+        """Refill the batch, and return how many lines `--parse` did not match.
+
+        `on_fault` gets the error and the span of each invalid record.
+        """
+        unmatched = 0
 
         def by_grammar(start: int, end: int) -> None:
+            nonlocal unmatched
             try:
                 for row in self.grammar.rows(bytes(block[start:end])):
                     batch.add(start, row)
-            except (InvalidRecord, NoMatch) as error:
+            except NoMatch:
+                unmatched += 1
+            except InvalidRecord as error:
                 on_fault(error, start, end)
 
         batch.clear(len(self.binding.keys))
-        self._parse(block, batch, by_grammar)
+        passed_over = self._parse(block, batch, by_grammar) or 0
         if self._fill_fields:
             self._fill_fields(block, batch)
+        return unmatched + passed_over

@@ -33,8 +33,7 @@ class NativeRecordScanner(RecordScanner):
         return Batch(Number)
 
     def parser(self, grammar: Grammar) -> Parse:
-        native = grammar.native_parser(self._kernel)
-        return native.parse if native else super().parser(grammar)
+        return grammar.native_parser(self._kernel).parse
 
     def field_filler(self, lists: Sequence[Ranges], delimiter: str, quoted: bool) -> FillFields:
         return LineFields(self._kernel, lists, encode(delimiter), quoted).fill
@@ -44,7 +43,13 @@ class NativeRecordScanner(RecordScanner):
         return apply
 
     def filter(self, comparison: Comparison) -> OnColumn:
-        return ValueFilter(comparison).keep
+        keep = ValueFilter(comparison).keep
+        if not comparison.pattern:
+            return keep
+        from fastwc.regex.columns import value_filter
+
+        is_negated = comparison.operator.startswith("!")
+        return value_filter(comparison.pattern.pattern, is_negated, self._kernel, keep)
 
     def count_misfits(self, forms: tuple[Form, ...], lines: bytes) -> int:
         from _fastwc.values.form import Forms

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 # A scanner's functions take the batches that the same scanner made.
 OwnBatch: TypeAlias = Any
-# Adds a block's records to a batch. It leaves any that it likes to the function of (start, end).
-Parse = Callable[[Bytes, OwnBatch, Callable[[int, int], None]], None]
+# Adds a block's records to a batch. It leaves any that it likes to the function of (start, end),
+# and returns how many of the other lines `--parse` did not match.
+Parse = Callable[[Bytes, OwnBatch, Callable[[int, int], None]], int | None]
 FillFields = Callable[[Bytes, OwnBatch], None]
 OnColumn = Callable[[OwnBatch, int], None]
 

@@ -18,7 +18,7 @@ from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import BlockParser, Layout
-from fastwc.inputs.records.rejections import NoMatch, RecordTooLong, Rejections
+from fastwc.inputs.records.rejections import RecordTooLong, Rejections
 from fastwc.inputs.storage.files import open_file
 from fastwc.tokens.text import Bytes
 
@@ -72,7 +72,7 @@ class TextPart:
                 kept = keep_lines(kept)
             line_of = partial(self._line_of, block, kept, lines_before)
             self.rejections.begin_batch(line_of, partial(self._lines_at, kept))
-            self._parser.parse(kept, batch, partial(self._on_fault, kept))
+            self._stats.unmatched += self._parser.parse(kept, batch, partial(self._on_fault, kept))
             # A later record may have the very name for which the head had only another spelling.
             for column, (exact, taken) in self._parser.binding.rivals.items():
                 if batch.has(column):
@@ -89,12 +89,9 @@ class TextPart:
         return self._layout.reader.dicts(batch, self.spec)
 
     def _on_fault(self, block: Bytes, error: Exception, start: int, end: int) -> None:
-        if isinstance(error, NoMatch):
-            self._stats.unmatched += 1
-        elif isinstance(error, RecordTooLong):
+        if isinstance(error, RecordTooLong):
             raise self.rejections.error(start, str(error)) from error
-        else:
-            self.rejections.reject(start, str(error), self._count_lines(block[start:end]))
+        self.rejections.reject(start, str(error), self._count_lines(block[start:end]))
 
     def _count_lines(self, record: Bytes) -> int:
         """A record in the midst of a JSON document's line has no line of its own."""

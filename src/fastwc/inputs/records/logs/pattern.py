@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.records.grammar import Grammar
+from fastwc.inputs.records.grammar import Grammar, NativeParser
 from fastwc.inputs.records.layouts import Layout, Reader
 from fastwc.inputs.records.rejections import NoMatch
 from fastwc.inputs.records.values.types import Row
@@ -19,18 +19,21 @@ if TYPE_CHECKING:
 
 class PatternGrammar(Grammar):
     def __init__(self, pattern: str, names: Sequence[str]) -> None:
-        self._search, self._names = re.compile(pattern).search, names
+        self._pattern, self._names = re.compile(pattern), names
 
     def rows(self, text: bytes) -> list[Row]:
-        if not (match := self._search(decode(text).removeprefix("\ufeff"))):
+        if not (match := self._pattern.search(decode(text).removeprefix("\ufeff"))):
             if text.strip():
                 raise NoMatch
             return []
         groups = [match[name] for name in self._names]
         return [[None if group is None else encode(group) for group in groups]]
 
-    def native_parser(self, kernel: Kernel) -> None:
-        return None
+    def native_parser(self, kernel: Kernel) -> NativeParser:
+        from fastwc.regex.columns import GroupParser
+
+        groups = [self._pattern.groupindex[name] for name in self._names]
+        return GroupParser(self._pattern.pattern, groups, kernel)
 
 
 class PatternReader(Reader):

@@ -52,6 +52,8 @@ class Query(NamedTuple):
 
     def with_fields(self, fields: Sequence[Selector]) -> Self:
         """Take the tokens from several columns. The rule then names the first."""
+        from fastwc.counting.measures.breakdown import Breakdown
+
         if self.selection.columns:
             raise UsageError("`--column` and several names in `--field` conflict: choose one")
         breakdown = (self.breakdown or Breakdown())._replace(fields=tuple(fields))

@@ -31,8 +31,8 @@ def test_a_signal_ends_the_job_and_leaves_nothing(fastwc, source, quarters, temp
 
 
 def test_ctrl_c_ends_a_job_that_waits_for_its_input(start, text, temp):
-    run = start("count", "--chunk-size", 4096, "--workers", 2, wires=[TASK_COMMITS])
-    run.process.stdin.write(text[:50_000])
+    run = start("count", "--chunk-size", "200K", "--workers", 2, wires=[TASK_COMMITS])
+    run.process.stdin.write(text * 12)  # No task starts before the first MiB has come.
     run.process.stdin.flush()
     until(lambda: run.passes(TASK_COMMITS))
     os.killpg(run.process.pid, SIGINT)

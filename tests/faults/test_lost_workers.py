@@ -62,13 +62,13 @@ def test_a_job_that_makes_progress_survives_every_worker_again_and_again(fastwc,
 
 
 def test_all_workers_killed_at_once_from_outside_are_replaced(start, text):
-    run = start("count", "--chunk-size", 4096, "--workers", 3)
-    until(lambda: len(run.pids()) == 1 + 3)
-    run.process.stdin.write(text[:50_000])
+    run = start("count", "--chunk-size", "200K", "--workers", 3)
+    run.process.stdin.write(text * 12)  # No worker starts before the first MiB has come.
     run.process.stdin.flush()
+    until(lambda: len(run.pids()) == 1 + 3)
     for pid in run.pids()[1:]:
         os.kill(pid, SIGKILL)
-    assert run.wait(text[50_000:]).answer() == table(text)
+    assert run.wait(text).answer() == table(text * 13)
 
 
 def test_workers_killed_as_they_start_are_no_fault_of_the_task(fastwc, source, text):

@@ -26,6 +26,7 @@ JSON = (
     rb'{"id":-1.5e+3, "text": "a\u00e9\ud83d\ude00\n\"b\\", "x": [true,false,null,[NaN]],'
     rb'"a":[{"b":0,"c":"1"},7,{"b":null,"d":{}}],"\u00e9":null}'
 )
+swept_kernels = pytest.mark.parametrize("kernel_name", [KERNELS[0], *sweep(*KERNELS[1:-1])])
 SAMPLES = {
     "jsonl": (JsonGrammar(NAMES, is_framed=False), JSON, b"\n"),
     "json": (JsonGrammar(NAMES, is_framed=True), JSON.replace(b",", b",\r\n"), framing.SEPARATOR),
@@ -111,7 +112,7 @@ def test_plain_records_need_no_python(kernel, grammar, record, end, place):
     assert compare(kernel, grammar, (record + end) * 9, place)
 
 
-@pytest.mark.parametrize("kernel_name", [KERNELS[0], *sweep(*KERNELS[1:-1])])
+@swept_kernels
 @pytest.mark.parametrize(("grammar", "record", "end"), SAMPLES.values(), ids=SAMPLES)
 def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
     kernel, grammar, record, end
@@ -131,6 +132,7 @@ def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
         ("logfmt", b'a=" \\'),
     ],
 )
+@swept_kernels
 def test_every_short_text(kernel, name, alphabet):
     for text in product(alphabet, repeat=6):
         compare(kernel, SAMPLES[name][0], bytes(text) + b"\n", bytes)
@@ -147,6 +149,7 @@ def test_every_short_text(kernel, name, alphabet):
     ],
     ids=["deep", "repeated", "two-ways", "object", "half-a-pair"],
 )
+@swept_kernels
 def test_unusual_json_is_left_to_python(kernel, record):
     assert not compare(kernel, SAMPLES["jsonl"][0], record + b"\n")
 

@@ -1,6 +1,7 @@
 """Refining spans into tokens, and joining tokens into n-grams."""
 
 from collections import Counter
+from functools import cache
 from itertools import product, takewhile
 from random import Random
 
@@ -94,6 +95,12 @@ def test_a_word_may_lie_across_the_edge_of_a_window(kernel, word, place):
         assert words_by_kernel(kernel, data, place)[0] == oracle.in_block(data, tokens="words")
 
 
+@cache
+def lower_words(data):
+    """The oracle is slow, and each kernel and place asks it the same."""
+    return oracle.in_block(data, tokens="words", lower=True)
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_every_span_is_either_finished_or_set_aside_whole(kernel, place):
     random = Random(5)
@@ -101,11 +108,8 @@ def test_every_span_is_either_finished_or_set_aside_whole(kernel, place):
         data = make(random, random.choice([3, 60, 6000]))
         tokens, aside = words_by_kernel(kernel, data, place)
         assert all(token.isascii() for token in tokens)
-        later = b" ".join(span for span, count in aside.items() for _ in range(count))
-        options = {"tokens": "words", "lower": True}
-        assert Counter(tokens) + oracle.in_block(later, **options) == oracle.in_block(
-            data, **options
-        )
+        later = b" ".join(sorted(Counter(aside).elements()))
+        assert Counter(tokens) + lower_words(later) == lower_words(data)
 
 
 @pytest.mark.parametrize("place", PLACES)

@@ -62,6 +62,12 @@ def test_no_worker_starts_that_would_get_no_chunk(options):
     assert 1 < made.workers <= ceil(100 * MB / made.division.chunk_size) < 1000
 
 
+def test_a_quick_core_can_take_over_chunks_of_the_sieve_from_a_slow_one():
+    division = plan(a_file(400 * MB), cpus=2, k=10).division
+    assert division.chunk_size == 200 * MB >= 6 * division.sieve_chunk_size
+    assert plan(a_file(400 * MB), chunk_size=GB, k=10).division.sieve_chunk_size == GB
+
+
 def test_less_memory_starts_fewer_workers_and_tables_fewer_still():
     text, table = (plan(a_file(GB, kind), memory="400MB") for kind in ("text", "parquet"))
     assert 1 <= table.workers < text.workers < plan(a_file(GB)).workers

@@ -69,14 +69,16 @@ class CountJob:
         function: MapFunction,
         is_due: Callable[[], bool] = lambda: False,
         pause: Callable[[], None] = lambda: None,
+        chunk_size: int = 0,
     ) -> Iterator[Outcome]:
         """Pass once over the text, and yield the outcome of `function` on each chunk, in order.
 
         Whenever `is_due()`, the running tasks finish and `pause()` is called, which may run other
-        stages.
+        stages. A `chunk_size` takes the place of the plan's.
         """
         self._begin_pass()
-        inputs = self.corpus.divide(self.plan.division)
+        division = self.plan.division
+        inputs = self.corpus.divide(division._replace(chunk_size=chunk_size or division.chunk_size))
         waves = _Waves(in_shared_memory(inputs) if self.plan.engine == "pool" else inputs, is_due)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())

@@ -28,6 +28,7 @@ _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
 # A large chunk is dear to do again if its task is lost. Small ones each shuffle a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
+_SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 7, 8 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 _FEW_WORKERS, _FEW_REDUCES = 4, 16  # These cost next to nothing, even for a small input.
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
@@ -60,6 +61,7 @@ class Division(NamedTuple):
     reduces: int
     sorts: int  # the most tasks that sort ranges
     weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
+    sieve_chunk_size: int
 
 
 class TokenPlan(NamedTuple):
@@ -392,7 +394,13 @@ def _division(
     sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
     partitions = max(partitions, reduces)
     weighs = _weighs(query, tokens, partitions)
-    return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs)
+    # The sieve's tasks cost next to nothing to add up. So it has many, of which a quick core takes
+    # more. There are fewer where each must set up a reader, or partitions for spans.
+    sieved = chunk_size
+    if workers > 1 and workload.kinds == {"text"} and not settings.chunk_size:
+        rounds = _SIEVE_ROUNDS // (2 if tokens.sets_aside or query.selection.names_records else 1)
+        sieved = min(chunk_size, max(_ceil(weight, workers * rounds), _LEAST_SIEVE_CHUNK))
+    return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs, sieved)
 
 
 def _most_text(query: Query, division: Division, workload: Workload) -> int:

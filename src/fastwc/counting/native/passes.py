@@ -41,6 +41,7 @@ def run(
     open_counter: OpenCounter,
     take: Take,
     counted: Partitioned | None = None,
+    chunk_size: int = 0,
 ) -> int:
     """Hand `take` what each task's counter wrote. Return how often the spans set aside spilled.
 
@@ -64,7 +65,7 @@ def run(
         for files in grown():
             files.compact()
 
-    for value, parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact):
+    for value, parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact, chunk_size):
         chunk = ChunkCounts.of(value)
         take(chunk.tokens, parts)
         if job.plan.tokens.sets_aside:

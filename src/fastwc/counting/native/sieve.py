@@ -63,7 +63,8 @@ def count(job: CountJob) -> Answer | Shortfall | None:
         sieve.add(engine.view(tallies := parts[written.parts[0]]))
         engine.release([tallies])
 
-    passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take)
+    size = job.plan.division.sieve_chunk_size
+    passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take, chunk_size=size)
     for rows in job.final_tokens():
         sieve.add_packed(pack(rows))
 

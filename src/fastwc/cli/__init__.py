@@ -11,7 +11,6 @@ import sys
 import warnings
 from collections.abc import Collection, Sequence
 
-from fastwc.cli import resource_limits
 from fastwc.cli.signals import BY_SIGNAL, Signals
 from fastwc.errors import FastwcError, UsageError, as_written, marked
 from fastwc.runtime.pool import forking
@@ -53,6 +52,8 @@ def _run(arguments: Sequence[str]) -> int:
         say(_with_leading_flag(as_written(error), options))
         return _WRONG_USAGE
     except Exception as error:
+        from fastwc.cli import resource_limits
+
         message = resource_limits.exceeded(error)
         if not message and not isinstance(error, FastwcError | OSError):
             raise

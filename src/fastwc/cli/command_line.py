@@ -30,6 +30,12 @@ commands:
 
 See fastwc COMMAND --help for all options, and fastwc --version for the kernel."""
 
+# argparse takes an eighth of a small count's time, so the commonest options are parsed without it.
+_SWITCHES = {"--lower", "--fold"}
+_SINGLE = {"-o", "--format", "--tokens", "--stop-words", "--ngram", "--ngram-within", "--field"}
+_SINGLE |= {"--pattern", "--group", "--records", "--parse", "--sum", "--distinct"}
+_REPEATABLE = {"--column", "--grep", "--where", "--by"}
+
 
 def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
     if not words:
@@ -49,9 +55,7 @@ def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
     check_names([name], COMMANDS, "command")
 
     takes_inputs = name in ("top", "count", "stats", "phrases", "bpe")
-    given: dict[str, Any] = {"inputs": rest}
-    # Importing argparse takes a tenth of a small count's time, and bare inputs do not need it.
-    if not takes_inputs or any(word.startswith("-") for word in rest):
+    if name not in ("top", "count") or (given := _parse_common(rest)) is None:
         from fastwc.cli import arguments
 
         given = arguments.parse(name, rest)
@@ -66,6 +70,25 @@ def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
     if given.get("only") == "-" and "-" in given["inputs"]:
         raise UsageError("standard input cannot be both the text and the list of --only")
     return COMMANDS[name], options | given
+
+
+def _parse_common(words: Sequence[str]) -> dict[str, Any] | None:
+    """Parse as `arguments.parse` would, or return None if any word is out of the ordinary."""
+    given: dict[str, Any] = {}
+    inputs, rest = [], iter(words)
+    for word in rest:
+        keyword = "output" if word == "-o" else word.lstrip("-").replace("-", "_")
+        if not word.startswith("-"):
+            inputs.append(word)
+        elif keyword in given:
+            return None
+        elif word in _SWITCHES:
+            given[keyword] = True
+        elif word in _SINGLE | _REPEATABLE and not (value := next(rest, "-")).startswith("-"):
+            given[keyword] = [value] if word in _REPEATABLE else value
+        else:
+            return None
+    return given | {"inputs": inputs} if inputs else given
 
 
 def _version() -> str:

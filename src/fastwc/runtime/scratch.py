@@ -16,6 +16,7 @@ import itertools
 import os
 import re
 import stat
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from typing import IO
@@ -66,11 +67,7 @@ class Scratch(PrivateFolder):
     """Where a job keeps its parts."""
 
     def __init__(self, temp_dir: str | None) -> None:
-        if not temp_dir:
-            import tempfile
-
-            temp_dir = tempfile.gettempdir()
-        self.parent = os.path.abspath(temp_dir)
+        self.parent = os.path.abspath(temp_dir or _default_parent())
         self._names = itertools.count()
         try:
             super().__init__(self.parent)
@@ -105,6 +102,16 @@ def temporary_file(temp_dir: str | None) -> Iterator[IO[bytes]]:
         yield file
 
 
+def _default_parent() -> str:
+    """Return `tempfile.gettempdir()`. That module is slow to import, and mostly says /tmp."""
+    is_chosen = "tempfile" in sys.modules or os.environ.keys() & {"TMPDIR", "TEMP", "TMP"}
+    if not is_chosen and os.access("/tmp", os.W_OK | os.X_OK):
+        return "/tmp"
+    import tempfile
+
+    return tempfile.gettempdir()
+
+
 def _sweep(parent: str) -> None:
     with suppress(OSError):
         for name in filter(_OURS.fullmatch, os.listdir(parent)):
@@ -127,7 +134,9 @@ def _remove_if_abandoned(root: str) -> None:
 def _remove(root: str) -> None:
     """Remove the lock after the content, so that a later sweep finishes an interrupted removal."""
     try:
-        os.rmdir(files := os.path.join(root, "files"))
+        for name in os.listdir(files := os.path.join(root, "files")):  # Tasks leave empty folders.
+            os.rmdir(os.path.join(files, name))
+        os.rmdir(files)
     except OSError:
         import shutil  # This import takes a twentieth of a small count's time.
 

@@ -1,7 +1,6 @@
 """Large data that every task of a job reads. A worker gets it once, and not with each task."""
 
 import io
-import pickle
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -23,6 +22,8 @@ def mapped(path: str) -> memoryview:
 
 def dumps(value: object) -> tuple[bytes, list[str]]:
     """Pickle a value without its shared files. Also return their paths."""
+    import pickle
+
     numbers: dict[str, int] = {}
 
     class Pickler(pickle.Pickler):
@@ -35,6 +36,8 @@ def dumps(value: object) -> tuple[bytes, list[str]]:
 
 def loads(pickled: bytes, contents: Sequence[bytes]) -> tuple[Any, Sequence[bytes]]:
     """`contents` begins with those of the shared files. Return the value, and the rest of them."""
+    import pickle
+
     used = set()
 
     class Unpickler(pickle.Unpickler):

@@ -7,7 +7,6 @@ a message, blocks no other. Parts are files in the job's scratch folder.
 from __future__ import annotations
 
 import pickle
-import shutil
 import signal
 import threading
 import time
@@ -100,6 +99,8 @@ class PoolEngine(Engine):
             if not lost:
                 self._free.append(exchange.worker)
         if lost:
+            import shutil
+
             exchange.worker.close()
             for folder in (exchange.folder + ".draft", exchange.folder):
                 shutil.rmtree(folder, ignore_errors=True)

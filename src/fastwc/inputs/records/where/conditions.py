@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from fastwc.errors import UsageError
 from fastwc.tokens import patterns, selectors
-from fastwc.tokens.normal_forms import nfc
 from fastwc.tokens.selectors import Selector
 
 _BY_SYMBOL = r"(?s)\s*+(?=[^!=~<>])(.+?)\s*(!==|===|=[~<>]|==|<>|!=|!~|<=|>=|[=~<>])(.*)"
@@ -74,6 +73,8 @@ def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
 
 
 def _condition(text: str, masked: str, time_format: str) -> Condition:
+    from fastwc.tokens.normal_forms import nfc
+
     match = _match(masked)
     assert match
     selector, symbol = selectors.parse(text[slice(*match.span(1))]), match[2]

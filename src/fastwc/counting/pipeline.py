@@ -94,10 +94,8 @@ def _run(
     if query.only and plan.engine in ("pool", "cluster"):
         query = query._replace(only=query.only.shared(job.new_path()))
     if settings.checkpoint:
-        if workload.stored is None:
-            raise UsageError(
-                "`--checkpoint` needs files: a pipe or an iterable cannot be read again"
-            )
+        if workload.stored is None or any(source.held for source in corpus.sources):
+            raise UsageError("`--checkpoint` needs files: a later run cannot read a pipe or memory")
         chosen = {"seed": seed, "division": plan.division}
         kept = job.settle(_identity(query, corpus, prior), chosen)
         seed, plan = kept["seed"], plan._replace(division=Division(*kept["division"]))

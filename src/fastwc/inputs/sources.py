@@ -75,6 +75,7 @@ class Source(NamedTuple):
     opening: str = ""  # the first character of its text that is not white space, if that is known
     is_plain: bool = False  # whether it is read as plain text, even if others are records
     stream: Any = None  # for a pipe: the `Stream` to go on with, if its start may have been read
+    held: Any = None  # for a table in memory: its `HeldTable`
 
     @classmethod
     def of_file(cls, name: str, path: str, size: int, status: os.stat_result, head: bytes) -> Self:

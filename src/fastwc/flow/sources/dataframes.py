@@ -11,7 +11,7 @@ import pyarrow as pa
 from fastwc.errors import InputError, UsageError
 from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
-from fastwc.inputs.records.arrow import tables
+from fastwc.inputs.records.arrow import held, tables
 from fastwc.inputs.records.arrow.dicts import as_dicts, python_values
 
 
@@ -43,21 +43,13 @@ def _as_arrow(table: Any) -> Any:
     kind = type(table).__name__
     if hasattr(type(table), "to_frame"):
         raise UsageError(f"frame needs a table, not a {kind}; use its to_frame(), or flow.items")
+    if not hasattr(table, "__arrow_c_stream__") and not hasattr(table, "iloc"):
+        raise UsageError(f"frame needs a pandas, Polars or Arrow table, not {kind}")
     try:
-        if hasattr(table, "iloc") and hasattr(table, "columns"):  # pandas
-            if named := [name for name in table.index.names if name not in (None, *table.columns)]:
-                table = table.reset_index(named)
-            return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
-        if hasattr(table, "get_columns"):  # Polars
-            if any(dtype.is_object() for dtype in table.dtypes):
-                raise pa.ArrowTypeError("a column holds Python objects")
-            return table.to_arrow()
-        if hasattr(table, "__arrow_c_stream__"):
-            return pa.RecordBatchReader.from_stream(table).read_all()
+        return held.as_arrow(table)
     except (pa.ArrowException, ValueError, OverflowError) as error:
         cause = "; ".join(map(str, error.args))
         raise UsageError(f"frame({kind}): {cause}; flow.items takes a list of any dicts") from error
-    raise UsageError(f"frame needs a pandas, Polars or Arrow table, not {kind}")
 
 
 def _read(label: str, stream: bytes, workspace: Workspace) -> Iterator[dict[str, Any]]:

@@ -30,10 +30,11 @@ class FileItems(ItemSource):
     def __init__(
         self, inputs: names.Inputs, spec: ReadSpec, partitions: int | None, with_path: bool = False
     ) -> None:
-        self._names = list(names.names_in(inputs))
+        self._names: list[Any] = list(names.names_in(inputs))
         self._spec, self._partitions, self._with_path = spec, partitions, with_path
         self._has_read_pipe = False
-        first = _without_password(self._names[0]) if self._names else ""
+        first = self._names[0] if self._names else ""
+        first = _without_password(first) if isinstance(first, str) else first.name
         more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""
         self.label = f"{'records' if spec.gives_dicts else 'text'}({first}{more})"
 

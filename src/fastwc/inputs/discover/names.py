@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs.discover import folders, globs
@@ -20,9 +20,16 @@ from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source, is_device
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
-Inputs: TypeAlias = "Name | Iterable[Name]"
+Inputs: TypeAlias = "Name | Table | Iterable[Name | Table]"
 
 _ALL = Selection()
+
+
+class Table(Protocol):
+    """A pandas, Polars or Arrow table, or a Hugging Face `Dataset`."""
+
+    @property
+    def shape(self) -> Any: ...
 
 
 class _Found(NamedTuple):
@@ -48,8 +55,10 @@ def resolve(
     choice = choice._replace(takes_any=selection.encoding == "utf-8" and not choice.skip_binary)
     bundler = Bundler(scanner if selection.is_utf8 else None)
     files: list[Source | _Found] = []
-    for each in bundler.among([*names_in(inputs)]):
-        files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
+    for are_names, run in groupby(names_in(inputs), lambda each: isinstance(each, str)):
+        given: list[Any] = [*run]
+        for each in bundler.among(given) if are_names else given:
+            files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
     found: list[Source] = []
     for file in _identified(files):
         found += [file] if isinstance(file, Source) else _unpacked(file, bundler)
@@ -83,14 +92,29 @@ def as_file(source: Source) -> Source:
     return Source.of_file(source.name, path, size, status, head)._replace(offset=offset)
 
 
-def names_in(inputs: Any) -> Iterator[str]:
-    single = isinstance(inputs, str | bytes | os.PathLike) or not isinstance(inputs, Iterable)
-    if hasattr(inputs, "read"):
+def names_in(inputs: Any) -> Iterator[str | Source]:
+    """Yield each path, and a source for each table in memory."""
+    single = isinstance(inputs, str | bytes | os.PathLike | Source) or _is_table(inputs)
+    if hasattr(inputs, "read") and not single:
         raise UsageError("inputs are paths, not open files; for lines of text use count_texts")
-    for name in [inputs] if single else inputs:
-        if not isinstance(name, str | bytes | os.PathLike):
-            raise UsageError(f"an input must be a path, not {type(name).__name__}")
-        yield os.fsdecode(name)
+    single = single or not isinstance(inputs, Iterable)
+    for number, each in enumerate([inputs] if single else inputs, 1):
+        if isinstance(each, str | bytes | os.PathLike):
+            yield os.fsdecode(each)
+        elif isinstance(each, Source):
+            yield each
+        elif _is_table(each):
+            from fastwc.inputs.records.arrow.held import source_of
+
+            kind = type(each).__name__
+            yield source_of(each, f"the {kind}" if single else f"{kind} {number}")
+        else:
+            raise UsageError(f"an input must be a path or a table, not {type(each).__name__}")
+
+
+def _is_table(given: Any) -> bool:
+    """Ask the type, since a table may give a column for any attribute, or compute its own."""
+    return any(hasattr(type(given), name) for name in ("columns", "column_names", "read_all"))
 
 
 def _expand(

@@ -163,7 +163,8 @@ class Splitter:
         for number, run in enumerate(self._runs):
             here = number in self._read_by_caller
             cost = sum(map(weight_of, run))
-            if here or (cost - _OPENING > self._chunk_size and self._can_divide(run[0])):
+            is_large = cost - _OPENING > self._chunk_size
+            if here or run[0].held or (is_large and self._can_divide(run[0])):
                 if shared:
                     yield shared
                 shared, weight = [], 0
@@ -210,6 +211,11 @@ class Splitter:
             yield shared
 
     def _divide(self, source: Source) -> Iterator[Chunk]:
+        if source.held:
+            from fastwc.inputs.records.arrow.parts import shares
+
+            yield from shares(source, self._spec, self._excerpt_size)
+            return
         count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
         for n in range(count):
             yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]

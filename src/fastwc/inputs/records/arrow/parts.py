@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from fastwc.errors import InputError, UsageError
-from fastwc.inputs.context import ReadContext
-from fastwc.inputs.read.chunks import FileRange
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.read.chunks import Chunk, FileRange
 from fastwc.inputs.records.arrow import arrays, nesting, tables
 from fastwc.inputs.records.arrow.dicts import as_dicts, python_values, taken
 from fastwc.inputs.records.arrow.nesting import Path
@@ -24,6 +24,7 @@ from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import steps
 from fastwc.inputs.records.values.composition import Composed, Composer
+from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.files import open_file
 from fastwc.tokens.selectors import Selector, Slice
 
@@ -63,7 +64,8 @@ class TablePart:
         self._bind()
         if spec.has_steps:
             mixed = [False] * len(places)
-            self.steps = steps.settle(part.source, self._sampler(), spec, "", mixed)
+            settled = part.source.held and part.source.held.steps
+            self.steps = settled or steps.settle(part.source, self._sampler(), spec, "", mixed)
             self._bind()
         self.declared: set[int] | None = {
             number
@@ -74,12 +76,15 @@ class TablePart:
         skips = context.spec.selection.skip_invalid
         self.rejections = Rejections(part.name, "row", skips, self._rows_before)
 
+    @property
+    def read_paths(self) -> list[Path]:
+        return self._stored([*self._paths, *filter(None, self._typed.values())])
+
     def fill(self, batch: Batch) -> Iterator[int]:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
-        stored = self._stored([*self._paths, *filter(None, self._typed.values())])
         with self._opened() as table:
-            for rows, stored_bytes in table.read(part.start, part.end, stored):
+            for rows, stored_bytes in table.read(part.start, part.end, self.read_paths):
                 self.rejections.begin_batch(partial(add, done + 1))
                 self._fill_columns(batch, rows, passing=cache(partial(self._passing, rows)))
                 self._rows = rows
@@ -251,6 +256,9 @@ class TablePart:
     @contextmanager
     def _opened(self) -> Iterator[tables.TableFile]:
         source = self._part.source
+        if source.held:
+            yield source.held
+            return
         with open_file(source) as file:
             file.check()
             try:
@@ -260,3 +268,12 @@ class TablePart:
                     raise
                 kind, cause = str(source.table_format).title(), " ".join(str(error).split())
                 raise InputError(f"{source.name}: not a readable {kind} file: {cause}") from error
+
+
+def shares(source: Source, spec: ReadSpec, size: int) -> Iterator[Chunk]:
+    """Divide a table in memory into chunks of about `size` bytes, which carry their rows."""
+    whole = TablePart(FileRange(source, 0, source.size), ReadContext(spec))
+    for start in range(0, source.size, size):
+        end = min(start + size, source.size)
+        share = source.held.share(start, end, whole.read_paths, whole.steps)
+        yield [FileRange(source._replace(held=share), start, end)]

@@ -10,8 +10,10 @@ from contextlib import contextmanager
 from random import Random
 
 import oracle
+import pyarrow as pa
 import pytest
 import samples
+from pretokens import CODE, PROSE, SCRIPTS, count_pretokens
 from servers import HOST, DaskCluster, free_ports
 from wordcount import COMMAND, Ending
 
@@ -195,3 +197,13 @@ def test_records_are_read_by_the_workers(dask_cluster, write):
     with pytest.warns(fastwc.FastwcWarning, match="1 skipped .* line 602"):
         counts = fastwc.count(write(text, "a.csv"), cluster=dask_cluster.address, **options)
     assert counts == {"elm": 200}
+
+
+def test_models_and_a_table_in_memory_need_no_shared_files(dask_cluster):
+    texts = [PROSE, CODE, SCRIPTS] * 20
+    table, run = pa.table({"text": texts}), {"cluster": dask_cluster.address, "chunk_size": 4000}
+    assert fastwc.count(table, tokens="o200k", **run) == count_pretokens("o200k", texts)
+    vocabulary = fastwc.bpe(table, 400, **run)
+    assert vocabulary.merges == fastwc.bpe(table, 400, kernel="python").merges
+    tokens = fastwc.count(table, tokenizer=vocabulary, **run)
+    assert tokens == fastwc.count(table, tokenizer=vocabulary, kernel="python")

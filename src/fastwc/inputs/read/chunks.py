@@ -212,9 +212,7 @@ class Splitter:
 
     def _divide(self, source: Source) -> Iterator[Chunk]:
         if source.held:
-            from fastwc.inputs.records.arrow.parts import shares
-
-            yield from shares(source, self._spec, self._excerpt_size)
+            yield from source.held.shares(source, self._spec, self._excerpt_size)
             return
         count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
         for n in range(count):

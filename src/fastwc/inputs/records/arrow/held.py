@@ -13,7 +13,10 @@ from typing import Any
 import pyarrow as pa
 
 from fastwc.errors import UsageError
+from fastwc.inputs.context import ReadContext, ReadSpec
+from fastwc.inputs.read.chunks import Chunk, FileRange
 from fastwc.inputs.records.arrow.nesting import Path
+from fastwc.inputs.records.arrow.parts import TablePart
 from fastwc.inputs.records.arrow.tables import TableRows, bounded
 from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.sources import Source
@@ -44,10 +47,15 @@ class HeldTable:
     def rows_before(self, start: int) -> int:
         return start * self._length // self._size
 
-    def share(self, start: int, end: int, paths: Sequence[Path], steps: SettledSteps) -> HeldTable:
-        first = self.rows_before(start)
-        table = _only(self._rows(first, self.rows_before(end) - first), {p[0] for p in paths})
-        return HeldTable(_Share(table, first), self._length, self._size, self.schema, steps)
+    def shares(self, source: Source, spec: ReadSpec, size: int) -> Iterator[Chunk]:
+        """Divide the table into chunks of about `size` bytes, which carry their rows."""
+        whole = TablePart(FileRange(source, 0, source.size), ReadContext(spec))
+        names = {path[0] for path in whole.read_paths}
+        for start in range(0, self._size, size):
+            first, end = self.rows_before(start), min(start + size, self._size)
+            rows = _Share(_only(self._rows(first, self.rows_before(end) - first), names), first)
+            share = HeldTable(rows, self._length, self._size, self.schema, whole.steps)
+            yield [FileRange(source._replace(held=share), start, end)]
 
 
 class _Share:

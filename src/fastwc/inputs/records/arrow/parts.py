@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from fastwc.errors import InputError, UsageError
-from fastwc.inputs.context import ReadContext, ReadSpec
-from fastwc.inputs.read.chunks import Chunk, FileRange
+from fastwc.inputs.context import ReadContext
+from fastwc.inputs.read.chunks import FileRange
 from fastwc.inputs.records.arrow import arrays, nesting, tables
 from fastwc.inputs.records.arrow.dicts import as_dicts, python_values, taken
 from fastwc.inputs.records.arrow.nesting import Path
@@ -24,7 +24,6 @@ from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import steps
 from fastwc.inputs.records.values.composition import Composed, Composer
-from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.files import open_file
 from fastwc.tokens.selectors import Selector, Slice
 
@@ -268,12 +267,3 @@ class TablePart:
                     raise
                 kind, cause = str(source.table_format).title(), " ".join(str(error).split())
                 raise InputError(f"{source.name}: not a readable {kind} file: {cause}") from error
-
-
-def shares(source: Source, spec: ReadSpec, size: int) -> Iterator[Chunk]:
-    """Divide a table in memory into chunks of about `size` bytes, which carry their rows."""
-    whole = TablePart(FileRange(source, 0, source.size), ReadContext(spec))
-    for start in range(0, source.size, size):
-        end = min(start + size, source.size)
-        share = source.held.share(start, end, whole.read_paths, whole.steps)
-        yield [FileRange(source._replace(held=share), start, end)]

@@ -35,12 +35,23 @@ SAMPLES = {
         b'{"t":[1],"a":[{"b":0,"c":["x",2]}, {},{"b":null,"c":"y"}],"d":[]}',
         b"\n",
     ),
+    "jsonl-lists": (
+        JsonGrammar(["a.b", "a.c.d", "e.f", "t"], False, {"a": True, "a.c": True, "e": False}),
+        b'[{"e":[{"f":1},[{"f":[2]}],3],"a":[{"c":[{"d":4},{"d":5}],"b":6},{"c":[]}],"t":7},{}]',
+        b"\n",
+    ),
+    "jsonl-surrogates": (JsonGrammar(["a"], False), rb'{"a":"\ud83d\udcc3 \udcc3\ud83d\n"}', b"\n"),
     "jsonl-journal": (
         JsonGrammar(["a", "b.c"], is_framed=False, is_journal=True),
         b'{"a":[101, 0,255],"b":{"c":[10]},"d":[1]}',
         b"\n",
     ),
     "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),
+    "csv-cells": (
+        CsvGrammar(Dialect(b",", 3, has_comments=True), [b"a", b"b", b"c"], [((3, 3),), ((1, 1),)]),
+        b'a1,"b,",c\r\n"a", b ,d\nab,b, "c"' + b"\nlong,enough,for-the-loop-of-usual-rows",
+        b"\n",
+    ),
     "csv-wide": (CsvGrammar(Dialect("§".encode()), [], CELLS), '\ufeff"a"§©§"b"'.encode(), b"\n"),
     "csv-spaces": (CsvGrammar(Dialect(b" "), [], CELLS), b'a  "b c" d', b"\n"),
     "csv-backslash": (
@@ -57,6 +68,12 @@ SAMPLES = {
     "csv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
     "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),
+    "logfmt-paths": (LogfmtGrammar(['"', "b"]), rb'"\""=1 b="C:\wood\"\U00000041\ud83d"', b"\n"),
+    "access-usual": (
+        access.AccessGrammar(access.COLUMNS),
+        b'1.2 - u [t 0] "GET /a[] HTTP/1" 20 5 "r" "a b" z\n1 - - [t] "-" 2 -\n1 - - [t] "" 2 3',
+        b"\n",
+    ),
     "access-host": (
         access.AccessGrammar(access.COLUMNS),
         rb'h.a:80 1.2, ::1 - a \x22 [t] "GET /\xC3\xa9" 200 5 "r\"" z',
@@ -145,13 +162,29 @@ def test_every_short_text(kernel, name, alphabet):
         b'{"id":1,"id":2}',
         b'{"a.b":1,"a":{"b":2}}',
         b'{"x":[1,{"y":2}]}',
-        rb'{"text":"\ud83d"}',
     ],
-    ids=["deep", "repeated", "two-ways", "object", "half-a-pair"],
+    ids=["deep", "repeated", "two-ways", "object"],
 )
 @swept_kernels
 def test_unusual_json_is_left_to_python(kernel, record):
     assert not compare(kernel, SAMPLES["jsonl"][0], record + b"\n")
+
+
+@pytest.mark.parametrize("name", ["jsonl", "json", "jsonl-lists"])
+def test_a_long_invalid_record_has_the_reason_of_a_short_one(kernel, monkeypatch, name):
+    def reason(grammar, text):
+        try:
+            return len(grammar.rows(text))
+        except InvalidRecord as error:
+            return str(error)
+
+    plain, helped = (JsonGrammar(["é"], is_framed=name == "json") for _ in range(2))
+    helped.native_parser(kernel)
+    monkeypatch.setattr("fastwc.inputs.records.json.grammar._LONG_RECORD", 0)
+    record = SAMPLES[name][1].replace(b"text", "tëxt".encode())
+    for at, new, removed in product(range(len(record)), EDITS, (0, 1, len(record))):
+        text = record[:at] + new + record[at + removed :]
+        assert reason(helped, text) == reason(plain, text), text
 
 
 def test_a_block_must_end_between_records(kernel):

@@ -5,14 +5,15 @@ Each method that reads a part of a line moves on past it, and returns whether it
 
 cimport cython
 from libc.stdint cimport uint8_t
-from libc.string cimport memchr, memcmp, memset
+from libc.string cimport memcmp, memset
 
 from _fastwc.records.batch cimport TEXT, Value, text_from
-from _fastwc.buffers cimport Buffer, append
-from _fastwc.cut.marks cimport next_mark
+from _fastwc.buffers cimport Buffer, View, append
+from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark
 from _fastwc.formats.escapes cimport append_unescaped
 from _fastwc.formats.parser cimport DECLINED, TAKEN, Parser, after_bom, take_text
-from _fastwc.cut.scan cimport Kernel, Text
+from _fastwc.cut.scan cimport Kernel, Text, text_of
+from _fastwc.values.short cimport are_digits
 
 cdef enum:  # The columns come first, in the order of `COLUMNS`.
     CLIENT, USER, TIME, METHOD, PATH, PROTOCOL, STATUS, BYTES, REFERER, AGENT
@@ -32,40 +33,105 @@ cdef class AccessParser(Parser):
     cdef Part _parts[PARTS]
     cdef Text _line  # the block, up to the line's end
     cdef size_t _at
+    cdef Marks _space_marks
+    cdef const uint8_t *_spaces  # the spaces and the line ends in `text`
+    cdef bint _wants_request, _may_have_escapes
 
     def __cinit__(self, Kernel kernel not None, wanted):
         cdef uint8_t part
+        self.stops, self._space_marks = Marks(kernel, b'"[]\\\r\n'), Marks(kernel, b" \r\n")
         self._wanted = Buffer()
+        self._wants_request = bool({METHOD, PATH, PROTOCOL}.intersection(wanted))
         for part in wanted:
             if part > AGENT:
                 raise IndexError(part)
             append(self._wanted, &part, 1)
 
+    def parse(self, block, batch, decline):
+        cdef View view = View(block)
+        self._spaces = self._space_marks.mark(text_of(view))
+        Parser.parse(self, block, batch, decline)
+
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef size_t column
-        self._line, self._at = self.text, after_bom(self.text.data, start)
-        self._line.size = self.end = next_mark(self.marks, start)
-        memset(self._parts, 0, sizeof(self._parts))
-        if not (self._common() and self._combined()):
-            return DECLINED
-        self._split_request()
-        for column in range(self._wanted.size):
-            if not self._take(self._wanted.data[column], values + column):
+        self._at = after_bom(self.text.data, start)
+        if not self._usual_line():
+            self._line, self._at = self.text, after_bom(self.text.data, start)
+            self._line.size = self.end = self.terminator_after(start)
+            memset(self._parts, 0, sizeof(self._parts))
+            if not (self._common() and self._combined()):
                 return DECLINED
+            self._may_have_escapes = True
+        if self._wants_request:
+            self._split_request()
+        for column in range(self._wanted.size):
+            self._take(self._wanted.data[column], values + column)
         return TAKEN
 
     cdef inline int _take(self, int number, Value *value) except -1 nogil:
-        """Keep a part if it is there. Return whether its escapes were plain enough for that."""
         cdef Part part = self._parts[number]
-        cdef const uint8_t *text = self.text.data + part.start
-        cdef size_t size = part.end - part.start, written = self.batch.text.size
-        if number in (USER, PATH, PROTOCOL, REFERER, AGENT) and memchr(text, b"\\", size):
-            if not append_unescaped(self.batch.text, text, size, True):
-                return False
+        cdef size_t written = self.batch.text.size
+        if not part.end:
+            return 0
+        if self._may_have_escapes and number in (USER, PATH, PROTOCOL, REFERER, AGENT):
+            append_unescaped(self.batch.text, self.text.data + part.start, part.end - part.start)
             value[0] = text_from(self.batch, written, TEXT)
-        elif part.end:
-            take_text(self, part.start, part.end, value)
-        return True
+            return 0
+        return take_text(self, part.start, part.end, value)
+
+    cdef inline bint _usual_line(self) noexcept nogil:
+        """Read a whole line by its marks, if three words precede its time and it has no escapes."""
+        cdef const uint8_t *text = self.text.data
+        cdef Cursor stops = cursor_at(self.marks, self._at)
+        cdef Cursor spaces = cursor_at(self._spaces, self._at)
+        cdef size_t client = pop_mark(&spaces), identity = pop_mark(&spaces)
+        cdef size_t user = pop_mark(&spaces), opening = pop_mark(&stops), closing, status, size
+        if opening != user + 1 or opening >= self.text.size or text[opening] != b"[":
+            return False
+        if client == self._at or text[client - 1] == b"," or identity == client + 1:
+            return False
+        closing = pop_mark(&stops)
+        if user == identity + 1 or closing == opening + 1 or text[closing] != b"]":
+            return False
+        self._parts[CLIENT], self._parts[USER] = Part(self._at, client), Part(identity + 1, user)
+        self._parts[TIME], self._at = Part(opening + 1, closing), closing + 1
+        if not self._usual_quoted(&stops, REQUEST) or text[self._at] != b" ":
+            return False
+        spaces = cursor_at(self._spaces, self._at + 1)
+        status, size = pop_mark(&spaces), pop_mark(&spaces)
+        self._parts[STATUS], self._parts[BYTES] = Part(self._at + 1, status), Part(status + 1, size)
+        if not (self._is_number(STATUS) and text[status] == b" " and self._is_number(BYTES)):
+            return False
+        self._parts[REFERER].end = self._parts[AGENT].end = 0
+        self._at = size
+        if text[size] == b" ":
+            if not (self._usual_quoted(&stops, REFERER) and self._usual_quoted(&stops, AGENT)):
+                return False
+        self.end, self._may_have_escapes = self._at, False
+        if text[self._at] == b" ":
+            self.end = self.terminator_after(self._at)
+        return text[self.end] in b"\r\n"
+
+    cdef inline bint _usual_quoted(self, Cursor *stops, int part) noexcept nogil:
+        """Read a space, and then quotes around text with no backslash."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t stop
+        if text[self._at] != b" " or text[self._at + 1] != b'"':
+            return False
+        pop_mark(stops)
+        stop = pop_mark(stops)
+        while text[stop] in b"[]":
+            stop = pop_mark(stops)
+        self._parts[part], self._at = Part(self._at + 2, stop), stop + 1
+        return text[stop] == b'"'
+
+    cdef inline bint _is_number(self, int number) noexcept nogil:
+        """Whether a part is `-`, or up to 8 digits. It has no branch on how many they are."""
+        cdef size_t start = self._parts[number].start, size = self._parts[number].end - start
+        if size - 1 >= 8 or start + 8 > self.text.size or self._parts[number].end >= self.text.size:
+            return False
+        cdef const uint8_t *text = self.text.data + start
+        return are_digits(text, size) or size == 1 and text[0] == b"-"
 
     cdef inline bint _sender(self) noexcept nogil:
         """Read any virtual host, the clients, an identity and the user, up to the time."""
@@ -178,6 +244,7 @@ cdef class AccessParser(Parser):
         cdef const uint8_t *text = self.text.data
         cdef size_t start = self._parts[REQUEST].start, end = self._parts[REQUEST].end
         cdef size_t path = start, last_word = end
+        self._parts[METHOD].end = self._parts[PATH].end = self._parts[PROTOCOL].end = 0
         while b"A" <= text[path] <= b"Z" or text[path] in b"-_":
             path += 1
         if path == start or text[path] != b" ":

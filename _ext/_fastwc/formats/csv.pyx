@@ -3,11 +3,11 @@
 cimport cython
 from cpython.buffer cimport PyBUF_READ
 from cpython.memoryview cimport PyMemoryView_FromMemory
-from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memchr
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memchr, memcpy
 
-from _fastwc.records.batch cimport TEXT, Value, text_from
-from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.records.batch cimport ABSENT, TEXT, Batch, Value, text_from
+from _fastwc.buffers cimport Buffer, View, append, room, unlikely
 from _fastwc.cut.fields cimport Range, FieldList, resolve
 from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
 from _fastwc.formats.parser cimport (
@@ -21,6 +21,10 @@ from _fastwc.formats.parser cimport (
     is_named,
 )
 from _fastwc.cut.scan cimport Kernel
+
+cdef enum:
+    RUN = 256  # the rows that `read_usual` makes room for at once
+    SHORT_CELL = 32  # A copy of constant size needs no call, so shorter cells take one.
 
 
 cdef struct Cell:
@@ -46,6 +50,8 @@ cdef class CsvParser(Parser):
     cdef size_t _count  # of the cells in the row
     cdef size_t _most_cells, _most_bytes
     cdef object _row_end
+    cdef size_t _needed  # the cells that a row must have, to have every column
+    cdef uint64_t _header_start, _header_mask  # the first name's first bytes, as a word
 
     def __cinit__(
         self,
@@ -74,6 +80,90 @@ cdef class CsvParser(Parser):
         self._most_cells, self._most_bytes = most_cells, most_bytes
         self._row_end = row_end
         room(self._cells, (most_cells + 1) * sizeof(Cell))
+        numbers = {pairs[0][0] for pairs in lists if len(pairs) == 1 and pairs[0][0] == pairs[0][1]}
+        is_plain = len(delimiter) == 1 and not (self._has_backslashes or self._header_has_escapes)
+        if is_plain and len(numbers) == len(lists) and 0 < min(numbers, default=1):
+            self.has_usual_loop, self._needed = True, min(max(numbers, default=1), most_cells + 1)
+        name = header[0][:8] if header else b"\n"
+        self._header_start = int.from_bytes(name or b"\n", "little")
+        self._header_mask = int.from_bytes(b"\xff" * len(name or b"\n"), "little")
+
+    cdef Py_ssize_t read_usual(self, size_t start) except -1 nogil:
+        """Each column is one cell here, and a row is on one line and has no quote inside a cell."""
+        cdef size_t count = RUN
+        while count == RUN:
+            count = self._read_run(self.batch, &start)
+        return start
+
+    cdef inline Py_ssize_t _read_run(self, Batch batch, size_t *position) except -1 nogil:
+        cdef const uint8_t *text = self.text.data
+        cdef const Range *ranges = self._ranges.items
+        cdef size_t start = position[0], size = self.text.size, width = batch.width
+        cdef size_t columns = self._ranges.count, written = batch.text.size, rows = 0, end, column
+        cdef Value *values = <Value *>room(batch.values, RUN * width * sizeof(Value))
+        cdef uint32_t *positions = <uint32_t *>room(batch.positions, RUN * sizeof(uint32_t))
+        cdef uint8_t *out = room(batch.text, size - start + SHORT_CELL) - written
+        cdef Cell *cells = <Cell *>self._cells.data
+        cdef Cursor stops = cursor_at(self.marks, start)
+        cdef Cell cell
+        while rows < RUN and start + SHORT_CELL < size:
+            end = self._split_usual(text, &stops, start, cells)
+            if not end or end + SHORT_CELL >= size or not self._is_data(text, cells[0]):
+                break
+            for column in range(columns):
+                cell = cells[ranges[column].first - 1]
+                if unlikely((text[cell.start] == b" ") | (text[cell.end - 1] == b" ")):
+                    cell = _trimmed(text, cell)
+                if cell.end - cell.start <= SHORT_CELL:
+                    memcpy(out + written, text + cell.start, SHORT_CELL)
+                else:
+                    memcpy(out + written, text + cell.start, cell.end - cell.start)
+                values[column] = Value(TEXT, written, written + cell.end - cell.start)
+                written += cell.end - cell.start
+            for column in range(columns, width):
+                values[column].kind = ABSENT
+            positions[rows], values, rows, start = start, values + width, rows + 1, end + 1
+            if text[start] == b"\n":
+                start = pop_mark(&stops) + 1
+        batch.text.size, position[0] = written, start
+        batch.truncate(batch.count + rows)
+        return rows
+
+    cdef inline size_t _split_usual(
+        self, const uint8_t *text, Cursor *stops, size_t start, Cell *cells
+    ) noexcept nogil:
+        """Find the cells of a usual row that has every column, and return its end. Else give 0."""
+        cdef size_t at = start, count = 0, stop
+        cdef uint8_t delimiter = self._delimiter.data[0]
+        while count < self._most_cells:
+            stop = pop_mark(stops)
+            cells[count].start, cells[count].end = at, stop
+            if text[stop] == b'"':
+                if stop != at:
+                    return 0
+                stop = pop_mark(stops)
+                while text[stop] == delimiter:
+                    stop = pop_mark(stops)
+                if text[stop] != b'"':
+                    return 0
+                cells[count].start, cells[count].end = at + 1, stop
+                at, stop = stop + 1, pop_mark(stops)
+                if stop != at or text[stop] == b'"':
+                    return 0
+            count, at = count + 1, stop + 1
+            if text[stop] != delimiter:
+                return stop if count >= self._needed and stop - start <= self._most_bytes else 0
+        return 0
+
+    cdef inline bint _is_data(self, const uint8_t *text, Cell first) noexcept nogil:
+        """Whether a row's first cell shows that it is not empty, a comment or the header."""
+        cdef uint64_t word
+        memcpy(&word, text + first.start, 8)
+        return (
+            first.start < first.end
+            and <uint8_t>word != b" " and <uint8_t>word != b"#" and word & 0xFFFFFF != 0xBFBBEF
+            and word & self._header_mask != self._header_start
+        )
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef const size_t *range_counts = <const size_t *>self._range_counts.data

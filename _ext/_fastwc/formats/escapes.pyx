@@ -17,48 +17,57 @@ cdef size_t escape_size(const uint8_t *escape) noexcept nogil:
     return 6 if _code_unit(escape) >= 0 else 0
 
 
-cdef int append_unescaped(
-    Buffer out, const uint8_t *text, size_t size, bint of_log=False
-) except -1 nogil:
-    """Return False at an escape that is not valid, or is half of a surrogate pair.
+cdef Py_ssize_t append_escape(Buffer out, const uint8_t *escape) except -1 nogil:
+    """Append what one of JSON's escapes stands for. Return its size, or 0 if it is not valid."""
+    cdef size_t size = escape_size(escape)
+    cdef int code, low
+    if size:
+        code = _code_unit(escape) if size == 6 else _unescaped(escape[1])
+        low = _code_unit(escape + 6) if 0xD800 <= code < 0xDC00 else 0
+        if 0xDC00 <= low <= 0xDFFF:
+            code, size = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00), 12
+        _append_utf8(out, code)
+    return size
 
-    A log has more escapes than JSON. If some stand for bytes, the text must be UTF-8.
-    """
-    cdef const uint8_t *end = text + size
+
+cdef int append_unescaped(Buffer out, const uint8_t *text, size_t size) except -1 nogil:
+    """Append the value of a log, whose escapes stay as they are unless all of them make sense."""
+    cdef size_t start = out.size, at
+    if not _append_meaning(out, text, text + size):
+        out.size = start
+        for at in range(size):
+            if not (text[at] == b"\\" and at + 1 < size and text[at + 1] == b'"'):
+                append(out, text + at, 1)
+    return 0
+
+
+cdef int _append_meaning(Buffer out, const uint8_t *text, const uint8_t *end) except -1 nogil:
+    """Return False at an escape that is not valid, or if escaped bytes make text not UTF-8."""
     cdef const uint8_t *escape
     cdef size_t start = out.size
     cdef bint has_bytes = False
     cdef uint8_t byte
-    cdef int code, low
-    while True:
-        escape = <const uint8_t *>memchr(text, b"\\", end - text)
-        if escape == NULL:
-            append(out, text, end - text)
-            return not has_bytes or is_utf8(out.data + start, out.size - start)
+    while escape := <const uint8_t *>memchr(text, b"\\", end - text):
         append(out, text, escape - text)
-        text = escape + escape_size(escape)
-        if text != escape:
-            code = _code_unit(escape) if escape[1] == b"u" else _unescaped(escape[1])
-        elif not of_log:
+        if escape + 1 == end:
             return False
-        elif escape[1] in b"av":
-            code, text = _unescaped(escape[1]), escape + 2
+        if escape[1] in b"av":
+            text = escape + 2
+            _append_utf8(out, _unescaped(escape[1]))
         elif escape[1] == b"x" and _hexadecimal(escape + 2, 2) >= 0:
             byte, text, has_bytes = _hexadecimal(escape + 2, 2), escape + 4, True
             append(out, &byte, 1)
-            continue
         elif escape[1] == b"U" and _hexadecimal(escape + 2, 2) == 0:
-            code, text = _hexadecimal(escape + 4, 6), escape + 10
-            if not 0xFFFF < code <= 0x10FFFF:
+            if not 0 <= _hexadecimal(escape + 4, 6) <= 0x10FFFF:
                 return False
+            text = escape + 10
+            _append_utf8(out, _hexadecimal(escape + 4, 6))
         else:
-            return False
-        if 0xD800 <= code <= 0xDFFF:
-            low = _code_unit(text)
-            if code >= 0xDC00 or not 0xDC00 <= low <= 0xDFFF:
+            text = escape + append_escape(out, escape)
+            if text == escape:
                 return False
-            code, text = 0x10000 + ((code - 0xD800) << 10) + (low - 0xDC00), text + 6
-        _append_utf8(out, code)
+    append(out, text, end - text)
+    return not has_bytes or is_utf8(out.data + start, out.size - start)
 
 
 cdef int _code_unit(const uint8_t *escape) noexcept nogil:
@@ -92,8 +101,11 @@ cdef inline uint8_t _unescaped(uint8_t letter) noexcept nogil:
 
 
 cdef inline int _append_utf8(Buffer out, uint32_t code) except -1 nogil:
+    """A lone surrogate is encoded as `text_bytes` does it."""
     cdef uint8_t encoded[4]
     cdef size_t size = 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000), i
+    if 0xDC80 <= code <= 0xDCFF:
+        size = 1
     for i in reversed(range(1, size)):
         encoded[i] = 0x80 | code & 0x3F
         code >>= 6

@@ -5,21 +5,24 @@ Each method that reads a piece of JSON returns the offset after it, or 0 to decl
 
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memset
+from libc.string cimport memcpy, memmove
 
 from _fastwc.records.batch cimport (
-    ABSENT, LIST, NUMBER, TEXT, Value, add_record, item_count, text_from, values_of,
+    LIST, NUMBER, TEXT, Value, add_record, item_count, text_from,
 )
-from _fastwc.buffers cimport Buffer, append, room
-from _fastwc.formats.escapes cimport append_unescaped, escape_size
-from _fastwc.cut.marks cimport Marks, next_mark
+from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.formats.escapes cimport append_escape, escape_size
+from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
+from _fastwc.formats.unnesting cimport Rows, Unnester
 from _fastwc.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
-from _fastwc.cut.scan cimport Kernel
+from _fastwc.cut.scan cimport Kernel, text_of
 
 cdef enum:
     DEEPEST = 64
     MOST_DIGITS = 640  # Python may be set to refuse an integer of more.
     NO_COLUMN = -1
+    LONG_LIST = 1 << 20  # bytes of items
+    SHORT_LINE = 96  # A copy of constant size needs no call, so shorter lines of a text take one.
 
 
 # A place in a record that some column's name leads to, or through.
@@ -32,11 +35,6 @@ cdef struct Node:
     uint64_t key_sizes  # a bit for the size of each of those, modulo 64
 
 
-cdef struct Item:
-    size_t column
-    Value value
-
-
 @cython.final
 cdef class JsonParser(Parser):
     """`nodes` has `(column, verbatim column, gives records, columns reached, {key: node})`.
@@ -47,11 +45,13 @@ cdef class JsonParser(Parser):
 
     cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.
     cdef Names _keys
-    cdef Buffer _items, _key
-    cdef Value *_values
-    cdef Buffer _elements  # a row of values for each element of the list that is unnested
-    cdef const Node *_unnested  # where the record has that list
-    cdef Py_ssize_t _origin
+    cdef Buffer _key
+    cdef Value *_values  # those of the record, or of the element of a list that is unnested
+    cdef list _lists  # for each column, a Buffer of the items that its list has so far
+    cdef Buffer _list_pointers
+    cdef Unnester _unnester
+    cdef Rows _rows  # what the unnested lists of that record or element have given so far
+    cdef size_t _unnested  # how many such lists are open
     cdef bint _spans_lines, _has_lists, _is_journal
 
     def __cinit__(
@@ -63,8 +63,12 @@ cdef class JsonParser(Parser):
         if separator:
             self.terminators[0] = self.terminators[1] = separator[0]
             self._spans_lines = True
-        self._nodes, self._targets, self._items, self._key = Buffer(), Buffer(), Buffer(), Buffer()
-        self._elements, self._origin = Buffer(), NO_COLUMN if origin is None else origin
+        self._nodes, self._targets, self._key = Buffer(), Buffer(), Buffer()
+        self._unnester, self._list_pointers = Unnester(origin), Buffer()
+        self._lists = [Buffer() for _ in range(1 + max([each[0] or 0 for each in nodes]))]
+        for items in self._lists:
+            target = <size_t><void *>items
+            append(self._list_pointers, &target, sizeof(target))
         self._is_journal, keys = is_journal, []
         for column, verbatim, gives_records, reached, edges in nodes:
             node.column = NO_COLUMN if column is None else column
@@ -78,27 +82,89 @@ cdef class JsonParser(Parser):
                 append(self._targets, &target, sizeof(target))
         self._keys = Names(keys)
 
+    def after_valid_start(self, bytes record not None):
+        """Return an offset before which a record is valid, and a short text to stand for that part.
+
+        Python can then find the fault of a long record without building all that precedes it.
+        """
+        cdef View view = View(record)  # No scan passes the NUL that ends a `bytes`.
+        cdef size_t at, start, value, end
+        cdef int depth = 0
+        self.text, opened = text_of(view), b""
+        self.marks, start = self.stops.mark(self.text), 0
+        at = self._after_spaces(0)
+        while self.text.data[at] in b"{[" and depth < DEEPEST - 1:
+            is_object, start, depth = self.text.data[at] == b"{", at, depth + 1
+            outer, prefix = opened, b""
+            while True:
+                value = self._after_member_key(at + 1) if is_object else self._after_spaces(at + 1)
+                end = value and self._skip(value, depth)
+                if not end or self.text.data[self._after_spaces(end)] != b",":
+                    break
+                start = at = self._after_spaces(end)
+                prefix = b'{"":0' if is_object else b"[0"
+            if not value:
+                return start, outer + prefix
+            opened = outer + (b'{"":' if is_object else b"[")
+            if end:
+                return end, opened + b'""'
+            if self.text.data[value] not in b"{[":
+                return start, outer + prefix
+            start = at = value
+        return start, opened
+
+    cdef size_t _after_member_key(self, size_t at) noexcept nogil:
+        at = self._after_spaces(at)
+        at = self._string(at) if self.text.data[at] == b'"' else 0
+        at = at and self._after_spaces(at)
+        return self._after_spaces(at + 1) if at and self.text.data[at] == b":" else 0
+
+    cdef inline Py_ssize_t _skip(self, size_t at, int depth) except -1 nogil:
+        if self.text.data[at] in b"{[":
+            return self._container(at, NULL, depth, False)
+        return self._scalar(at, NULL, False)
+
     cdef int read(self, size_t start, Value *values) except -1 nogil:
-        cdef const Node *root = <const Node *>self._nodes.data
-        cdef size_t first = self._after_spaces(start), at
+        cdef size_t first = self._after_spaces(start), at = 0
         if self._is_end(first):
             self.end = first
             return SKIPPED
-        self._values, self._items.size, self._has_lists = values, 0, False
-        self._unnested = NULL
         if self.text.data[first] == b"{":
-            at = self._object(first, root, 0, False)
-            self.end = self._after_spaces(at)
-            if at and self._is_end(self.end):
-                if self._has_lists:
-                    self._gather_lists(0)
-                if root.verbatim != NO_COLUMN:
-                    take_text(self, first, at, values + root.verbatim)
-                if self._unnested:
-                    self._add_elements(start)
-                return TAKEN
+            at = self._record(first, start, values)
+        elif self.text.data[first] == b"[":  # An array in the place of a record holds records.
+            self.batch.truncate(self.batch.count - 1)
+            at = self._records(first, start)
+        self.end = self._after_spaces(at)
+        if at and self._is_end(self.end):
+            return TAKEN
         self.end = self.terminator_after(start)
         return DECLINED
+
+    cdef inline Py_ssize_t _record(
+        self, size_t first, size_t position, Value *values
+    ) except -1 nogil:
+        cdef const Node *root = <const Node *>self._nodes.data
+        self._values, self._has_lists, self._unnested, self._rows.count = values, False, 0, 0
+        cdef size_t at = self._object(first, root, 0, False)
+        if self._has_lists:
+            self._gather_lists(at != 0)
+        if at and root.verbatim != NO_COLUMN:
+            take_text(self, first, at, values + root.verbatim)
+        if at and self._rows.count:
+            self._unnester.replace_last(self.batch, self._rows, position)
+        return at
+
+    cdef Py_ssize_t _records(self, size_t at, size_t position) except -1 nogil:
+        at = self._after_spaces(at + 1)
+        if self.text.data[at] == b"]":
+            return at + 1
+        while self.text.data[at] == b"{":
+            at = self._record(at, position, add_record(self.batch, position))
+            at = at and self._after_spaces(at)
+            if not at or self.text.data[at] != b",":
+                return at + 1 if at and self.text.data[at] == b"]" else 0
+            at = self._after_spaces(at + 1)
+        return 0
 
     cdef inline bint _is_end(self, size_t at) noexcept nogil:
         return self.text.data[at] in (self.terminators[0], self.terminators[1])
@@ -119,26 +185,25 @@ cdef class JsonParser(Parser):
         cdef const Node *child = NULL
         cdef uint64_t reached = 0
         cdef size_t key, value
-        cdef bint escaped
         at = self._after_spaces(at + 1)
         if text[at] == b"}":
             return at + 1
         while text[at] == b'"':
-            key, at = at + 1, self._string(at, &escaped)
-            if not at:
-                return 0
-            if node:
-                if not escaped:
-                    child = self._follow(node, text + key, at - 1 - key)
-                else:
-                    self._key.size = 0
-                    if not append_unescaped(self._key, text + key, at - 1 - key):
-                        return 0
-                    child = self._follow(node, self._key.data, self._key.size)
-                if child:
-                    if child.reaches & reached:  # Two keys may give the same column.
-                        return 0
-                    reached |= child.reaches
+            key = at + 1
+            at = next_mark(self.marks, key)
+            if text[at] == b'"':
+                child = self._follow(node, text + key, at - key) if node else NULL
+                at += 1
+            else:
+                self._key.size = 0
+                at = self._copy_string(key - 1, self._key)
+                if not at:
+                    return 0
+                child = self._follow(node, self._key.data, self._key.size) if node else NULL
+            if child:
+                if child.reaches & reached:  # Two keys may give the same column.
+                    return 0
+                reached |= child.reaches
             at = self._after_spaces(at)
             if text[at] != b":":
                 return 0
@@ -150,7 +215,7 @@ cdef class JsonParser(Parser):
             if not at:
                 return 0
             if child and child.verbatim != NO_COLUMN:
-                if listed or self._unnested and self._values != self._record():
+                if listed or self._unnested:
                     return 0
                 take_text(self, value, at, self._values + child.verbatim)
             at = self._after_spaces(at)
@@ -176,47 +241,46 @@ cdef class JsonParser(Parser):
             at = self._after_spaces(at + 1)
 
     cdef Py_ssize_t _unnest(self, size_t at, const Node *node, int depth) except -1 nogil:
-        """Read each object of a list into a row of its own."""
-        cdef size_t row_size = self.batch.width * sizeof(Value), first_item = self._items.size
-        self._unnested, self._elements.size = node, 0
+        """Give each element of a list its own rows, and pair those with the rows of other lists."""
+        cdef Value *outer_values = self._values
+        cdef bint outer_has_lists = self._has_lists
+        cdef Rows earlier = self._rows, rows
+        if not earlier.count and not self._unnested:
+            self._unnester.clear(self.batch.width)
+        rows = self._unnester.no_rows()
+        self._unnested += 1
+        at = self._elements(at, node, depth, &rows)
+        self._unnested -= 1
+        self._values, self._has_lists = outer_values, outer_has_lists
+        self._rows = earlier
+        if at:
+            self._unnester.multiply(&self._rows, rows)
+        return at
+
+    cdef Py_ssize_t _elements(
+        self, size_t at, const Node *node, int depth, Rows *rows
+    ) except -1 nogil:
         at = self._after_spaces(at + 1)
         if self.text.data[at] == b"]":
             return at + 1
-        while self.text.data[at] == b"{":
-            self._values = <Value *>memset(room(self._elements, row_size), 0, row_size)  # ABSENT
-            self._elements.size += row_size
-            at = self._object(at, node, depth, False)
-            if not at:
-                return 0
-            if self._has_lists:
-                self._gather_lists(first_item // sizeof(Item))
-            self._values, self._items.size = self._record(), first_item
-            at = self._after_spaces(at)
-            if self.text.data[at] != b",":
-                return at + 1 if self.text.data[at] == b"]" else 0
+        while depth < DEEPEST:
+            if self.text.data[at] == b"[":  # A list in the list is flattened.
+                at = self._elements(at, node, depth + 1, rows)
+            else:
+                self._values = self._unnester.new_element(self._unnested)
+                self._has_lists, self._rows.count = False, 0
+                if self.text.data[at] == b"{":
+                    at = self._object(at, node, depth + 1, False)
+                else:
+                    at = self._scalar(at, NULL, False)
+                if self._has_lists:
+                    self._gather_lists(at != 0)
+                self._unnester.add_element(rows, self._values, self._rows, node.gives_records)
+            at = at and self._after_spaces(at)
+            if not at or self.text.data[at] != b",":
+                return at + 1 if at and self.text.data[at] == b"]" else 0
             at = self._after_spaces(at + 1)
         return 0
-
-    cdef int _add_elements(self, size_t position) except -1 nogil:
-        """Put the rows of the list in the place of the record, whose other values they take."""
-        cdef size_t width = self.batch.width, column, i
-        cdef size_t count = self._elements.size // sizeof(Value)
-        cdef Value *elements = <Value *>self._elements.data
-        cdef Value *row = self._record()
-        if not self._unnested.gives_records:
-            row[self._origin] = Value(TEXT, 0, 0)
-        for i in range(count):
-            if elements[i].kind == ABSENT:
-                elements[i] = row[i % width]
-        for i in range(count // width):
-            if i:
-                row = add_record(self.batch, position)
-            for column in range(width):
-                row[column] = elements[i * width + column]
-        return 0
-
-    cdef inline Value *_record(self) noexcept nogil:
-        return values_of(self.batch, self.batch.count - 1)
 
     cdef Py_ssize_t _container(
         self, size_t at, const Node *node, int depth, bint listed
@@ -234,8 +298,7 @@ cdef class JsonParser(Parser):
                     return 0
                 return self._bytes(at, node.column)
         if node != NULL and node.unnests:
-            # Python takes a record with several such lists.
-            return 0 if wanted or listed or self._unnested else self._unnest(at, node, depth + 1)
+            return 0 if wanted or listed else self._unnest(at, node, depth + 1)
         if wanted:
             self._values[node.column].kind, self._has_lists = LIST, True
         return self._array(at, node, depth + 1)
@@ -259,25 +322,47 @@ cdef class JsonParser(Parser):
                 return at + 1 if text[at] == b"]" else 0
 
     cdef inline Py_ssize_t _scalar(self, size_t at, const Node *node, bint listed) except -1 nogil:
-        cdef bint escaped = False
-        cdef size_t end
+        if node != NULL and node.column != NO_COLUMN:
+            return self._take(at, node.column, listed)
         if self.text.data[at] == b'"':
-            end = self._string(at, &escaped)
-        else:
-            end = _after_number(self.text.data, at) or _after_word(self.text.data, at)
-        if node != NULL and node.column != NO_COLUMN and end != 0:
-            return end if self._take(at, end, escaped, node.column, listed) else 0
-        return end
+            return self._string(at)
+        return _after_number(self.text.data, at) or _after_word(self.text.data, at)
 
-    cdef inline size_t _string(self, size_t at, bint *escaped) noexcept nogil:
-        escaped[0] = False
+    cdef inline size_t _string(self, size_t at) noexcept nogil:
         at = next_mark(self.marks, at + 1)
         while self.text.data[at] != b'"':
-            if self.text.data[at] != b"\\" or not escape_size(self.text.data + at):
+            if self.text.data[at] != b"\\":
                 return 0
-            escaped[0] = True
+            if self.text.data[at + 1] != b"n" and not escape_size(self.text.data + at):
+                return 0
             at = next_mark(self.marks, at + 2)
         return at + 1
+
+    cdef inline Py_ssize_t _copy_string(self, size_t at, Buffer out) except -1 nogil:
+        """Append the text that a string stands for. Most escapes are line ends."""
+        cdef const uint8_t *text = self.text.data
+        cdef Cursor stops = cursor_at(self.marks, at + 1)
+        cdef size_t stop = pop_mark(&stops), size
+        cdef uint8_t *to
+        append_part(out, self.text, at + 1, stop)
+        while text[stop] == b"\\":
+            if text[stop + 1] == b"n":
+                room(out, 1)[0], at = b"\n", stop + 2
+                out.size += 1
+            else:
+                at = stop + append_escape(out, text + stop)
+                if at == stop:
+                    return 0
+                stops = cursor_at(self.marks, at)
+            stop = pop_mark(&stops)
+            size = stop - at
+            to = room(out, size + SHORT_LINE)
+            if size <= SHORT_LINE and at + SHORT_LINE <= self.text.size:
+                memcpy(to, text + at, SHORT_LINE)
+            else:
+                memcpy(to, text + at, size)
+            out.size += size
+        return stop + 1 if text[stop] == b'"' else 0
 
     cdef inline const Node *_follow(
         self, const Node *node, const uint8_t *key, size_t size
@@ -290,45 +375,53 @@ cdef class JsonParser(Parser):
                 return <const Node *>self._nodes.data + (<const size_t *>self._targets.data)[i]
         return NULL
 
-    cdef int _take(
-        self, size_t start, size_t end, bint escaped, size_t column, bint listed
-    ) except -1 nogil:
-        """Keep a string, number, boolean or null. Return whether it was plain enough for that."""
+    cdef Py_ssize_t _take(self, size_t start, size_t column, bint listed) except -1 nogil:
+        """Keep a string, number, boolean or null."""
         cdef uint8_t first = self.text.data[start]
-        cdef size_t written = self.batch.text.size
-        cdef Item item
+        cdef size_t written = self.batch.text.size, end
+        cdef Value value
+        if first == b'"':
+            end = self._copy_string(start, self.batch.text)
+            value = text_from(self.batch, written, TEXT)
+        else:
+            end = _after_number(self.text.data, start) or _after_word(self.text.data, start)
+            take_text(self, start, end or start, &value)
+            value.kind = TEXT if first in b"tf" else NUMBER
         if first == b"n" or listed:
             self._values[column].kind, self._has_lists = LIST, True  # A null is an empty list.
-            if first == b"n":
-                return True
-        if escaped:
-            if not append_unescaped(self.batch.text, self.text.data + start + 1, end - start - 2):
-                return False
-            item.value = text_from(self.batch, written, TEXT)
-        elif first == b'"':
-            take_text(self, start + 1, end - 1, &item.value)
+            if first != b"n":
+                append(<Buffer>self._items_of(column), &value, sizeof(Value))
         else:
-            take_text(self, start, end, &item.value)
-            item.value.kind = TEXT if first in b"tf" else NUMBER
-        if listed:
-            item.column = column
-            append(self._items, &item, sizeof(Item))
-        else:
-            self._values[column] = item.value
-        return True
+            self._values[column] = value
+        return end
 
-    cdef int _gather_lists(self, size_t first) except -1 nogil:
-        """Put each column's items together. A list of objects gives those of several in turn."""
-        cdef const Item *items = <const Item *>self._items.data
-        cdef size_t column, i
+    cdef inline void *_items_of(self, size_t column) noexcept nogil:
+        return (<void **>self._list_pointers.data)[column]
+
+    cdef int _gather_lists(self, bint is_valid) except -1 nogil:
+        """Move each column's items to the batch. A list of objects gives several in turn."""
+        cdef size_t column
         for column in range(self.batch.width):
             if self._values[column].kind == LIST:
                 self._values[column].start = item_count(self.batch)
-                for i in range(first, self._items.size // sizeof(Item)):
-                    if items[i].column == column:
-                        append(self.batch.items, &items[i].value, sizeof(Value))
+                _move(<Buffer>self._items_of(column), self.batch.items, is_valid)
                 self._values[column].end = item_count(self.batch)
         return 0
+
+
+cdef inline int _move(Buffer items, Buffer to, bint is_kept) except -1 nogil:
+    """A list may take most of a task's memory, so the shorter buffer is the one that is copied."""
+    cdef size_t before = to.size
+    if is_kept and items.size > LONG_LIST and items.size > before:
+        room(items, before)
+        memmove(items.data + before, items.data, items.size)
+        memcpy(items.data, to.data, before)
+        items.size += before
+        items.swap(to)
+    elif is_kept:
+        append(to, items.data, items.size)
+    items.size = 0
+    return 0
 
 
 def _bits(numbers):

@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
+from _fastwc.buffers cimport Buffer
 from _fastwc.records.batch cimport TEXT, Value, text_from
 from _fastwc.formats.escapes cimport append_unescaped
 from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark
@@ -21,10 +22,11 @@ from _fastwc.cut.scan cimport Kernel
 @cython.final
 cdef class LogfmtParser(Parser):
     cdef Names _keys
+    cdef Buffer _key  # a quoted one, without its escapes
 
     def __cinit__(self, Kernel kernel not None, keys):
         self.stops = Marks(kernel, b' ="\\', controls=True)
-        self._keys = Names(keys)
+        self._keys, self._key = Names(keys), Buffer()
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef const uint8_t *text = self.text.data
@@ -33,16 +35,19 @@ cdef class LogfmtParser(Parser):
         cdef Value *wanted
         while True:
             key_end = self._end_of_quoted_key(key) if text[key] == b'"' else 0
-            if key_end and text[key_end] == b"\\":
-                self.end = self.terminator_after(start)
-                return DECLINED
             if key_end:
                 key, stops = key + 1, cursor_at(self.marks, key_end + 1)
             at = pop_mark(&stops)
             while text[at] != b"=" and not _ends_word(text[at]):
                 at = pop_mark(&stops)
             if text[at] == b"=":
-                wanted, value = self._wanted(text + key, (key_end or at) - key, values), at + 1
+                if key_end:
+                    self._key.size = 0
+                    append_unescaped(self._key, text + key, key_end - key)
+                    wanted = self._wanted(self._key.data, self._key.size, values)
+                else:
+                    wanted = self._wanted(text + key, at - key, values)
+                value = at + 1
                 at = pop_mark(&stops)
                 if text[value] == b'"':
                     at = self._quoted(value + 1, wanted)
@@ -61,12 +66,12 @@ cdef class LogfmtParser(Parser):
             key = at + 1
 
     cdef size_t _end_of_quoted_key(self, size_t quote) noexcept nogil:
-        """Return where a key's closing quote is, or a backslash before that. Else return 0."""
+        """Return where a key's closing quote is, or 0 if this quote opens no key."""
         cdef const uint8_t *text = self.text.data
         cdef size_t at = quote + 1
-        while text[at] not in b'"\\\r\n':
-            at += 1
-        return at if text[at] == b"\\" or text[at] == b'"' and text[at + 1] == b"=" else 0
+        while text[at] not in b'"\r\n':
+            at += 1 + (text[at] == b"\\" and text[at + 1] not in b"\r\n")
+        return at if text[at] == b'"' and text[at + 1] == b"=" else 0
 
     cdef inline Value *_wanted(self, const uint8_t *key, size_t size, Value *values) noexcept nogil:
         cdef size_t column
@@ -90,8 +95,7 @@ cdef class LogfmtParser(Parser):
                     pop_mark(&stops)
             at = pop_mark(&stops)
         if wanted and escaped:
-            if not append_unescaped(self.batch.text, text + start, at - start, True):
-                return 0
+            append_unescaped(self.batch.text, text + start, at - start)
             wanted[0] = text_from(self.batch, written, TEXT)
         elif wanted:
             take_text(self, start, at, wanted)

@@ -29,18 +29,24 @@ cdef class Parser:
     cdef const KernelFunctions *kernel
     cdef Marks stops
     cdef uint8_t terminators[2]
+    cdef bint has_usual_loop  # whether `read_usual` is worth a call
     cdef Batch batch
     cdef Text text
     cdef const uint8_t *marks  # the `stops` in `text`
     cdef size_t end  # of the record that was read last
 
     cdef int read(self, size_t start, Value *values) except -1 nogil
+    cdef Py_ssize_t read_usual(self, size_t start) except -1 nogil
     cdef size_t terminator_after(self, size_t start) noexcept nogil
 
 
 cdef inline bint is_named(Name name, const uint8_t *text, size_t size) noexcept nogil:
+    """Most names are short, and two words that overlap compare those without a call."""
     if name.size != size:
         return False
+    if 4 <= size <= 8:
+        size -= 4
+        return not memcmp(name.data, text, 4) and not memcmp(name.data + size, text + size, 4)
     return not size or name.data[0] == text[0] and memcmp(name.data, text, size) == 0
 
 

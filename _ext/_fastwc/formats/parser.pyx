@@ -36,7 +36,7 @@ cdef class Parser:
         """Add a block's records to the batch. `decline(start, end)` must add those declined."""
         cdef View view = View(block)
         cdef Text text = text_of(view)
-        cdef size_t start = 0, text_size
+        cdef size_t start = 0, text_size, count
         cdef int verdict
         if text.size and not _is_terminator(self, text.data[text.size - 1]):
             raise ValueError("the block ends inside a record")
@@ -46,10 +46,14 @@ cdef class Parser:
                 if _is_terminator(self, text.data[start]):
                     start += 1
                     continue
-                text_size = batch.text.size
+                if self.has_usual_loop:
+                    start = self.read_usual(start)
+                    if start == text.size or _is_terminator(self, text.data[start]):
+                        continue
+                text_size, count = batch.text.size, batch.count
                 verdict = self.read(start, add_record(batch, start))
                 if verdict != TAKEN:
-                    batch.truncate(batch.count - 1)
+                    batch.truncate(count)
                     batch.text.size = text_size
                 if verdict == DECLINED:
                     with gil:
@@ -60,6 +64,10 @@ cdef class Parser:
         """Read the record at `start` into `values`, set `end`, and return a Verdict."""
         self.end = next_mark(self.marks, start)
         return TAKEN
+
+    cdef Py_ssize_t read_usual(self, size_t start) except -1 nogil:
+        """Add the records from `start` on that are of the usual shape, and return their end."""
+        return start
 
     cdef size_t terminator_after(self, size_t start) noexcept nogil:
         return self.kernel.find_either(self.text, start, self.terminators[0], self.terminators[1])

@@ -5,10 +5,10 @@ The batch owns its text, so it does not depend on the block that it was read fro
 
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
-from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memcmp, memset
+from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy, memset
 
-from _fastwc.buffers cimport View
+from _fastwc.buffers cimport View, unlikely
 from _fastwc.rows cimport count_characters, is_utf8
 from _fastwc.cut.marks cimport append_part
 from _fastwc.cut.scan cimport Text
@@ -16,7 +16,7 @@ from _fastwc.cut.sink cimport BATCH, PADDING, Sink, Span
 from _fastwc.measures.total cimport SUM_BYTES, Sum, add_number, sum_of
 
 cdef enum:
-    FIRST_MARK = 0xCC  # the first byte of U+0300; NFC changes no text of earlier characters
+    STRETCH = 16  # the bytes of text that have one flag
 
 
 @cython.final
@@ -129,18 +129,20 @@ cdef class Batch:
     def select(self, choices):
         cdef size_t width = len(choices), count = self.count, column, i
         cdef Value *selected
-        self._selected.size = 0
-        selected = <Value *>room(self._selected, count * width * sizeof(Value))
-        self._selected.size = count * width * sizeof(Value)
-        memset(selected, 0, self._selected.size)  # ABSENT
-        for column, alternatives in enumerate(choices):
-            for source, characters in alternatives:
-                self._choose(selected + column, width, source, characters)
+        if width != self.width or not _are_in_place(choices):
+            self._selected.size = 0
+            selected = <Value *>room(self._selected, count * width * sizeof(Value))
+            self._selected.size = count * width * sizeof(Value)
+            memset(selected, 0, self._selected.size)  # ABSENT
+            for column, alternatives in enumerate(choices):
+                for source, characters in alternatives:
+                    self._choose(selected + column, width, source, characters)
+            self.values.swap(self._selected)
+            self.width = width
+        selected = values_of(self, 0)
         for i in range(count * width):
-            if selected[i].kind == LIST and selected[i].start == selected[i].end:
+            if unlikely(selected[i].kind == LIST) and selected[i].start == selected[i].end:
                 selected[i].kind = ABSENT
-        self.values.swap(self._selected)
-        self.width = width
 
     def drop(self, records):
         cdef size_t record, kept = 0
@@ -154,7 +156,8 @@ cdef class Batch:
         cdef size_t column, record, first, i
         cdef Value *value
         cdef Value item
-        if not columns or _greatest(self.text.data, self.text.size) < FIRST_MARK:
+        cdef Buffer flags = Buffer()
+        if not columns or not _flag_stretches(self.text, flags):
             return
         for column in columns:
             _check_index(column, self.width)
@@ -167,7 +170,7 @@ cdef class Batch:
                         _compose(self, &item, composed)
                         append(self.items, &item, sizeof(Value))
                     value.start, value.end = first, item_count(self)
-                elif value.kind == TEXT:
+                elif value.kind == TEXT and _is_flagged(flags.data, value[0]):
                     _compose(self, value, composed)
 
     def repeat(self, records):
@@ -326,12 +329,41 @@ cdef class Batch:
         return 0
 
 
-cdef inline uint8_t _greatest(const uint8_t *text, size_t size) noexcept nogil:
-    cdef uint8_t greatest = 0
-    cdef size_t i
-    for i in range(size):
-        greatest = max(greatest, text[i])
-    return greatest
+cdef bint _are_in_place(choices) except -1:
+    for column, alternatives in enumerate(choices):
+        if len(alternatives) != 1 or alternatives[0] != (column, None):
+            return False
+    return True
+
+
+cdef inline uint8_t _may_change(uint8_t byte) noexcept nogil:
+    """Whether NFC may change a text that has this byte.
+
+    It leaves all before U+0300, U+0400 to U+047F and U+4000 to U+9FFF: most Cyrillic and Chinese.
+    """
+    return (byte >= 0xCC) & (<uint8_t>(byte - 0xD0) > 1) & (<uint8_t>(byte - 0xE4) > 5)
+
+
+cdef bint _flag_stretches(Buffer text, Buffer flags) except -1 nogil:
+    """Flag each stretch of a text that NFC may change, and return whether there is any."""
+    cdef size_t count = text.size // STRETCH + 1, stretch, i
+    cdef uint8_t *flagged = room(flags, count + 1)
+    cdef uint8_t changes[STRETCH]
+    cdef uint64_t words[2]
+    cdef uint8_t any_flag = 0
+    cdef const uint8_t *data = <uint8_t *>memset(room(text, STRETCH), 0, STRETCH) - text.size
+    for stretch in range(count):
+        for i in range(STRETCH):
+            changes[i] = _may_change(data[stretch * STRETCH + i])
+        memcpy(words, changes, STRETCH)
+        flagged[stretch] = words[0] | words[1] != 0
+        any_flag |= flagged[stretch]
+    return any_flag
+
+
+cdef inline bint _is_flagged(const uint8_t *flags, Value value) noexcept nogil:
+    cdef size_t first = value.start // STRETCH, last = value.end // STRETCH
+    return flags[first] | flags[last] | (last - first > 1)
 
 
 cdef inline int _compose(Batch batch, Value *value, composed) except -1:
@@ -339,8 +371,7 @@ cdef inline int _compose(Batch batch, Value *value, composed) except -1:
     cdef size_t start = batch.text.size, at
     cdef bytes old, new
     for at in range(value.start, value.end):
-        # NFC also leaves U+0400 to U+047F, and U+4000 to U+9FFF: most of Cyrillic and Chinese.
-        if text[at] >= FIRST_MARK and not (text[at] in (0xD0, 0xD1) or 0xE4 <= text[at] <= 0xE9):
+        if _may_change(text[at]):
             old = text[value.start : value.end]
             new = composed[old]
             if new != old:

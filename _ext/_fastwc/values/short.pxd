@@ -28,6 +28,11 @@ cdef inline uint64_t _others_in(uint64_t digits) noexcept nogil:
     return (digits + 0x7676767676767676ULL | digits) & 0x8080808080808080ULL
 
 
+cdef inline bint are_digits(const uint8_t *text, size_t size) noexcept nogil:
+    """Test 1 to 8 bytes. All of 8 must be readable."""
+    return not _others_in(_digits_of(text, size))
+
+
 cdef inline int64_t _value_of(uint64_t digits) noexcept nogil:
     """Join neighbours to pairs, those to fours, and those to all eight."""
     digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFULL

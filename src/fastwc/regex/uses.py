@@ -52,8 +52,8 @@ def uses_of(
         for pattern in patterns
     ]
     if parse is not None:
-        uses.append(PatternUse("--parse", parse, routes.for_parsing(parse)))
-    uses += [PatternUse("--where", pattern, routes.choose(pattern, "value")) for pattern in where]
+        uses.append(PatternUse("`--parse`", parse, routes.for_parsing(parse)))
+    uses += [PatternUse("`--where`", pattern, routes.choose(pattern, "value")) for pattern in where]
     if rule.cut == "pattern":
         route = routes.choose(rule.pattern, "cut", rule.group)
         uses.append(PatternUse("`--pattern`", rule.pattern, route))

@@ -29,6 +29,8 @@ ABSENT: Any = object()
 JOURNAL_KEY = "__CURSOR"  # Each entry that `journalctl` writes has it.
 LONG_INTEGER = "an integer has more digits than Python converts"
 
+_TOO_DEEP = f"nested too deeply: the limit is {DEEPEST} levels"
+_LONG_RECORD = 1 << 14
 _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
 _OBJECT_LINE = re.compile(rb"\{[^\r\n]*")
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
@@ -55,6 +57,7 @@ class JsonGrammar(Grammar):
     ) -> None:
         self._names, self._is_framed, self._lists = names, is_framed, lists or {}
         self._is_journal = is_journal
+        self._after_valid_start: Callable[[bytes], tuple[int, bytes]] | None = None
 
     def spans(self, block: Bytes) -> Iterator[tuple[int, int]]:
         if not self._is_framed:
@@ -63,6 +66,8 @@ class JsonGrammar(Grammar):
 
     def rows(self, text: bytes) -> list[Row]:
         try:
+            if self._after_valid_start and len(text) > _LONG_RECORD:
+                _check_rest(text, *self._after_valid_start(text), self._is_framed)
             records = _records(text, self._is_framed)
         except InvalidRecord as error:
             if self._is_framed and may_hide_records(text):
@@ -112,6 +117,8 @@ class JsonGrammar(Grammar):
 
         nodes, separator = _nodes(self._names, self._lists), SEPARATOR if self._is_framed else b""
         origin = self._names.index(ORIGIN) if ORIGIN in self._names else None
+        checker = JsonParser(kernel, _nodes([], {}), separator, None, False)
+        self._after_valid_start = checker.after_valid_start
         return JsonParser(kernel, nodes, separator, origin, self._is_journal)
 
 
@@ -210,13 +217,27 @@ def _records(text: bytes, is_framed: bool, parse: Callable[[str], Any] = _decode
     if is_framed and text == UNCLOSED:
         raise InvalidRecord("not valid JSON: the array of records is not closed")
     if text.count(b"[") + text.count(b"{") > DEEPEST and _depth(text) > DEEPEST:
-        raise InvalidRecord(f"nested too deeply: the limit is {DEEPEST} levels")
+        raise InvalidRecord(_TOO_DEEP)
     try:
         return _flattened(parse(document))
     except json.JSONDecodeError as error:
         raise InvalidRecord(_explain(error, is_framed)) from error
     except ValueError as error:
         raise InvalidRecord(LONG_INTEGER) from error
+
+
+def _check_rest(text: bytes, start: int, stand_in: bytes, is_framed: bool) -> None:
+    """Raise the error of `_records` for an invalid text, which is valid up to `start`."""
+    try:
+        _decode(decode(stand_in + text[start:]))
+    except json.JSONDecodeError as error:
+        valid = decode(text[:start]).lstrip("\r\n")
+        if start and error.pos >= len(stand_in):
+            whole = valid + error.doc[len(stand_in) : error.pos + 1]
+            found = json.JSONDecodeError(error.msg, whole, len(valid) + error.pos - len(stand_in))
+            raise InvalidRecord(_explain(found, is_framed)) from None
+    except RecursionError:
+        raise InvalidRecord(_TOO_DEEP) from None
 
 
 def _depth(text: bytes) -> int:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fastwc.api.bpe import bpe
     from fastwc.api.count import count, count_texts, load, phrases, top
     from fastwc.api.matrix import matrix, matrix_texts
+    from fastwc.api.stats import stats
     from fastwc.errors import FastwcError, FastwcWarning
     from fastwc.flow.classic import mapreduce
     from fastwc.results.counts import Counts
@@ -38,6 +39,7 @@ __all__ = [
     "matrix",
     "matrix_texts",
     "phrases",
+    "stats",
     "top",
 ]
 
@@ -55,6 +57,7 @@ _HOMES = {
     "matrix": "api.matrix",
     "matrix_texts": "api.matrix",
     "sklearn": "sklearn",
+    "stats": "api.stats",
     "mapreduce": "flow.classic",
 }
 

@@ -52,6 +52,9 @@ def test_a_summary_is_exact(dask_cluster, write, kernel):
     run = {"cluster": dask_cluster.address, "chunk_size": 500, "reduces": 2, "kernel": kernel}
     summary = fastwc.top(path, 1, by=1, field=2, sum=3, distinct=4, **run)
     assert summary == [("x", "elm", 100, 75, 2), ("y", "ash", 50, 100, 1)]
+    assert fastwc.top(path, by=1, field=2, stats=3, **run) == fastwc.top(
+        path, by=1, field=2, stats=3
+    )
 
 
 def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, told):

@@ -135,7 +135,7 @@ def test_the_default_order_gives_counts():
     ("options", "message"),
     [
         ({"sort": "rar"}, "did you mean rare"),
-        ({"sum": ["a", "b"]}, "sum must be a column's name"),
+        ({"sum": ["a", 1.5]}, "sum must be a column's name"),
         ({"by": True}, "by must be"),
         ({"by_file": True}, "by_file applies to files"),
         ({"field": ["a", "b"], "column": "c"}, "column= and several names"),
@@ -147,7 +147,7 @@ def test_wrong_options_are_refused_by_name(options, message):
 
 
 def test_only_top_and_count_give_summaries(run):
-    assert "stats has no option --by" in run("stats", "--by", 1).failure(2)
+    assert "stats has no option --sum" in run("stats", "--sum", 1).failure(2)
     assert "not --sum" in run("top", "--sum", 1, "--format", "vocab").failure(2)
 
 

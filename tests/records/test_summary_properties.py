@@ -3,7 +3,9 @@
 import json
 from collections import defaultdict
 from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
+from fractions import Fraction
 from itertools import groupby, product
+from math import ceil
 from random import Random
 
 import duckdb
@@ -70,7 +72,15 @@ def amount(text):
     return Decimal(text if text.strip(" -") else 0).quantize(Decimal("1e-18"))
 
 
-def expected(records, tokens_of, by=(), k=None, min_count=1, sort="count", **measures):
+def statistics(numbers):
+    if not numbers:
+        return dict.fromkeys(["min", "mean", "p50", "p95", "p99", "max"])
+    ranks = {f"p{p}": numbers[ceil(Fraction(p * len(numbers), 100)) - 1] for p in (50, 95, 99)}
+    mean = (sum(numbers) / len(numbers)).quantize(Decimal("1e-18"))
+    return {"min": numbers[0], "mean": mean, **ranks, "max": numbers[-1]}
+
+
+def expected(records, tokens_of, by=(), k=None, min_count=1, sort=None, **measures):
     rows = defaultdict(list)
     for record in records:
         groups = product(*(listed(record[name]) or [None] for name in by))
@@ -81,6 +91,9 @@ def expected(records, tokens_of, by=(), k=None, min_count=1, sort="count", **mea
         found = {"count": len(seen)}
         if name := measures.get("sum"):
             found["sum"] = sum(amount(text) for record in seen for text in listed(record[name]))
+        if name := measures.get("stats"):
+            texts = (text for record in seen for text in listed(record[name]))
+            found |= statistics(sorted(amount(text) for text in texts if text.strip(" -")))
         if name := measures.get("distinct"):
             found["distinct"] = len({text for record in seen for text in listed(record[name])})
         return found
@@ -88,7 +101,9 @@ def expected(records, tokens_of, by=(), k=None, min_count=1, sort="count", **mea
     def order(row):
         groups, tokens, found = row
         figure = found.get("sum", found.get("distinct", found["count"]))
-        rank = {"count": -figure, "rare": figure, "token": 0}[sort]
+        rank = {None: -figure, "count": -found["count"], "rare": figure, "token": 0}.get(sort)
+        if sort == "p95":
+            rank = (found[sort] is None, -(found[sort] or 0))
         by_value = [(not t.isdigit(), int(t) if t.isdigit() else 0, t.encode()) for t in tokens]
         tie = by_value if sort == "token" else [*map(str.encode, tokens)]
         return [(g is None, (g or "").encode()) for g in groups], rank, tie
@@ -105,11 +120,13 @@ def any_question(random):
         "by": random.choice([[], ["g"], ["h", "g"]]),
         "sum": random.choice([None, "n"]),
         "distinct": random.choice([None, "d"]),
-        "sort": random.choice(["count", "token", "rare"]),
+        "sort": random.choice([None, "count", "token", "rare", "p95"]),
+        "stats": random.choice([None, "n"]),
         "k": random.choice([None, None, 0, 1, 2, 5000]),
         "min_count": random.choice([1, 1, 2]),
     }
-    is_plain = not (question["by"] or question["sum"] or question["distinct"])
+    question["stats"] = "n" if question["sort"] == "p95" else question["stats"]
+    is_plain = not any(question[name] for name in ("by", "sum", "stats", "distinct"))
     return question | {"sort": "rare"} if is_plain else question
 
 
@@ -231,7 +248,7 @@ def test_totals_and_ranges_that_outgrow_their_memory_are_split(orders, monkeypat
 @both_paths
 def test_a_checkpoint_changes_nothing(write, tmp_path, kernel):
     records = any_records(Random(1), 40)
-    question = {"by": ["g"], "sum": "n", "distinct": "d", "k": 2}
+    question = {"by": ["g"], "sum": "n", "stats": "n", "distinct": "d", "k": 2}
     run = {"checkpoint": tmp_path / "job", "chunk_size": 3000, "kernel": kernel}
     rows = expected(records, lambda record: product(listed(record["t"])), **question)
     assert fastwc.count(write(as_lines(records)), field="t", **question, **run) == rows

@@ -1,7 +1,8 @@
 """What the hash tables know of a measure.
 
 A row of a summary is a key, and then a state for each measure. The row's count is the simplest
-measure, which every table keeps by itself.
+measure, which every table keeps by itself. If any measure keeps numbers, their entries lie between
+the key and the states, and the states begin with the size of those.
 """
 
 cimport cython
@@ -14,7 +15,8 @@ cdef class Measure:
     """A state has `state_bytes`, is not aligned, and may be copied to another process.
 
     If the plain twin `takes_distinct` values, a stage of its own finds those. `add` is then called
-    once for each, with a `count` of 1 and no values.
+    once for each, with a `count` of 1 and no values. A measure that `keeps_numbers` is given all
+    of a key's numbers by `finish`, and none by `add`.
     """
 
     cdef void start(self, uint8_t *state) noexcept nogil:
@@ -26,7 +28,7 @@ cdef class Measure:
     cdef void combine(self, uint8_t *state, const uint8_t *other) noexcept nogil:
         """Add another state of the same key. The order of the calls must not matter."""
 
-    cdef int finish(self, const uint8_t *state, uint8_t *figures) except -1 nogil:
+    cdef int finish(self, const uint8_t *state, Numbers numbers, uint8_t *figures) except -1:
         """Write `figure_bytes`: each figure in the type that the plain twin gives its column."""
         raise NotImplementedError
 
@@ -40,6 +42,9 @@ cdef class States:
         self._owners = [*measures]
         if len(self._owners) > MOST_MEASURES:
             raise ValueError(f"a row can have at most {MOST_MEASURES} measures")
+        for measure in self._owners:
+            self.keeps_numbers |= measure.keeps_numbers
+        self.size = sizeof(uint32_t) * self.keeps_numbers
         for measure in self._owners:
             self.measures[self.count], self.offsets[self.count] = <void *>measure, self.size
             self.count, self.size = self.count + 1, self.size + measure.state_bytes

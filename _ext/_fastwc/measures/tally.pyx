@@ -5,6 +5,7 @@ from libc.stdint cimport int64_t, uint8_t
 from libc.string cimport memcpy
 
 from _fastwc.measures.measure cimport Measure
+from _fastwc.measures.numbers cimport Numbers
 from _fastwc.records.batch cimport Batch, Value
 
 
@@ -24,6 +25,6 @@ cdef class Tally(Measure):
         own += more
         memcpy(state, &own, sizeof(own))
 
-    cdef int finish(self, const uint8_t *state, uint8_t *figures) except -1 nogil:
+    cdef int finish(self, const uint8_t *state, Numbers numbers, uint8_t *figures) except -1:
         memcpy(figures, state, sizeof(int64_t))
         return 0

@@ -73,17 +73,24 @@ cdef class Batch:
                     append(out, <const char *>b"\n", 1)
         return bytes(texts), bytes(numbers)
 
-    def total(self, size_t column, size_t first):
+    def total(self, size_t column):
         cdef Sum total = sum_of(0)
         cdef const Value *given
         cdef size_t record, count, i
         _check_index(column, self.width)
-        for record in range(first, self.count):
+        for record in range(self.count):
             given = elements(self, values_of(self, record) + column, &count)
             for i in range(count):
                 if given[i].kind == AMOUNT:
                     add_number(&total, amount_of(self, given[i]).number)
         return int.from_bytes((<const char *>&total)[:SUM_BYTES], "little", signed=True)
+
+    def numbers(self, size_t record, size_t column):
+        cdef size_t count, i
+        _check_index(record, self.count)
+        _check_index(column, self.width)
+        cdef const Value *given = elements(self, values_of(self, record) + column, &count)
+        return [amount_of(self, given[i]).number for i in range(count) if given[i].kind == AMOUNT]
 
     def misfits(self):
         cdef const Value *given

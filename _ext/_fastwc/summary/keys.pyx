@@ -6,15 +6,18 @@ measure takes distinct values, a cell for one of those comes first. The states f
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memchr, memcpy, memset
+from libc.string cimport memchr, memcpy
 
-from _fastwc.records.batch cimport NUMBER, TEXT, Batch, Value, elements, values_of
+from _fastwc.records.batch cimport (
+    AMOUNT, NUMBER, TEXT, Batch, Value, amount_of, elements, values_of,
+)
 from _fastwc.buffers cimport Buffer, append, append_number, room
 from _fastwc.summary.cells cimport (
     CELL_END, CELL_ESCAPE, DISTINCT_CELL, NULL_CELL, TEXT_CELL, append_byte, append_cell,
     size_of_cells,
 )
-from _fastwc.measures.measure cimport MOST_MEASURES, Measure, States
+from _fastwc.measures.measure cimport MOST_MEASURES, Measure, States, entry_bytes, set_entry_bytes
+from _fastwc.measures.numbers cimport append_entry
 from _fastwc.rows cimport Row, RowsView, row_at
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, SpanWriter
 
@@ -36,9 +39,10 @@ cdef class KeyMaker:
     cdef size_t _measured[MOST_MEASURES]  # the column of each state, and then of each distinct value
     cdef size_t _distinct  # how many measures take distinct values
     cdef Buffer _file, _start  # a cell or nothing; the cells of the key so far
-    cdef Buffer _added  # the states of the record
+    cdef Buffer _added  # the entries and the states of the record
     cdef bint _is_repeat
     cdef Batch _batch
+    cdef int64_t _times
 
     def __cinit__(self, Sink counter not None, columns, States states not None):
         """`columns` is a `BatchColumns`. Its measures after those of `states` take distinct values."""
@@ -55,40 +59,49 @@ cdef class KeyMaker:
         self._states, self._distinct = states, len(columns.measured) - states.count
         self._width = columns.width
 
-    def give(self, Batch batch not None, bytes file):
-        """Count a batch, whose terms are amounts. `file`, if given, is the first group."""
+    def give(self, Batch batch not None, bytes file, int64_t times):
+        """Count each record of a batch so many times. `file`, if given, is the first group."""
         cdef size_t record
         cdef bint needs_no_escapes
         self._check(batch)
-        self._batch, self._file.size = batch, 0
+        self._batch, self._file.size, self._times = batch, 0, times
         if file is not None:
             append_cell(self._file, file, len(file))
         with nogil:
             room(batch.text, SHORT_VALUE)
             needs_no_escapes = not (_holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE))
             for record in range(batch.count):
-                if self._states.count:
-                    self._measure(values_of(batch, record))
                 if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
                     self._add_record(values_of(batch, record))
-            self._keys.flush(self._counter)
-            self._flush_repeats()
+            self._flush(self._keys, self._times)
+            self._flush(self._repeats, 0)
 
     cdef int _check(self, Batch batch) except -1:
         if batch.width != self._width:
             raise ValueError("the batch has other columns")
         return 0
 
-    cdef inline int _measure(self, const Value *record) except -1 nogil:
+    cdef inline int _measure(self, const Value *record, Buffer out) except -1 nogil:
+        """Append the entries and the states of one record."""
         cdef const Value *values
-        cdef size_t count, n
-        self._added.size = 0
-        _append_short(self._added, self._states.started, self._states.size)
+        cdef size_t start = out.size, count, n, i
+        if not self._states.count:
+            return 0
+        for n in range(self._states.count * self._states.keeps_numbers):
+            if (<Measure>self._states.measures[n]).keeps_numbers:
+                values = elements(self._batch, record + self._measured[n], &count)
+                for i in range(count):
+                    if values[i].kind == AMOUNT:
+                        append_entry(out, n, amount_of(self._batch, values[i]).number)
+        _append_short(out, self._states.started, self._states.size)
+        cdef uint8_t *states = out.data + out.size - self._states.size
+        set_entry_bytes(self._states, states, states - out.data - start)
         for n in range(self._states.count):
-            values = elements(self._batch, record + self._measured[n], &count)
-            (<Measure>self._states.measures[n]).add(
-                self._added.data + self._states.offsets[n], self._batch, values, count
-            )
+            if not (<Measure>self._states.measures[n]).keeps_numbers:
+                values = elements(self._batch, record + self._measured[n], &count)
+                (<Measure>self._states.measures[n]).add(
+                    states + self._states.offsets[n], self._batch, values, count
+                )
         return 0
 
     cdef inline int _add_plain(self, const Value *record) except -1 nogil:
@@ -109,6 +122,7 @@ cdef class KeyMaker:
         if self._has_token:
             is_plain &= _copy_value(self._keys.text, text, record[columns[self._cells]], 0)
         if is_plain:
+            self._measure(record, self._keys.text)
             self._close_key(start)
         else:
             self._keys.text.size = start
@@ -118,6 +132,8 @@ cdef class KeyMaker:
         """The keys with the first distinct value carry the record's count and its states."""
         cdef const Value *values
         cdef size_t count, n, i
+        self._added.size = 0
+        self._measure(record, self._added)
         for n in range(self._distinct):
             values = elements(self._batch, record + self._measured[self._states.count + n], &count)
             for i in range(count):
@@ -166,12 +182,14 @@ cdef class KeyMaker:
         cdef size_t start = self._keys.text.size
         if not self._is_repeat:
             self._append_key(self._keys.text, token)
+            if self._states.count:
+                _append_short(self._keys.text, self._added.data, self._added.size)
             return self._close_key(start)
         start = self._repeats.text.size
         self._append_key(self._repeats.text, token)
         _append_short(self._repeats.text, self._states.started, self._states.size)
         self._repeats.close(start)
-        return self._flush_repeats() if self._repeats.is_full() else 0
+        return self._flush(self._repeats, 0) if self._repeats.is_full() else 0
 
     cdef inline int _append_key(self, Buffer keys, Value token) except -1 nogil:
         if self._start.size:
@@ -179,21 +197,24 @@ cdef class KeyMaker:
         return _append_short(keys, self._batch.text.data + token.start, token.end - token.start)
 
     cdef inline int _close_key(self, size_t start) except -1 nogil:
-        if self._states.count:
-            _append_short(self._keys.text, self._added.data, self._added.size)
         self._keys.close(start)
-        return self._keys.flush(self._counter) if self._keys.is_full() else 0
+        return self._flush(self._keys, self._times) if self._keys.is_full() else 0
 
-    cdef int _flush_repeats(self) except -1 nogil:
-        cdef int64_t zeros[BATCH]
-        memset(zeros, 0, self._repeats.count * sizeof(int64_t))
-        return _flush_counted(self._repeats, zeros, self._counter)
+    cdef int _flush(self, SpanWriter keys, int64_t times) except -1 nogil:
+        cdef int64_t counts[BATCH]
+        cdef size_t i
+        if times == 1 or not keys.count:
+            return keys.flush(self._counter)
+        for i in range(keys.count):
+            counts[i] = times
+        return _flush_counted(keys, counts, self._counter)
 
 
 def count_again(rows, States before not None, States after not None, Sink counter not None):
     """Give a counter distinct keys without their first cell, whose value goes to its measure.
 
-    The measures of `after` are those of `before`, and then those that take distinct values.
+    The measures of `after` are those of `before`, and then those that take distinct values. A row
+    with entries only carries those, and its value is in another row too.
     """
     cdef RowsView view = RowsView(rows)
     cdef SpanWriter keys = SpanWriter()
@@ -207,9 +228,9 @@ def count_again(rows, States before not None, States after not None, Sink counte
             skipped = size_of_cells(row.token, row.size, 1)
             append(keys.text, row.token + skipped, row.size - skipped)
             _append_short(keys.text, after.started + before.size, after.size - before.size)
-            if row.token[0] != NULL_CELL:
+            states = keys.text.data + keys.text.size - after.size
+            if row.token[0] != NULL_CELL and not entry_bytes(after, states):
                 n = before.count + row.token[0] - DISTINCT_CELL
-                states = keys.text.data + keys.text.size - after.size
                 (<Measure>after.measures[n]).add(states + after.offsets[n], None, NULL, 1)
             counts[keys.count] = row.count
             keys.close(start)

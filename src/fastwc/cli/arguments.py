@@ -21,8 +21,7 @@ def _counting(parser: ArgumentParser, k_help: str | None) -> None:
         flags.add_pruning(parser, k_help)
     flags.add_output(parser, plots=bool(k_help), counts=bool(k_help))
     flags.add_text(parser)
-    if k_help:
-        flags.add_summary(parser)
+    flags.add_summary(parser, has_figures=bool(k_help))
     flags.add_running(parser)
 
 

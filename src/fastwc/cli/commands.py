@@ -10,7 +10,7 @@ from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
 from fastwc.checks import check_names
 from fastwc.cli.output import Output
-from fastwc.errors import UsageError, warn
+from fastwc.errors import UsageError
 from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.sources import STDIN, unbundled
 from fastwc.options.request import Request, parse
@@ -65,15 +65,14 @@ def stats(inputs: list[str], **options: Any) -> None:
     """Bytes, lines, tokens, distinct tokens, and tokens seen only once.
 
     fastwc stats big.txt
+    fastwc stats shards/ --by source
     """
-    from fastwc.results.counts import Stats
+    from fastwc.api.stats import parse_options, totals_of
 
-    output = Output(options, can_save=False)
-    request = parse(options)
-    counts = evaluation.count(_find(inputs, request, output), request)
-    if request.query.rule.document and counts._provenance.documents is None:
-        warn("the counts were saved without --document, so their documents are not known")
-    output.write_result(Stats(counts.stats()))
+    output = Output(options, can_save=bool(options.get("by") or options.get("by_file")))
+    request = parse_options(options)
+    output.check_holds(request.query)
+    output.write_result(totals_of(_find(inputs, request, output), request))
 
 
 def merge(inputs: list[str], **options: Any) -> None:

@@ -124,11 +124,19 @@ def _with_orders(query: Query, corpus: Corpus) -> Query:
 
     spec, rule = corpus.spec, query.rule
     columns: list[Selector | None] = [*[None] * breakdown.by_file, *breakdown.by]
-    if breakdown.sort == "token" and spec.gives_values:
+    by_token = breakdown.sort == "token" and breakdown.has_tokens
+    if by_token and spec.gives_values:
         columns += breakdown.fields or [rule.field_selector]
-    elif breakdown.sort == "token":  # A plain line may well be one value.
+    elif by_token:  # A plain line may well be one value.
         columns.append(None if spec.reads_records or rule.selector else rule.field_selector)
     orders = first_files.orders(columns, spec, corpus.first_steps)
+    takes_records = spec.gives_values or spec.gives_records
+    if (
+        breakdown.count_name == "lines"
+        and takes_records
+        and (spec.reads_records or spec.selection.has_records)
+    ):
+        breakdown = breakdown._replace(count_name="records")
     return query._replace(breakdown=breakdown._replace(orders=orders))
 
 

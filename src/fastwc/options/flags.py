@@ -155,18 +155,18 @@ def _add_rule(parser: ArgumentParser) -> None:
     add("--doc-freq", action="store_true", help="count the documents that hold each token")
 
 
-def add_summary(parser: ArgumentParser) -> None:
+def add_summary(parser: ArgumentParser, has_figures: bool = True) -> None:
     add = parser.add_argument_group("a summary (WHICH is as for --field)").add_argument
     once = partial(add, action=_Once)
     add("--by", metavar="WHICH", action="append", help="count apart for each value; repeats")
     add("--by-file", action="store_true", help="count apart for each file")
-    once("--sum", metavar="WHICH", help="add up this number exactly, and rank by that")
-    once("--distinct", metavar="WHICH", help="rank by how many different values this has")
-    once(
-        "--sort",
-        metavar="ORDER",
-        help="count (the default), rare, or token: numbers and times by value",
-    )
+    if not has_figures:
+        return
+    repeat = partial(add, metavar="WHICH", action="append")
+    repeat("--sum", help="add up this number exactly, and rank by that; repeats")
+    repeat("--stats", help="its min, mean, exact p50, p95 and p99, and max; repeats")
+    repeat("--distinct", help="rank by how many different values this has; repeats")
+    once("--sort", metavar="ORDER", help="a figure such as count or p95; rare; or token, by value")
 
 
 def add_progress(add: Callable[..., object]) -> None:

@@ -31,9 +31,10 @@ class Options(CountOptions, total=False):
 class BreakdownOptions(TypedDict, total=False):
     by: int | str | Sequence[int | str] | None
     by_file: bool
-    sum: int | str | None
-    distinct: int | str | None
-    sort: Literal["count", "token", "rare"] | None
+    sum: int | str | Sequence[int | str] | None
+    stats: int | str | Sequence[int | str] | None
+    distinct: int | str | Sequence[int | str] | None
+    sort: str | None
 
 
 class SummaryOptions(Options, BreakdownOptions, total=False):

@@ -125,5 +125,6 @@ def _unpickle(batches: Plain, options: dict[str, Any], provenance: Any = None) -
 
     fields, layout = tuple(map(selectors.parse, options.pop("fields"))), SCORED
     if not options.pop("g2", False):
+        options["sort"] = None if options["sort"] == "count" else options["sort"]  # as it meant
         layout = make_breakdown(**options)._replace(fields=fields).layout
     return Summary(Ranked.from_plain(batches), layout, provenance and header.from_json(provenance))

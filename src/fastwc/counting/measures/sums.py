@@ -15,7 +15,7 @@ class Sum(Measure):
     columns = (Column("sum", "decimal"),)
 
     def reads(self, selector: Selector) -> Selector:
-        return selector.then(Reading(("number",), is_summed=True))
+        return selector.then(Reading(("number",), is_summed=True, option="`--sum`"))
 
     def add(self, state: int, values: list[bytes]) -> int:
         return state + sum(numbers_in(values))

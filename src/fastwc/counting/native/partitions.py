@@ -131,7 +131,7 @@ def _table(spec: TaskSpec, seed: int, finishes: bool) -> "Table | Totals":
     from _fastwc.summary.totals import Totals
     from fastwc.counting.native.summary import states
 
-    return Totals(seed, states(spec.measures), finishes)
+    return Totals(seed, states(spec.measures), finishes, spec.memory // 8)
 
 
 def count_again(spec: TaskSpec, next_spec: TaskSpec, numbers: range, context: Context) -> Written:
@@ -230,7 +230,7 @@ def _add_up(
             break
     else:
         if len(table):
-            yield table.pop_rows()
+            yield from [table.pop_rows()] if isinstance(table, Table) else table.drain(segments)
         return
     table.discard()
     seed = _next_seed(table.seed)

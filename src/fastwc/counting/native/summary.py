@@ -42,13 +42,14 @@ def feed(task: TaskPlan, spec: ReadSpec, batches: Iterable[Any], counter: Sink) 
     tokenize = _tokenizer(task, spec, columns)
     for records in batches:
         tokenize(records.batch)
-        keys.give(records.batch, encode(records.file) if breakdown.by_file else None)
+        file = encode(records.file) if breakdown.by_file else None
+        keys.give(records.batch, file, records.lines if breakdown.counts_lines(spec) else 1)
 
 
 def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
     """Make the function that applies the token rule to a batch, in place."""
     query, plan = task.query, task.tokens
-    if spec.gives_values and not (query.rule.refines or query.only):
+    if not columns.tokenized or (spec.gives_values and not (query.rule.refines or query.only)):
         return lambda batch: None
     from _fastwc.summary.tokenlists import TokenLists
 
@@ -58,7 +59,7 @@ def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callabl
     filters = spec.scanner.line_filters(query.record_line_tests)
 
     def refine_values(batch: Batch) -> None:
-        for column in columns.tokens:
+        for column in columns.tokenized:
             if replacer:
                 lists.replace_values(batch, column, replacer)
             if plan.span_rule.refines or plan.rule.transform or query.only:

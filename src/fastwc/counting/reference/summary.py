@@ -46,16 +46,21 @@ def _add_chunk(
 ) -> Mapped:
     measures, totals = (Measure(), *breakdown.measures()), Totals()
     columns = breakdown.batch_columns(spec.text_columns)
-    tokens_of = _tokenizer(query, spec, columns.tokens)
+    tokens_of = _tokenizer(query, spec, columns.tokenized)
     for records in batches:
         file = [[records.file]] if breakdown.by_file else []
         for row in records.batch.rows():
             groups: list[Any] = [_texts(row[column]) or [None] for column in columns.by]
-            values = [[], *(elements(row[column]) for column in columns.measured)]
-            for key in product(*file, *groups, *tokens_of(row)):
+            tokens = tokens_of(row) if columns.tokenized else []
+            values = [
+                elements(row[n]) if n else [*map(encode, tokens[0])] for n in columns.measured
+            ]
+            for key in product(*file, *groups, *tokens[: len(columns.tokens)]):
                 states = totals.setdefault(key, [measure.start() for measure in measures])
-                states[:] = (
-                    m.add(*pair) for m, *pair in zip(measures, states, values, strict=True)
+                for _ in range(records.lines if breakdown.counts_lines(spec) else 1):
+                    states[0] = measures[0].add(states[0], [])
+                states[1:] = (
+                    m.add(*x) for m, *x in zip(measures[1:], states[1:], values, strict=True)
                 )
     return Mapped([*totals.items()])
 

@@ -42,7 +42,7 @@ def read_text(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Ite
     if spec.selectors and not spec.selection.columns:
         yield from (records.batch.lines() for records in read_values(parts, context))
         return
-    filters = spec.line_filters()
+    filters = context.reused("line filters", spec.line_filters)
     for part in parts:
         for block in _columns(part, context) if spec.selectors else raw.blocks_of(part, context):
             for keep_lines in filters:
@@ -64,19 +64,17 @@ def _without_bundles(
 
 
 def _text_by_file(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Records]:
-    """Yield each block of text as one record, which tells its file."""
+    """Yield each block of text as one record, which tells its file and the lines read for it."""
     from fastwc.inputs.records.reader import as_record
 
-    batch, name = context.spec.scanner.records.new_batch(), ""
-
-    def noting_names() -> Iterator[FileRange | Excerpt]:
-        nonlocal name
-        for part in parts:
-            name = part.name
-            yield part
-
-    for text in read_text(noting_names(), context):
-        yield as_record(bytes(text), name, batch)
+    batch, stats = context.spec.scanner.records.new_batch(), context.stats
+    for part in parts:
+        before = stats.lines
+        for text in read_text([part], context):
+            yield as_record(bytes(text), part.name, batch, stats.lines - before)
+            before = stats.lines
+        if stats.lines > before:  # The last line has no end.
+            yield as_record(None, part.name, batch, stats.lines - before)
 
 
 def _columns(part: FileRange | Excerpt, context: ReadContext) -> Iterator[Bytes]:

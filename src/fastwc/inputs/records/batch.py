@@ -31,7 +31,8 @@ class Batch(Protocol):
     def row(self, record: int) -> Row: ...
     def has(self, column: int) -> bool: ...
     def sample(self, column: int) -> tuple[bytes, bytes]: ...
-    def total(self, column: int, first: int) -> int: ...
+    def total(self, column: int) -> int: ...
+    def numbers(self, record: int, column: int) -> list[int]: ...
     def misfits(self) -> dict[int, tuple[int, bytes]]: ...
     def marks(self, count: int) -> bytes: ...
     def objects(self) -> dict[int, dict[bytes, None]]: ...
@@ -88,12 +89,15 @@ class PythonBatch:
             b"".join(text + b"\n" for text in texts if isinstance(text, Number)),
         )
 
-    def total(self, column: int, first: int) -> int:
-        """Add up a column's amounts from some record on, in units of 10**-18."""
+    def total(self, column: int) -> int:
+        return sum(sum(self.numbers(record, column)) for record in range(len(self)))
+
+    def numbers(self, record: int, column: int) -> list[int]:
+        """Return the amounts of one value, in units of 10**-18."""
         from fastwc.inputs.records.values.numbers import scaled
 
-        texts = (text for row in self._rows[first:] for text in elements(row[column]))
-        return sum(scaled(text.number) or 0 for text in texts if isinstance(text, Amount))
+        texts = elements(self._rows[record][column])
+        return [scaled(text.number) or 0 for text in texts if isinstance(text, Amount)]
 
     def misfits(self) -> dict[int, tuple[int, bytes]]:
         """Return the records that hold a `Misfit`, with the column and the text of their first."""

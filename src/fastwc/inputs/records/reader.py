@@ -115,24 +115,26 @@ def _refuse_stray_bytes(records: Records, spec: ReadSpec) -> None:
 
 
 def _watch_sum(name: str, opened: RecordPart, stats: RecordStats) -> LastRow | None:
-    """If a column is summed, which is then the last, note its unit and watch for a total."""
-    width = len(opened.spec.selectors)
-    reading = reading_in(opened.steps, width - 1) if width else None
-    if not reading or not reading.is_summed:
-        return None
-    if reading.share:
-        stats.units.setdefault(reading.unit_name, name)
-    return LastRow(width - 1, width)
+    """If any columns are added up, note their units and watch for a total."""
+    selectors, summed = opened.spec.selectors, []
+    for column, selector in enumerate(selectors):
+        if (reading := reading_in(opened.steps, column)) and reading.is_summed:
+            summed.append(column)
+            if reading.share:
+                units = stats.units.setdefault(f"{reading.option} {selector.text!r}", {})
+                units.setdefault(reading.unit_name, name)
+    return LastRow(summed, len(selectors)) if summed else None
 
 
 def _put_back(part: Excerpt, context: ReadContext) -> Iterator[Records]:
     spec = context.spec
-    batch, read = spec.scanner.records.new_batch(), spec.selectors[-1].later_steps[0]
-    rejections = Rejections(part.name)
-    apply = spec.scanner.records.step(read)
+    batch, rejections = spec.scanner.records.new_batch(), Rejections(part.name)
+    summed = part.held[0][1].summed
+    steps = {n: spec.scanner.records.step(spec.selectors[n].later_steps[0]) for n in summed}
     for name, row in part.held:
         put_back(row, batch)
-        apply(batch, row.summed)
+        for column, apply in steps.items():
+            apply(batch, column)
         yield Records(batch, rejections, 0, name)
 
 
@@ -144,11 +146,11 @@ def _faults(batch: Batch, steps: BatchSteps) -> dict[int, str]:
     return reasons | {record: _why_not(value) for record, value in batch.objects().items()}
 
 
-def as_record(text: bytes, file: str, batch: Batch) -> Records:
+def as_record(text: bytes | None, file: str, batch: Batch, lines: int) -> Records:
     """Make a batch of one record, which holds some text that was read without any check."""
     batch.clear(1)
     batch.add(0, [text])
-    return Records(batch, Rejections(file), 0, file)
+    return Records(batch, Rejections(file), lines, file)
 
 
 def _open(part: FileRange | Excerpt, context: ReadContext) -> RecordPart | None:

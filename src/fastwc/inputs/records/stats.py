@@ -1,6 +1,7 @@
 """What the readers found out about records, added up over the parts of the input in their order."""
 
 from collections.abc import Sequence
+from operator import add
 from typing import Any, NamedTuple
 
 from fastwc.errors import InputError, some
@@ -25,20 +26,25 @@ class HeldRow(NamedTuple):
     """A row that may be a total, and is not counted until that is known. See `totals`."""
 
     texts: list[list[str]]  # the elements of each column
-    summed: int  # the column of its figure
-    figure: int  # in units of 10**-18
+    summed: list[int]  # the columns of its figures
+    terms: list[list[int]]  # the numbers in each of those, in units of 10**-18
 
 
 class FileSum(NamedTuple):
     """What some rows of a file add up to, whether they pass the conditions or not."""
 
-    total: int
+    totals: list[int]  # one for each column that is added up
     rows: int
     last: HeldRow | None
 
     @property
     def ends_in_total(self) -> bool:
-        return self.last is not None and self.rows > 1 and 2 * self.last.figure == self.total
+        """A row of totals may leave a column blank, or give its mean. Zeros prove nothing."""
+        if self.last is None or self.rows < 2:
+            return False
+        pairs = zip(self.last.terms, self.totals, strict=True)
+        matching = [total for terms, total in pairs if 2 * sum(terms) == total]
+        return any(matching) or len(matching) == len(self.totals)
 
 
 class RecordStats:
@@ -59,14 +65,16 @@ class RecordStats:
         self.left_out: list[str] = []  # files of a folder that cannot be records
         self.sums: dict[str, FileSum] = {}  # for each file, under `--sum`
         self.held: list[tuple[str, HeldRow]] = []  # with their files; other rows came after them
-        self.units: dict[str, str] = {}  # those of `--sum`, each with the first file to have it
+        # For each column that is added up: its units, each with the first file to have it.
+        self.units: dict[str, dict[str, str]] = {}
 
     def saw_sum(self, name: str, found: FileSum) -> None:
         """Add the next part of a file."""
         if found.rows:
-            total, rows, last = self.sums.get(name, (0, 0, None))
+            totals, rows, last = self.sums.get(name, ([0] * len(found.totals), 0, None))
             self.held += [(name, last)] if last else []
-            self.sums[name] = FileSum(total + found.total, rows + found.rows, found.last)
+            totals = [*map(add, totals, found.totals)]
+            self.sums[name] = FileSum(totals, rows + found.rows, found.last)
 
     def take_held_rows(self) -> list[tuple[str, HeldRow]]:
         """Once all input is read: give up the rows that were held back, and are no totals."""
@@ -108,20 +116,22 @@ class RecordStats:
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
         self.held += [(name, HeldRow(*row)) for name, row in other["held"]]
-        for name, (total, rows, last) in other["sums"].items():
-            self.saw_sum(name, FileSum(total, rows, last and HeldRow(*last)))
-        for unit, name in other["units"].items():
-            self.units.setdefault(unit, name)
+        for name, (totals, rows, last) in other["sums"].items():
+            self.saw_sum(name, FileSum(totals, rows, last and HeldRow(*last)))
+        for column, units in other["units"].items():
+            known = self.units.setdefault(column, {})
+            known |= {unit: name for unit, name in units.items() if unit not in known}
 
     def check(self, implies_column: bool = False) -> None:
         """Once all input is read: refuse a column that no record had."""
         if self.left_out and not self.lacking:
             raise InputError(f"{self.left_out[0]}: {NO_FORMAT}")
-        if len(self.units) > 1:
-            (unit, name), (other_unit, other) = [*self.units.items()][:2]
-            raise InputError(
-                f"`--sum` has {unit} in {name}, but {other_unit} in {other}; count them apart"
-            )
+        for column, units in self.units.items():
+            if len(units) > 1:
+                (unit, name), (other_unit, other) = [*units.items()][:2]
+                raise InputError(
+                    f"{column} has {unit} in {name}, but {other_unit} in {other}; count them apart"
+                )
         for column, names in self._files_lacking().items():
             if len(names) == len(self.lacking):
                 shown = _shown(self.first_columns)

@@ -20,8 +20,10 @@ _LINES = {
     "word2vec": rb".* \d+",
 }
 _FIGURE = r"g2|token_bytes|(sum|distinct|min|mean|p\d\d|max)(\(.*\))?"
-# A comparison and a benchmark have no `count`. Each has other headings in a table.
+# Totals by group, comparisons and benchmarks have no `count`. A table may head them otherwise.
 _OTHER_HEADINGS = (
+    {"lines", "tokens", "distinct"},
+    {"records", "tokens", "distinct"},
     {"count_a", "count_b", "g2"},
     {"count A", "count B", "G²"},
     {"kernel", "mb_per_second", "peak_mb"},
@@ -48,7 +50,12 @@ def is_output(path: str, format: str) -> bool:
         if names == ["name", "value"]:  # Many a file has this heading, but only `stats` this row.
             return bool(re.match(rb'.*(\n|"name": ")bytes\b', head))
         if format == "table" and "count" in names:  # Texts that are too long come after it.
-            return "share" in names or "token" in names or _are_our_columns(names)
+            return (
+                "share" in names
+                or "token" in names
+                or "█".encode() in head
+                or _are_our_columns(names)
+            )
         return _are_our_columns(names)
     return False
 

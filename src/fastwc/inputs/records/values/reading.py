@@ -72,7 +72,7 @@ class Reading(NamedTuple):
     def why_invalid(self, selector: str, text: bytes) -> str:
         """Give the cause of a `Misfit`, and the cure."""
         kind, own = self.spelling.kind, self.spelling.forms[0]
-        value = f"{'`--sum`' if self.is_summed else self.option} {selector!r}: '{shown(text)}'"
+        value = f"{self.option} {selector!r}: '{shown(text)}'"
         if self.number_in(text) is not None or text in _INFINITIES:
             return f"{value} has over {numbers.DIGITS - numbers.PLACES} digits before the point"
         if isinstance(own, Numbers) and any(

@@ -1,0 +1,6 @@
+from collections.abc import Callable, Iterable
+
+class Numbers: ...
+
+class StreamedNumbers(Numbers):
+    def __init__(self, blocks: Callable[[], Iterable[memoryview]]) -> None: ...

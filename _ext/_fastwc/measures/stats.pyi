@@ -1,0 +1,3 @@
+from _fastwc.measures.measure import Measure
+
+class Stats(Measure): ...

@@ -35,7 +35,8 @@ class PrivateFolder:
         atexit.register(self.close)  # An interrupt can land where no `with` block covers it.
         try:
             while not self._claim(parent):
-                pass
+                if self._lock:
+                    self._lock.close()
             self.path = os.path.join(self._root, "files")
             os.mkdir(self.path)
         except OSError:

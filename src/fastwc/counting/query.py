@@ -17,6 +17,8 @@ from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import Breakdown
+else:  # A NamedTuple would compile a quoted name, which slows the start.
+    Breakdown = object
 
 
 class TextFile(NamedTuple):
@@ -33,7 +35,7 @@ class Query(NamedTuple):
     k: int | None = None
     min_count: int = 1
     output: TextFile | None = None
-    breakdown: "Breakdown | None" = None  # if the answer is to be a summary
+    breakdown: Breakdown | None = None  # if the answer is to be a summary
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too

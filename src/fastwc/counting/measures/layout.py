@@ -13,8 +13,6 @@ is null. A float is the bits of a double, which sort as its value does unless it
 bytes after the last column only break ties.
 """
 
-from __future__ import annotations
-
 import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from _fastwc.summary.combiner import Combiner
     from _fastwc.summary.totals import Totals
     from fastwc.counting.measures.measure import Measure
+else:  # A NamedTuple would compile a quoted name, which slows the start.
+    Measure = object
 
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # A record's key seldom repeats once evicted, so its bucket is small.
@@ -38,7 +40,7 @@ class TaskSpec(NamedTuple):
     most_text: int  # no task has more to count, so none needs more room
     partitions: ShuffleSpec
     weighs: bool  # whether tasks report how many tokens each partition has
-    measures: "tuple[Measure, ...]" = ()  # those whose states are at the end of each row
+    measures: tuple[Measure, ...] = ()  # those whose states are at the end of each row
 
     @property
     def bucket_memory(self) -> int:

@@ -50,7 +50,8 @@ def test_every_choice_and_column_is_documented():
     extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     extras = extras["optional-dependencies"].keys() - {"test", "lint", "fuzz", "bench"}
     names = [*KERNELS, *formats.TEXT_FORMATS, *formats.SAVED_FORMATS, *formats._EXTENSIONS, *extras]
-    names += [*timings.COLUMNS, *comparison.COLUMNS, *(f"--tokens {kind}" for kind in KINDS)]
+    names += [*timings.Timing._fields, *comparison.Difference._fields]
+    names += [f"--tokens {kind}" for kind in KINDS]
     assert undocumented([*names, *SORTS, *RECORD_FORMATS, *access.COLUMNS]) == []
 
 

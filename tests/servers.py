@@ -31,6 +31,13 @@ S3_ENVIRONMENT = {
     "AWS_CONFIG_FILE": os.devnull,
     "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
 }
+# A shared cluster is mostly idle, and would spend its time on watching itself.
+IDLE_DASK = {
+    "DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED": "False",
+    "DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL": "500ms",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__INTERVAL": "10s",
+    "DASK_DISTRIBUTED__ADMIN__SYSTEM_MONITOR__GIL__ENABLED": "False",
+}
 
 
 def need(found, what):
@@ -127,7 +134,7 @@ class DaskCluster(Server):
         self._count = workers
         # Should a worker be asked for an s3:// URL unawares, it stays on this machine.
         nowhere = {"AWS_ENDPOINT_URL": f"http://{HOST}:{free_ports(1)[0]}"}
-        self._environment = {**os.environ, **S3_ENVIRONMENT, **nowhere, **(environment or {})}
+        self._environment = os.environ | S3_ENVIRONMENT | IDLE_DASK | nowhere | (environment or {})
 
     def start(self):
         [port] = free_ports(1)

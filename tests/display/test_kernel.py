@@ -101,7 +101,7 @@ def test_errors_and_warnings_show_the_users_lines_and_none_of_ours(notebook):
         notebook.start(code)
         shown = notebook.traceback()
         assert code in shown and wanted in shown and not re.search(r"fastwc/\w", shown), shown
-    notebook.start(code := "fastwc.count('elm.txt', grep='[[:alpha:]]|elm');")
+    notebook.start(code := "fastwc.count('elm.txt', min_count=10**9);")
     [warning] = [content["text"] for kind, content in notebook.outputs() if kind == "stream"]
     assert warning.endswith(f"\n  {code}\n")
 

@@ -93,8 +93,9 @@ def test_a_busy_worker_ends_with_its_killed_caller(fastwc, source, wire):
 
 
 def test_idle_and_frozen_workers_end_with_their_killed_caller(start):
-    run = start("count", "--workers", 2, "-v", wires=[WORKER_STARTS.sends(SIGSTOP)])
-    assert b"2 workers" in run.process.stderr.readline()
+    run = start("count", "--workers", 2, wires=[WORKER_STARTS.sends(SIGSTOP)])
+    run.process.stdin.write(b"elm\n" * 270_000)  # No worker starts before the first MiB has come.
+    run.process.stdin.flush()
     until(lambda: len(run.pids()) == 1 + 2 and any(map(is_stopped, run.pids())))
     run.process.kill()
     assert run.wait().status == -SIGKILL

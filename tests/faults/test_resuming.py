@@ -92,7 +92,7 @@ def test_a_damaged_run_is_found_and_done_again(fastwc, source, options, kept, te
 
     run = fastwc("count", source, *options)
     assert run.answer() == table(text)
-    assert run.told("damaged") == ["checkpoint: task map.1 is damaged; doing it again"]
+    assert run.told(" damaged") == ["checkpoint: task map.1 is damaged; doing it again"]
     assert reused(run) == {"map": 3, "reduce": 0, "sort": 0}
 
 

@@ -30,12 +30,12 @@ class Headroom(NamedTuple):
     input_size: int | None  # None if it is not known
     heap_rows: int  # the rows that a task keeps to its end
 
-    def admit_line(self, name: str, size: int) -> None:
+    def admit_line(self, name: str, size: int, list_bytes: int = 0) -> None:
         """Check a block before a map task uses it. Every other worker may have one as long."""
-        if size > LONG:
+        if size + list_bytes > LONG:
             at_once = min(self.workers, max((self.input_size or size * self.workers) // size, 1))
             cause = f"{name}: a line or token of {size >> 20} MiB"
-            self._require(cause, self.line_copies * size * at_once)
+            self._require(cause, (self.line_copies * size + list_bytes) * at_once)
 
     def admit_pages(self, name: str, size: int) -> None:
         """Check a row group of Parquet, of which `size` bytes are held at once."""

@@ -52,8 +52,15 @@ class ReadSpec(NamedTuple):
 
     @property
     def all_selectors(self) -> list[Selector]:
-        """The selectors of the batch's columns, and then those of `--where`."""
-        return [*self.selectors, *(condition.selector for condition in self.selection.where)]
+        """The selectors of the batch's columns, and then the distinct ones of `--where`."""
+        return [*self.selectors, *dict.fromkeys(test.selector for test in self.selection.where)]
+
+    @property
+    def tested_columns(self) -> list[int]:
+        """The place in `all_selectors` of each condition of `--where`."""
+        places: dict[Selector, int] = {}
+        first, tests = len(self.selectors), self.selection.where
+        return [places.setdefault(test.selector, first + len(places)) for test in tests]
 
     @property
     def has_steps(self) -> bool:
@@ -210,8 +217,9 @@ class ReadContext:
         self.spec, self.may_map, self.advance = spec, may_map, advance
         self.stats = InputStats()
         self.has_stray_bytes = False  # in any block so far, if the spec `checks_values`
-        # Called with each block's source and size. It raises if `--memory` has no room for it.
-        self.admit: Callable[[str, int], None] = lambda name, size: None
+        # It gets each block's source, its size, and the bytes that the items of its lists may take.
+        # It raises if `--memory` has no room for them.
+        self.admit: Callable[[str, int, int], None] = lambda name, size, items: None
         self.admit_pages: AdmitPages | None = None  # the same for Parquet, if memory is limited
         self.coding = ""  # of the source that is being read, as its `Intake` says
         self._made: dict[Hashable, Any] = {}

@@ -9,7 +9,7 @@ from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc.errors import warn
+from fastwc.errors import InputError, warn
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine, Strikes, describe
 from fastwc.runtime.feed import Feed, LiveFeed
 from fastwc.runtime.report import Report
@@ -43,6 +43,7 @@ class Coordinator:
         self._retries = deque[tuple[int, Task]]()
         self._running: dict[Attempt, Watch] = {}
         self._finished: dict[int, Outcome] = {}
+        self._faults: dict[int, InputError] = {}  # Each waits for its turn, so the first is raised.
         self._unsaved: list[int] = []
         self._warned: set[str] = set()
         self._strikes = Strikes()
@@ -62,6 +63,8 @@ class Coordinator:
             while True:
                 self._fill_slots(feed, None if ahead is None else given + ahead)
                 self._save()  # It waits for the disk, so the workers get their next tasks first.
+                if given in self._faults:
+                    raise self._faults[given]
                 if given in self._finished:
                     yield self._finished.pop(given)
                     given += 1
@@ -94,7 +97,7 @@ class Coordinator:
             self._start(*self._retries.popleft())
             free -= 1
         while free > 0 and not feed.exhausted and (limit is None or self._taken < limit):
-            if (task := feed.take()) is None:
+            if self._faults or (task := feed.take()) is None:
                 break
             free -= self._admit(task)
         for watch in awake:
@@ -140,7 +143,7 @@ class Coordinator:
         watch, task = self._running.pop(attempt), attempt.task
         self._pass_on_warnings(attempt)
         rivals = self._attempts_at(watch.index)
-        if isinstance(ending, BaseException):
+        if isinstance(ending, BaseException) and not isinstance(ending, InputError):
             raise ending
         if isinstance(ending, Death):
             self._strikes.record(watch.index, task.label, ending)
@@ -152,6 +155,9 @@ class Coordinator:
         for rival in rivals:
             del self._running[rival]
             self._engine.cancel(rival)
+        if isinstance(ending, InputError):
+            self._faults[watch.index] = ending
+            return
         self._finished[watch.index] = ending
         if self._checkpoint:
             self._unsaved.append(watch.index)

@@ -67,7 +67,7 @@ def cleaned(
     strips = selection.strip_ansi and (layout is None or layout.has_lines)
     may_be_padded = not selection.is_verbatim or (layout is not None and layout.has_lines)
     for block in text:
-        context.admit(part.name, len(block))
+        context.admit(part.name, len(block), layout.reader.list_bytes(block, spec) if layout else 0)
         found, kept = scanner.survey(block), block
         if found.may_have_padding and may_be_padded and not selection.keeps_bytes:
             rest = scanner.cleaning.drop_padding(block[preamble:], starts_line)

@@ -41,8 +41,9 @@ class Binding(Generic[Key]):
         keys = dict.fromkeys(key for alternatives in places for key, _ in alternatives)
         # Names come first, since a grammar fills the first columns.
         self.keys = sorted(keys, key=lambda key: not isinstance(key, str | Verbatim))
+        columns = {key: column for column, key in enumerate(self.keys)}
         self.choices = [
-            [Choice(self.keys.index(key), characters) for key, characters in alternatives]
+            [Choice(columns[key], characters) for key, characters in alternatives]
             for alternatives in places
         ]
 
@@ -100,7 +101,7 @@ def shared_places(passed: Sequence[set[Key]], spec: ReadSpec) -> dict[Key, bool]
     `passed` has the places on the way of each of `spec.all_selectors`. Each that is returned tells
     whether its elements are records of their own, since not only conditions go there.
     """
-    given, tested = passed[: len(spec.selectors)], passed[len(spec.selectors) :]
+    given, tested = passed[: len(spec.selectors)], [passed[n] for n in spec.tested_columns]
     of_given = set[Key]().union(*given)
     if spec.gives_dicts:  # A dict keeps its lists whole.
         ways = [places - of_given for places in tested]

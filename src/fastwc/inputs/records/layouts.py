@@ -95,6 +95,10 @@ class Reader:
     def check_lines(self, name: str, layout: Layout, block: Bytes) -> None:
         """Refuse a block whose lines are to be picked, if a record may have several."""
 
+    def list_bytes(self, block: Bytes, spec: ReadSpec) -> int:
+        """Return the memory that a long block's lists may take, beyond some copies of its text."""
+        return 0
+
     def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:
         """Move a chunk's edge to a line that starts a record, unless every line does."""
         return position
@@ -168,7 +172,9 @@ class BlockParser:
                 on_fault(error, start, end)
 
         batch.clear(len(self.binding.keys))
-        passed_over = self._parse(block, batch, by_grammar) or 0
-        if self._fill_fields:
-            self._fill_fields(block, batch)
+        try:
+            passed_over = self._parse(block, batch, by_grammar) or 0
+        finally:  # The records before a fault are still read.
+            if self._fill_fields:
+                self._fill_fields(block, batch)
         return unmatched + passed_over

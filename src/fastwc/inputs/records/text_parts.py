@@ -72,7 +72,12 @@ class TextPart:
                 kept = keep_lines(kept)
             line_of = partial(self._line_of, block, kept, lines_before)
             self.rejections.begin_batch(line_of, partial(self._lines_at, kept))
-            self._stats.unmatched += self._parser.parse(kept, batch, partial(self._on_fault, kept))
+            try:
+                unmatched = self._parser.parse(kept, batch, partial(self._on_fault, kept))
+            except InputError:
+                yield 0  # A later step may find that one of the earlier records is invalid.
+                raise
+            self._stats.unmatched += unmatched
             # A later record may have the very name for which the head had only another spelling.
             for column, (exact, taken) in self._parser.binding.rivals.items():
                 if batch.has(column):

@@ -169,12 +169,9 @@ class TablePart:
         return False
 
     def _passing(self, rows: Any) -> bytes | None:
-        """Return a bit for each row that may pass, by the conditions that are quick to test."""
+        """Return a bit for each row that may pass, by the conditions on the table's own columns."""
         spec = self.spec
-        tests = enumerate(spec.selection.where, len(spec.selectors))
-        quick = [
-            number for number, test in tests if self.choices[number] and "~" not in test.operator
-        ]
+        quick = [number for number in dict.fromkeys(spec.tested_columns) if self.choices[number]]
         if not quick or self._lists:
             return None
         batch = self._context.reused("tested", spec.scanner.records.new_batch)

@@ -39,6 +39,8 @@ from fastwc.tokens.text import Bytes, decode
 _ARRAY_START = rb"\s*\[\s*(?:[{\[\]]|\Z)"
 _FIRST_KEY = rb'[\s\[]*(\{)\s*"(?:[^"\\\n]|\\.)*"\s*:'
 _FIRST_LINES, _PIECE = 100, 4096
+_LONG_BLOCK = 1 << 20
+_VALUE_BYTES, _STEP_COPIES, _ROW_COPIES = 12, 4, 3  # of an item in a native batch
 
 
 class Wrapper(NamedTuple):
@@ -93,6 +95,19 @@ class JsonReader(Reader):
             each = f"{wrapper.prefix}NAME"
             cure = f"; its records are read one by one if each column is named as {each}"
         return whole_records(text, framer, name, cure)
+
+    def list_bytes(self, block: Bytes, spec: ReadSpec) -> int:
+        """Each comma may start an item. Steps copy an item, and paired lists make a row of it."""
+        if len(block) <= _LONG_BLOCK:
+            return 0
+        view, selectors = memoryview(block), spec.all_selectors
+        pieces = (bytes(view[at : at + _LONG_BLOCK]) for at in range(0, len(view), _LONG_BLOCK))
+        commas = sum(piece.count(b",") for piece in pieces)
+        copies = 1 + (not spec.scanner.survey(block).is_ascii)
+        copies += sum(bool(s.characters) + _STEP_COPIES * len(s.later_steps) for s in selectors)
+        if sum("." in selector.text for selector in selectors) > 1:
+            copies += _ROW_COPIES * (len(selectors) + 2)
+        return max(commas * copies * _VALUE_BYTES - len(block), 0)
 
     def bind(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Grammar, Binding[Any]]:
         if is_framed := not layout.has_lines:

@@ -66,8 +66,8 @@ class _File:
         test = Condition(column.then(Reading(("time",), is_tolerant=True)), "=", ())
         selection = self._spec.selection._replace(where=(*self._spec.selection.where, test))
         with suppress(InputError, UsageError):
-            steps = self._columns(self._spec._replace(selection=selection))[1]
-            reading = reading_in(steps, len(steps) - 1)
+            spec = self._spec._replace(selection=selection)
+            reading = reading_in(self._columns(spec)[1], spec.tested_columns[-1])
             # A date whose day may come first has no share, but is surely a time.
             if reading and (reading.share > least_share or _is_unsettled(reading)):
                 return reading

@@ -62,7 +62,7 @@ def orders(
     asking = spec._replace(selection=selection, selectors=spec.selectors or (Selector(),))
     files = steps_of(asking) if tests else iter(())
     for steps in islice(files, _FILES_FOR_ORDER):
-        for place, number in enumerate(asked, len(steps) - len(asked)):
+        for place, number in zip(asking.tested_columns[-len(asked) :], asked, strict=True):
             if (own := reading_in(steps, place)) and own.share > 0.5:
                 found.setdefault(number, own.spelling)
         if len(found) == len(asked):

@@ -47,7 +47,7 @@ def settle(
 
     clues = clues_of(spec.selection)._replace(modified=_last_written(source))
     clues, count = clues._replace(mark=clues.mark or mark), spec.scanner.records.count_misfits
-    verdict_on = cache(spellings.settle)  # A column may have a thousand conditions.
+    verdict_on = cache(spellings.settle)  # Several selectors may read one column.
 
     def settled(step: Reading, column: int, selector: Selector) -> Reading:
         nonlocal clues
@@ -142,10 +142,10 @@ class BatchSteps:
             self._take_period(by_column, spec)
         self._steps = [[*map(scanner.step, steps)] for steps in by_column]
         self._given = len(spec.selectors)
-        self._filters = {
-            column: scanner.filter(_comparison(name, test, reading_in(settled, column), spec))
-            for column, test in enumerate(spec.selection.where, self._given)
-        }
+        self._filters: dict[int, list[Callable[[Batch, int], None]]] = {}
+        for column, test in zip(spec.tested_columns, spec.selection.where, strict=True):
+            comparison = _comparison(name, test, reading_in(settled, column), spec)
+            self._filters.setdefault(column, []).append(scanner.filter(comparison))
 
     def _take_period(self, by_column: list[tuple[Any, ...]], spec: ReadSpec) -> None:
         """Take a column's steps up to its period, and leave it only the one that finds spans."""
@@ -184,7 +184,8 @@ class BatchSteps:
         """Keep the records that pass all conditions, or those of some columns."""
         for column in self._filters if columns is None else columns:
             self._apply(batch, column)
-            self._filters[column](batch, column)
+            for keep in self._filters[column]:
+                keep(batch, column)
 
     def why_invalid(self, column: int, text: bytes) -> str:
         reading = reading_in(self._settled, column)

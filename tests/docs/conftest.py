@@ -57,6 +57,7 @@ def samples(tmp_path, write, monkeypatch):
     for name in ("news.arrow", "today.arrow", "total.arrow"):
         fastwc.count_texts([NEWS]).save(tmp_path / name)
     fastwc.count_texts([NEWS * 2], ngram=2).save(tmp_path / "pairs.arrow")
+    fastwc.count_texts([PROSE], tokens="cl100k").save(tmp_path / "pretokens.arrow")
     (tmp_path / "scratch").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"])

@@ -150,7 +150,7 @@ def test_a_line_end_is_seen_anywhere_in_a_gap_of_any_size(kernel):
 
 def test_an_error_in_python_reaches_the_caller():
     with pytest.raises(AssertionError, match="left to Python"):
-        refiner_for({"tokens": "words"}, no_python).refine_rows(to_rows([(b"\xff", 1)]))
+        refiner_for({"replace": [("e", "")]}, no_python).refine_rows(to_rows([(b"elm", 1)]))
 
 
 @pytest.mark.parametrize("place", PLACES)

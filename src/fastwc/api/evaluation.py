@@ -161,7 +161,13 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
 
     is_plain = not query.breakdown.record_options
     provenance = _provenance(query, answer, before) if is_plain else None
-    return Summary(answer.ranked, query.breakdown.layout, provenance)
+    ranked = answer.ranked
+    if query.breakdown.by_time:
+        from fastwc.results import series
+
+        span = query.selection.period.per._replace(zone=query.selection.time_zone)
+        ranked = series.completed(ranked, query.breakdown, span, query.min_count > 1)
+    return Summary(ranked, query.breakdown.layout, provenance)
 
 
 def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:

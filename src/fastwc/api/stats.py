@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 class StatsOptions(CountOptions, total=False):
     by: int | str | Sequence[int | str] | None
     by_file: bool
+    per: str | None
 
 
 _GROUPS = StatsOptions.__annotations__.keys() - CountOptions.__annotations__.keys()
@@ -32,8 +33,8 @@ def stats(inputs: Inputs, **options: Unpack[StatsOptions]) -> Summary: ...
 def stats(inputs: Inputs, **options: Any) -> Stats | Summary:
     """Return the totals of some inputs as a dict, or with groups, a row of totals for each.
 
-    It takes `by` and `by_file`, and the options of `count` that pick text, make tokens and say how
-    to run.
+    It takes `by`, `by_file` and `per`, and the options of `count` that pick text, make tokens and
+    say how to run.
     """
     request = parse_options(options)
     return totals_of(evaluation.sources_of(inputs, request.query), request)
@@ -44,6 +45,8 @@ def parse_options(options: Mapping[str, Any]) -> Request:
     has_groups = any(options.get(name) not in (None, False, [], ()) for name in _GROUPS)
     if not has_groups:
         return parse({name: value for name, value in options.items() if name not in _GROUPS})
+    if all(options.get(cut) is None for cut in ("tokens", "field", "pattern", "tokenizer")):
+        options = {**options, "tokens": "space"}  # With none, `--per` would count only records.
     request = parse(options, may_summarise=True)
     query = request.query
     assert query.breakdown

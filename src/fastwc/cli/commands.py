@@ -69,7 +69,7 @@ def stats(inputs: list[str], **options: Any) -> None:
     """
     from fastwc.api.stats import parse_options, totals_of
 
-    output = Output(options, can_save=bool(options.get("by") or options.get("by_file")))
+    output = Output(options, can_save=any(map(options.get, ("by", "by_file", "per"))))
     request = parse_options(options)
     output.check_holds(request.query)
     output.write_result(totals_of(_find(inputs, request, output), request))

@@ -8,7 +8,7 @@ from fastwc.counting.corpus import TEXTS, Corpus, Files, Texts
 from fastwc.counting.plan import reopens_standard_input
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
-from fastwc.inputs.discover.classification import choose
+from fastwc.inputs.discover.classification import RECORDS, choose
 from fastwc.inputs.discover.names import as_file
 from fastwc.inputs.read.chunks import check_readable
 from fastwc.inputs.sources import unbundled
@@ -31,7 +31,10 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
     if isinstance(corpus, Texts) and query.selection.lacks_time:
         from fastwc.inputs.records.time.columns import with_time
 
-        query = query._replace(selection=with_time([TEXTS], read_spec(query), corpus.head()))
+        query = query._replace(
+            selection=with_time([TEXTS], read_spec(query), corpus.head(), query.counts_records)
+        )
+    query = query.with_spans()
     corpus.spec = read_spec(query)
     check_readable(corpus.sources, corpus.spec)
     if corpus.spec.lacks_zone:
@@ -44,7 +47,7 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
 
 def _with_formats(query: Query, files: Files) -> Query:
     """Let the files say which of them are records."""
-    files.sources, selection = choose(files.sources, read_spec(query), query.rule.cut)
+    files.sources, selection = choose(files.sources, read_spec(query), _cut_of(query))
     rule, plain = (
         query.rule,
         [source for source in files.sources if source.is_plain and source.size],
@@ -58,6 +61,10 @@ def _with_formats(query: Query, files: Files) -> Query:
             f"documents differ; count them apart, {cure}"
         )
     return query._replace(selection=selection).with_default_scope()
+
+
+def _cut_of(query: Query) -> str:
+    return RECORDS if query.counts_records and query.selection.lacks_time else query.rule.cut
 
 
 def _with_documents(query: Query, corpus: Corpus) -> Query:
@@ -124,6 +131,8 @@ def _with_orders(query: Query, corpus: Corpus) -> Query:
 
     spec, rule = corpus.spec, query.rule
     columns: list[Selector | None] = [*[None] * breakdown.by_file, *breakdown.by]
+    if breakdown.by_time:  # Its text is ISO 8601, whatever the input has.
+        columns[breakdown.by_file] = None
     by_token = breakdown.sort == "token" and breakdown.has_tokens
     if by_token and spec.gives_values:
         columns += breakdown.fields or [rule.field_selector]

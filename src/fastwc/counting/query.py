@@ -42,6 +42,24 @@ class Query(NamedTuple):
     is_interim: bool = False  # whether more input is to come, as with `--every`
     has_default_scope: bool = False  # whether the user has left `--ngram-within` open
 
+    def with_spans(self) -> Self:
+        """Make the spans of `--per` the first group, once the time's column is known."""
+        period, breakdown, rule = self.selection.period, self.breakdown, self.rule
+        if not (period and period.per and period.column and breakdown) or breakdown.by_time:
+            return self
+        breakdown = breakdown._replace(by=(period.selector, *breakdown.by), by_time=True)
+        if self.counts_records:  # A batch starts with a value to count, which may be any.
+            column = period.column
+            rule = Rule("field", selector=column.text) if column.text else Rule("lines")
+        selection = self.selection._replace(beside=breakdown.beside)
+        return self._replace(rule=rule, selection=selection, breakdown=breakdown)
+
+    @property
+    def counts_records(self) -> bool:
+        """Whether a summary has neither a column of tokens nor a measure of them."""
+        breakdown = self.breakdown
+        return bool(breakdown and not breakdown.has_tokens and breakdown.count_name == "count")
+
     def with_default_scope(self) -> Self:
         """Let n-grams run through the text of a record, where each is seen whole and apart."""
         rule, selection = self.rule, self.selection

@@ -158,6 +158,7 @@ def _add_rule(parser: ArgumentParser) -> None:
 def add_summary(parser: ArgumentParser, has_figures: bool = True) -> None:
     add = parser.add_argument_group("a summary (WHICH is as for --field)").add_argument
     once = partial(add, action=_Once)
+    once("--per", metavar="SPAN", help="count apart for each 30s, 5m, 1h, 1d, 1w or 1mo of time")
     add("--by", metavar="WHICH", action="append", help="count apart for each value; repeats")
     add("--by-file", action="store_true", help="count apart for each file")
     if not has_figures:

@@ -31,6 +31,7 @@ class Options(CountOptions, total=False):
 class BreakdownOptions(TypedDict, total=False):
     by: int | str | Sequence[int | str] | None
     by_file: bool
+    per: str | None
     sum: int | str | Sequence[int | str] | None
     stats: int | str | Sequence[int | str] | None
     distinct: int | str | Sequence[int | str] | None
@@ -55,7 +56,11 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     field, fields = steps.get("field"), []
     if may_summarise and (fields := selectors.parse_several(field)):
         steps["field"] = fields[0].text
-    if breakdown := _breakdown(_among(options, BreakdownOptions)):
+    if (per := options.get("per")) is not None:
+        from fastwc.inputs.records.time.periods import with_span
+
+        selection = with_span(selection, per)
+    if breakdown := _breakdown(options):
         selection = selection._replace(beside=breakdown.beside, by_file=breakdown.by_file)
     splitting = {name: steps.get(name) for name in ("delimiter", "quoted")}
     if field is None:  # `delimiter` and `quoted` then apply only to records.
@@ -80,7 +85,8 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
         breakdown=breakdown,
         only=only,
         has_default_scope=steps.get("ngram_within") is None,
-    ).with_default_scope()
+    )
+    query = query.with_spans().with_default_scope()
     if fields:
         query = query.with_fields(fields)
     elif may_summarise and isinstance(field, str) and "," in (rule.field_selector.name or ""):
@@ -95,12 +101,16 @@ def names_rule(options: Mapping[str, Any]) -> bool:
 
 
 def _breakdown(options: Mapping[str, Any]) -> "Breakdown | None":
-    if not options:
+    if not (asked := _among(options, BreakdownOptions)):
         return None
     from fastwc.counting.measures.breakdown import Breakdown, make_breakdown
 
-    breakdown = make_breakdown(**options)
-    return None if breakdown == Breakdown() else breakdown
+    has_spans, breakdown = asked.pop("per", None) is not None, make_breakdown(**asked)
+    if not has_spans:
+        return None if breakdown == Breakdown() else breakdown
+    of_tokens = {*RuleOptions.__annotations__, "column", "only"} - {"delimiter", "quoted"}
+    given = (options.get(name) for name in of_tokens)
+    return breakdown._replace(has_tokens=any(v is not None and v is not False for v in given))
 
 
 def parse_for_str(options: Mapping[str, Any], may_summarise: bool = False) -> Request:

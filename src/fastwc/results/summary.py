@@ -70,9 +70,15 @@ class Summary(Sequence[Row], Result):
         return arrow.stream(self._table()).__arrow_c_stream__(requested_schema)
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw the ranking figure of the first rows as bars. This needs the `plot` extra."""
+        """Draw the ranking figure of the first rows as bars, or with `per` as lines over time.
+
+        This needs the `plot` extra.
+        """
+        from fastwc.results import series
         from fastwc.results.display import grid, plots
 
+        if any(column.style == "time" for column in self._layout.columns):
+            return series.plot(self._table(), ax)
         shown, ranking = grid.of(Table(self._layout, self._ranked)), self._layout.ranking
         bars = [
             plots.Bar(

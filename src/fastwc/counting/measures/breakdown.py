@@ -64,6 +64,7 @@ class Breakdown(NamedTuple):
     sort: str = ""  # empty for the default
     has_tokens: bool = True  # Without them, a row is a group, and counts its records.
     count_name: str = "count"
+    by_time: bool = False  # whether the first of `by` is the span of `--per`
     # An `Order` for each column that goes by value, as the input settles them. Those come first.
     orders: tuple[Any, ...] = ()
 
@@ -112,12 +113,15 @@ class Breakdown(NamedTuple):
             ranking += [columns[-1].name] if aggregate.measure.ranks else []
         if self.sort not in ("", *_ORDERS):
             ranking = [self._figure_called(self.sort, [column.name for column in columns])]
-        names = ["file"] * self.by_file + [selector.text for selector in self.by]
+        names = ["file"] * self.by_file + ["time"] * self.by_time
+        names += [selector.text for selector in self.by[self.by_time :]]
         names += ([selector.text for selector in self.fields] or ["token"]) * self.has_tokens
         for name in reversed(names):
             while any(name == column.name for column in columns):
                 name += "_"
             columns.insert(0, Column(name))
+        if self.by_time:
+            columns[self.by_file] = columns[self.by_file]._replace(style="time")
         order = _ORDERS.get(self.sort, "descending")
         return Layout(
             tuple(columns), self.groups, [*ranking, self.count_name][0], order, self.orders
@@ -142,7 +146,8 @@ class Breakdown(NamedTuple):
     def record_options(self) -> list[str]:
         """The options given that need the input itself, and not just its counts."""
         options = {
-            "`--by`": bool(self.by),
+            "`--per`": self.by_time,
+            "`--by`": len(self.by) > self.by_time,
             "`--by-file`": self.by_file,
             **{marked(each.option): True for each in self.aggregates if each.selector},
             "several names in `--field`": bool(self.fields),

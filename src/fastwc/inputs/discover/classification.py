@@ -15,6 +15,7 @@ from fastwc.inputs.sources import Source, unbundled
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 _OF_WORDS = ("space", "words", "graphemes")  # These cuts would make junk of a record's own line.
+RECORDS = "records"  # It stands for the cut of a count of records, which has no tokens.
 _LEAST_DATA, _DATA_SHARE = 1 << 16, 0.95  # Such shards make a folder a data set.
 
 # Tells whether a file is records. It gives None for one that has no say, such as an image.
@@ -27,8 +28,8 @@ def choose(sources: Sequence[Source], spec: ReadSpec, cut: str) -> tuple[list[So
     if selection.lacks_time:
         from fastwc.inputs.records.time.columns import with_time
 
-        selectors = selection.columns or spec.selectors
-        selection = with_time(sources, spec._replace(selection=selection, selectors=selectors))
+        spec = spec._replace(selection=selection, selectors=selection.columns or spec.selectors)
+        selection = with_time(sources, spec, is_open=cut == RECORDS)
     return sources, selection
 
 
@@ -39,7 +40,7 @@ def _classify(
     sources = [s._replace(stream=Stream(s, selection)) if s.kind == "pipe" else s for s in sources]
     has_several = len(sources) > 1 or any(source.bundle for source in sources)
     selection = selection._replace(has_several_files=has_several)
-    wants_words = (cut in _OF_WORDS or selection.is_verbatim) and not selection.columns
+    wants_words = (cut in (*_OF_WORDS, RECORDS) or selection.is_verbatim) and not selection.columns
     has_numbers = cut == "field" or bool(selection.where or selection.beside)
     judge = partial(_is_records, spec, wants_words)
     if spec.reads_records:
@@ -53,7 +54,7 @@ def _classify(
         has_records = (wants_words or has_numbers) and not all(s.is_plain for s in sources)
         selection = selection._replace(has_records=has_records)
         wants_words = wants_words and has_records
-    if wants_words:
+    if wants_words and cut != RECORDS:
         selection = selection._replace(columns=(TEXT_COLUMN,), implies_column=True)
     if spec.reads_records or selection.has_records:
         from fastwc.inputs.discover.markers import data_files

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.counting.ranked import Ranked
@@ -108,6 +108,31 @@ def bars(ax: Axes | None, shown: Sequence[Bar], title: str, unit: str) -> Axes:
     ax.set(xlim=ends, ylim=(len(shown) - 0.4, -0.6), xlabel=unit)
     ax.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     ax.xaxis.set_major_formatter(EngFormatter(sep="") if max(most, -least) >= 1e4 else "{x:,g}")
+    return ax
+
+
+def over_time(
+    ax: Axes | None, times: Sequence[Any], lines: Mapping[str, Sequence[float]], unit: str
+) -> Axes:
+    """Draw a line for each label. The axis is in the offset of the first time."""
+    ax = _axes(ax, f"{len(times):,} spans")
+    if not lines:
+        return _empty(ax)
+    from matplotlib import dates
+
+    from fastwc.results.display.fonts import drawable
+
+    marker = "." if len(times) <= MOST_BARS else ""
+    drawn = [ax.plot(times, figures, marker=marker)[0] for figures in lines.values()]
+    if any(lines):
+        labels, families = drawable([shortened(label, _MOST_CHARACTERS) for label in lines])
+        for text in ax.legend(drawn, [""] * len(drawn), frameon=False).texts[::-1]:
+            text.set(text=labels.pop(), fontfamily=families, **_AS_TEXT)
+    ticks = dates.AutoDateLocator(times[0].tzinfo)  # type: ignore[no-untyped-call]
+    clock = dates.ConciseDateFormatter(ticks, times[0].tzinfo)  # type: ignore[no-untyped-call]
+    ax.xaxis.set(major_locator=ticks, major_formatter=clock)
+    ax.set(xlabel=f"time ({times[0].tzname()})")
+    ax.set_ylabel(unit, **_AS_TEXT)
     return ax
 
 

@@ -23,14 +23,20 @@ from fastwc.inputs.sources import Source, unbundled
 from fastwc.tokens.selectors import Selector
 
 _NAMES = ("time", "ts", "timestamp", "@timestamp", "__realtime_timestamp")
+_ANY_NAME = Selector("time", "time")
 _MOST_FILES, _MOST_COLUMNS = 20, 100
 
 
-def with_time(sources: Sequence[Source], spec: ReadSpec, head: bytes | None = None) -> Selection:
-    """Return the selection with its time's column. `head` is for a text that a program holds."""
+def with_time(
+    sources: Sequence[Source], spec: ReadSpec, head: bytes | None = None, is_open: bool = False
+) -> Selection:
+    """Return the selection with its time's column. `head` is for a text that a program holds.
+
+    The spec `is_open` if only records are to be counted, so that no option names their text.
+    """
     period, first = spec.selection.period, ""
     for source in islice(unbundled(sources), _MOST_FILES):
-        file = _File(source, spec, head)
+        file = _File(source, spec, head, is_open)
         if column := next(file.columns_of_times(), None):
             return spec.selection.with_period(period._replace(column=column))
         first = first or (source.name if file.has_text else "")
@@ -43,18 +49,24 @@ def with_time(sources: Sequence[Source], spec: ReadSpec, head: bytes | None = No
 
 
 class _File:
-    def __init__(self, source: Source, spec: ReadSpec, head: bytes | None) -> None:
-        self._source, self._spec = source, spec
+    def __init__(self, source: Source, spec: ReadSpec, head: bytes | None, is_open: bool) -> None:
         if head is None and not source.table_format:
             head = (source.stream or Stream(source, spec.selection)).head(HEAD_BYTES)
-        self._head = head
+        self._source, self._spec, self._head = source, spec, head
+        if is_open:  # The first selector is yet to be chosen, so take one that this file can have.
+            has_names = source.table_format or (head or b"").lstrip()[:1] in (b"{", b"[")
+            is_named = has_names and spec.selection.names_records and not spec.selection.parse
+            first = _ANY_NAME if is_named else _numbered(1)
+            self._spec = spec._replace(selectors=(first, *spec.selection.beside))
         self.has_text = head is None or bool(head.strip())
 
     def columns_of_times(self) -> Iterator[Selector]:
         """Bare digits may be ids or sizes, so they are times only under a name that says so."""
-        names = self._columns(self._spec)[0][:_MOST_COLUMNS] if self.has_text else ()
-        for name in names:
-            column = Selector(name, name)
+        if not self.has_text:
+            return
+        names, width, _ = self._columns(self._spec)
+        columns = [Selector(name, name) for name in names] or map(_numbered, range(1, width + 1))
+        for column in islice(columns, _MOST_COLUMNS):
             if (reading := self._reading(column)) and _has_marks(reading):
                 yield column
         yield from (Selector(name, name) for name in names if name.strip().lower() in _NAMES)
@@ -67,20 +79,25 @@ class _File:
         selection = self._spec.selection._replace(where=(*self._spec.selection.where, test))
         with suppress(InputError, UsageError):
             spec = self._spec._replace(selection=selection)
-            reading = reading_in(self._columns(spec)[1], spec.tested_columns[-1])
+            reading = reading_in(self._columns(spec)[2], spec.tested_columns[-1])
             # A date whose day may come first has no share, but is surely a time.
             if reading and (reading.share > least_share or _is_unsettled(reading)):
                 return reading
         return None
 
-    def _columns(self, spec: ReadSpec) -> tuple[Sequence[str], SettledSteps]:
+    def _columns(self, spec: ReadSpec) -> tuple[Sequence[str], int, SettledSteps]:
+        """Return the names of the columns, how many cells a row of CSV has, and the steps."""
         if self._head is not None:
             layout = detection.of_text(self._source, self._head, spec)
-            return layout.columns, layout.steps
+            return layout.columns, getattr(layout.dialect, "width", 0), layout.steps
         from fastwc.inputs.records.arrow.parts import TablePart
 
         table = TablePart(FileRange(self._source, 0, self._source.size), ReadContext(spec))
-        return table.columns, table.steps
+        return table.columns, 0, table.steps
+
+
+def _numbered(number: int) -> Selector:
+    return Selector(str(number), None, ((number, number),))
 
 
 def _has_marks(reading: Reading) -> bool:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any, NamedTuple
 
 from fastwc.errors import UsageError
+from fastwc.inputs.records.time import buckets
 from fastwc.inputs.records.time.buckets import Bucket
 from fastwc.inputs.records.time.first_time import FirstTime
 from fastwc.inputs.records.values.reading import Reading
@@ -65,6 +66,13 @@ def make_period(time: Any, since: Any, until: Any, time_format: str) -> Period:
                 f"`--{option}` takes a date, or a time such as '2025-03-01 14:30', not {text!r}"
             )
     return Period(None if time is None else selectors.parse(time), texts["since"], texts["until"])
+
+
+def with_span(selection: Any, per: Any) -> Any:
+    """Give a `Selection` the span of `--per`. Its time is then a group, and not a condition."""
+    period = selection.period or Period()
+    where = selection.where[: -1 if period.column else None]
+    return selection._replace(period=period._replace(per=buckets.parse(per)), where=where)
 
 
 def _instant(option: str, text: str, reading: Reading, clues: Clues) -> Decimal:

@@ -50,14 +50,20 @@ static inline uint64_t hash_key(Key key, uint64_t seed) {
     return fold(key.low ^ seed, key.high ^ (seed * GOLDEN)) * GOLDEN;
 }
 
-/* For more than SHORT bytes: 16 at a time, the last 16 overlapping those before. */
+static inline uint64_t hash_step(const uint8_t *p, uint64_t seed, uint64_t state) {
+    return fold(load_word(p) ^ seed, load_word(p + 8) ^ state);
+}
+
+/* A token of more than SHORT bytes is hashed 16 at a time, and the last 16 overlap those before.
+ * Sizes are hard to predict, so all from 33 to 96 bytes take the same number of steps. */
 static inline uint64_t hash_long(const uint8_t *token, size_t size, uint64_t seed) {
     const uint8_t *last = token + size - 16;
-    uint64_t state = (seed + size) * GOLDEN;
-    do {
-        state = fold(load_word(token) ^ seed, load_word(token + 8) ^ state);
-    } while ((token += 16) < last);
-    return fold(load_word(last) ^ seed, load_word(last + 8) ^ state) * GOLDEN;
+    uint64_t state = hash_step(token, seed, (seed + size) * GOLDEN);
+    for (size_t at = 16; at + 16 < size;)
+#pragma GCC unroll 4
+        for (int step = 0; step < 4; step++, at += 16)
+            state = hash_step(token + at < last ? token + at : last, seed, state);
+    return hash_step(last, seed, state) * GOLDEN;
 }
 
 static inline uint64_t hash_token(const uint8_t *token, size_t size, uint64_t seed) {

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 from collections import Counter
 from random import Random
 
@@ -202,7 +203,7 @@ def test_a_second_pass_adds_up_the_spellings_of_a_hidden_winner(
 @native_kernels
 @pytest.mark.parametrize("seed", range(3))
 @ignoring_warnings
-def test_a_sieve_with_few_candidates_and_rests_is_exact(verdict, monkeypatch, kernel, seed):
+def test_a_sieve_with_few_candidates_and_buckets_is_exact(verdict, monkeypatch, kernel, seed):
     """With such a sieve, any rule meets failed proofs, ties, and seams in both passes."""
     monkeypatch.setattr(sieve, "_SIZES", [(12, 3)])
     monkeypatch.setattr(sieve, "MOST_CANDIDATES", 12)
@@ -213,6 +214,50 @@ def test_a_sieve_with_few_candidates_and_rests_is_exact(verdict, monkeypatch, ke
         run = {"chunk_size": random.choice([97, 500, 10_000]), "kernel": kernel}
         verdicts.add(verdict(samples.prose(random, 300), random.randint(1, 5), run, **options))
     assert NOT_PROVED in verdicts
+
+
+def with_repeats(times):
+    """Return records of words that occur once, among which some phrases of 13 words recur."""
+    texts = [" ".join(f"w{n}.{place}" for place in range(40)) for n in range(3000)]
+    for number, count in enumerate(times):
+        texts += ["\n".join(f"p{number}.{place}" for place in range(13))] * count
+    return b"".join(json.dumps({"text": text}).encode() + b"\n" for text in texts)
+
+
+@pytest.mark.parametrize(
+    "times",
+    [[300, 200, 190], [400, 300, 30], [90, 80, 60, 2], []],
+    ids=str,
+)
+def test_long_ngrams_that_no_sample_shows_are_found(write, told, monkeypatch, times):
+    monkeypatch.setattr(sieve, "sample", lambda *_, **__: iter(()))
+    options = {"column": "text", "ngram": 13, "ngram_within": "document"}
+    ranking = fastwc.top(write(with_repeats(times)), 3, chunk_size=300_000, **options)
+    phrases = [" ".join(f"p{number}.{place}" for place in range(13)) for number in range(3)]
+    rare = [(" ".join(f"w0.{n + place}" for place in range(13)), 1) for n in (0, 1, 10)]
+    assert ranking == ([*zip(phrases, times, strict=False)] or rare)
+    assert ranking.tokens == 3000 * 28 + sum(times)
+    log = told()
+    assert log.count("second pass") == 1
+    assert bool(times) == bool(re.search(r"; [0-9]{1,3} of 65,536 bucket counters stay open", log))
+
+
+@pytest.mark.parametrize("guess", [2, 50, 51, 1000])
+def test_a_guess_that_is_too_high_costs_only_a_third_pass(write, told, monkeypatch, guess):
+    monkeypatch.setattr(sieve, "sample", lambda *_, **__: iter(()))
+    monkeypatch.setattr(sieve, "_guess_place", lambda *_: guess)
+    data = b"oak ash\n" * 70 + b"yew fir\n" * 50 + b"elm fir\n" * 50 + b"ash elm\n" * 49
+    ranking = fastwc.top(write(data), 2, ngram=2, chunk_size=500)
+    assert ranking == [("oak ash", 70), ("elm fir", 50)]
+    assert told().count("second pass") == (2 if guess > 50 else 1)
+
+
+@pytest.mark.parametrize("within", ["paragraph", "document"])
+def test_ngrams_across_lines_are_proved(write, told, within):
+    data = (b"elm\noak\n\n" * 300 + ZIPF) * 2
+    ranking = fastwc.top(write(data), 1, ngram=2, ngram_within=within, chunk_size=9000)
+    assert ranking == [("elm oak", 600)]
+    assert "second pass" not in (log := told()) and PROVED in log
 
 
 def test_a_flat_distribution_goes_straight_to_the_full_count(verdict):

@@ -8,8 +8,9 @@ A sieve of a few short candidates is the quickest, since it hashes only a token'
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint16_t, uint32_t, uint64_t
+from libc.string cimport memset
 
-from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.buffers cimport Buffer, View, append, prefetch, room
 from _fastwc.rows cimport Row, RowsView, row_at
 from _fastwc.cut.scan cimport Kernel, KernelFunctions, SieveTable, quick_hash
 from _fastwc.cut.sink cimport (
@@ -33,6 +34,8 @@ LONGEST_OF_FEW = SHORT
 
 cdef enum:
     LARGEST_GROUP = 15
+    WIDE_BITS = 16  # With so many bucket counters, the aim is to tell long tokens apart.
+    SMALL_COUNTS = 1 << 10
 
 
 cdef struct Group:  # the candidates whose slots are displaced together
@@ -57,7 +60,7 @@ cdef class Sieve(Sink):
         self._kernel, self._seed, self._candidates = Kernel(kernel).functions, seed, RowsView(candidates)
         if len(candidates) > MOST_CANDIDATES or not 1 <= bucket_bits <= 24:
             raise ValueError("too many candidates or bucket counters")
-        self._by_prefix = len(candidates) <= FEW
+        self._by_prefix = len(candidates) <= FEW and bucket_bits < WIDE_BITS
         for index in range(len(candidates)):
             self._by_prefix &= row_at(&self._candidates.columns, index).size <= SHORT
         self._table.bits = max((len(candidates) - 1).bit_length(), FEW_BITS if self._by_prefix else 8)
@@ -73,8 +76,8 @@ cdef class Sieve(Sink):
         raise ValueError("the candidates are not distinct")
 
     def tallies(self):
-        """Return this sieve's partial result, for another's `add`."""
-        return bytes(self._tallies)
+        """Return this sieve's partial result, for another's `add`. It is a view, and no copy."""
+        return memoryview(self._tallies)
 
     def add(self, partial):
         cdef View view = View(partial)
@@ -91,12 +94,36 @@ cdef class Sieve(Sink):
         return [tallies[slot_of(&self._table, self._hash_of(i))] for i in range(length)]
 
     def bucket_counts(self):
-        return memoryview(self.tallies()).cast("q")[self._slots :]
+        return self.tallies().cast("q")[self._slots :]
+
+    def histogram(self):
+        """Return how many bucket counters have each count."""
+        cdef const int64_t *tallies = <const int64_t *>self._tallies.data
+        cdef size_t small[SMALL_COUNTS]
+        cdef size_t i
+        memset(small, 0, sizeof(small))
+        numbers = {}
+        for i in range(self._slots, self._places):
+            if <uint64_t>tallies[i] < SMALL_COUNTS:
+                small[tallies[i]] += 1
+            else:
+                numbers[tallies[i]] = numbers.get(tallies[i], 0) + 1
+        return numbers | {i: small[i] for i in range(SMALL_COUNTS) if small[i]}
+
+    def buckets_between(self, int64_t least, int64_t most):
+        """Return a byte for each bucket counter: 1 if its count is within these, and else 0."""
+        cdef const int64_t *counts = <const int64_t *>self._tallies.data + self._slots
+        cdef bytearray chosen = bytearray(self._places - self._slots)
+        cdef char *flags = chosen
+        cdef size_t i
+        for i in range(self._places - self._slots):
+            flags[i] = (counts[i] >= least) & (counts[i] <= most)
+        return bytes(chosen)
 
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         cdef int64_t *tallies = <int64_t *>self._tallies.data
         cdef uint32_t places[BATCH]
-        self._locate(text, spans, count, places)
+        self._locate(text, spans, count, places, self._tallies.data, sizeof(int64_t))
         add_ones(tallies, places, count)
         return 0
 
@@ -106,15 +133,21 @@ cdef class Sieve(Sink):
         cdef int64_t *tallies = <int64_t *>self._tallies.data
         cdef uint32_t places[BATCH]
         cdef size_t i
-        self._locate(text, spans, count, places)
+        self._locate(text, spans, count, places, self._tallies.data, sizeof(int64_t))
         for i in range(count):
             tallies[places[i]] += counts[i]
         return 0
 
     cdef void _locate(
-        self, const uint8_t *text, const Span *spans, size_t count, uint32_t *places
+        self,
+        const uint8_t *text,
+        const Span *spans,
+        size_t count,
+        uint32_t *places,
+        const uint8_t *entries,
+        size_t entry_size,
     ) noexcept nogil:
-        """Find the tally of each token."""
+        """Find the place of each token. The caller's `entries` for long tokens are prefetched."""
         cdef SieveTable table = self._table
         cdef uint32_t longs[BATCH + 8]
         cdef uint32_t hashes[BATCH]
@@ -126,18 +159,24 @@ cdef class Sieve(Sink):
             text, <const uint32_t *>spans, count, keys, longs
         )
         cdef uint64_t seed = self._seed
-        cdef uint32_t slot
+        cdef uint32_t slot, row
         cdef size_t i, size
         cdef Span span
-        self._kernel.locate_keys(&table, keys, count, places)
+        if found < count:
+            self._kernel.locate_keys(&table, keys, count, places)
         for i in range(found):
             span = spans[longs[i]]
             hashes[i] = hash_long(text + span.start, span.end - span.start, seed) >> 32
+            places[longs[i]] = bucket_of(&table, hashes[i])
+            prefetch(entries + places[longs[i]] * entry_size)
         for i in range(found):
-            span, slot = spans[longs[i]], slot_of(&table, hashes[i])
-            size, places[longs[i]] = span.end - span.start, bucket_of(&table, hashes[i])
+            slot = slot_of(&table, hashes[i])
+            if table.keys[slot].low >> 32 != hashes[i]:
+                continue
+            span, row = spans[longs[i]], <uint32_t>table.keys[slot].low
+            size = span.end - span.start
             if table.keys[slot].high == LONG_KEY_TAG | size and long_equal(
-                row_at(&self._candidates.columns, table.keys[slot].low).token, text + span.start, size
+                row_at(&self._candidates.columns, row).token, text + span.start, size
             ):
                 places[longs[i]] = slot
 
@@ -196,7 +235,7 @@ cdef class Sieve(Sink):
     cdef Key _key_of(self, size_t index) except *:
         cdef Row row = row_at(&self._candidates.columns, index)
         if row.size > SHORT:
-            return Key(index, LONG_KEY_TAG | row.size)
+            return Key(<uint64_t>self._hash_of(index) << 32 | index, LONG_KEY_TAG | row.size)
         self._padded.size = 0
         room(self._padded, PADDING)
         append(self._padded, row.token, row.size)
@@ -214,7 +253,7 @@ cdef class SieveFilter(Sink):
 
     def __cinit__(self, Sieve sieve not None, bytes open_buckets not None, Sink counter not None):
         """`open_buckets` has a byte for each bucket counter: 1 if its tokens pass, and else 0."""
-        if len(open_buckets) != sieve._places - sieve._slots or max(open_buckets) > 1:
+        if len(open_buckets) != sieve._places - sieve._slots or open_buckets.translate(None, b"\0\1"):
             raise ValueError("these are not this sieve's bucket counters")
         self._sieve, self._counter, self._memory = sieve, counter, bytes(sieve._slots) + open_buckets
         self._passes = self._memory
@@ -223,10 +262,12 @@ cdef class SieveFilter(Sink):
         cdef uint32_t places[BATCH]
         cdef Span passed[BATCH]
         cdef size_t kept = 0, i
-        self._sieve._locate(text, spans, count, places)
+        self._sieve._locate(text, spans, count, places, self._passes, 1)
+        for i in range(count):  # In a loop of their own, no store has to wait for these loads.
+            places[i] = self._passes[places[i]]
         for i in range(count):
             passed[kept] = spans[i]
-            kept += self._passes[places[i]]
+            kept += places[i]
         return self._counter.take(text, passed, kept)
 
     cdef int take_counted(
@@ -234,7 +275,7 @@ cdef class SieveFilter(Sink):
     ) except -1 nogil:
         cdef uint32_t places[BATCH]
         cdef size_t i
-        self._sieve._locate(text, spans, count, places)
+        self._sieve._locate(text, spans, count, places, self._passes, 1)
         for i in range(count):
             if self._passes[places[i]]:
                 self._counter.take_counted(text, spans + i, counts + i, 1)

@@ -45,7 +45,7 @@ static inline Key prefix_key(const uint8_t *token, size_t size) {
 /* A tally is known by its *place*: first come the candidates' counts, by slot, and then the
  * bucket counters. */
 typedef struct {
-    Key *keys;             /* of each slot's candidate; for a long one, its row and tagged size */
+    Key *keys;             /* of each slot's candidate; for a long one, its hash, row and size */
     const uint16_t *moves; /* for each group of hashes, how its slots are displaced */
     int bits;              /* There are 2**bits slots, and as many groups. */
     int bucket_bits;

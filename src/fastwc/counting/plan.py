@@ -116,6 +116,7 @@ class Plan(NamedTuple):
     division: Division
     no_sieve: str  # why the sieve is not tried before the full count; empty if it is
     sample: tuple[int, int]  # the bytes that choose the sieve's candidates, and in how many places
+    wide_sieve: int  # the log2 of the bucket counters if the sample shows no winner; 0 for no sieve
     order: str  # how a full count is ranked: "heap" or "ranges"
     workers_write: bool  # whether the tasks that sort ranges write the query's output
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
@@ -227,6 +228,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         division=division,
         no_sieve=_why_no_sieve(query, tokens, engine, workload),
         sample=_sample(query.k or 0, workload),
+        wide_sieve=_wide_sieve(query, task_memory, workload) if fits_heap and is_local else 0,
         order=order,
         workers_write=bool(query.output) and order == "ranges" and is_local and query.is_native,
         compacts=not settings.checkpoint,
@@ -426,12 +428,22 @@ def _sample(k: int, workload: Workload) -> tuple[int, int]:
     return size, min(max(32 * k, 128), size // 128)
 
 
+def _wide_sieve(query: Query, task_memory: int, workload: Workload) -> int:
+    """The commonest long n-grams are too rare for a sample. Yet a full count would write out many
+    times the text, so it pays to look for them with a bucket counter for every few dozen n-grams.
+    """
+    if query.rule.ngram == 1 or workload.stored is None or "stream" in workload.kinds:
+        return 0
+    counters = min(workload.weight // 128, task_memory // 32)
+    return max(counters.bit_length() - 1, 16)
+
+
 def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Workload) -> str:
     if not query.is_native:
         return "the python kernel has none"
     if query.breakdown:
         return "a summary is wanted"
-    if query.rule.has_documents or query.rule.is_of_model:
+    if query.rule.doc_freq or query.wants_matrix or query.rule.is_of_model:
         return "a sample shows no whole documents"
     if query.rule.transform:
         return "a transform needs each distinct token"

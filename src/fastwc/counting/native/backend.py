@@ -39,7 +39,10 @@ class NativeBackend:
             shortfall = sieved
         from fastwc.counting.native import full_count
 
-        return full_count.count(job, shortfall)
+        answer = full_count.count(job, shortfall)
+        if shortfall and (remainder := shortfall.remainder(answer.ranked)):
+            return full_count.count(job, remainder)
+        return answer
 
     def shortlist(self, entries: Entries, seed: int) -> memoryview:
         from _fastwc.count.shortlist import ShortlistWriter

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from _fastwc.cut.sink import Sink
 from _fastwc.rows import pack
@@ -17,6 +17,7 @@ from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitioned import ChunkCounts, OpenCounter, Partitioned, Take
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.plan import TokenPlan
+from fastwc.counting.ranked import Ranked
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.reader import Block
 from fastwc.rows import Rows
@@ -32,6 +33,8 @@ class Shortfall(NamedTuple):
     tokens: int
     # Opens a counter with a filter before it, which stops every token that cannot reach the top.
     open_filtered: Callable[[OpenCounter, Context], AbstractContextManager[TaskCounter]]
+    # If the filter rests on a guess, this takes the pass's result, and gives any further Shortfall.
+    remainder: Callable[[Ranked], Any] = lambda ranked: None
 
 
 def run(

@@ -4,12 +4,17 @@ A sample chooses candidates. One pass counts them exactly, and adds every other 
 bucket counters, which bounds that token's count. So if the k-th candidate's count is greater than
 every bucket counter, the top k candidates are the top k tokens. If not, only the tokens of the
 bucket counters that reached it need a second pass.
+
+The commonest long n-grams are too rare to be in a sample. A *wide* sieve has so many bucket
+counters that theirs stand out, and the second pass counts only the tokens of the highest.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import takewhile
+from itertools import accumulate, starmap, takewhile
+from operator import mul
 from typing import NamedTuple
 
 from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, SieveFilter
@@ -21,7 +26,6 @@ from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitioned import OpenCounter
 from fastwc.counting.native.partitions import TaskCounter, Written
 from fastwc.counting.native.passes import Shortfall
-from fastwc.counting.plan import plan_tokens
 from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
@@ -39,8 +43,11 @@ _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
 # The smallest sieve is tried on the sample, so its largest bucket counter is known and needs less
 # margin. Some common tokens are not among its candidates, so its seed must keep them apart.
 _FEW_BUCKET_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN, _FEW_SEEDS = 11, 1.5, 100, 8
+_WIDE_ROOM = 4096  # the candidates of a wide sieve
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
+_CHANCE_DEVIATIONS = 8  # No bucket counter gets so far above the mean by chance.
+_GUESSED_SHARE = 128  # A guess lets about one token in so many into the second pass.
 
 
 class SieveSpec(NamedTuple):
@@ -63,24 +70,51 @@ def count(job: CountJob) -> Answer | Shortfall | None:
         sieve.add(engine.view(tallies := parts[written.parts[0]]))
         engine.release([tallies])
 
-    size = job.plan.division.sieve_chunk_size
+    # A wide sieve's tallies are too large to add up for many small chunks.
+    is_wide = spec.bucket_bits == job.plan.wide_sieve
+    size = 0 if is_wide else job.plan.division.sieve_chunk_size
     passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take, chunk_size=size)
     for rows in job.final_tokens():
         sieve.add_packed(pack(rows))
 
-    hits, buckets = sieve.hits(), sieve.bucket_counts()
-    tokens = sum(hits[stopped:]) + sum(buckets)
+    hits, histogram = sieve.hits(), sieve.histogram()
+    tokens = sum(hits[stopped:]) + sum(starmap(mul, histogram.items()))
     found = [(spec.candidates.token(n), hits[n]) for n in range(stopped, len(hits))]
-    top = _top(Rows.from_pairs(found), k, query.min_count)
-    needed = top.counts[-1] if len(top) == k else query.min_count
-    evidence = f"place {k} needs {needed:,}; any token not counted has at most {max(buckets):,}"
-    if max(buckets) < needed:
-        tell(f"sieve: proved exact: {evidence}")
-        return Answer(Ranked([top]), tokens, job.stats)
-    open_buckets = bytes(bucket >= needed for bucket in buckets)
-    still_open = f"{sum(open_buckets):,} of {len(buckets):,} bucket counters stay open"
-    tell(f"sieve: not proved: {evidence}; {still_open}")
-    return Shortfall(top, tokens, partial(_open_filtered, spec, open_buckets))
+
+    def shortfall(top: Rows, bound: int, guess: int = 0) -> Shortfall | None:
+        """Say what is still to be counted, if no token outside `top` has more than `bound`."""
+        needed = top.counts[-1] if len(top) == k else query.min_count
+        evidence = f"place {k} needs {needed:,}; any token not counted has at most {bound:,}"
+        if bound < needed:
+            tell(f"sieve: proved exact: {evidence}")
+            return None
+        opened = sieve.buckets_between(max(needed, guess), bound)
+        still_open = f"{opened.count(1):,} of {len(opened):,} bucket counters stay open"
+        tell(f"sieve: not proved: {evidence}; {still_open}")
+        made = Shortfall(top, tokens, partial(_open_filtered, spec, opened))
+        if guess <= needed:
+            return made
+        return made._replace(remainder=lambda it: shortfall(_top(it.batches(), k), guess - 1))
+
+    top = _top([Rows.from_pairs(found)], k, query.min_count)
+    guess = _guess_place(histogram, k) if is_wide else 0
+    return shortfall(top, max(histogram), guess) or Answer(Ranked([top]), tokens, job.stats)
+
+
+def _guess_place(histogram: dict[int, int], k: int) -> int:
+    """Guess a count that the k-th place reaches, from the bucket counters alone; 0 if none stands
+    out. Few tokens are in the counters that reach it. If it is too high, a third pass follows.
+    """
+    tokens, buckets = sum(starmap(mul, histogram.items())), sum(histogram.values())
+    counts = sorted(histogram, reverse=True)
+    kth = counts[bisect_left([*accumulate(histogram[count] for count in counts)], k)]
+    if kth < (mean := tokens / buckets) + _CHANCE_DEVIATIONS * mean**0.5:
+        return 0
+    room = tokens // _GUESSED_SHARE
+    for count in counts[counts.index(kth) + 1 :]:
+        if (room := room - count * histogram[count]) < 0:
+            return max(count + 1, kth // 2)
+    return kth // 2
 
 
 @contextmanager
@@ -106,11 +140,12 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
     sampled, stop_words = _count_sample(job), job.plan.tokens.late_stop_words
     if spec := _choose_few(job, k, sampled):
         return spec
-    tokens = total(sampled)
-    for room, bucket_bits in _SIZES:
+    tokens, repeated = total(sampled), _top([sampled], k + len(stop_words), _LEAST_SEEN)
+    is_flat = not sampled or len(repeated) < min(k, len(sampled))
+    for room, bucket_bits in () if is_flat else _SIZES:
         if room < min(8 * k + len(stop_words), MOST_CANDIDATES):
             continue
-        seen = list(_top(sampled, room).pairs())
+        seen = list(_top([sampled], room).pairs())
         common = [pair for pair in seen if pair[0] not in stop_words][: room - len(stop_words)]
         if not common:
             return None
@@ -120,11 +155,16 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
         kth = common[min(k, len(common)) - 1][1]
         is_likely = kth > _PROOF_MARGIN * (typical + next_best)
         can_filter = kth >= _LEAST_SEEN and kth > _FILTER_MARGIN * (typical + next_best)
-        if is_likely or (can_filter and room == MOST_CANDIDATES):
+        if is_likely or (can_filter and room == MOST_CANDIDATES and not job.plan.wide_sieve):
             chosen = [*sorted(stop_words), *(token for token, _ in common)]
             candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
             return SieveSpec(job.seed, candidates, bucket_bits, job.query.kernel)
-    return None
+    if not job.plan.wide_sieve:
+        return None
+    candidates = Rows.from_pairs(
+        [(encode(t), 0) for t, _ in _top([sampled], _WIDE_ROOM, 2).pairs()]
+    )
+    return SieveSpec(job.seed, candidates, job.plan.wide_sieve, job.query.kernel)
 
 
 def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
@@ -132,7 +172,9 @@ def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     stop_words = job.plan.tokens.late_stop_words
     if k + len(stop_words) > FEW_CANDIDATES:
         return None
-    seen = [(encode(t), n) for t, n in _top(sampled, FEW_CANDIDATES).pairs() if t not in stop_words]
+    seen = [
+        (encode(t), n) for t, n in _top([sampled], FEW_CANDIDATES).pairs() if t not in stop_words
+    ]
     common = [pair for pair in seen if len(pair[0]) <= LONGEST_OF_FEW]
     if len(common) < k or (kth := common[k - 1][1]) < _FEW_LEAST_SEEN:
         return None
@@ -152,21 +194,27 @@ def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
 def _count_sample(job: CountJob) -> Rows:
     size, windows = job.plan.sample
     tokens, aside = Table(job.seed), Table(job.seed)
-    # The n-grams within lines are near enough to those within any other scope.
-    query = job.query._replace(rule=job.query.rule._replace(ngram_within="line"))
-    spec = job.corpus.spec._replace(gives_passages=False)
+    plan, spec = job.plan.tokens, job.corpus.spec
     try:
         blocks = sample(job.corpus.sources, spec, size, windows, is_frugal=bool(job.headroom))
         blocks = takewhile(lambda _: tokens.nbytes + aside.nbytes < _SAMPLE_MEMORY, blocks)
-        cutters.feed(plan_tokens(query), blocks, tokens, aside, job.seed, size)
+        if plan.unit == "documents":
+            from fastwc.counting.native.passages import PassageCutter
+
+            cutter = PassageCutter(plan, tokens, job.seed, size)
+            for passage in blocks:
+                cutter.cut(passage)  # type: ignore[arg-type]
+        else:
+            cutters.feed(plan, blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.
         return Rows.from_pairs([])
     if len(aside):
-        passes.refine(job.plan.tokens, [aside.pop_rows()], tokens)
+        passes.refine(plan, [aside.pop_rows()], tokens)
     return tokens.pop_rows()
 
 
-def _top(rows: Rows, k: int, min_count: int = 1) -> Rows:
+def _top(batches: Iterable[Rows], k: int, min_count: int = 1) -> Rows:
     heap = TopK(k)
-    heap.add(rows, min_count)
+    for rows in batches:
+        heap.add(rows, min_count)
     return heap.rows()

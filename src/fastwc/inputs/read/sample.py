@@ -100,6 +100,7 @@ def _first_blocks(
     context.admit_pages = _refuse_large if is_frugal else None
     for block in reader.read([part], context):
         yield block
+        block = getattr(block, "text", block)  # of a passage
         size -= (
             len(block) if isinstance(block, Bytes) else _VALUE_BYTES * getattr(block, "lines", 1)
         )

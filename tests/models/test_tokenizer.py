@@ -146,6 +146,15 @@ def test_a_file_that_is_no_tokenizer_gets_one_line(content, run, write):
     assert said.startswith("t.json: is no tokenizer.json: ")
 
 
+def test_random_tokens_are_refused(own, write):
+    content = json.loads(own)
+    content["model"]["vocab"]["dropout"] = 900
+    assert fastwc.count_texts(["a"], tokenizer=write(json.dumps(content))) == {"a": 1}
+    content["model"]["dropout"] = 0.1
+    with pytest.raises(fastwc.FastwcError, match="dropout"):
+        fastwc.count_texts(["a"], tokenizer=write(json.dumps(content)))
+
+
 def test_a_missing_file_and_a_conflict_get_one_line(run):
     assert run("count", "--tokenizer", "t.json").failure() == "t.json: No such file or directory"
     said = run("count", "--tokenizer", "t.json", "--lower").failure(2)

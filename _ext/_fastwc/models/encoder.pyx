@@ -3,81 +3,92 @@
 cimport cython
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t
+from libc.string cimport memchr, memset
 
-from _fastwc.buffers cimport Buffer, append
+from _fastwc.buffers cimport Buffer, append, room
 from _fastwc.cut.filters cimport DropRule
 from _fastwc.cut.refine cimport END, Refiner, append_size
 from _fastwc.rows cimport Row, RowsView, RowWriter, row_at, write_row
 
 cdef enum:
-    FEW = 64  # Most spans have a count below this.
+    FEW = 1024  # Nearly all spans have a count below this.
+    JOINED_BYTES = 8192
 
 
 @cython.final
 cdef class Encoder(Refiner):
-    cdef object _encode
-    cdef dict _spellings
+    cdef object _encode, _spell
     cdef bytes _first_bytes  # those before which a document may be divided
     cdef Buffer _totals  # by id
 
     def __init__(self, rule):
-        self._encode, self._spellings = rule.tokenizer.encoding
+        self._encode, self._spell = rule.tokenizer.encoding
         self._first_bytes = {"": b"", "gpt2": b" \t\r\n"}.get(rule.tokenizer.cuts_like, b" ")
-        self._drop_rule, self._totals = DropRule(rule.stop_words, rule.min_length), Buffer()
-        self._totals.reset_to_zeros(8 * (max(self._spellings, default=0) + 1))
+        self._drop_rule = DropRule(rule.stop_words, rule.min_length)
 
-    def refine_rows(self, rows):
-        """A call costs more than a word does. So words of one count are joined, at safe cuts."""
-        cdef RowsView view = RowsView(rows)
+    def totals(self, batches):
+        """Return the tokens of all batches of counted spans, each once.
+
+        A call of the library costs more than a word does, so words of one count are joined.
+        """
         cdef list joined = [Buffer() for _ in range(FEW)]
+        cdef RowsView view
         cdef Buffer words
         cdef size_t i
         cdef Row row
-        for i in range(view.columns.length):
-            row = row_at(&view.columns, i)
-            if 0 < row.count < FEW and self._joins(row):
-                append(<Buffer>joined[row.count], row.token, row.size)
-            else:
-                self._tally(row.token, row.size, row.count)
-        for i in range(FEW):
-            words = joined[i]
+        self._totals = Buffer()
+        for view in map(RowsView, batches):
+            for i in range(view.columns.length):
+                row = row_at(&view.columns, i)
+                if not (0 < row.count < FEW and self._lies_between_cuts(row)):
+                    self._tally(row.token, row.size, row.count)
+                    continue
+                words = <Buffer>joined[row.count]
+                append(words, row.token, row.size)
+                if words.size > JOINED_BYTES:
+                    self._tally(words.data, words.size, row.count)
+                    joined[row.count] = Buffer()
+        for i, words in enumerate(joined):
             self._tally(words.data, words.size, i)
-        return self._take_totals()
+        return self._drop_rule.kept(self._spelt_totals())
 
     cdef int refine(self, const Row *spans, size_t count, Buffer out) except -1:
         cdef size_t i
         cdef bytes token
         for i in range(count):
             for number in self._ids(spans[i].token, spans[i].size):
-                token = self._spellings[number]
+                token = self._spell(number).encode()
                 self._add_token(token, len(token), out)
             append_size(out, END)
         return 0
 
-    cdef bint _joins(self, Row span) except -1:
+    cdef bint _lies_between_cuts(self, Row span) except -1:
         if not span.size or not b"!" <= span.token[span.size - 1] <= b"~":
             return False
-        return <char>span.token[0] in self._first_bytes
+        return memchr(<char *>self._first_bytes, span.token[0], len(self._first_bytes)) != NULL
 
     cdef list _ids(self, const uint8_t *text, size_t size):
         return self._encode(PyUnicode_DecodeUTF8(<const char *>text, size, "replace")).ids
 
     cdef int _tally(self, const uint8_t *text, size_t size, int64_t count) except -1:
-        cdef size_t number
-        for number in self._ids(text, size) if size else []:
-            if number >= self._totals.size // 8:
-                raise KeyError(number)
+        cdef size_t number, more
+        if not size:
+            return 0
+        for number in self._ids(text, size):
+            if 8 * number >= self._totals.size:
+                more = 8 * (number + 1) - self._totals.size
+                memset(room(self._totals, more), 0, more)
+                self._totals.size += more
             (<int64_t *>self._totals.data)[number] += count
         return 0
 
-    cdef object _take_totals(self):
-        cdef int64_t *totals = <int64_t *>self._totals.data
+    cdef object _spelt_totals(self):
+        cdef const int64_t *totals = <const int64_t *>self._totals.data
         cdef RowWriter writer = RowWriter()
         cdef bytes token
         cdef size_t number
         for number in range(self._totals.size // 8):
             if totals[number]:
-                token = self._spellings[number]
+                token = self._spell(number).encode()
                 write_row(writer, Row(totals[number], token, len(token)), NULL)
-                totals[number] = 0
-        return self._drop_rule.kept(writer.finish())
+        return writer.finish()

@@ -120,6 +120,11 @@ def _refine(spec: TaskSpec, open_counter: OpenCounter, numbers: range, context: 
 
 def refine(plan: TokenPlan, spans: Iterable[Rows], counter: Sink) -> None:
     """Give a counter the tokens of some counted spans."""
+    if plan.rule.tokenizer:
+        from _fastwc.models.encoder import Encoder
+
+        counter.add_packed(pack(Encoder(plan.span_rule).totals(spans)))
+        return
     steps = cutters.row_steps(plan)
     for batch in spans:
         while batch:

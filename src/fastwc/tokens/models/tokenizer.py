@@ -38,7 +38,7 @@ _COMPATIBILITY_NORMALIZERS = {"NFKC", "NFKD", "Precompiled"}  # These may make n
 
 class Encoding(NamedTuple):
     encode: Callable[[str], Any]  # Its result has `ids`.
-    spellings: dict[int, bytes]
+    spell: Callable[[int], str]
 
 
 class Tokenizer(str):
@@ -52,13 +52,13 @@ class Tokenizer(str):
 
     @property
     def encoding(self) -> Encoding:
-        return _encoding(self.content)
+        _, compiled = _compiled(self.content)
+        return Encoding(partial(compiled.encode, add_special_tokens=False), compiled.id_to_token)
 
     def tokens_of(self, text: str) -> list[str]:
         """A stray byte is given to the tokenizer as U+FFFD."""
-        encode_text, spellings = self.encoding
-        ids = encode_text(encode(text).decode(errors="replace")).ids
-        return [spellings[number].decode() for number in ids]
+        encode_text, spell = self.encoding
+        return [*map(spell, encode_text(encode(text).decode(errors="replace")).ids)]
 
 
 def load(given: Any) -> Tokenizer:
@@ -71,11 +71,11 @@ def load(given: Any) -> Tokenizer:
     else:
         raise UsageError(f"`--tokenizer` must be the name of a file or a model, not {given!r}")
     try:
-        _encoding(content)
-        dropout = json.loads(content)["model"].get("dropout")
+        _compiled(content)
     except ValueError as error:
         raise InputError(f"{name}: is no {_FILE}: {_first_line(error)}") from error
-    if dropout:
+    # Parsing the file again would take as long as counting 30 MB.
+    if re.search(rb'"dropout"\s*:\s*[0-9.]*[1-9]', content) and _has_dropout(content):
         raise InputError(f"{name}: has a dropout, so its tokens are random; set that to null")
     tokenizer = Tokenizer(f"sha256:{hashlib.sha256(content).hexdigest()[:32]}")
     tokenizer.content, tokenizer.cuts_like = content, _cuts_like(*_compiled(content))
@@ -127,11 +127,9 @@ def _compiled(content: bytes) -> tuple[Any, Any]:
     return tokenizer, tokenizer.compile()
 
 
-@lru_cache(maxsize=1)
-def _encoding(content: bytes) -> Encoding:
-    _, compiled = _compiled(content)
-    spellings = {number: token.encode() for token, number in compiled.get_vocab().items()}
-    return Encoding(partial(compiled.encode, add_special_tokens=False), spellings)
+def _has_dropout(content: bytes) -> bool:
+    """A vocabulary may have the token `dropout` too."""
+    return bool(json.loads(content)["model"].get("dropout"))
 
 
 def _cuts_like(tokenizer: Any, compiled: Any) -> str:

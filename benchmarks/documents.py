@@ -13,7 +13,8 @@ from functools import partial
 from pathlib import Path
 
 import corpora
-from timing import FASTWC, Program, Result, alternate
+from targets import cell, check, measure, row
+from timing import FASTWC, Program
 
 PATTERN = r"\b\w\w+\b"
 STEMS = "import Stemmer\nstem = Stemmer.Stemmer('english', 0).stemWord\n"
@@ -50,10 +51,10 @@ def matrices(build: Build, runs: int) -> None:
         return Program(argv, [path], clock=lambda run: float(run.stderr))
 
     programs = {library: program(library, "docs.jsonl") for library in ("sklearn", "fastwc")}
-    theirs, ours, tenfold = _run(programs | {"10": program("fastwc", "docs-10.jsonl")}, runs)
-    _check("matrix", ours, theirs.answers[0])
-    _row("`CountVectorizer` against `matrix`", theirs, ours, "at least 10")
-    _row("`matrix`: ten times the documents", tenfold, ours, "at most 12")
+    theirs, ours, tenfold = measure(programs | {"10": program("fastwc", "docs-10.jsonl")}, runs)
+    check("matrix", ours, theirs.answers[0])
+    row("`CountVectorizer` against `matrix`", theirs, ours, "at least 10")
+    row("`matrix`: ten times the documents", tenfold, ours, "at most 12")
 
 
 def frequencies(build: Build, runs: int) -> None:
@@ -61,15 +62,15 @@ def frequencies(build: Build, runs: int) -> None:
     results = {}
     for name, copies in (("docs.jsonl", 1), ("docs-10.jsonl", 10)):
         count = partial(_count, build(name), "--column", "text")
-        results[name], plain = _run({"df": count("--doc-freq"), "plain": count()}, runs)
-        _check(name, results[name], _table(expected, copies))
-        _row(f"`--doc-freq` against the plain count, {name}", results[name], plain, "at most 2")
-    _row("`--doc-freq`: ten times the documents", *reversed(results.values()), "at most 12")
+        results[name], plain = measure({"df": count("--doc-freq"), "plain": count()}, runs)
+        check(name, results[name], _table(expected, copies))
+        row(f"`--doc-freq` against the plain count, {name}", results[name], plain, "at most 2")
+    row("`--doc-freq`: ten times the documents", *reversed(results.values()), "at most 12")
 
     count = partial(_count, build("prose.txt"))
-    ours, plain = _run({"df": count("--doc-freq", "--document", "line"), "plain": count()}, runs)
-    _check("prose", ours, _table(_frequencies(_bible(build).splitlines()), 100))
-    _row("`--doc-freq` against the plain count, lines of prose", ours, plain, "at most 2")
+    ours, plain = measure({"df": count("--doc-freq", "--document", "line"), "plain": count()}, runs)
+    check("prose", ours, _table(_frequencies(_bible(build).splitlines()), 100))
+    row("`--doc-freq` against the plain count, lines of prose", ours, plain, "at most 2")
 
 
 def stems(build: Build, runs: int) -> None:
@@ -80,14 +81,16 @@ def stems(build: Build, runs: int) -> None:
         os.environ["PYTHONPATH"] = folder
         for name, *column in (["docs.jsonl", "--column", "text"], ["dict.txt"]):
             count = partial(_count, build(name), *column, "--tokens", "words", "--lower")
-            ours, plain = _run({"with": count("--transform", "stems:stem"), "plain": count()}, runs)
+            ours, plain = measure(
+                {"with": count("--transform", "stems:stem"), "plain": count()}, runs
+            )
             expected = Counter[str]()
             for line in plain.answers[0].decode().splitlines():
                 number, word = line.split("\t")
                 expected[scope["stem"](word)] += int(number)
             del expected[""]
-            _check(name, ours, _table(expected))
-            _row(f"With PyStemmer against without, {name}", ours, plain, "at most 1.5")
+            check(name, ours, _table(expected))
+            row(f"With PyStemmer against without, {name}", ours, plain, "at most 1.5")
 
 
 def contamination(build: Build, runs: int) -> None:
@@ -99,10 +102,10 @@ def contamination(build: Build, runs: int) -> None:
     expected = Counter(filter(listed.__contains__, grams))
     options = ["--lower", "--ngram", "13", "--ngram-within", "paragraph", "--only", path]
     for name, copies in (("prose.txt", 100), ("prose-4gb.txt", 1000)):
-        [ours] = _run({"only": _count(build(name), *options)}, runs)
-        _check(name, ours, _table(expected, copies))
+        [ours] = measure({"only": _count(build(name), *options)}, runs)
+        check(name, ours, _table(expected, copies))
         speed = f"{build(name).stat().st_size / 1e6 / ours.median:.0f} MB/s"
-        print(f"| `--ngram 13 --only`, {name} | {_cell(ours)} | | {speed} | 400 MB/s |", flush=True)
+        print(f"| `--ngram 13 --only`, {name} | {cell(ours)} | | {speed} | 400 MB/s |", flush=True)
 
 
 def _bible(build: Build) -> str:
@@ -126,28 +129,6 @@ def _table(counts: Counter[str], copies: int = 1) -> bytes:
 
 def _count(path: Path, *options: str | Path) -> Program:
     return Program([FASTWC, "count", path, *options], [path])
-
-
-def _run(programs: dict[str, Program], runs: int) -> list[Result]:
-    results = alternate(programs, runs)
-    for name, result in results.items():
-        if result.failure:
-            sys.exit(f"{name}: {result.failure}")
-    return list(results.values())
-
-
-def _check(job: str, result: Result, expected: object) -> None:
-    if not expected or set(result.answers) != {expected}:
-        sys.exit(f"{job}: the answer is wrong")
-
-
-def _cell(result: Result) -> str:
-    return f"{result.median:.2f} s, {result.peak / 1e6:.0f} MB"
-
-
-def _row(job: str, first: Result, second: Result, target: str) -> None:
-    ratio = first.median / second.median
-    print(f"| {job} | {_cell(first)} | {_cell(second)} | {ratio:.2f} | {target} |", flush=True)
 
 
 JOBS = {job.__name__: job for job in (matrices, frequencies, stems, contamination)}

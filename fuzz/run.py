@@ -1,6 +1,6 @@
 """Fuzzes one parser. CONTRIBUTING.md has the commands.
 
-usage: fuzz/sanitized python fuzz/run.py records|values|words|patterns|saved|archives
+usage: fuzz/sanitized python fuzz/run.py records|values|words|models|patterns|saved|archives
        [FILE | -FLAG=N ...]
 
 The flags are libFuzzer's. A FILE is an input to try again, such as one that it saved on a failure.

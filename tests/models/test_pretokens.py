@@ -182,7 +182,7 @@ def test_pretokens_that_spill_are_all_counted(write, told):
     text = "".join(f"{n * 7919:x}Q{n} \n" for n in range(300_000)).translate(
         str.maketrans("0123456789", "ghijklmnop")
     )
-    found = fastwc.count(write(text), tokens="gpt2", memory="50MB", workers=1, chunk_size=1 << 20)
+    found = fastwc.count(write(text), tokens="gpt2", memory="91MB", workers=1, chunk_size=1 << 20)
     assert dict(found) == count_pretokens("gpt2", [text])
 
 

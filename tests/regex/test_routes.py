@@ -2,6 +2,7 @@
 
 import pytest
 
+from fastwc.errors import for_command
 from fastwc.regex import uses_of
 from fastwc.tokens.rule import make_rule
 
@@ -75,7 +76,8 @@ def test_a_pattern_that_pcre2_refuses_is_screened_by_its_phrases(pcre2):
 
 def test_replacements_are_all_native_or_none_is():
     first, second = uses(replace=[(r"\d+", "N"), ("^", ">")])
-    assert first.describe() == r"--replace '\d+': Python's re, because another --replace needs it"
+    told = for_command(first.describe())
+    assert told == r"--replace '\d+': Python's re, because another --replace needs it"
     assert not second.is_native
 
 

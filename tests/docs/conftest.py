@@ -25,7 +25,15 @@ AUTH = "".join(
     for n in range(20)
 )
 RECORDS = "".join(
-    json.dumps({"text": line, "user": {"name": f"Reader {n % 4}"}}) + "\n"
+    json.dumps(
+        {
+            "id": n,
+            "text": line,
+            "source": "web" if n % 2 else "books",
+            "user": {"name": f"Reader {n % 4}"},
+        }
+    )
+    + "\n"
     for n, line in enumerate(PROSE.splitlines())
 )
 EVENTS = "".join(
@@ -58,6 +66,7 @@ def samples(tmp_path, write, monkeypatch):
         fastwc.count_texts([NEWS]).save(tmp_path / name)
     fastwc.count_texts([NEWS * 2], ngram=2).save(tmp_path / "pairs.arrow")
     fastwc.count_texts([PROSE], tokens="cl100k").save(tmp_path / "pretokens.arrow")
+    fastwc.count_texts([PROSE * 2], tokens="gpt2").save(tmp_path / "pretokens.arrow")
     (tmp_path / "scratch").mkdir()
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"])

@@ -37,6 +37,7 @@ def shell(command):
     """Run a command on little text, and return how it ended."""
     command = CALLS_FASTWC.sub(r"\1fastwc ", command.partition(" # ")[0].strip())
     command = re.sub(r"^fastwc bench$", "fastwc bench big.txt", command)
+    command = re.sub(r"--vocab-size \d+", "--vocab-size 280", command)
     if made := re.match(r"fastwc generate (\S+)", command):
         Path(made[1]).unlink(missing_ok=True)
         command += " --size 200KB"

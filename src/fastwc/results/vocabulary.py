@@ -41,7 +41,7 @@ class Vocabulary:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tokenizer.json, whole or not at all."""
-        with atomic.replacing(path) as draft, open(draft, "wb") as file:
+        with atomic.replacing(os.path.expanduser(path)) as draft, open(draft, "wb") as file:
             file.write(self.to_str().encode())
 
     def to_arrow(self) -> Any:

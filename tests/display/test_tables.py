@@ -1,10 +1,11 @@
 """Tables on a terminal and in HTML."""
 
+import os
 import re
 from xml.etree import ElementTree
 
-import pytest
 from IPython.lib.pretty import pretty
+from matplotlib.figure import Figure
 
 import fastwc
 from fastwc import Ranking
@@ -98,18 +99,53 @@ def test_the_terminal_table_aligns_wide_characters_and_accents(run):
     ]
 
 
-@pytest.mark.parametrize("length", [5, 25, 45, 55])
-def test_bars_give_way_to_tokens_at_80_columns(run, length):
-    table = run("top1", "--format", "table", stdin="q" * length).output().decode()
-    assert "q" * length in table and max(map(len, table.splitlines())) <= 80
-
-
-def test_a_token_too_long_for_the_screen_does_not_push_the_figures_aside(run):
+def test_a_long_token_goes_last_and_whole_and_keeps_its_bar(run):
     text = f"{'q' * 100} elm elm"
     assert run("top2", "--format", "table", stdin=text).output().decode().splitlines() == [
-        "rank  count    share  token",
-        "   1      2   66.67%  elm",
-        "   2      1   33.33%  " + "q" * 100,
+        "rank  count    share            token",
+        "   1      2   66.67%  ████████  elm",
+        "   2      1   33.33%  ████      " + "q" * 100,
+    ]
+
+
+def test_on_a_screen_a_long_token_wraps_in_its_column(monkeypatch):
+    monkeypatch.setattr(os, "get_terminal_size", lambda _: os.terminal_size((60, 24)))
+    top = Ranking([("elm " * 8 + "oak", 2), ("山" * 20, 1)])
+    assert repr(top).splitlines() == [
+        "rank  token                         count    share",
+        "   1  elm elm elm elm elm elm elm       2   66.67%  ████████",
+        "      elm oak",
+        "   2  " + "山" * 14 + "      1   33.33%  ████",
+        "      " + "山" * 6,
+    ]
+
+
+def test_a_column_is_headed_by_its_name():
+    records = ['{"path": "/a", "bytes": 3}', '{"path": "/b", "bytes": 4}']
+    counts, other = (fastwc.count_texts(some, field="path") for some in (records, records[:1]))
+    summary = fastwc.count_texts(records, field="path", sum="bytes")
+    for result in (counts, counts.top(), counts.compare(other), summary):
+        assert "path" in rows(result)[0] and "token" not in rows(result)[0]
+        assert re.search(r"(?m)^(rank  )?path  ", repr(result))
+    assert rows(summary)[0] == ["path", "count", "sum(bytes)", ""]
+    assert summary.columns == ("token", "count", "sum")
+
+
+def test_white_space_and_empty_tokens_can_be_seen():
+    top = Ranking([(" elm", 4), ("a b  c ", 3), ("\t\xa0", 2), ("", 1)])
+    shown = ["␣elm", "a b␣␣c␣", "\\t\\xa0", "(empty)"]
+    assert [line[6:13].rstrip() for line in repr(top).splitlines()[1:]] == shown
+    assert [row[1] for row in rows(top)[1:]] == [*shown[:3], "empty"]
+    labels = top.plot(Figure().subplots()).get_yticklabels()
+    assert [label.get_text() for label in labels] == shown
+
+
+def test_a_mean_is_rounded_for_people():
+    lines = ["a 1", "a 1", "a 2", "b 0.001", "b 0.001", "b 0.002"]
+    assert [row[3] for row in rows(fastwc.count_texts(lines, field=1, stats=2))] == [
+        "mean",
+        "1.33",
+        "0.00133",
     ]
 
 

@@ -97,10 +97,10 @@ def test_arrow_and_parquet_are_plain_tables(summary, tmp_path):
 
 def test_tables_show_text_as_text(summary):
     assert repr(summary).split("\n") == [
-        "g   token          count      sum  distinct",
-        r"    <i>$\xff$\x1b      1       -2         1",
-        r"=x  a\tb\\r\n          1  1,200.5         1  " + "█" * 30,
-        "∅   oak                1        0         0",
+        "g        t              count   sum(n)  distinct(n)",
+        r"(empty)  <i>$\xff$\x1b      1       -2            1",
+        r"=x       a\tb\\r\n          1  1,200.5            1  " + "█" * 27,
+        "∅        oak                1        0            0",
     ]
     page = summary._repr_html_()
     assert "&lt;i&gt;$" in page and "\x1b" not in page and ">null</i>" in page

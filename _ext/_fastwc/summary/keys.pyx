@@ -248,23 +248,27 @@ cdef inline int _copy_value(
     """
     if value.kind != TEXT and value.kind != NUMBER:
         return False
-    if cell:
-        append_byte(keys, cell)
-    _append_short(keys, text + value.start, value.end - value.start)
-    keys.data[keys.size] = CELL_END
-    keys.size += cell != 0
+    cdef size_t size = value.end - value.start, marks = cell != 0
+    cdef uint8_t *out = room(keys, size + SHORT_VALUE + 2)
+    out[0] = cell
+    _copy_short(out + marks, text + value.start, size)
+    out[marks + size] = CELL_END
+    keys.size += size + 2 * marks
     return True
 
 
 cdef inline int _append_short(Buffer buffer, const uint8_t *text, size_t size) except -1 nogil:
     """Append bytes after which SHORT_VALUE more can be loaded. The same then holds for the copy."""
-    cdef uint8_t *out = room(buffer, size + SHORT_VALUE)
+    _copy_short(room(buffer, size + SHORT_VALUE), text, size)
+    buffer.size += size
+    return 0
+
+
+cdef inline void _copy_short(uint8_t *out, const uint8_t *text, size_t size) noexcept nogil:
     if size <= SHORT_VALUE:
         memcpy(out, text, SHORT_VALUE)
     else:
         memcpy(out, text, size)
-    buffer.size += size
-    return 0
 
 
 cdef inline bint _holds(Buffer text, uint8_t byte) noexcept nogil:

@@ -160,6 +160,7 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
     from fastwc.results.summary import Summary
 
     is_plain = not query.breakdown.record_options
+    heading = "" if query.breakdown.fields else query.rule.selector
     provenance = _provenance(query, answer, before) if is_plain else None
     ranked = answer.ranked
     if query.breakdown.by_time:
@@ -167,7 +168,7 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
 
         span = query.selection.period.per._replace(zone=query.selection.time_zone)
         ranked = series.completed(ranked, query.breakdown, span, query.min_count > 1)
-    return Summary(ranked, query.breakdown.layout, provenance)
+    return Summary(ranked, query.breakdown.layout.headed(heading), provenance)
 
 
 def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:

@@ -42,6 +42,7 @@ class Comparison(list[Difference], Result):
     """A list of `Difference`, the most typical of A first, that shows as a table."""
 
     _unit = "token"  # of the totals
+    _heading = ""  # of the tokens, if they are the values of a named column
     _allows_line_ends = True
 
     def __init__(
@@ -71,7 +72,7 @@ class Comparison(list[Difference], Result):
         return notebook.table(grid.of(self._table()).numbered(), [note])
 
     def _table(self) -> Table:
-        return Table.of_rows(_LAYOUT, self, self._allows_line_ends)
+        return Table.of_rows(_LAYOUT.headed(self._heading), self, self._allows_line_ends)
 
     def _lines(self) -> Iterable[str]:
         return terminal.table(grid.of(self._table()), has_bars=False)

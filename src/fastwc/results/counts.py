@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import ItemsView, Iterator, Mapping, ValuesView
 from functools import cached_property
@@ -65,9 +66,11 @@ class Counts(Mapping[str, int], Result):
         return self[token] or default
 
     def __iter__(self) -> Iterator[str]:
+        _refuse_polars()
         return map(itemgetter(0), self.items())
 
     def items(self) -> ItemsView[str, int]:
+        _refuse_polars()
         return _Items(self)
 
     def values(self) -> ValuesView[int]:
@@ -104,6 +107,7 @@ class Counts(Mapping[str, int], Result):
         ranking = Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.whole)
         if self._provenance.rule.doc_freq:
             ranking._unit = "document"
+        ranking._heading = self._provenance.rule.selector
         ranking._allows_line_ends = self._provenance.rule.allows_line_ends
         return ranking
 
@@ -163,6 +167,7 @@ class Counts(Mapping[str, int], Result):
         unit = "document" if self._provenance.rule.doc_freq else "token"
         found = most_typical(common, other._ranked, totals, k, settings, other._counts_of)
         result = comparison.of_contrasts(found, totals, unit)
+        result._heading = self._provenance.rule.selector
         result._allows_line_ends = self._provenance.rule.allows_line_ends
         return result
 
@@ -236,6 +241,14 @@ class Counts(Mapping[str, int], Result):
 class Stats(dict[str, int], Result):
     """The totals of an input, by name."""
 
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw them as bars. This needs the `plot` extra."""
+        from fastwc.results.display import plots
+
+        return plots.bars(
+            ax, [plots.Bar(name, n, f"{n:,}") for name, n in self.items()], "Totals", ""
+        )
+
     def _table(self) -> Table:
         return Table.of_rows(Layout((Column("name"), Column("value", "count"))), self.items())
 
@@ -255,6 +268,16 @@ class _Values(ValuesView[int]):
 
     def __iter__(self) -> Iterator[int]:
         return chain.from_iterable(rows.counts for rows in self._mapping._ranked.batches())
+
+
+def _refuse_polars() -> None:
+    """Stop `polars.DataFrame(counts)`, which would make a column of each token.
+
+    Polars takes any mapping so before it looks for an Arrow stream, and it has no hook. Only the
+    frame that asks for the tokens can tell.
+    """
+    if sys._getframe(2).f_globals.get("__name__") == "polars._utils.construction.dataframe":
+        raise UsageError("Polars takes counts for columns; use polars.DataFrame(counts.to_arrow())")
 
 
 def _unpickle(batches: Plain, provenance: dict[str, Any]) -> Counts:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +17,14 @@ from fastwc.counting.pipeline import new_seed
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import DocumentIndex, RowBlock
 from fastwc.errors import InputError, UsageError, require
+from fastwc.results.ranking import Ranking
+from fastwc.results.write import formats
 from fastwc.rows import Rows
+from fastwc.runtime import atomic
+from fastwc.tokens.text import as_text, encode
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _ENTRY_BYTES, _ROW_BYTES, _COLUMN_BYTES = 12, 12, 100  # A column's are mostly those of its `str`.
 _MOST_32 = (1 << 31) - 1
@@ -34,6 +42,44 @@ class Matrix(NamedTuple):
     def __repr__(self) -> str:
         rows, columns = self.counts.shape
         return f"Matrix: {rows:,} documents × {columns:,} tokens, {self.counts.nnz:,} entries"
+
+    def to_arrow(self) -> Any:
+        """Return a `pyarrow.Table` with a row for each entry: `document`, `token` and `count`."""
+        import pyarrow as pa
+
+        def column(names: Sequence[Any], numbers: Any) -> Any:
+            if isinstance(names, range):
+                return pa.array(numbers, pa.int64())
+            return pa.array([as_text(encode(name)) for name in names], pa.large_string()).take(
+                numbers
+            )
+
+        entries = self.counts.tocoo()
+        documents, tokens = column(self.documents, entries.row), column(self.tokens, entries.col)
+        return pa.table({"document": documents, "token": tokens, "count": entries.data})
+
+    def to_pandas(self) -> Any:
+        """Return the same as a `pandas.DataFrame`. This needs the `pandas` extra."""
+        from fastwc.results.write import arrow
+
+        return arrow.to_pandas(self.to_arrow())
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write the same as an Arrow or a Parquet file."""
+        from fastwc.results.write import arrow
+
+        if (format := formats.choose(path, format)) not in formats.SAVED_FORMATS:
+            raise UsageError(f"{os.fspath(path)}: a matrix is saved only as .arrow or .parquet")
+        with atomic.replacing(os.path.expanduser(path)) as draft:
+            arrow.write(draft, format, self.to_arrow().to_reader())
+
+    def plot(self, k: int = 20, ax: Axes | None = None) -> Axes:
+        """Draw the `k` most frequent tokens as bars. This needs the `plot` extra."""
+        totals = self.counts.sum(axis=0)
+        first = np.argsort(-totals, kind="stable")[:k].tolist()
+        return Ranking([(self.tokens[n], int(totals[n])) for n in first], int(totals.sum())).plot(
+            ax
+        )
 
 
 class Limits(NamedTuple):

@@ -23,6 +23,7 @@ class Ranking(list[tuple[str, int]], Result):
     """
 
     _unit = "token"
+    _heading = ""  # of the tokens, if they are the values of a named column
     _allows_line_ends = True
 
     def __init__(self, pairs: Iterable[tuple[str, int]] = (), tokens: int | None = None) -> None:
@@ -56,4 +57,9 @@ class Ranking(list[tuple[str, int]], Result):
 
     def _table(self) -> Table:
         rows = Rows.from_pairs([(encode(token), count) for token, count in self])
-        return PairsTable(PAIRS, Ranked([rows]), Corpus(self.tokens, None), self._allows_line_ends)
+        return PairsTable(
+            PAIRS.headed(self._heading),
+            Ranked([rows]),
+            Corpus(self.tokens, None),
+            self._allows_line_ends,
+        )

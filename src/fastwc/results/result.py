@@ -41,7 +41,7 @@ class Result:
     def _write_arrow(self, path: str, format: str) -> None:
         from fastwc.results.write import arrow
 
-        arrow.write(path, format, self._table())
+        arrow.write(path, format, arrow.stream(self._table()))
 
     def _text(self, format: str, kernel: str = "auto") -> Iterator[Bytes]:
         if format == "table":

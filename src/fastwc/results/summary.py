@@ -80,15 +80,18 @@ class Summary(Sequence[Row], Result):
         if any(column.style == "time" for column in self._layout.columns):
             return series.plot(self._table(), ax)
         shown, ranking = grid.of(Table(self._layout, self._ranked)), self._layout.ranking
+        bar = self.columns.index(ranking)
         bars = [
             plots.Bar(
-                " · ".join("null" if cells[n] is None else str(cells[n]) for n in shown.texts),
+                " · ".join(
+                    "null" if cells[n] is None else grid.visible(str(cells[n])) for n in shown.texts
+                ),
                 amount,
-                cells[self.columns.index(ranking)] or "null",
+                cells[bar] or "null",
             )
             for cells, amount in shown.first(plots.MOST_BARS).lines
         ]
-        return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", ranking)
+        return plots.bars(ax, bars, f"{len(bars)} of {len(self):,} rows", shown.headings[bar])
 
     def __reduce__(self) -> tuple[Any, ...]:
         provenance = self._provenance and header.to_json(self._provenance)

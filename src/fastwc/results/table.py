@@ -52,7 +52,7 @@ class Table:
         rule = provenance.rule
         corpus = Corpus(provenance.whole, None if layout else provenance.lines, rule.allows_blanks)
         kind = Table if layout else PairsTable
-        return kind(layout or PAIRS, ranked, corpus, rule.allows_line_ends)
+        return kind(layout or PAIRS.headed(rule.selector), ranked, corpus, rule.allows_line_ends)
 
     def __len__(self) -> int:
         return len(self.ranked)

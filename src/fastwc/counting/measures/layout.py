@@ -59,6 +59,13 @@ class Layout(NamedTuple):
     def rank_bytes(self) -> int:
         return 0 if self.order == "keys" else self.columns[self.names.index(self.ranking)].size
 
+    def headed(self, heading: str) -> "Layout":
+        """Give the column of tokens the heading under which people know it."""
+        columns = [*self.columns]
+        if columns[self.groups].name.rstrip("_") == "token":
+            columns[self.groups] = columns[self.groups]._replace(heading=heading)
+        return self._replace(columns=tuple(columns))
+
     def encode(self, stored: Sequence[Any]) -> bytes:
         cells = [_encoded(*pair) for pair in zip(stored, self.columns, strict=True)]
         for number, order in enumerate(self.orders):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from itertools import islice
@@ -55,6 +56,8 @@ def of(table: Table) -> Grid:
 def _cell(value: Any, column: Column) -> str | None:
     if value is None or isinstance(value, str):
         return value
+    if isinstance(value, Decimal) and column.style and 0 < abs(value) < 1:
+        return f"{value:.{2 - value.adjusted()}f}"  # Three digits show, however small it is.
     return format(value, column.style or (",f" if isinstance(value, Decimal) else ","))
 
 
@@ -72,9 +75,19 @@ def percentage(part: int, whole: int, places: int = 2) -> str:
     return f"{share:.{places}%}"
 
 
+def visible(text: str) -> str:
+    """Make text printable, and mark each space that does not stand alone between two words.
+
+    >>> visible(" elm  oak ash\\n"), visible("")
+    ('␣elm␣␣oak ash\\\\n', '(empty)')
+    """
+    marked = re.sub(r"(?<!\S) | (?!\S)", "␣", text) if " " in text else text
+    return printable(marked) or "(empty)"
+
+
 def shortened(text: str, most: int) -> str:
-    """Make text printable and at most `most` characters long, by leaving out its middle."""
-    shown = printable(text if len(text) <= 2 * most else text[:most] + text[-most:])
+    """Make text visible and at most `most` characters long, by leaving out its middle."""
+    shown = visible(text if len(text) <= 2 * most else text[:most] + text[-most:])
     return (
         shown if len(shown) <= most else f"{shown[: most - most // 3 - 1]}…{shown[-(most // 3) :]}"
     )

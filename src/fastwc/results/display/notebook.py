@@ -15,6 +15,7 @@ from fastwc.results.provenance import Provenance
 
 MOST_ROWS = 100
 _MOST_CHARACTERS = 200
+_LEAST_WRAPPED = 24  # characters; many figures would otherwise squeeze a token to nothing
 _BAR_PIXELS = 140
 
 _CELL = "padding:2px 10px;vertical-align:middle"
@@ -28,7 +29,7 @@ _BAR = "height:10px;border-radius:2px;background-color:rgba(66,139,214,0.85)"
 
 def table(grid: Grid, notes: Sequence[str], most_rows: int = MOST_ROWS) -> str:
     """Lay out the first lines of a grid, each with its bar."""
-    headings = [escape(shortened(name.strip(), _MOST_CHARACTERS)) for name in grid.headings]
+    headings = [escape(shortened(name.strip() or name, _MOST_CHARACTERS)) for name in grid.headings]
     styles = [_TEXT if n in grid.texts else _FIGURE for n in range(len(headings))]
     head = [_tag("th", style, name) for style, name in zip(styles, headings, strict=True)]
     is_ranked = headings[0] == "rank" and 0 not in grid.texts
@@ -80,7 +81,8 @@ def _cell(text: str | None, is_token: bool) -> str:
     if not text:
         return _tag("i", _FAINT, "null" if text is None else "empty")
     shown = escape(shortened(text, _MOST_CHARACTERS))
-    return _tag("code", _TOKEN, shown) if is_token else shown
+    least = f"display:inline-block;min-width:{min(len(text), _LEAST_WRAPPED)}ch"
+    return _tag("code", f"{_TOKEN};{least}", shown) if is_token else shown
 
 
 def _tag(name: str, style: str, content: str = "") -> str:

@@ -45,11 +45,10 @@ def to_table(table: Table) -> Any:
     return whole.drop_columns("token_bytes") if is_spare else whole
 
 
-def write(path: str, format: str, table: Table) -> None:
-    """Write a plain Arrow or Parquet file, which is not saved counts."""
+def write(path: str, format: str, batches: Any) -> None:
+    """Write a stream as a plain Arrow or Parquet file, which is not saved counts."""
     from pyarrow import parquet
 
-    batches = stream(table)
     open_writer = pa.ipc.new_file if format == "arrow" else parquet.ParquetWriter
     with open(path, "wb") as file, open_writer(file, batches.schema) as writer:
         for batch in batches:

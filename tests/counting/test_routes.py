@@ -146,7 +146,7 @@ def test_the_python_kernel_needs_no_cython_and_no_numpy(write, run, arguments):
 @pytest.mark.parametrize("command", ["top10", "count"])
 @pytest.mark.parametrize("flags", [[], ["--workers=2"]])
 def test_a_count_imports_nothing_heavy(write, run, command, flags):
-    environment = refusing(write, "numpy", "pyarrow", "xopen", "stringzilla")
+    environment = refusing(write, "numpy", "pyarrow", "isal", "stringzilla")
     assert (
         run(command, write("elm oak elm"), *flags, env=environment).output() == b"2\telm\n1\toak\n"
     )

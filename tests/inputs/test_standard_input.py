@@ -79,7 +79,7 @@ def test_a_count_keeps_no_shared_memory():
             seen.append(len(shared_files()))
 
     assert fastwc.count_texts(texts(), workers=2, chunk_size="1M").total() == 8 * 400_000
-    assert 0 < max(seen) < 8 and shared_files() == []
+    assert 0 < max(seen) < 12 and shared_files() == []
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from fastwc.runtime.task import Part
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.parts import SettledSteps
+    from fastwc.inputs.storage.shared_memory import SharedMemory
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
 # Workers would have to be sent texts that the caller holds, so more of them is best counted there.
@@ -41,6 +42,8 @@ class Corpus(ABC):
     sources: Sequence[Source] = ()
     may_block = False  # whether making a map input can wait on a stream
     spec: ReadSpec  # `defaults.settled` sets it, before any method is called
+    is_local = True  # whether the tasks run on this machine
+    _memory: "SharedMemory | None" = None
 
     @property
     def has_text(self) -> bool:
@@ -67,6 +70,20 @@ class Corpus(ABC):
     @abstractmethod
     def divide(self, division: Division) -> Iterator[MapInput]: ...
 
+    def _inputs(self, found: Iterator[Chunk]) -> Iterator[MapInput]:
+        """The shared memory is freed as the last tasks end, since later stages need the room."""
+        try:
+            yield from map(MapInput.of, found)
+        finally:
+            self._memory = None
+
+    def _shared_memory(self) -> "SharedMemory | None":
+        """Return the memory for large excerpts, if the tasks can map it."""
+        from fastwc.inputs.storage.shared_memory import SharedMemory
+
+        self._memory = self._memory or SharedMemory()
+        return self._memory if self.is_local else None
+
 
 class Files(Corpus):
     def __init__(self, sources: Sequence[Source]) -> None:
@@ -86,22 +103,28 @@ class Files(Corpus):
         weight = sum(map(chunks.weight_of, sources))
         most = weight + _MOST_INFLATION * sum(s.size for s in sources if s.kind != "text")
         kinds = frozenset("stream" if chunks.is_stream(s, selection) else s.kind for s in sources)
+        windows = tuple(min(s.window, _MOST_INFLATION * s.size) for s in sources if s.window)
         if all(source.kind != "pipe" for source in sources):
             stored = sum(source.size for source in sources)
-            return Workload(weight, most, stored, kinds, len(sources))
+            is_sampled = all(map(chunks.can_be_sampled, sources))
+            return Workload(weight, most, stored, kinds, len(sources), is_sampled, windows)
         piped = None
         if most <= limit:
             piped, self._begun = _read_ahead(self._split(EXCERPT_BYTES, 1), limit - most)
-        return Workload(weight + (piped or 0), None if piped is None else most + piped, None, kinds)
+        known = None if piped is None else most + piped
+        return Workload(weight + (piped or 0), known, None, kinds, windows=windows)
 
     def divide(self, division: Division) -> Iterator[MapInput]:
         chunk_size, excerpt_size, workers = division[:3]
-        return map(MapInput.of, self._begun or self._split(chunk_size, workers, excerpt_size))
+        found = self._begun or self._split(chunk_size, workers, excerpt_size)
+        self._splitter.workers = workers
+        return self._inputs(found)
 
     def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
-        splitter = chunks.Splitter(self.sources, self.spec, size, workers, excerpt_size)
-        self.may_block = splitter.may_block
-        return iter(splitter)
+        sizes = size, workers, excerpt_size
+        self._splitter = chunks.Splitter(self.sources, self.spec, *sizes, self._shared_memory)
+        self.may_block = self._splitter.may_block
+        return iter(self._splitter)
 
 
 class Texts(Corpus):
@@ -151,14 +174,14 @@ class Texts(Corpus):
     def divide(self, division: Division) -> Iterator[MapInput]:
         if self._stays:
             return iter([MapInput("the texts", 1, chain.from_iterable(self._excerpts(BLOCK)))])
-        return map(MapInput.of, self._begun or self._excerpts(division.excerpt_size))
+        return self._inputs(self._begun or self._excerpts(division.excerpt_size))
 
     def _excerpts(self, size: int) -> Iterator[Chunk]:
         if self._batches is None:
-            return chunks.excerpts(TEXTS, self._pieces, self.spec, size)
+            return chunks.excerpts(TEXTS, self._pieces, self.spec, size, self._shared_memory)
         from fastwc.inputs.read import passages
 
-        return passages.excerpts("the texts", self._batches, self.spec, size)
+        return passages.excerpts("the texts", self._batches, self.spec, size, self._shared_memory)
 
 
 class FlowText(Corpus):
@@ -177,23 +200,6 @@ class FlowText(Corpus):
     def divide(self, division: Division) -> Iterator[MapInput]:
         for number, (part, size) in enumerate(self._parts):
             yield MapInput(f"part {number} of the flow's text", size, [], [part])
-
-
-def in_shared_memory(inputs: Iterator[MapInput]) -> Iterator[MapInput]:
-    """Move each large excerpt to where local workers can map it."""
-    memory = None
-
-    def share(text: MapInput) -> MapInput:
-        nonlocal memory
-        match text.chunk:
-            case [Excerpt(blocks=list(blocks)) as excerpt] if sum(map(len, blocks)) > BLOCK:
-                from fastwc.inputs.storage.shared_memory import SharedMemory
-
-                memory = memory or SharedMemory()
-                return text._replace(chunk=[excerpt._replace(blocks=memory.hold(blocks) or blocks)])
-        return text
-
-    return map(share, inputs)
 
 
 def excerpts_of(part: IO[bytes], spec: ReadSpec) -> Iterator[chunks.FileRange | Excerpt]:

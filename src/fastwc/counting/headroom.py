@@ -1,7 +1,7 @@
-"""Whether `--memory` has room for a very long line or token. Neither can be split, or spilled.
+"""Whether `--memory` has room for a very long line or token, or for a codec's large window.
 
-Each step holds a few copies of it. The numbers of copies are those measured for the worst text,
-rounded up; benchmarks/memory.py checks them.
+None can be split, or spilled. Each step holds a few copies of a line. The numbers of copies
+are those measured for the worst text, rounded up; benchmarks/memory.py checks them.
 """
 
 from collections.abc import Sequence
@@ -11,7 +11,8 @@ from typing import NamedTuple
 from fastwc.counting.plan import LONG, Plan, Workload
 from fastwc.counting.query import Query
 from fastwc.errors import InputError
-from fastwc.runtime.budget import ARROW_BYTES, MB
+from fastwc.inputs.sources import LARGE_WINDOW
+from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES
 
 _IDLE_BYTES = 12 * MB  # of a process that holds few tokens
 
@@ -29,6 +30,7 @@ class Headroom(NamedTuple):
     line_copies: float
     input_size: int | None  # None if it is not known
     heap_rows: int  # the rows that a task keeps to its end
+    windows: int = 1  # the most large windows that are held at once
 
     def admit_line(self, name: str, size: int, list_bytes: int = 0) -> None:
         """Check a block before a map task uses it. Every other worker may have one as long."""
@@ -51,10 +53,17 @@ class Headroom(NamedTuple):
             needed = (_REFINED if to_refine else _COUNTED) * sum(nlargest(at_once, sizes))
             self._require(f"a token of {max(sizes) >> 20} MiB", needed)
 
-    def _require(self, cause: str, size: float) -> None:
+    def admit_window(self, name: str, used: int, size: int) -> None:
+        """Check a codec's window as it fills. A short text leaves most of it untouched."""
+        if used > LARGE_WINDOW:
+            others = CALLER_BYTES + self.workers * WORKER_BYTES
+            cause = f"{name}: compression with a window of {size >> 20:,} MiB"
+            self._require(cause, others + self.windows * used, self.windows * (size - used))
+
+    def _require(self, cause: str, size: float, to_come: int = 0) -> None:
         needed = size + (self.workers + 1) * _IDLE_BYTES
         if needed > self.memory:
-            figure = int(needed // (10 * MB) + 1) * 10
+            figure = int((needed + to_come) // (10 * MB) + 1) * 10
             options = f"`--memory {figure}MB` with `--workers {self.workers}`"
             raise InputError(f"{cause} needs at least {options}")
 
@@ -62,7 +71,8 @@ class Headroom(NamedTuple):
 def headroom(memory: int, query: Query, plan: Plan, workload: Workload) -> Headroom:
     heap_rows = query.k if query.k and plan.order == "heap" else 0
     copies = _line_copies(query, plan, workload)
-    return Headroom(memory, plan.workers, copies, workload.most, heap_rows)
+    windows = min(len(workload.windows), plan.workers) or 1
+    return Headroom(memory, plan.workers, copies, workload.most, heap_rows, windows)
 
 
 def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from fastwc.counting.corpus import Corpus, MapInput, excerpts_of, in_shared_memory
+from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query
 from fastwc.counting.seams import DocumentIndex, Edges, Ends, Seams, row_block_of
@@ -77,9 +77,9 @@ class CountJob:
         stages. A `chunk_size` takes the place of the plan's.
         """
         self._begin_pass()
-        division = self.plan.division
+        division, self.corpus.is_local = self.plan.division, self.plan.engine != "cluster"
         inputs = self.corpus.divide(division._replace(chunk_size=chunk_size or division.chunk_size))
-        waves = _Waves(in_shared_memory(inputs) if self.plan.engine == "pool" else inputs, is_due)
+        waves = _Waves(inputs, is_due)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())
             run = partial(self.runtime.run, total=self._stored, live=self.corpus.may_block)

@@ -106,6 +106,7 @@ def _run(
         from fastwc.counting.headroom import headroom
 
         room = headroom(settings.memory, query, plan, workload)
+        corpus.spec = corpus.spec._replace(admit_window=room.admit_window)
     counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored, room)
     answer = backend.count(counting)
     answer.stats.bytes += prior.bytes

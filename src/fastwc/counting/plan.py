@@ -48,6 +48,8 @@ class Workload(NamedTuple):
     stored: int | None = None  # the bytes of the input, if all of it can be read again
     kinds: frozenset[str] = frozenset()  # of files: "text", "stream", or a kind of table
     files: int = 0
+    can_be_sampled: bool = True  # and read twice, should the sieve fall short
+    windows: tuple[int, ...] = ()  # the bytes that the codec holds, for each file with a large one
     prior: int = 0  # the bytes of counts that are to be added
 
 
@@ -122,6 +124,7 @@ class Plan(NamedTuple):
     compacts: bool  # whether the shuffle's files may be merged while the map goes on
     caller_transforms: bool = False  # whether `--transform` runs there, and the rest in workers
     checks_room: bool = False  # whether a line or token that is too long for `--memory` is refused
+    inflates: bool = False  # whether a second pass would have to inflate or decode the input again
     warning: str = ""
     patterns: tuple[PatternUse, ...] = ()
 
@@ -234,6 +237,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         compacts=not settings.checkpoint,
         caller_transforms=tokens.transforms_later and query.has_local_transform,
         checks_room=bool(settings.memory) and query.is_native,
+        inflates="stream" in workload.kinds,
         warning=warning,
         patterns=_patterns(query),
     )
@@ -363,6 +367,10 @@ def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
     caller = CALLER_BYTES
     if workload.prior:  # The caller reads saved counts itself, and checks them.
         caller += ARROW_BYTES + caller_share(settings, machine)
+    if len(workload.windows) > 1:
+        worker += max(workload.windows)
+    else:
+        caller += sum(workload.windows)
     return Budget(settings, machine, _LEAST_TASK_BYTES, worker, caller)
 
 
@@ -457,7 +465,7 @@ def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Worklo
         return "the input is small"
     if workload.prior:
         return "saved counts are added"
-    if not workload.kinds or "stream" in workload.kinds:
+    if not workload.kinds or workload.stored is None or not workload.can_be_sampled:
         return "the input cannot be sampled"
     if tokens.refines_all and not tokens.in_order:
         return "every span is refined after it is counted"

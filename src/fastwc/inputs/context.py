@@ -9,6 +9,7 @@ from fastwc.inputs.read import characters
 from fastwc.inputs.scanner import LineFilter, Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats, Intake
+from fastwc.inputs.storage.compression.inflation import AdmitWindow
 from fastwc.tokens.cuts import Cuts, cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
@@ -32,6 +33,7 @@ class ReadSpec(NamedTuple):
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch
+    admit_window: AdmitWindow | None = None  # of a codec, if `--memory` is given
     model_cuts: Cuts | None = None  # those that keep a model's tokens, if lines are no documents
 
     @property

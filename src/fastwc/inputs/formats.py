@@ -28,6 +28,7 @@ class Format(NamedTuple):
     division: Division = "none"
     reader: str = ""  # as "module:name", below `fastwc.inputs`
     cure: str = ""  # what to do instead, if it is refused
+    is_slow: bool = False  # whether it takes much longer to inflate than its text does to count
     members: tuple[str, ...] = ()  # A zip with one of these members has this format.
 
     def load_reader(self) -> Any:
@@ -68,7 +69,8 @@ def _is_arrow_stream(head: bytes) -> bool:
 
 
 def _codec(name: str, suffixes: str, *starts: bytes, test: Any = None) -> Format:
-    title, reader = f"{name} data", f"storage.compression:{name}"
+    module = name if name == "bzip2" else "codecs"
+    title, reader = f"{name} data", f"storage.compression.{module}:{name}"
     return Format(name, title, "compressed", starts, test, (*suffixes.split(),), reader=reader)
 
 
@@ -106,9 +108,9 @@ _ROWS = (
     _archive("tar", ".tar .tgz .tbz2 .txz .tzst", test=_is_tar),
     _archive("zip", ".zip", b"PK\3\4", b"PK\5\6", b"PK\7\x08", b"#!", test=_is_zip),
     _codec("gzip", ".gz", b"\x1f\x8b\x08"),
-    _codec("bzip2", ".bz2", *_BZIP2),
-    _codec("xz", ".xz", b"\xfd7zXZ\0"),
-    _codec("lzma", ".lzma", b"]\0", test=_is_lzma),
+    _codec("bzip2", ".bz2", *_BZIP2)._replace(is_slow=True),
+    _codec("xz", ".xz", b"\xfd7zXZ\0")._replace(is_slow=True),
+    _codec("lzma", ".lzma", b"]\0", test=_is_lzma)._replace(is_slow=True),
     _codec("zstd", ".zst .zstd", b"\x28\xb5\x2f\xfd"),
     _codec("lz4", ".lz4", b"\x04\x22\x4d\x18"),
     _codec("skippable", "", *_SKIPPABLE),  # Both zstd and lz4 may open with such a frame.

@@ -10,6 +10,7 @@ from fastwc.inputs.formats import FORMATS, Format, Kind
 
 STDIN = "-"
 SMALL_FILE = 1 << 15  # Only files of up to this size are bundled.
+LARGE_WINDOW = 16 << 20  # Any process has room for a codec that holds less.
 MANY_FILES = 32  # An input with fewer files has no bundles.
 # The names of entries that tell what the files of their folder are. See `discover.markers`.
 SIGN = (
@@ -70,6 +71,7 @@ class Source(NamedTuple):
     offset: int = 0  # of its first byte in the file: standard input may have been read in part
     member: Member | None = None
     compression: str = ""  # of an archive as a whole
+    window: int = 0  # the bytes of text that its codec holds, if that is a LARGE_WINDOW
     bundle: Bundle | None = None
     signs: tuple[str, ...] = ()  # the names in its archive that `SIGN` matches
     opening: str = ""  # the first character of its text that is not white space, if that is known

@@ -50,6 +50,10 @@ class Cuts:
 
     def last(self, data: Bytes, start: int, end: int) -> int | None:
         """Return the last cut in `data[start:end]`."""
+        if self.unit == "line":  # Most lines are short, and `re` is slow to find their ends.
+            tail = bytes(data[(at := max(min(end, len(data)) - 2 * _STRETCH, start)) : end])
+            if (cut := tail.rfind(b"\n") + 1) and tail.find(b"\r", cut) < 0:
+                return at + cut
         if not self._first(data, start, end):
             return None
         while match := self._up_to_last.match(data, start, end):

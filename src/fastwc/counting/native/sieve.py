@@ -155,7 +155,8 @@ def _choose(job: CountJob, k: int) -> SieveSpec | None:
         kth = common[min(k, len(common)) - 1][1]
         is_likely = kth > _PROOF_MARGIN * (typical + next_best)
         can_filter = kth >= _LEAST_SEEN and kth > _FILTER_MARGIN * (typical + next_best)
-        if is_likely or (can_filter and room == MOST_CANDIDATES and not job.plan.wide_sieve):
+        may_filter = room == MOST_CANDIDATES and not (job.plan.wide_sieve or job.plan.inflates)
+        if is_likely or (can_filter and may_filter):
             chosen = [*sorted(stop_words), *(token for token, _ in common)]
             candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
             return SieveSpec(job.seed, candidates, bucket_bits, job.query.kernel)

@@ -61,13 +61,15 @@ class FileItems(ItemSource):
             chunk_size = max(chunk_size, _SMALLEST_STREAM_CHUNK)
         exact_size = None if self._partitions else request.chunk_size
 
-        sizes = exact_size or chunk_size, request.slots, request.sent_bytes
-        splitter = chunks.Splitter(found, spec, *sizes)
-        divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         room = None
         if request.memory:
             size = None if has_streams else weight
-            room = Headroom(request.memory, request.slots, _LINE_COPIES, size, heap_rows=0)
+            windows = min(sum(bool(source.window) for source in found), request.slots) or 1
+            room = Headroom(request.memory, request.slots, _LINE_COPIES, size, 0, windows)
+            spec = spec._replace(admit_window=room.admit_window)
+        sizes = exact_size or chunk_size, request.slots, request.sent_bytes
+        splitter = chunks.Splitter(found, spec, *sizes)
+        divided = splitter if splitter.may_block or exact_size else _at_most(count, list(splitter))
         return StageInput(
             map(partial(self._make_partition, spec, room), divided),
             None if self._has_read_pipe else stored,

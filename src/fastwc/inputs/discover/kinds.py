@@ -8,8 +8,8 @@ from contextlib import suppress
 from fastwc.errors import InputError
 from fastwc.inputs.discover.file_filter import FileChoice
 from fastwc.inputs.formats import HEAD_BYTES, Format, format_of, opening_of
-from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.compression import inflate
+from fastwc.inputs.sources import LARGE_WINDOW, Source
+from fastwc.inputs.storage.compression.inflation import Inflation, inflate
 from fastwc.inputs.storage.files import open_file
 
 # Some codecs give nothing before a whole block, and those of lz4 are up to 4 MiB.
@@ -20,6 +20,7 @@ def identify(source: Source, head: bytes, choice: FileChoice) -> Source:
     """Give a source the format that its first bytes show."""
     row = format_of(head)
     if row.kind == "compressed":
+        source = source._replace(window=_large_window(row.name, head))
         inner = format_of(head := _inflated_head(source, row.name, head))
         if inner.kind == "archive":
             return source._replace(format=inner.name, compression=row.name)
@@ -37,6 +38,12 @@ def refused(source: Source, row: Format, choice: FileChoice) -> Source:
     return source._replace(format=row.name, compression="")
 
 
+def _large_window(compression: str, stored: bytes) -> int:
+    from fastwc.inputs.storage.compression.frames import first_window
+
+    return window if (window := first_window(compression, stored)) > LARGE_WINDOW else 0
+
+
 def _inflated_head(source: Source, compression: str, stored: bytes) -> bytes:
     if compression == "gzip":  # The bytes at hand mostly suffice, and a folder may have thousands.
         with suppress(zlib.error):
@@ -46,7 +53,7 @@ def _inflated_head(source: Source, compression: str, stored: bytes) -> bytes:
         for size in _PREFIXES:
             head, prefix = b"", file.head(size)
             with suppress(InputError):  # A prefix is truncated; the count will tell of any damage.
-                for piece in inflate(iter([prefix]), compression, "", slow_from=0):
+                for piece in inflate(iter([prefix]), compression, Inflation(), slow_from=0):
                     if len(head := head + piece) >= HEAD_BYTES:
                         return head
             if size >= source.size:

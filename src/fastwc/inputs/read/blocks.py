@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import codecs
 import mmap
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
 
 from fastwc.errors import InputError
 from fastwc.inputs.storage.files import LocalFile
@@ -14,6 +15,8 @@ from fastwc.tokens.text import Bytes
 BLOCK = 1 << 18  # Each step finds the block still in the L2 cache.
 LARGEST_TEXT = 8 * BLOCK  # More text than this in one batch of records is cut into blocks again.
 _RELEASE = 8 << 20  # Mapped pages are let go in steps of this size, to keep the process small.
+
+Join = Callable[[Bytes, Bytes, int], Any]  # makes a block of some bytes and a piece up to its cut
 
 
 def whole(text: bytes, cuts: Cuts) -> bytes:
@@ -28,13 +31,27 @@ def sliced(pieces: Iterable[Bytes], size: int) -> Iterator[bytes]:
     return (bytes(piece[n : n + size]) for piece in pieces for n in range(0, len(piece), size))
 
 
-def recut(pieces: Iterable[Bytes], cuts: Cuts, name: str, size: int = BLOCK) -> Iterator[bytes]:
+def recut(
+    pieces: Iterable[Bytes], cuts: Cuts, name: str, size: int = BLOCK, join: Join | None = None
+) -> Iterator[bytes]:
     """Make blocks of about `size` bytes from pieces of any size."""
-    return from_pieces(sliced(pieces, size), cuts, name)
+    views = (
+        memoryview(piece)[n : n + size] for piece in pieces for n in range(0, len(piece), size)
+    )
+    return from_pieces(views, cuts, name, join=join or joined)
+
+
+def joined(start: Bytes, piece: Bytes, cut: int) -> bytes:
+    return b"".join([start, memoryview(piece)[:cut]]) if start else bytes(piece[:cut])
 
 
 def from_pieces(
-    pieces: Iterable[bytes], cuts: Cuts, name: str, offset: int = 0, final: bool = True
+    pieces: Iterable[Bytes],
+    cuts: Cuts,
+    name: str,
+    offset: int = 0,
+    final: bool = True,
+    join: Join = joined,
 ) -> Iterator[bytes]:
     """Recut pieces that begin at `offset`. If `final`, they reach the end of the source."""
     held = bytearray()
@@ -42,9 +59,9 @@ def from_pieces(
     for piece in pieces:
         is_apart = len(held) + len(piece) <= LIMIT and ESC not in held[-ESCAPE_REACH:]
         if is_apart and (cut := cuts.last(piece, 0, len(piece))):
-            # The usual case, with at most one copy.
-            block = b"".join([held, memoryview(piece)[:cut]]) if held else piece[:cut]
-            held = bytearray(piece[cut:])
+            # This is the usual case. Its one copy may overwrite the piece.
+            start, held = held, bytearray(piece[cut:])
+            block = join(start, piece, cut)
         else:
             searched = max(len(held) - LONGEST_SEPARATOR, 0)
             held += piece

@@ -1,5 +1,6 @@
 """Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,12 +11,15 @@ from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
+from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.layouts import Layout
-    from fastwc.inputs.storage.shared_memory import SharedBlocks
+    from fastwc.inputs.storage.shared_memory import SharedBlocks, SharedMemory
 else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Layout = SharedBlocks = object
+    Layout = SharedBlocks = SharedMemory = object
+
+GetMemory = Callable[[], SharedMemory | None]
 
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
@@ -118,6 +122,11 @@ def is_stream(source: Source, selection: Selection) -> bool:
     return source.row.division == "none"
 
 
+def can_be_sampled(source: Source) -> bool:
+    """A stream gives only its start, and must be quick to read again if that has misled."""
+    return not (source.is_sequential or source.row.is_slow or source.kind == "pipe")
+
+
 def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:
     """Refuse tables that would be read as if they were text."""
     for source in sources:
@@ -144,7 +153,9 @@ class Splitter:
         chunk_size: int,
         workers: int,
         excerpt_size: int = EXCERPT_BYTES,
+        memory: GetMemory = lambda: None,
     ) -> None:
+        self.workers, self._memory = workers, memory  # As many threads may inflate a stream.
         self._spec, self._chunk_size = spec, chunk_size
         self._excerpt_size = min(chunk_size, excerpt_size)
         self._runs = _runs(sources)
@@ -205,10 +216,17 @@ class Splitter:
                 yield shared
                 shared, weight = [], 0
             if not is_small:
-                stream = Stream.of(source, self._spec.selection)
-                yield from excerpts(source, stream, self._spec, self._excerpt_size)
+                yield from self._read_stream(source)
         if shared:
             yield shared
+
+    def _read_stream(self, source: Source) -> Iterator[Chunk]:
+        stream, size = Stream.of(source, self._spec.selection), self._excerpt_size
+        stream.inflation.threads = lambda: min(self.workers, os.cpu_count() or 1)
+        # Tasks that count excerpts leave most of their share of the memory unused.
+        stream.inflation.ahead = max(2 * size, stream.inflation.ahead)
+        stream.inflation.admit_window = self._spec.admit_window
+        return excerpts(source, stream, self._spec, size, self._memory)
 
     def _divide(self, source: Source) -> Iterator[Chunk]:
         if source.held:
@@ -241,32 +259,72 @@ def _solid_archive(source: Source) -> Source | None:
     return solid
 
 
-def excerpts(source: Source, pieces: Iterable[bytes], spec: ReadSpec, size: int) -> Iterator[Chunk]:
+class _Gathered:
+    """The blocks of one excerpt. Once they are many, they are in shared memory if there is any."""
+
+    def __init__(self, most: int, memory: GetMemory) -> None:
+        self._most, self._memory = most, memory
+        self.blocks: Any = []
+        self.size = 0
+        self._open: SharedBlocks | None = None  # the blocks, while they are shared and not full
+
+    def room(self, size: int) -> memoryview | None:
+        return None if self._open is None else self._open.room(size)
+
+    def join(self, start: Bytes, piece: Bytes, cut: int) -> Bytes:
+        return (blocks.joined if self._open is None else self._open.join)(start, piece, cut)
+
+    def append(self, block: Bytes) -> None:
+        self.blocks.append(bytes(block) if self._open is None else block)
+        before, self.size = self.size, self.size + len(block)
+        if before <= blocks.BLOCK < self.size and (memory := self._memory()):
+            self._open = memory.hold(self.blocks, self._most + 2 * blocks.BLOCK)
+            self.blocks = self._open or self.blocks
+        if self.size >= self._most:
+            self._open = None
+
+    def take(self) -> Any:
+        taken, self.blocks, self.size, self._open = self.blocks, [], 0, None
+        return taken
+
+
+def excerpts(
+    source: Source,
+    pieces: Iterable[bytes],
+    spec: ReadSpec,
+    size: int,
+    memory: GetMemory = lambda: None,
+) -> Iterator[Chunk]:
     """Gather pieces of text into chunks of about `size` bytes."""
     name, step, layout = source.name, min(size, blocks.BLOCK), None
+    stream, held = pieces if isinstance(pieces, Stream) else None, _Gathered(size, memory)
     if spec.reads_batches:
         from fastwc.inputs.records import detection
 
-        layout, text = detection.cut_stream(source, pieces, spec, step)
-    else:
-        text = blocks.recut(pieces, spec.cuts, name, step)
-    held: list[bytes] = []
-    place, taken, end = Place(), Intake(), 0
+        layout, pieces = detection.of_pieces(source, pieces, spec)
+    text: Iterable[Bytes] = ()
+    if layout is None or (layout.format and layout.has_lines):
+        text = blocks.recut(pieces, spec.cuts, name, step, held.join)
+        if stream and step == blocks.BLOCK:
+            stream.inflation.room = held.room
+    elif layout.format:
+        text = layout.reader.cut(name, layout, blocks.sliced(pieces, step), spec)
+    place, taken, lines, ends_line = Place(), Intake(), 0, True
 
     def chunk(is_last: bool = False) -> Chunk:
-        nonlocal held, place, taken
-        read = pieces.intake if isinstance(pieces, Stream) else Intake(end, end)
+        nonlocal place, taken
+        end = place.offset + held.size
+        read = stream.intake if stream else Intake(end, end)
         new = Intake(read.stored - taken.stored, read.inflated - taken.inflated, *read[2:])
-        excerpt, lines = Excerpt(name, held, new, place, layout, is_last), place.lines_before
-        if layout or spec.needs_characters:
-            lines += sum(map(spec.scanner.count_lines, held))
-        place = Place(end, lines, bool(held) and held[-1].endswith((b"\r", b"\n")))
-        held, taken = [], read
+        excerpt = Excerpt(name, held.take(), new, place, layout, is_last)
+        place, taken = Place(end, lines, ends_line), read
         return [excerpt]
 
     for block in text:
-        if end - place.offset >= size:
+        if held.size >= size:
             yield chunk()
-        held.append(bytes(block))
-        end += len(block)
+        if layout or spec.needs_characters:
+            lines += spec.scanner.count_lines(block)
+        ends_line = block[-1:] in (b"\r", b"\n")
+        held.append(block)
     yield chunk(is_last=True)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import blocks, raw
-from fastwc.inputs.read.chunks import Chunk, Excerpt, FileRange, Place
+from fastwc.inputs.read.chunks import Chunk, Excerpt, FileRange, GetMemory, Place
 from fastwc.inputs.scanner import LineFilter
 from fastwc.inputs.stats import Intake
 from fastwc.tokens.text import Bytes
@@ -47,7 +47,9 @@ def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator
             yield Passage(b"", file=part.name)
 
 
-def excerpts(name: str, texts: Iterable[list[bytes]], spec: ReadSpec, size: int) -> Iterator[Chunk]:
+def excerpts(
+    name: str, texts: Iterable[list[bytes]], spec: ReadSpec, size: int, memory: GetMemory
+) -> Iterator[Chunk]:
     """Gather batches of texts into chunks of about `size` bytes. Each text is as a record.
 
     Every text ends a line, unless it is empty.
@@ -58,7 +60,8 @@ def excerpts(name: str, texts: Iterable[list[bytes]], spec: ReadSpec, size: int)
     def chunk() -> Chunk:
         text, ends = [p.text for p in held], [p.record_ends for p in held]
         intake = Intake(end - start, end - start)
-        return [Excerpt(name, text, intake, Place(start), record_ends=ends)]
+        shared = end - start > blocks.BLOCK and (found := memory()) and found.hold(text)
+        return [Excerpt(name, shared or text, intake, Place(start), record_ends=ends)]
 
     for batch in texts:
         ends = [*accumulate(map(len, batch))]

@@ -43,6 +43,7 @@ def blocks_of(
 def pieces_of(source: Source, context: ReadContext) -> Iterator[bytes]:
     """Yield all of a source's text, cut anywhere."""
     stream, reported = Stream(source, context.spec.selection), 0
+    stream.inflation.admit_window = context.spec.admit_window
     for piece in stream:
         yield piece
         context.advance(stream.stored - reported)

@@ -8,7 +8,7 @@ from fastwc.errors import InputError
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.blocks import BLOCK
-from fastwc.inputs.read.chunks import Excerpt, FileRange, Place
+from fastwc.inputs.read.chunks import Excerpt, FileRange, Place, is_stream
 from fastwc.inputs.read.reader import Block
 from fastwc.inputs.sources import SMALL_FILE, Bundle, Source
 from fastwc.inputs.storage.files import open_file
@@ -43,6 +43,8 @@ def sample(
         start = (start - source.size) % step
         if source.bundle and starts:
             yield from _of_bundle(source, source.bundle, starts, width, spec)
+        elif starts and is_stream(source, spec.selection):
+            yield from _first_blocks(FileRange(source, 0, source.size), width * len(starts), spec)
         elif source.kind != "text":
             for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
                 yield from _first_blocks(share, width, spec, is_frugal)

@@ -16,7 +16,7 @@ from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source
 from fastwc.inputs.stats import Intake
-from fastwc.inputs.storage.compression import inflate
+from fastwc.inputs.storage.compression.inflation import Inflation, inflate
 from fastwc.inputs.storage.files import open_file
 
 _NO_OPTIONS = Selection()
@@ -30,6 +30,7 @@ class Stream:
         self.stored = 0  # bytes read so far
         self.inflated = 0  # the same, after decompression
         self._coding, self._is_left_out = "", False
+        self.inflation = Inflation(source.name)
         self._begun: Iterator[bytes] | None = None
 
     @staticmethod
@@ -69,22 +70,25 @@ class Stream:
 
     def _content(self) -> Iterator[bytes]:
         """Return the pieces after any decompression."""
-        name = self._source.name
-        head, pieces = peek(self._stored_pieces(), HEAD_BYTES)
+        name, reading = self._source.name, Inflation()
+        head, pieces = peek(self._stored_pieces(reading), HEAD_BYTES)
         refuse_archive(name, head)
         if (row := format_of(head)).kind == "table":
             table = row.name.removesuffix("-stream").title()
             raise InputError(f"{name}: {table} data must be given as a file, not a pipe")
         if row.kind == "compressed":
             self._coding = f", inflated from {row.title}"
-            head, pieces = peek(inflate(pieces, row.name, name), HEAD_BYTES)
+            head, pieces = peek(inflate(pieces, row.name, self.inflation), HEAD_BYTES)
             refuse_archive(name, head)
             if format_of(head).kind in ("table", "compressed"):
                 raise InputError(f"{name}: holds a table or compressed data; unpack it first")
+        else:  # A pipe's bytes are its text, so they go straight to where that is wanted.
+            reading.room = lambda size: self.inflation.room(size)
         return pieces
 
-    def _stored_pieces(self) -> Iterator[bytes]:
-        for piece in (_from_pipe if self._source.kind == "pipe" else _from_file)(self._source):
+    def _stored_pieces(self, reading: Inflation) -> Iterator[bytes]:
+        source = self._source
+        for piece in _from_pipe(source, reading) if source.kind == "pipe" else _from_file(source):
             self.stored += len(piece)
             yield piece
 
@@ -132,24 +136,24 @@ def _from_file(source: Source) -> Iterator[bytes]:
         yield from file.pieces(0, source.size)
 
 
-def _from_pipe(source: Source) -> Iterator[bytes]:
-    try:
-        fd = os.dup(0) if source.path == STDIN else os.open(source.path, os.O_RDONLY)
-        try:
-            _widen(fd)
-            while True:
-                try:
-                    piece = os.read(fd, BLOCK)
-                except BlockingIOError:  # Some parents leave standard input non-blocking.
-                    import select
+def _from_pipe(source: Source, reading: Inflation) -> Iterator[bytes]:
+    has_ended = False  # A terminal gives more after its end.
 
-                    select.select([fd], [], [])
-                    continue
-                if not piece:
-                    return
-                yield piece
-        finally:
-            os.close(fd)
+    def fill(room: memoryview) -> int:
+        nonlocal has_ended
+        size = 0
+        while size < len(room) and not has_ended:
+            if (more := pipe.readinto(room[size:])) is None:
+                import select
+
+                select.select([pipe], [], [])  # Some parents leave standard input non-blocking.
+            has_ended, size = more == 0, size + (more or 0)
+        return size
+
+    try:
+        with open(os.dup(0) if source.path == STDIN else source.path, "rb", buffering=0) as pipe:
+            _widen(pipe.fileno())
+            yield from reading.pieces_of(fill)
     except OSError as error:
         raise unreadable(source.name, error) from error
 

@@ -52,10 +52,10 @@ def of_text(source: Source, text: bytes, spec: ReadSpec) -> Layout:
     return layout_of(source, lambda size: text[:size], spec)
 
 
-def cut_stream(
-    source: Source, pieces: Iterable[bytes], spec: ReadSpec, step: int = blocks.BLOCK
-) -> tuple[Layout, Iterator[Bytes]]:
-    """Return the layout of a text, and all of it as blocks of whole records."""
+def of_pieces(
+    source: Source, pieces: Iterable[bytes], spec: ReadSpec
+) -> tuple[Layout, Iterator[bytes]]:
+    """Return the layout of a text, and all of its pieces."""
     rest = iter(pieces)
     if spec.selection.is_verbatim:  # The start of the file is no part of a record's text.
         rest = without_start(rest, spec.selection)
@@ -66,10 +66,17 @@ def cut_stream(
         head, rest = peek(rest, HEAD_BYTES)
         return head
 
-    layout = layout_of(source, lambda size: start()[:size], spec)
+    return layout_of(source, lambda size: start()[:size], spec), rest
+
+
+def cut_stream(
+    source: Source, pieces: Iterable[bytes], spec: ReadSpec
+) -> tuple[Layout, Iterator[Bytes]]:
+    """Return the layout of a text, and all of it as blocks of whole records."""
+    layout, rest = of_pieces(source, pieces, spec)
     if not layout.format:
         return layout, iter(())
-    return layout, layout.reader.cut(source.name, layout, blocks.sliced(rest, step), spec)
+    return layout, layout.reader.cut(source.name, layout, blocks.sliced(rest, blocks.BLOCK), spec)
 
 
 def shared(

@@ -15,7 +15,7 @@ from operator import attrgetter
 
 from fastwc.errors import InputError
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.compression import inflate
+from fastwc.inputs.storage.compression.inflation import Inflation, inflate
 from fastwc.inputs.storage.files import File, open_file
 
 Read = Callable[[int, int], bytes]  # of (start, end); it gives less only at the end
@@ -111,7 +111,7 @@ def _inflated(archive: Source, inner: File | None) -> Iterator[bytes]:
 
     def pieces(slow_from: float) -> Iterator[bytes]:
         stored = _growing_pieces(archive, inner)
-        return inflate(stored, archive.compression, archive.name, slow_from)
+        return inflate(stored, archive.compression, Inflation(archive.name), slow_from)
 
     done = 0
     try:

@@ -1,0 +1,196 @@
+"""Where gzip, xz and zstd have parts that can be inflated apart.
+
+Only headers are read here. The codec checks each frame, and is also given whatever is not one.
+"""
+
+from __future__ import annotations
+
+import io
+import re
+import struct
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+from fastwc.inputs.storage.compression.inflation import PIECE, Pieces
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+_BGZF = rb"(?s)\x1f\x8b\x08\x04.{6}\x06\0BC\x02\0(..)"
+_XZ, _ZSTD, _SKIPPABLE = b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
+_RUN_BLOCK = 1  # A zstd block of this type stores one byte, whatever its size.
+
+
+class Frame(NamedTuple):
+    """A whole stream of its format. Its bytes must be taken before the next frame is asked for."""
+
+    stored: Pieces
+    window: int = 0  # how far back its text may refer: the codec keeps that much in memory
+
+
+class Joined(io.RawIOBase):
+    """Pieces as a file object."""
+
+    def __init__(self, pieces: Pieces) -> None:
+        self._pieces, self._rest = filter(None, pieces), memoryview(b"")
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        view, rest = memoryview(buffer), self._rest or memoryview(next(self._pieces, b""))
+        size = min(len(view), len(rest))
+        view[:size], self._rest = rest[:size], rest[size:]
+        return size
+
+
+class Stored(io.BufferedReader):
+    """Compressed data, as its headers are read."""
+
+    def __init__(self, pieces: Pieces) -> None:
+        super().__init__(Joined(pieces))
+
+    def exactly(self, size: int) -> bytes:
+        if len(data := self.read(size)) < size:
+            raise EOFError
+        return data
+
+    def pieces(self, size: int) -> Pieces:
+        """Yield so many bytes. Those before an early end are still of use to the codec."""
+        while size:
+            if not (piece := self.read(min(size, PIECE))):
+                raise EOFError
+            size -= len(piece)
+            yield piece
+
+    def rest(self, start: bytes) -> Pieces:
+        return chain([start], iter(partial(self.read1, PIECE), b""))
+
+    def passes_padding(self) -> bool:
+        """Pass over zeros, and tell whether anything follows them."""
+        while (data := self.peek()).startswith(b"\0"):
+            self.read(len(data) - len(data.lstrip(b"\0")))
+        return bool(data)
+
+
+def first_window(codec: str, head: bytes) -> int:
+    """Return the window of a file's first frame, or 0 if its head does not tell."""
+    if frames := {"xz": xz, "lzma": lzma, "zstd": zstd, "skippable": zstd}.get(codec):
+        with suppress(EOFError, ValueError, StopIteration):
+            return next(frames(Stored(iter([head])))).window
+    return 0
+
+
+def gzip(file: Stored) -> Iterator[Frame]:
+    """Only a member of bgzf says where it ends."""
+    while match := re.fullmatch(_BGZF, start := file.read(18)):
+        if (size := _number(match[1]) + 1 - len(start)) < 0:
+            break
+        yield Frame(chain([start], file.pieces(size)))
+        file.passes_padding()
+    yield Frame(file.rest(start))
+
+
+def lzma(file: Stored) -> Iterator[Frame]:
+    yield Frame(file.rest(start := file.read(5)), _number(start[1:]))
+
+
+def zstd(file: Stored) -> Iterator[Frame]:
+    while magic := pass_skippable(file):
+        if magic != _ZSTD:
+            yield Frame(file.rest(magic))
+            return
+        flags = file.exactly(1)[0]
+        is_one_segment = flags >> 5 & 1
+        window = file.exactly(1 - is_one_segment)
+        dictionary = file.exactly((0, 1, 2, 4)[flags & 3])
+        size = file.exactly((is_one_segment, 2, 4, 8)[flags >> 6])
+        reach = [_number(size)] if size else []
+        reach += [(8 + (code & 7)) << (7 + (code >> 3)) for code in window]
+        header = b"%s%c%s%s%s" % (magic, flags, window, dictionary, size)
+        yield Frame(chain([header], _zstd_blocks(file, flags & 4)), min(reach))
+
+
+def pass_skippable(file: Stored) -> bytes:
+    """Pass over skippable frames, and return the first four bytes of what follows."""
+    while file.passes_padding():
+        if (magic := file.read(4))[1:] != _SKIPPABLE or magic[0] >> 4 != 5:
+            return magic
+        for _ in file.pieces(_number(file.exactly(4))):
+            pass
+    return b""
+
+
+def _zstd_blocks(file: Stored, checksum_size: int) -> Pieces:
+    """Blocks are given several at a time, so that the codec's pieces of text are large."""
+    is_last, blocks = 0, bytearray()
+    while not is_last:
+        fields = _number(header := file.read(3))
+        is_last, size = fields & 1, 1 if fields >> 1 & 3 == _RUN_BLOCK else fields >> 3
+        blocks += header
+        blocks += (body := file.read(size := size + checksum_size * is_last))
+        is_cut = len(header) + len(body) < 3 + size
+        if is_last or is_cut or len(blocks) >= PIECE:
+            yield bytes(blocks)
+            blocks.clear()
+        if is_cut:
+            raise EOFError
+
+
+def xz(file: Stored) -> Iterator[Frame]:
+    """Each block becomes a stream of its own. The file's index must list just those blocks."""
+    while file.passes_padding():
+        if not (header := file.read(12)).startswith(_XZ) or len(header) < 12:
+            yield Frame(file.rest(header))
+            return
+        index: list[bytes] = []
+        while (length := file.exactly(1)) != b"\0":
+            start = length + file.exactly(4 * length[0] + 3)
+            # The last filter is always LZMA2, whose one property is the size of its window.
+            match = re.search(rb"(?s)\x21\x01(.)\0*\Z", start[:-4])
+            window = (2 | match[1][0] & 1) << (11 + match[1][0] // 2) if match else 0
+            yield Frame(_xz_block(file, header, start, index), window)
+        end = _xz_end(header, index)
+        if length + file.exactly(len(end) - 1) != end:
+            raise ValueError("its index does not match its blocks")
+        if not index:
+            yield Frame(iter([header, end]))
+
+
+def _xz_block(file: Stored, header: bytes, start: bytes, index: list[bytes]) -> Pieces:
+    """Walk the chunks of LZMA2, since not every writer gives a block's size."""
+    yield header + start
+    stored, size = len(start) + 1, 0
+    while control := file.exactly(1)[0]:
+        is_packed = control >= 0x80
+        if control > 2 and not is_packed:
+            raise ValueError("a block has a chunk of no known type")
+        fields = file.exactly(4 + (control >= 0xC0) if is_packed else 2)
+        size += ((control & 0x1F) << 16) * is_packed + int.from_bytes(fields[:2]) + 1
+        length = int.from_bytes(fields[2:4] if is_packed else fields) + 1
+        yield b"%c%s" % (control, fields)
+        yield from file.pieces(length)
+        stored += 1 + len(fields) + length
+    check = 4 << (header[7] % 16 - 1) // 3 if header[7] % 16 else 0
+    index.append(_varint(stored + check) + _varint(size))
+    yield b"\0" + file.exactly(-stored % 4 + check) + _xz_end(header, index[-1:])
+
+
+def _xz_end(header: bytes, records: list[bytes]) -> bytes:
+    """Return the index and the footer of a stream. The format allows only one spelling."""
+    index = b"\0" + _varint(len(records)) + b"".join(records)
+    index += bytes(-len(index) % 4)
+    footer = struct.pack("<L", len(index) // 4) + header[6:8]
+    return index + struct.pack("<LL", zlib.crc32(index), zlib.crc32(footer)) + footer + b"YZ"
+
+
+def _varint(number: int) -> bytes:
+    return b"%c" % number if number < 128 else b"%c" % (number & 127 | 128) + _varint(number >> 7)
+
+
+def _number(data: bytes) -> int:
+    return int.from_bytes(data, "little")

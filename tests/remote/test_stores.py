@@ -13,7 +13,7 @@ from servers import HOST, S3_ENVIRONMENT, DaskCluster, free_ports
 
 import fastwc
 from fastwc.inputs.discover.names import resolve
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 
 TEXT = samples.BOM + samples.zipf_text(Random(0), 3000) + "café\u3000山\r\n".encode() * 200
 

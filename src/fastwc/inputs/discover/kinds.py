@@ -10,7 +10,7 @@ from fastwc.inputs.discover.file_filter import FileChoice
 from fastwc.inputs.formats import HEAD_BYTES, Format, format_of, opening_of
 from fastwc.inputs.sources import LARGE_WINDOW, Source
 from fastwc.inputs.storage.compression.inflation import Inflation, inflate
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 
 # Some codecs give nothing before a whole block, and those of lz4 are up to 4 MiB.
 _PREFIXES = (1 << 12, 1 << 19, 5 << 20)

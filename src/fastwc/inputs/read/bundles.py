@@ -12,6 +12,7 @@ from fastwc.inputs.read import binary, blocks
 from fastwc.inputs.read.chunks import Excerpt, FileRange, Joined
 from fastwc.inputs.sources import FILE_STAMP, Bundle, Source, member_stamps, unbundled
 from fastwc.inputs.stats import Intake
+from fastwc.inputs.storage.locations import open_file
 
 _LINE_FEED = ord("\n")
 
@@ -59,7 +60,7 @@ def _contents(source: Source, bundle: Bundle, spec: ReadSpec) -> Sequence[bytes 
     if source.member:
         from fastwc.inputs.storage.archives import members
 
-        return [*members.contents(source.member.archive, member_stamps(bundle))]
+        return [*members.contents(source.member.archive, member_stamps(bundle), open_file)]
     starts, stamps = spec.scanner.read_starts(source.path, bundle.paths, bundle.sizes)
     if stamps == bundle.stamps:
         return starts

@@ -11,6 +11,7 @@ from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
@@ -210,7 +211,7 @@ class Splitter:
             if is_small and self._is_read(source):
                 from fastwc.inputs.storage.archives.members import MemberFile
 
-                shared.append(FileRange(MemberFile(source).held(), 0, source.size))
+                shared.append(FileRange(MemberFile(source, open_file).held(), 0, source.size))
                 weight += weight_of(source)
             if shared and (weight >= self._excerpt_size or not is_small):
                 yield shared

@@ -15,7 +15,8 @@ from fastwc.inputs.read.chunks import Excerpt, FileRange, is_stream
 from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import Intake
-from fastwc.inputs.storage.files import File, LocalFile, open_file
+from fastwc.inputs.storage.files import File, LocalFile
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:

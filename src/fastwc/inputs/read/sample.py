@@ -11,7 +11,7 @@ from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.read.chunks import Excerpt, FileRange, Place, is_stream
 from fastwc.inputs.read.reader import Block
 from fastwc.inputs.sources import SMALL_FILE, Bundle, Source
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
 _COSTLY_WINDOWS = 8  # where each is a request, or a page to decompress

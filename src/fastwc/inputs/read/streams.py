@@ -17,7 +17,7 @@ from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source
 from fastwc.inputs.stats import Intake
 from fastwc.inputs.storage.compression.inflation import Inflation, inflate
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 
 _NO_OPTIONS = Selection()
 

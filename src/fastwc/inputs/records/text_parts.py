@@ -19,7 +19,7 @@ from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import BlockParser, Layout
 from fastwc.inputs.records.rejections import RecordTooLong, Rejections
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
 

@@ -65,19 +65,6 @@ class File(ABC):
             self.close()
 
 
-def open_file(source: Source) -> File:
-    """Open a source where it lies: in an archive, behind a URL, or on a local disk."""
-    if source.member:
-        from fastwc.inputs.storage.archives.members import MemberFile
-
-        return MemberFile(source)
-    if source.is_remote:
-        from fastwc.inputs.storage.remote import RemoteFile
-
-        return RemoteFile(source)
-    return LocalFile(source)
-
-
 class LocalFile(File):
     def __init__(self, source: Source) -> None:
         super().__init__(source)

@@ -16,7 +16,7 @@ from _fastwc.rows import checksum, verify
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import FastwcError, InputError, UsageError, as_written
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 from fastwc.results.provenance import Provenance
 from fastwc.results.saved import header, storage, validation
 from fastwc.results.write import arrow

@@ -24,7 +24,7 @@ from fastwc.inputs.records.parts import SettledSteps
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.values import steps
 from fastwc.inputs.records.values.composition import Composed, Composer
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.selectors import Selector, Slice
 
 if TYPE_CHECKING:

@@ -16,8 +16,9 @@ from operator import attrgetter
 from fastwc.errors import InputError
 from fastwc.inputs.sources import Source
 from fastwc.inputs.storage.compression.inflation import Inflation, inflate
-from fastwc.inputs.storage.files import File, open_file
+from fastwc.inputs.storage.files import File
 
+Opener = Callable[[Source], File]
 Read = Callable[[int, int], bytes]  # of (start, end); it gives less only at the end
 
 _LOOK_BACK = 1 << 16
@@ -35,21 +36,28 @@ class _Recent(threading.local):
 _recent = _Recent()
 
 
-def reader_of(archive: Source) -> Read:
+def reader_of(archive: Source, open_file: Opener) -> Read:
     """Archives are told apart by identity: an equal source of a later job may have other bytes."""
     for known, read in _recent.chain:
         if known is archive:
             return read
-    # An inner archive stays open, and so keeps its place in the archive around it.
-    inner = open_file(archive) if archive.member else None
-    stored = _Buffer(archive, inner).read
-    read = Cursors(lambda: _inflated(archive, inner)).read if archive.compression else stored
-    _recent.chain[_depth(archive) :] = [(archive, read)]
+    if archive.member:  # It keeps the reader of its own archive, and with that its place.
+        file = open_file(archive)
+        read, depth = _of_file(archive, lambda _: file), _depth(archive)
+    else:
+        read, depth = _of_file(archive, open_file), 0
+    _recent.chain[depth:] = [(archive, read)]
     return read
 
 
 def _depth(source: Source) -> int:
     return 1 + _depth(source.member.archive) if source.member else 0
+
+
+def _of_file(archive: Source, open_file: Opener) -> Read:
+    if archive.compression:
+        return Cursors(lambda: _inflated(archive, open_file)).read
+    return _Buffer(archive, open_file).read
 
 
 def cause_of(error: InputError, archive: Source) -> str:
@@ -79,8 +87,8 @@ class Tape(io.BufferedIOBase):
 class _Buffer:
     """It reads further ahead for as long as what it has read is wanted, and holds no file open."""
 
-    def __init__(self, archive: Source, inner: File | None) -> None:
-        self._archive, self._inner = archive, inner
+    def __init__(self, archive: Source, open_file: Opener) -> None:
+        self._archive, self._open_file = archive, open_file
         self._held = (0, b"")
 
     def read(self, start: int, end: int) -> bytes:
@@ -89,7 +97,7 @@ class _Buffer:
             size = self._archive.size
             if start >= size:
                 return b""
-            with self._inner or open_file(self._archive) as file:
+            with self._open_file(self._archive) as file:
                 goes_on = first <= start <= first + 2 * len(data)
                 ahead = min(max(2 * len(data) * goes_on, _FIRST_READ), file.read_size)
                 first, data = start, file.read(start, min(max(end, start + ahead), size))
@@ -97,20 +105,20 @@ class _Buffer:
         return data[start - first : end - first]
 
 
-def _growing_pieces(source: Source, inner: File | None) -> Iterator[bytes]:
+def _growing_pieces(source: Source, open_file: Opener) -> Iterator[bytes]:
     """Yield a file's bytes, for a reader that may want only the first few."""
-    read = _Buffer(source, inner).read
+    read = _Buffer(source, open_file).read
     position, size = 0, _FIRST_READ
     while piece := read(position, position + size):
         yield piece
         position, size = position + len(piece), min(2 * size, File.read_size)
 
 
-def _inflated(archive: Source, inner: File | None) -> Iterator[bytes]:
+def _inflated(archive: Source, open_file: Opener) -> Iterator[bytes]:
     """Before an error, yield all that precedes the damage: that tells which member has it."""
 
     def pieces(slow_from: float) -> Iterator[bytes]:
-        stored = _growing_pieces(archive, inner)
+        stored = _growing_pieces(archive, open_file)
         return inflate(stored, archive.compression, Inflation(archive.name), slow_from)
 
     done = 0

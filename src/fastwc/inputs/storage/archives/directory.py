@@ -14,7 +14,7 @@ from fastwc.inputs.formats import FORMATS, TEXT, format_of
 from fastwc.inputs.sources import MANY_FILES, SIGN, Bundle, Member, Source
 from fastwc.inputs.storage.archives.content import reader_of
 from fastwc.inputs.storage.archives.members import Entry, head_of
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
@@ -38,7 +38,7 @@ class _Listing:
     ) -> None:
         self._bundles = bundles and not archive.is_solid
         self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
-        self._read = reader_of(archive)
+        self._read = reader_of(archive, open_file)
         self._below = archive.below and f"{archive.below}/"
 
     def sources(self) -> list[Source]:

@@ -13,7 +13,7 @@ from zlib_ng import zlib_ng as zlib
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.formats import HEAD_BYTES
 from fastwc.inputs.sources import SMALL_FILE, Member, Source
-from fastwc.inputs.storage.archives.content import Cursors, Read, cause_of, reader_of
+from fastwc.inputs.storage.archives.content import Cursors, Opener, Read, cause_of, reader_of
 from fastwc.inputs.storage.files import File
 
 STORED, DEFLATE, BZIP2, LZMA, XZ = METHODS = (0, 8, 12, 14, 95)  # zip's numbers for them
@@ -45,11 +45,11 @@ def symbolic_link(path: str, target: str) -> Entry:
 
 
 class MemberFile(File):
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, open_file: Opener) -> None:
         super().__init__(source)
         assert source.member
         self._member = source.member
-        self._read = reader_of(self._member.archive)
+        self._read = reader_of(self._member.archive, open_file)
 
     def read(self, start: int, end: int) -> bytes:
         if self._member.method is None:
@@ -129,9 +129,11 @@ class MemberFile(File):
                     data = b""
 
 
-def contents(archive: Source, stamps: Iterable[tuple[Any, ...]]) -> Iterator[bytes | None]:
+def contents(
+    archive: Source, stamps: Iterable[tuple[Any, ...]], open_file: Opener
+) -> Iterator[bytes | None]:
     """Yield the members of a bundle. Give None for one that a `MemberFile` must read, or blame."""
-    read = reader_of(archive)
+    read = reader_of(archive, open_file)
     for size, start, stored, method, crc in stamps:
         data = _start_of(read, start, stored, method, size + 1)
         yield data if len(data) == size and (method is None or zlib.crc32(data) == crc) else None

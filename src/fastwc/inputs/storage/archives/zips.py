@@ -19,7 +19,7 @@ from fastwc.inputs.formats import HEAD_BYTES
 from fastwc.inputs.sources import Member, Source
 from fastwc.inputs.storage.archives.content import Read
 from fastwc.inputs.storage.archives.members import METHODS, Entry, clean, symbolic_link
-from fastwc.inputs.storage.files import open_file
+from fastwc.inputs.storage.locations import open_file
 
 # Each opens with its mark. The directory has a listing for each member, and an end comes after it.
 _HEADER = struct.Struct("<4s22xHH")  # before each member: the sizes of its name and its extras

@@ -5,6 +5,7 @@ The rest are derived from them, or generated from a fixed seed. What exists is k
 """
 
 import argparse
+import csv
 import gzip
 import json
 import os
@@ -190,6 +191,36 @@ def _flow_events(count: int, out: Path, need: Need) -> None:
             )
 
 
+def _events_as_csv(out: Path, need: Need) -> None:
+    """The same records as a table. Its paths are 50,000 pages that follow Zipf's law."""
+    rng = random.Random(0)
+    pages = [f"/articles/{rng.getrandbits(32):x}" for _ in range(50_000)]
+    weights = list(accumulate(1 / rank for rank in range(1, len(pages) + 1)))
+    with open(need("events.jsonl"), "rb") as records, open(out, "w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["time", "level", "client", "path", "status", "bytes", "ms", "msg"])
+        for when, level, client, request, *rest in map(dict.values, map(json.loads, records)):
+            [page] = rng.choices(pages, cum_weights=weights)
+            table.writerow([when, level, client, page, request["status"], *rest])
+
+
+def _auth_log(out: Path, need: Need) -> None:
+    """Six million lines of sshd, in a few shapes that differ in users, addresses and ports."""
+    rng = random.Random(0)
+    users = ["".join(rng.choices("abcdefgh", k=6)) for _ in range(5000)]
+    shapes = [
+        "Failed password for invalid user {} from {} port {} ssh2",
+        "Accepted publickey for {} from {} port {} ssh2",
+        "Connection closed by {1} port {2} [preauth]",
+    ]
+    with open(out, "w", encoding="ascii") as file:
+        for n in range(6_000_000):
+            when = time.strftime("Mar 14 %H:%M:%S", time.gmtime(n * 86_400 // 6_000_000))
+            user, address = rng.choice(users), ".".join(map(str, rng.randbytes(4)))
+            message = rng.choice(shapes).format(user, address, rng.randrange(1024, 65536))
+            file.write(f"{when} gate sshd[{rng.randrange(1000, 60000)}]: {message}\n")
+
+
 def _flow_pages(out: Path, need: Need) -> None:
     """A thousand records, each with a text of 500 KB."""
     rng = random.Random(0)
@@ -279,6 +310,9 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "13-grams.txt": _thirteen_grams,
     "access.log": _access_log,
     "readings.csv": _readings,
+    "events.jsonl": partial(_flow_events, 6_000_000),
+    "events.csv": _events_as_csv,
+    "auth.log": _auth_log,
     "flow-events.jsonl": partial(_flow_events, 3_000_000),
     "flow-events-tenth.jsonl": partial(_flow_events, 300_000),
     "flow-pages.jsonl": _flow_pages,

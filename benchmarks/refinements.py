@@ -1,4 +1,4 @@
-"""What `--fold`, `--strip-ansi` and `phrases` cost, each beside the job that is most like it.
+"""What `--fold` and `phrases` cost, each beside the job that is most like it.
 
 Every run of a command must give the same answer. Where the step changes nothing in the text, so
 must its neighbour.
@@ -15,7 +15,6 @@ JOBS = [
     ("prose.txt", "top --fold", "top --lower", True),
     ("multi.txt", "top --fold", "top --lower", False),
     ("multi.txt", "top --tokens words --fold", "top --tokens words --lower", False),
-    ("prose.txt", "top --strip-ansi", "top", True),
     ("prose.txt", "phrases", "count --ngram 2 --min-count 100000", False),
 ]
 

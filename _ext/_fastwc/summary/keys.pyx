@@ -59,8 +59,8 @@ cdef class KeyMaker:
         self._states, self._distinct = states, len(columns.measured) - states.count
         self._width = columns.width
 
-    def give(self, Batch batch not None, bytes file, int64_t times):
-        """Count each record of a batch so many times. `file`, if given, is the first group."""
+    def give(self, Batch batch not None, bytes file, int64_t times, size_t start=0, size_t end=-1):
+        """Count each record from `start` to `end` so many times. `file` is the first group."""
         cdef size_t record
         cdef bint needs_no_escapes
         self._check(batch)
@@ -69,8 +69,11 @@ cdef class KeyMaker:
             append_cell(self._file, file, len(file))
         with nogil:
             room(batch.text, SHORT_VALUE)
-            needs_no_escapes = not (_holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE))
-            for record in range(batch.count):
+            # A few records are not worth a search of the whole batch's text.
+            needs_no_escapes = end >= batch.count and not start and not (
+                _holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE)
+            )
+            for record in range(start, min(end, batch.count)):
                 if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
                     self._add_record(values_of(batch, record))
             self._flush(self._keys, self._times)

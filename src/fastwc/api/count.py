@@ -7,10 +7,16 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc.api import evaluation
 from fastwc.api.docstrings import FOR_FILES, with_options
-from fastwc.checks import whole_number
 from fastwc.counting.corpus import Texts
 from fastwc.inputs.discover.names import Inputs, Name, resolve
-from fastwc.options.request import CountOptions, Options, SummaryOptions, parse, parse_for_str
+from fastwc.options.request import (
+    CountOptions,
+    Options,
+    SummaryOptions,
+    parse,
+    parse_for_str,
+    parse_top,
+)
 from fastwc.results.counts import Counts
 from fastwc.results.ranking import Ranking
 from fastwc.runtime.settings import Settings
@@ -23,22 +29,38 @@ _KEYWORDS = {"k", *SummaryOptions.__annotations__}
 
 @overload
 def top(
-    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[Options]
+    inputs: Inputs,
+    k: int = 10,
+    *,
+    every: float | None = None,
+    examples: int | None = None,
+    **options: Unpack[Options],
 ) -> Ranking: ...
 @overload
 def top(
-    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Unpack[SummaryOptions]
+    inputs: Inputs,
+    k: int = 10,
+    *,
+    every: float | None = None,
+    examples: int | None = None,
+    **options: Unpack[SummaryOptions],
 ) -> Summary: ...
 @with_options(_KEYWORDS)
 def top(
-    inputs: Inputs, k: int = 10, *, every: float | None = None, **options: Any
+    inputs: Inputs,
+    k: int = 10,
+    *,
+    every: float | None = None,
+    examples: int | None = None,
+    **options: Any,
 ) -> Ranking | Summary:
     """Return the `k` most frequent tokens of some files, folders, globs or URLs.
 
     This is often much quicker than `count`, and just as exact. With `every`, the input is a pipe,
-    and the ranking so far is shown every so many seconds.
+    and the ranking so far is shown every so many seconds. With `examples`, the result's `examples`
+    has so many places for each row, as `(file, line, text)`.
     """
-    request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
+    request = parse_top(options, k, examples)
 
     def top_of(result: Counts | Summary) -> Ranking | Summary:
         return result.top(k) if isinstance(result, Counts) else result

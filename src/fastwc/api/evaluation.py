@@ -1,15 +1,16 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting import diagnosis, pipeline
 from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus, Files, FlowText
-from fastwc.counting.plan import is_ranked_already
+from fastwc.counting.plan import is_ranked_already, reopens_standard_input
 from fastwc.counting.query import Answer, Counted, PriorCounts, Query
 from fastwc.errors import InputError, UsageError
-from fastwc.inputs.discover.names import Inputs, resolve
+from fastwc.inputs.discover.names import Inputs, as_file, resolve
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.options.request import Request
@@ -97,8 +98,32 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
         before = saved_inputs.provenance_of(saved, query, bool(texts))
         query = saved_inputs.under_their_rule(query, before, bool(texts))
         prior = saved_inputs.rows_of(saved, before, settings)
+    if query.examples:
+        return _with_examples(texts, query, settings)
     counted = count_corpus(Files(texts), query, settings, prior)
     return None if counted.answer.is_written else as_result(*counted, before)
+
+
+def _with_examples(texts: list[Source], query: Query, settings: Settings) -> "Counts | Summary":
+    """The input is read twice, so a pipe is first copied to a temporary file."""
+    from fastwc.inputs.storage.snapshots import copied
+    from fastwc.runtime.scratch import temporary_path
+
+    with ExitStack() as stack:
+        texts = [*map(as_file, texts)] if reopens_standard_input(settings) else [*texts]
+        for number, source in enumerate(texts):
+            if source.kind == "pipe" and settings.cluster is not None:
+                raise UsageError(
+                    f"{source.name}: `--examples` on a cluster needs files, not a pipe"
+                )
+            if source.kind == "pipe":
+                texts[number] = copied(
+                    source, stack.enter_context(temporary_path(settings.temp_dir))
+                )
+        query, answer = count_corpus(Files(texts), query, settings)
+    result, found = as_result(query, answer), answer.examples or {}
+    result.examples = {key[0] if len(key) == 1 else key: places for key, places in found.items()}
+    return result
 
 
 def count_corpus(

@@ -38,6 +38,8 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
     if settings.checkpoint or settings.cluster is not None:
         other = "`--checkpoint`" if settings.checkpoint else "`--cluster`"
         raise UsageError(f"`--every` and {other} conflict")
+    if query.examples:
+        raise UsageError("`--every` and `--examples` conflict: the text is not kept")
     complaint = ""
     with temporary_path(settings.temp_dir) as path:
         for source, is_last in snapshots(sources[0], float(every), path):

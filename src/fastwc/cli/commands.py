@@ -13,7 +13,7 @@ from fastwc.cli.output import Output
 from fastwc.errors import UsageError
 from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.sources import STDIN, unbundled
-from fastwc.options.request import Request, parse
+from fastwc.options.request import Request, parse, parse_top
 from fastwc.results.write import formats
 
 if TYPE_CHECKING:
@@ -22,7 +22,13 @@ if TYPE_CHECKING:
     from fastwc.results.saved.files import SavedFile
 
 
-def top(inputs: list[str], k: int = 10, every: float | None = None, **options: Any) -> None:
+def top(
+    inputs: list[str],
+    k: int = 10,
+    every: float | None = None,
+    examples: int | None = None,
+    **options: Any,
+) -> None:
     """The most frequent tokens. Say how many as top25 or top -k 25.
 
     fastwc top10 big.txt
@@ -32,16 +38,16 @@ def top(inputs: list[str], k: int = 10, every: float | None = None, **options: A
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
     fastwc top3 access.log --records access --field path --by status
     """
+    for name, flag in (("output", "-o"), ("plot", "--plot")):
+        if every is not None and options.get(name, "-") != "-":
+            raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
+    output, request = Output(options), parse_top(options, k, examples)
+    output.check_holds(request.query)
     if every is None:
-        count(inputs, k=k, **options)
+        _write_counts(_find(inputs, request, output), request, output)
         return
     from fastwc.api import live
 
-    for name, flag in (("output", "-o"), ("plot", "--plot")):
-        if options.get(name, "-") != "-":
-            raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
-    output, request = Output(options), parse(options | {"k": k}, may_summarise=True)
-    output.check_holds(request.query)
     before, after = map(str.encode, live.framing(os.isatty(1)))
 
     for counts in live.results(resolve(inputs), every, request):

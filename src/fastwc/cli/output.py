@@ -85,6 +85,8 @@ class Output:
         """Refuse a format that has no room for a summary's columns."""
         if query.breakdown:
             formats.check_holds(self.format, query.breakdown.record_options)
+        if query.examples:
+            formats.check_holds(self.format, ["`--examples`"])
 
     def text_file(self) -> TextFile | None:
         """Return the output, if it is nothing but a file of lines, which workers could write."""

@@ -9,6 +9,7 @@ seams      the n-grams and documents that chunks divide
 headroom   whether `--memory` has room for a very long line
 backend    the protocol of the two back ends: `native`, and `reference` in plain Python
 measures   the figures of a summary
+examples   the second pass of `--examples`
 ranked     the answer's rows
 diagnosis  why an answer is empty
 """

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fastwc.checks import check_names
 from fastwc.counting.job import CountJob
 from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.layout import Layout
-from fastwc.counting.plan import Plan
-from fastwc.counting.query import Answer, Query
+from fastwc.counting.plan import Plan, SearchPlan
+from fastwc.counting.query import Answer, Key, Query
 from fastwc.counting.shortlist import Entries
 from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec, make_spec
@@ -25,6 +25,13 @@ if TYPE_CHECKING:
     from fastwc.tokens.models.merges import Trainer
 
 KERNELS = ("auto", "avx512", "avx2", "neon", "portable", "python")
+
+
+class Matcher(Protocol):
+    """`reference.examples.PythonMatcher` says what each method does."""
+
+    def tokens_in(self, text: Bytes) -> Collection[str]: ...
+    def keys_in(self, records: Any) -> Callable[[int, int], Collection[Key]]: ...
 
 
 class Backend(Protocol):
@@ -59,6 +66,9 @@ class Backend(Protocol):
 
     def trainer(self) -> Trainer:
         """Make what finds the merges of BPE."""
+
+    def matcher(self, plan: SearchPlan, keys: Sequence[Key]) -> Matcher:
+        """Make what tells which of some rows a text or a record has."""
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         """Make the function that leaves out the rule's stop words and short tokens."""

@@ -13,6 +13,7 @@ from fastwc.inputs.discover.names import as_file
 from fastwc.inputs.read.chunks import check_readable
 from fastwc.inputs.sources import unbundled
 from fastwc.runtime.settings import Settings
+from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
 
 
@@ -42,7 +43,11 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
 
         corpus.spec = first_files.with_zone(corpus.spec, corpus.sources)
     query = _with_orders(query, corpus)
-    return _with_documents(query, corpus) if corpus.has_text or query.wants_matrix else query
+    if corpus.has_text or query.wants_matrix:
+        query = _with_documents(query, corpus)
+    if query.examples:
+        _check_examples(query.rule, corpus)
+    return query
 
 
 def _with_formats(query: Query, files: Files) -> Query:
@@ -112,6 +117,18 @@ def _check_model(query: Query, corpus: Corpus) -> None:
         raise UsageError(
             f"{option} picks lines, but a model's tokens are cut from whole documents; "
             "give `--document line`, or pick records with `--where`"
+        )
+
+
+def _check_examples(rule: Rule, corpus: Corpus) -> None:
+    """The search takes one line or record at a time."""
+    if rule.is_of_model:
+        raise UsageError("`--examples` and a model's tokens conflict; use `--tokens words`")
+    is_of_file = rule.ngram_within == "document" and rule.document == "file"
+    crosses_lines = rule.ngram > 1 and rule.ngram_within != "line" and rule.document != "line"
+    if crosses_lines and (is_of_file or not corpus.spec.reads_records):
+        raise UsageError(
+            "`--examples` needs n-grams that stay in a line or a record; give `--ngram-within line`"
         )
 
 

@@ -109,6 +109,10 @@ def _run(
         corpus.spec = corpus.spec._replace(admit_window=room.admit_window)
     counting = CountJob(job, query, plan, seed, corpus, prior, workload.stored, room)
     answer = backend.count(counting)
+    if query.examples:
+        from fastwc.counting import examples
+
+        answer = answer._replace(examples=examples.search(counting, answer.ranked))
     answer.stats.bytes += prior.bytes
     answer.stats.lines += prior.lines
     for line in answer.stats.describe_readings():
@@ -137,7 +141,7 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
         "rule": query.rule.to_json(),
         "selection": query.selection,
         "transform": transform and transform.digest(),
-        "pruning": [query.k, query.min_count, query.only and query.only.digest()],
+        "pruning": [query.k, query.min_count, query.examples, query.only and query.only.digest()],
         "matrix": query.wants_matrix,
         "inputs": sources if names_files else [s._replace(name="") for s in sources],
         "summary": query.breakdown,

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
+from fastwc.counting.measures.breakdown import BatchColumns
 from fastwc.counting.query import Query
-from fastwc.inputs.context import gives_values
+from fastwc.inputs.context import ReadSpec, gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.runtime.budget import (
     ARROW_BYTES,
@@ -109,6 +110,17 @@ class TaskPlan(Protocol):
     def memory(self) -> int: ...
 
 
+class SearchPlan(NamedTuple):
+    """The `TaskPlan` of the search for examples, which takes each line or record apart."""
+
+    query: Query
+    tokens: TokenPlan
+    seed: int
+    memory: int
+    spec: ReadSpec  # as the batches are when they are matched
+    columns: BatchColumns
+
+
 class Plan(NamedTuple):
     tokens: TokenPlan
     engine: str  # "memory" and "inline" run in the caller; "pool" and "cluster" do not
@@ -193,7 +205,12 @@ def for_tasks(query: Query, has_text: bool) -> Query:
     """Leave out of a query what its tasks are not to do."""
     rule, output = query.rule, query.output
     # Only the caller writes a summary, or looks for tokens that hold the format's separator.
-    if not output or query.breakdown or (output.format.blanks and rule.allows_blanks):
+    if (
+        not output
+        or query.breakdown
+        or query.examples
+        or (output.format.blanks and rule.allows_blanks)
+    ):
         output = None
     else:
         output = output._replace(format=output.format.for_rule(rule))
@@ -243,8 +260,8 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     )
 
 
-def plan_tokens(query: Query) -> TokenPlan:
-    rule, selection, in_order = query.rule, query.selection, _keeps_order(query)
+def plan_tokens(query: Query, in_order: bool = False) -> TokenPlan:
+    rule, selection, in_order = query.rule, query.selection, in_order or _keeps_order(query)
     values = gives_values(selection, rule)
     replaces = _what_is_replaced(query, values)
     spans = rule.before_transform
@@ -296,7 +313,7 @@ def _what_is_replaced(query: Query, of_values: bool) -> Literal["columns", "span
 
 def must_stay_in_caller(query: Query) -> bool:
     """Whether map tasks need a function that cannot be sent to a worker."""
-    return query.has_local_transform and _keeps_order(query)
+    return query.has_local_transform and (_keeps_order(query) or query.examples > 0)
 
 
 def _patterns(query: Query) -> tuple[PatternUse, ...]:

@@ -20,6 +20,16 @@ if TYPE_CHECKING:
 else:  # A NamedTuple would compile a quoted name, which slows the start.
     Breakdown = object
 
+Key = tuple[str | None, ...]  # the groups of a row, and then its tokens
+
+
+class Example(NamedTuple):
+    """A place in the input. In a table such as Parquet, `line` is the number of the row."""
+
+    file: str
+    line: int
+    text: str
+
 
 class TextFile(NamedTuple):
     """A file that is to hold the answer as lines. If the plan allows, the workers write it."""
@@ -41,6 +51,7 @@ class Query(NamedTuple):
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
     is_interim: bool = False  # whether more input is to come, as with `--every`
     has_default_scope: bool = False  # whether the user has left `--ngram-within` open
+    examples: int = 0  # how many places are to be found for each row
 
     def with_spans(self) -> Self:
         """Make the spans of `--per` the first group, once the time's column is known."""
@@ -137,6 +148,7 @@ class Answer(NamedTuple):
     is_written: bool = False  # Then the rows are in the query's `output`, and not in `ranked`.
     documents: DocumentIndex | None = None
     written_rows: int = 0
+    examples: dict[Key, list[Example]] | None = None
 
 
 class Counted(NamedTuple):

@@ -94,6 +94,15 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     return Request(query, settings, names_rule(steps))
 
 
+def parse_top(options: Mapping[str, Any], k: Any, examples: Any) -> Request:
+    request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
+    if examples is None:
+        return request
+    return request._replace(
+        query=request.query._replace(examples=whole_number("examples", examples, 0))
+    )
+
+
 def names_rule(options: Mapping[str, Any]) -> bool:
     steps = _among(options, RuleOptions)
     given = {name for name, value in steps.items() if value is not None and value is not False}

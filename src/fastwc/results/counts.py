@@ -105,6 +105,8 @@ class Counts(Mapping[str, int], Result):
     def top(self, k: int = 10) -> Ranking:
         """Return the `k` most frequent tokens."""
         ranking = Ranking(self._pairs(whole_number("k", k, 0)), self._provenance.whole)
+        if self._has_examples:
+            ranking.examples = self.examples
         if self._provenance.rule.doc_freq:
             ranking._unit = "document"
         ranking._heading = self._provenance.rule.selector

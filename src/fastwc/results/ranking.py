@@ -45,7 +45,7 @@ class Ranking(list[tuple[str, int]], Result):
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         from fastwc.results.display import grid, notebook, terminal
 
-        printer.text(terminal.brief(grid.of(self._table()), notebook.MOST_ROWS))
+        printer.text(terminal.brief(grid.of(self._table(), self.examples), notebook.MOST_ROWS))
 
     def _repr_html_(self) -> str:
         from fastwc.results.display import grid, notebook
@@ -53,7 +53,7 @@ class Ranking(list[tuple[str, int]], Result):
         share = grid.percentage(sum(count for _, count in self), self.tokens, places=1)
         start = f"Together {share} of" if self._unit == "token" else "Of"  # Documents overlap.
         notes = [f"{start} {notebook.amount(self.tokens, self._unit)}"] if self.tokens else []
-        return notebook.table(grid.of(self._table()), notes)
+        return notebook.table(grid.of(self._table(), self.examples), notes)
 
     def _table(self) -> Table:
         rows = Rows.from_pairs([(encode(token), count) for token, count in self])

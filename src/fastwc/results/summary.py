@@ -97,17 +97,20 @@ class Summary(Sequence[Row], Result):
         provenance = self._provenance and header.to_json(self._provenance)
         columns, groups, ranking, order, _ = self._layout
         layout = {"groups": groups, "ranking": ranking, "order": order}
-        return _restore, (self._ranked.to_plain(), [*map(tuple, columns)], layout, provenance)
+        plain = self._ranked.to_plain(), [*map(tuple, columns)], layout, provenance
+        return _restore, plain, {"examples": self.examples} if self._has_examples else None
 
     def __repr__(self) -> str:
         from fastwc.results.display import grid, notebook, terminal
 
-        return terminal.brief(grid.of(Table(self._layout, self._ranked)), notebook.MOST_ROWS)
+        return terminal.brief(
+            grid.of(Table(self._layout, self._ranked), self.examples), notebook.MOST_ROWS
+        )
 
     def _repr_html_(self) -> str:
         from fastwc.results.display import grid, notebook
 
-        shown = grid.of(Table(self._layout, self._ranked))
+        shown = grid.of(Table(self._layout, self._ranked), self.examples)
         return notebook.table(shown, [notebook.amount(len(self), "row")])
 
     def _table(self) -> Table:

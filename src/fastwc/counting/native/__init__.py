@@ -9,6 +9,7 @@ ranges       its tasks that put the vocabulary in rank order
 shuffle      the files between any two of those
 summary      what groups, sums and other orders add to those tasks
 documents    what documents add to a pass; `passages` finds where they end
+examples     which of a few rows a text has, for `--examples`
 
 `transform` is the stage of `--transform`. `comparison` serves a comparison that outgrows memory.
 """

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from fastwc.counting.job import CountJob
 from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.layout import Layout
-from fastwc.counting.plan import Plan
-from fastwc.counting.query import Answer
+from fastwc.counting.plan import Plan, SearchPlan
+from fastwc.counting.query import Answer, Key
 from fastwc.counting.shortlist import Entries
 from fastwc.inputs.scanner import NativeScanner
 from fastwc.rows import Rows
@@ -19,6 +19,7 @@ from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.association import Margins
+    from fastwc.counting.native.examples import NativeMatcher
     from fastwc.tokens.models.merges import Trainer
 
 
@@ -83,6 +84,11 @@ class NativeBackend:
         from _fastwc.models.merges import Trainer
 
         return Trainer()
+
+    def matcher(self, plan: SearchPlan, keys: Sequence[Key]) -> NativeMatcher:
+        from fastwc.counting.native.examples import NativeMatcher
+
+        return NativeMatcher(plan, keys)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         from _fastwc.cut.filters import DropRule

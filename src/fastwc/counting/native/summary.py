@@ -39,14 +39,14 @@ def feed(task: TaskPlan, spec: ReadSpec, batches: Iterable[Any], counter: Sink) 
     assert breakdown
     columns = breakdown.batch_columns(spec.text_columns)
     keys = KeyMaker(counter, columns, states(breakdown.measures(with_distinct=False)))
-    tokenize = _tokenizer(task, spec, columns)
+    tokenize = tokenizer(task, spec, columns)
     for records in batches:
         tokenize(records.batch)
         file = encode(records.file) if breakdown.by_file else None
         keys.give(records.batch, file, records.lines if breakdown.counts_lines(spec) else 1)
 
 
-def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
+def tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callable[[Batch], None]:
     """Make the function that applies the token rule to a batch, in place."""
     query, plan = task.query, task.tokens
     if not columns.tokenized or (spec.gives_values and not (query.rule.refines or query.only)):
@@ -55,7 +55,7 @@ def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callabl
 
     lists = TokenLists()
     replacer = cutters.replacer(plan) if plan.replaces == "columns" else None
-    cut, first = _steps(task, lists)
+    cut, first = steps(task, lists)
     filters = spec.scanner.line_filters(query.record_line_tests)
 
     def refine_values(batch: Batch) -> None:
@@ -76,7 +76,7 @@ def _tokenizer(task: TaskPlan, spec: ReadSpec, columns: BatchColumns) -> Callabl
     return partial(lists.cut_texts, columns=columns.texts, cut=cut_text, first=first)
 
 
-def _steps(task: TaskPlan, sink: Sink) -> tuple[cutters.Cutter, Sink]:
+def steps(task: TaskPlan, sink: Sink) -> tuple[cutters.Cutter, Sink]:
     """Return the cutter of a record's text, and the first of the sinks."""
     query, plan, seed, memory = task.query, task.tokens, task.seed, task.memory // 4
     if query.only:

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.association import PythonMargins, contrasts
 from fastwc.counting.measures.layout import Layout
-from fastwc.counting.plan import Plan
-from fastwc.counting.query import Answer, Query
+from fastwc.counting.plan import Plan, SearchPlan
+from fastwc.counting.query import Answer, Key, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import row_block_of
 from fastwc.counting.shortlist import Entries
@@ -27,6 +27,9 @@ from fastwc.tokens import steps
 from fastwc.tokens.models.merges import Trainer
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import Bytes, decode, encode, split_lines
+
+if TYPE_CHECKING:
+    from fastwc.counting.reference.examples import PythonMatcher
 
 
 class ReferenceBackend:
@@ -74,6 +77,11 @@ class ReferenceBackend:
 
     def trainer(self) -> Trainer:
         return Trainer()
+
+    def matcher(self, plan: SearchPlan, keys: Sequence[Key]) -> PythonMatcher:
+        from fastwc.counting.reference.examples import PythonMatcher
+
+        return PythonMatcher(plan, keys)
 
     def dropper(self, rule: Rule) -> Callable[[Rows], Rows]:
         refine = steps.refiner(Rule(stop_words=rule.stop_words, min_length=rule.min_length))

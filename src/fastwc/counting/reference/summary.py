@@ -9,9 +9,9 @@ from itertools import chain, groupby, islice, product
 from typing import Any
 
 from fastwc.counting.job import CountJob, Mapped
-from fastwc.counting.measures.breakdown import Breakdown
+from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
 from fastwc.counting.measures.measure import Measure
-from fastwc.counting.query import Query
+from fastwc.counting.query import Key, Query
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.reference.documents import TextCounter
 from fastwc.inputs.context import ReadSpec
@@ -22,7 +22,6 @@ from fastwc.runtime.task import Context
 from fastwc.tokens import steps
 from fastwc.tokens.text import decode, encode
 
-Key = tuple[str | None, ...]  # the groups, and then the tokens
 Totals = dict[Key, list[Any]]  # the count of each key, and then the states of the other measures
 
 
@@ -46,16 +45,15 @@ def _add_chunk(
 ) -> Mapped:
     measures, totals = (Measure(), *breakdown.measures()), Totals()
     columns = breakdown.batch_columns(spec.text_columns)
-    tokens_of = _tokenizer(query, spec, columns.tokenized)
+    tokens_of = tokenizer(query, spec, columns.tokenized)
     for records in batches:
-        file = [[records.file]] if breakdown.by_file else []
+        file = records.file if breakdown.by_file else None
         for row in records.batch.rows():
-            groups: list[Any] = [_texts(row[column]) or [None] for column in columns.by]
             tokens = tokens_of(row) if columns.tokenized else []
             values = [
                 elements(row[n]) if n else [*map(encode, tokens[0])] for n in columns.measured
             ]
-            for key in product(*file, *groups, *tokens[: len(columns.tokens)]):
+            for key in keys_of(row, file, tokens, columns):
                 states = totals.setdefault(key, [measure.start() for measure in measures])
                 for _ in range(records.lines if breakdown.counts_lines(spec) else 1):
                     states[0] = measures[0].add(states[0], [])
@@ -65,7 +63,12 @@ def _add_chunk(
     return Mapped([*totals.items()])
 
 
-def _tokenizer(query: Query, spec: ReadSpec, columns: list[int]) -> Callable[[Row], list[Any]]:
+def keys_of(row: Row, file: str | None, tokens: list[Any], columns: BatchColumns) -> Iterable[Key]:
+    groups: list[Any] = [_texts(row[column]) or [None] for column in columns.by]
+    return product(*[[file]] * (file is not None), *groups, *tokens[: len(columns.tokens)])
+
+
+def tokenizer(query: Query, spec: ReadSpec, columns: list[int]) -> Callable[[Row], list[Any]]:
     """Make the function that gives a record's tokens, as a list for each column of the result."""
     rule, filters = query.rule, spec.scanner.line_filters(query.record_line_tests)
     refine, counter = cache(steps.refiner(rule)), TextCounter(rule, rule.doc_freq)

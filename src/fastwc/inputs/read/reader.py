@@ -19,7 +19,7 @@ Block: TypeAlias = "Bytes | Records | Passage"
 
 def read(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Iterator[Block]:
     """Yield passages or records, if the spec gives those or keeps them apart, and else text."""
-    spec, parts = context.spec, _without_bundles(parts, context)
+    spec, parts = context.spec, without_bundles(parts, context)
     if spec.gives_passages:
         from fastwc.inputs.read import passages
 
@@ -51,7 +51,7 @@ def read_text(parts: Iterable[FileRange | Excerpt], context: ReadContext) -> Ite
             yield block
 
 
-def _without_bundles(
+def without_bundles(
     parts: Iterable[FileRange | Excerpt], context: ReadContext
 ) -> Iterator[FileRange | Excerpt]:
     for part in parts:

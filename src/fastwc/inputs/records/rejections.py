@@ -42,18 +42,26 @@ class Rejections:
         self.end_batches()
 
     def begin_batch(
-        self, number_of: Callable[[int], int], lines_of: Callable[[int], int] = lambda _: 0
+        self,
+        number_of: Callable[[int], int],
+        lines_of: Callable[[int], int] = lambda _: 0,
+        text_of: Callable[[int], bytes] = lambda _: b"",
     ) -> None:
         """`number_of(position)` gives the line or row of a record, from 1 at the part's start.
 
-        `lines_of(position)` gives how many lines it has.
+        `lines_of(position)` gives how many lines it has, and `text_of(position)` its text, if any.
         """
         self._number_of, self._lines_of, self._last = number_of, lines_of, -1
+        self.text_of = text_of
         self._earliest = float("inf") if self._first is None else 0
 
     def end_batches(self) -> None:
         """Let go of the last batch's text, which a cycle would keep until the next collection."""
         self.begin_batch(lambda position: 1)
+
+    def number_of(self, position: int, is_absolute: bool = False) -> int:
+        """Number a record's line or row, from the start of the part or else of the file."""
+        return self._number_of(position) + (self._before() if is_absolute else 0)
 
     def reject(self, position: int, reason: str, lines: int | None = None) -> None:
         if not self._skips:

@@ -71,7 +71,9 @@ class TextPart:
             for keep_lines in self._line_filters:
                 kept = keep_lines(kept)
             line_of = partial(self._line_of, block, kept, lines_before)
-            self.rejections.begin_batch(line_of, partial(self._lines_at, kept))
+            self.rejections.begin_batch(
+                line_of, partial(self._lines_at, kept), partial(self._text_at, kept)
+            )
             try:
                 unmatched = self._parser.parse(kept, batch, partial(self._on_fault, kept))
             except InputError:
@@ -106,16 +108,20 @@ class TextPart:
 
     def _lines_at(self, block: Bytes, position: int) -> int:
         """Count the lines of the valid record at a position."""
+        return self._count_lines(self._text_at(block, position))
+
+    def _text_at(self, block: Bytes, position: int) -> bytes:
         rest = memoryview(block)[position:]
         start, end = next(self._parser.grammar.spans(rest))
-        return self._count_lines(rest[start:end])
+        return bytes(rest[start:end]).strip(b"\r\n")
 
     def _line_of(self, block: Bytes, kept: Bytes, lines_before: int, position: int) -> int:
         """Number the line of the record at a position in `kept`, which is some of the block."""
         if self._line_filters:
-            # Equal lines fare alike, so the first of them is the first to be invalid.
+            # Equal lines fare alike, so each of them has been kept.
             line = bytes(kept[position:]).splitlines()[0]
-            return lines_before + bytes(block).splitlines().index(line) + 1
+            equal = [n for n, each in enumerate(bytes(block).splitlines(), 1) if each == line]
+            return lines_before + equal[bytes(kept[:position]).splitlines().count(line)]
         start = len(block) - len(kept) + self._parser.grammar.first_byte(kept, position)
         return lines_before + self.spec.scanner.count_lines(block[:start]) + 1
 

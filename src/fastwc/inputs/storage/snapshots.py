@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import select
 import time
@@ -37,6 +38,12 @@ def snapshots(pipe: Source, seconds: float, path: str) -> Iterator[Snapshot]:
                 yield Snapshot(_as_source(pipe, path, shown := whole), is_last=False)
         copy.flush()
         yield Snapshot(_as_source(pipe, path, size), is_last=True)
+
+
+def copied(pipe: Source, path: str) -> Source:
+    """Copy all of a pipe to `path`, which then stands for it."""
+    [whole] = snapshots(pipe, math.inf, path)
+    return whole.source
 
 
 def _pieces(pipe: Source, seconds: float) -> Iterator[bytes | None]:

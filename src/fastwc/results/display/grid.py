@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from fastwc.counting.measures.layout import Column
+from fastwc.results.examples import Examples, of_rows
 from fastwc.results.table import Table
 from fastwc.runtime.report import printable
 
@@ -23,6 +24,7 @@ class Grid(NamedTuple):
     texts: Collection[int]  # the columns that hold the user's text; the others hold figures
     lines: Iterable[Line]
     length: int  # of the whole result, which may have more lines
+    below: Sequence[Sequence[str]] = ()  # for each line, any printable texts to show below it
 
     def first(self, count: int) -> Grid:
         return self._replace(lines=[*islice(self.lines, count)])
@@ -34,10 +36,17 @@ class Grid(NamedTuple):
             [column + 1 for column in self.texts],
             (Line([str(rank), *cells], amount) for rank, (cells, amount) in lines),
             self.length,
+            self.below,
         )
 
 
-def of(table: Table) -> Grid:
+def of(table: Table, examples: Examples | None = None) -> Grid:
+    places = of_rows(table, examples) if examples else ()
+    below = [[printable(f"{file}:{line}: {text}") for file, line, text in its] for its in places]
+    return _of_rows(table)._replace(below=below)
+
+
+def _of_rows(table: Table) -> Grid:
     """Plain counts get their ranks and their shares."""
     columns, ranking = table.layout.columns, table.layout.ranking
     headings = [column.heading or column.name for column in columns]

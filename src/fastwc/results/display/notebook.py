@@ -36,9 +36,13 @@ def table(grid: Grid, notes: Sequence[str], most_rows: int = MOST_ROWS) -> str:
     styles[0] += f";{_FAINT}" if is_ranked else ""
     shown = [*grid.first(most_rows).lines]
     lines, longest = [], max((abs(line.amount) for line in shown), default=0) or 1
+    below = iter(grid.below)
     for cells, bar in shown:
         row = (_tag("td", styles[n], _cell(cell, n in grid.texts)) for n, cell in enumerate(cells))
         lines.append(f"<tr>{''.join(row)}{_bar(abs(bar) / longest)}</tr>")
+        if texts := "<br>".join(map(escape, next(below, ()))):
+            cell = f'<td colspan="{len(headings) + 1}" style="{_LEFT};{_FAINT};padding-left:3em">'
+            lines.append(f"<tr>{cell}{_tag('code', _TOKEN, texts)}</td></tr>")
     if not lines or grid.length > len(lines):
         rest = f"… {grid.length - len(lines):,} more" if lines else "no tokens"
         cell = f'<td colspan="{len(headings)}" style="{_LEFT};{_FAINT}">{rest}</td>'

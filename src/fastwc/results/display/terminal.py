@@ -36,6 +36,7 @@ def table(grid: Grid, has_bars: bool = True) -> Iterator[str]:
     elif of_texts > room:
         order.sort(key=grid.texts.__contains__)
     widths.append(bar)
+    below = iter([(), *grid.below])
     for cells, amount in chain(first, rest):
         drawn = _bar(bar * min(abs(amount) / most, 1)).ljust(bar) if bar else ""
         columns = [[str(cell)] for cell in (*cells, drawn)]
@@ -43,6 +44,9 @@ def table(grid: Grid, has_bars: bool = True) -> Iterator[str]:
             columns[n] = _wrapped(columns[n][0], widths[n])
         for pieces in zip_longest(*columns, fillvalue=""):
             yield _GAP.join(_padded(pieces[n], widths[n], n in grid.texts) for n in order).rstrip()
+        for text in next(below, ()):
+            pieces_below = _wrapped(text, max(screen - 6, _LEAST_TEXT)) if screen else [text]
+            yield from (_GAP * (3 if n else 2) + piece for n, piece in enumerate(pieces_below))
 
 
 def _bar_width(room: int, of_texts: int) -> int:

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pytest
 from pretokens import CODE, PROSE, PUBLISHED, SCRIPTS, count_pretokens, pretokens, random_text
 from pyarrow import parquet
-from routes import both_paths, every_kernel, on_routes
+from routes import both_paths, every_kernel, ignoring_warnings, on_routes
 
 import fastwc
+from fastwc import flow
 from fastwc.errors import InputError, MergeError, UsageError
 
 every_pattern = pytest.mark.parametrize("pattern", PUBLISHED)
@@ -130,6 +131,14 @@ def test_a_line_as_a_document_has_no_line_end(kernel, route, write):
     assert dict(fastwc.count(write(PROSE + CODE), grep="i", **options)) == picked
 
 
+def test_the_lines_of_a_flow_are_documents_only_if_the_user_says_so():
+    items = flow.items(["a b\n", "", "c."], partitions=2)
+    with pytest.raises(UsageError, match='give document="line"'):
+        items.count_tokens(tokens="gpt2", workers=0)
+    found = items.count_tokens(tokens="gpt2", document="line", workers=0)
+    assert found == {"a": 1, " b": 1, "c": 1, ".": 1}
+
+
 @both_paths
 @on_routes("direct", "inline")
 def test_pretokens_serve_summaries_documents_and_matrices(kernel, route, write):
@@ -178,12 +187,12 @@ def test_saved_pretokens_add_up_and_keep_their_rule(write, tmp_path):
         fastwc.count(saved, **options | {"tokens": "o200k"})
 
 
+@ignoring_warnings
 def test_pretokens_that_spill_are_all_counted(write, told):
-    text = "".join(f"{n * 7919:x}Q{n} \n" for n in range(300_000)).translate(
-        str.maketrans("0123456789", "ghijklmnop")
-    )
-    found = fastwc.count(write(text), tokens="gpt2", memory="91MB", workers=1, chunk_size=1 << 20)
-    assert dict(found) == count_pretokens("gpt2", [text])
+    words = [f" {n:020d}" for n in range(900_000)]
+    found = fastwc.count(write("".join(words)), tokens="gpt2", memory="50MB", workers=1)
+    assert "spills" in told()
+    assert list(found) == words and found.total() == len(words)
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@ from servers import need
 from tokenizers import Tokenizer
 
 import fastwc
-from fastwc.errors import MergeError, UsageError
+from fastwc.errors import InputError, MergeError, UsageError
+from fastwc.tokens.models.tokenizer import load
 
 MODELS = ["openai-community/gpt2", "google-bert/bert-base-uncased", "google-t5/t5-small"]
 ADDED = "a<|endoftext|> b <|endoftext|>\n[SEP] c</s> <extra_id_0>d \u0600 x \u00a8 y\u200b z ▁ w"
@@ -68,6 +69,7 @@ def test_a_file_is_one_document_however_it_is_divided(model, route, write, count
     text = "".join(TEXTS)
     found = count_small(write(text), tokenizer=downloaded(model), **route)
     assert dict(found) == counts_of(downloaded(model), [text])
+    assert load(downloaded(model)).cuts_like
 
 
 @every_kernel
@@ -82,7 +84,23 @@ def added(**flags):
 
 
 BYTE_LEVEL = {"type": "ByteLevel", "add_prefix_space": False, "trim_offsets": True}
+LLAMA = (
+    r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}"
+    r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+"
+)
+
+
+def split_by(pattern):
+    split = {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated"}
+    steps = [split | {"invert": False}, BYTE_LEVEL | {"use_regex": False}]
+    return {"pre_tokenizer": {"type": "Sequence", "pretokenizers": steps}}
+
+
+DIVIDED = {"truncation", "gpt2", "llama", "qwen", "nfc", "lstrip, gpt2", "single word"}
 VARIANTS = {
+    "llama": split_by(LLAMA),
+    "qwen": split_by(LLAMA.replace("{1,3}", "")),
+    "pairs of words": split_by(r"\S+\s+\S+|."),
     "truncation": {"truncation": {"max_length": 4, "strategy": "LongestFirst", "stride": 0}},
     "gpt2": {"pre_tokenizer": BYTE_LEVEL},
     "prefix space": {"pre_tokenizer": BYTE_LEVEL | {"add_prefix_space": True}},
@@ -103,6 +121,7 @@ def test_no_tokenizer_is_divided_where_that_would_change_its_tokens(variant, own
     text = "".join(TEXTS[:20]) + "a b x\n<s> \n <s>\ty"
     found = fastwc.count(write(text), tokenizer=path, chunk_size=1500)
     assert dict(found) == counts_of(path, [text])
+    assert bool(load(path).cuts_like) == (variant in DIVIDED)
 
 
 @both_paths
@@ -114,6 +133,8 @@ def test_tokens_serve_groups_documents_and_ngrams(kernel, route, own, write):
     each = [tokens_of(path, text) for text in texts]
     by_id = Counter((str(n), token) for n, tokens in enumerate(each) for token in tokens)
     assert {(n, t): c for n, t, c in fastwc.count(records, by="id", **options)} == by_id
+    lengths = [(str(n), 1, len(tokens), len(set(tokens))) for n, tokens in enumerate(each)]
+    assert list(fastwc.stats(records, by="id", **options)) == lengths
     held = Counter(token for tokens in each for token in set(tokens))
     assert dict(fastwc.count(records, doc_freq=True, **options)) == held
     triples = Counter(" ".join(ts[n : n + 3]) for ts in each for n in range(len(ts) - 2))
@@ -144,6 +165,14 @@ def test_a_file_that_is_no_tokenizer_gets_one_line(content, run, write):
     write(content, "t.json")
     said = run("count", "--tokenizer", "t.json", stdin="a").failure()
     assert said.startswith("t.json: is no tokenizer.json: ")
+
+
+def test_a_document_that_is_too_long_to_encode_whole_is_refused_with_the_cure(own, write):
+    path = write(json.dumps(json.loads(own) | VARIANTS["no pattern"]))
+    text = write((b"a" * 63 + b"\n") * ((1 << 20) + 100))
+    with pytest.raises(InputError, match=r'longer than the limit .* give document="line"'):
+        fastwc.count(text, tokenizer=path)
+    assert fastwc.count(text, tokenizer=path, document="line").total() % ((1 << 20) + 100) == 0
 
 
 def test_random_tokens_are_refused(own, write):

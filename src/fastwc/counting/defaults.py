@@ -4,7 +4,7 @@ This is the one place where the heads of the inputs are read before a count.
 """
 
 from fastwc.counting.backend import read_spec
-from fastwc.counting.corpus import TEXTS, Corpus, Files, Texts
+from fastwc.counting.corpus import TEXTS, Corpus, Files, FlowText, Texts
 from fastwc.counting.plan import reopens_standard_input
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
@@ -110,6 +110,11 @@ def _check_model(query: Query, corpus: Corpus) -> None:
         raise UsageError(
             "the saved counts were made with a tokenizer, which they do not hold; "
             "to count text with them, give `--tokenizer` again"
+        )
+    if isinstance(corpus, FlowText) and not corpus.spec.selectors and rule.document != "line":
+        raise UsageError(
+            "a flow's text is lines, but a model's tokens are cut from whole documents; "
+            "give `--document line`, or give the texts to count_texts"
         )
     picks_lines = selection.text_tests if corpus.spec.selectors else selection.line_tests
     if picks_lines and rule.document != "line":

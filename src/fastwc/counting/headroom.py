@@ -78,7 +78,7 @@ def headroom(memory: int, query: Query, plan: Plan, workload: Workload) -> Headr
 def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:
     rule, selection = query.rule, query.selection
     is_whole_line = rule.needs_lines or selection.picks_text
-    is_one_token = rule.cut == "lines" or (rule.cut == "space" and not is_whole_line)
+    is_one_token = rule.cut in ("lines", "tokenizer") or (rule.cut == "space" and not is_whole_line)
     refines_at_once = rule.ngram > 1 or (rule.rewrites and plan.tokens.in_order)
     steps = [
         (_STREAMED, "stream" in workload.kinds or workload.stored is None),

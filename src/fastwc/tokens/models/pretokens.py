@@ -17,7 +17,7 @@ PATTERNS = {
     "gpt2": r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+",
     "cl100k": (
         rf"{_SUFFIX}|{_SIGN}\p{{L}}+|\p{{N}}{{1,3}}"
-        r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+\z|\s*[\r\n]+|\s+(?!\S)|\s+"
+        r"| ?[^\s\p{L}\p{N}]+[\r\n]*|\s+(?![\s\S])|\s*[\r\n]+|\s+(?!\S)|\s+"
     ),
     "o200k": (
         f"{_SIGN}{_HEADS}*{_TAILS}+{_SUFFIX}?|{_SIGN}{_HEADS}+{_TAILS}*{_SUFFIX}?"

@@ -24,7 +24,7 @@ from fastwc.tokens.text import encode
 _FILE = "tokenizer.json"
 _MOST_BYTES = 1 << 28
 _HUB_NAME = r"\w[\w.-]*(/\w[\w.-]*)?"
-_OF_GPT4 = PATTERNS["cl100k"].replace(r"|\s+\z", "")  # Llama 3 has this one too.
+_OF_GPT4 = PATTERNS["cl100k"].replace(r"|\s+(?![\s\S])", "")  # Llama 3 has this one too.
 # For each pattern of a `Split`, the pattern whose safe cuts it shares.
 _CUT_LIKE = {
     **{pattern: name for name, pattern in PATTERNS.items()},

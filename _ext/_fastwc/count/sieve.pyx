@@ -123,8 +123,13 @@ cdef class Sieve(Sink):
     cdef int take(self, const uint8_t *text, const Span *spans, size_t count) except -1 nogil:
         cdef int64_t *tallies = <int64_t *>self._tallies.data
         cdef uint32_t places[BATCH]
-        self._locate(text, spans, count, places, self._tallies.data, sizeof(int64_t))
-        add_ones(tallies, places, count)
+        if self._by_prefix:
+            self._kernel.locate_prefixes(
+                &self._table, text, <const uint32_t *>spans, count, places, tallies
+            )
+        else:
+            self._locate(text, spans, count, places, self._tallies.data, sizeof(int64_t))
+            add_ones(tallies, places, count)
         return 0
 
     cdef int take_counted(
@@ -153,7 +158,7 @@ cdef class Sieve(Sink):
         cdef uint32_t hashes[BATCH]
         cdef Key keys[BATCH]
         if self._by_prefix:
-            self._kernel.locate_prefixes(&table, text, <const uint32_t *>spans, count, places)
+            self._kernel.locate_prefixes(&table, text, <const uint32_t *>spans, count, places, NULL)
             return
         cdef size_t found = self._kernel.make_keys(
             text, <const uint32_t *>spans, count, keys, longs

@@ -74,7 +74,7 @@ cdef extern from "kernels/kernel.h" nogil:
         ) noexcept nogil
         void (*locate_keys)(const SieveTable *, const Key *, size_t, uint32_t *) noexcept nogil
         void (*locate_prefixes)(
-            const SieveTable *, const uint8_t *, const uint32_t *, size_t, uint32_t *
+            const SieveTable *, const uint8_t *, const uint32_t *, size_t, uint32_t *, int64_t *
         ) noexcept nogil
         size_t (*cache_keys)(const KeyCache *, const Key *, size_t, CacheSlot *) noexcept nogil
         int (*is_ascii)(Text) noexcept nogil

@@ -185,10 +185,11 @@ static inline TARGET __m256i eight_slots(const __m256i *moves, __m256i hashes) {
     return _mm256_xor_si256(_mm256_srli_epi32(hashes, 32 - FEW_BITS), move);
 }
 
-/* Keys stay in pairs, as `two_keys` makes them, so their hashes come out in order. */
-static inline TARGET size_t locate_prefixes_wide(const SieveTable *table, const uint8_t *text,
-                                                 const uint32_t *edges, size_t count,
-                                                 uint32_t *places) {
+/* Keys stay in pairs, as `two_keys` makes them, so their hashes come out in order. While the
+ * vector units make the keys of one round, the idle scalar units count the round before. */
+static inline __attribute__((always_inline)) TARGET size_t
+locate_prefixes_wide(const SieveTable *table, const uint8_t *text, const uint32_t *edges,
+                     size_t count, uint32_t *places, int64_t *tallies, size_t *added) {
     __m256i bucket_shift = _mm256_set1_epi32(32 - table->bucket_bits), moves[2], pairs[WIDE / 2];
     for (int half = 0; half < 2; half++) {
         const __m128i *wide = (const void *)(table->moves + 16 * half);
@@ -204,7 +205,9 @@ static inline TARGET size_t locate_prefixes_wide(const SieveTable *table, const 
             for (int n = 0; n < 4; n++)
                 pairs[at / 2 + n] = four[n] = two_keys(text, edges + 2 * at, shapes, n);
             _mm256_storeu_si256((void *)&places[at], hashes_of_pairs(&table->salt, four));
+            if (tallies && done) add_ones(tallies, places - WIDE + at, 8);
         }
+        *added = done;
         for (int at = 0; at < WIDE; at += 8) {
             __m256i slots = eight_slots(moves, load((const void *)&places[at]));
             _mm256_storeu_si256((void *)&offsets[at], _mm256_slli_epi32(slots, 4));

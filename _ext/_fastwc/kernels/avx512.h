@@ -158,9 +158,11 @@ INLINE Words places_of(const SieveTable *table, Words hashes, Words slots, Words
     return (Words)_mm512_mask_mov_epi32((__m512i)slots, misses, (__m512i)buckets);
 }
 
-/* A word of each of the FEW candidates fills two vectors, so a permute is a look-up. */
+/* A word of each of the FEW candidates fills two vectors, so a permute is a look-up. The caller
+ * is left to count the tokens. */
 INLINE size_t locate_prefixes_wide(const SieveTable *table, const uint8_t *text,
-                                   const uint32_t *edges, size_t count, uint32_t *places) {
+                                   const uint32_t *edges, size_t count, uint32_t *places,
+                                   int64_t *tallies, size_t *added) {
     if (count < 16) return 0;
     Longs moves[2], words[4][2];
 #pragma GCC unroll 2

@@ -78,9 +78,10 @@ typedef struct {
     /* Writes the place of each key's tally. */
     void (*locate_keys)(const SieveTable *table, const Key *keys, size_t count, uint32_t *places);
     /* Writes those places straight from tokens, for a table of FEW slots with no long candidate.
-     * A long token is read only as far as its `prefix_key`, which chooses its bucket counter. */
+     * A long token is read only as far as its `prefix_key`, which chooses its bucket counter.
+     * Unless `tallies` is NULL, each token is also counted there. */
     void (*locate_prefixes)(const SieveTable *table, const uint8_t *text, const uint32_t *edges,
-                            size_t count, uint32_t *places);
+                            size_t count, uint32_t *places, int64_t *tallies);
     /* Counts keys, and returns how many slots it evicted. `evicted` needs room for `count` + 1. */
     size_t (*cache_keys)(const KeyCache *cache, const Key *keys, size_t count, CacheSlot *evicted);
     int (*is_ascii)(Text text);

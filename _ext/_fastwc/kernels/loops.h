@@ -187,16 +187,18 @@ static TARGET void locate_keys(const SieveTable *shared, const Key *keys, size_t
 }
 
 static TARGET void locate_prefixes(const SieveTable *shared, const uint8_t *text,
-                                   const uint32_t *edges, size_t count, uint32_t *places) {
+                                   const uint32_t *edges, size_t count, uint32_t *places,
+                                   int64_t *tallies) {
     const SieveTable table = *shared;
-    size_t done = 0;
+    size_t done = 0, added = 0;
 #ifdef WIDE
-    done = locate_prefixes_wide(&table, text, edges, count, places);
+    done = locate_prefixes_wide(&table, text, edges, count, places, tallies, &added);
 #endif
     for (; done < count; done++) {
         size_t size = edges[2 * done + 1] - edges[2 * done];
         places[done] = place_of(&table, prefix_key(text + edges[2 * done], size));
     }
+    if (tallies) add_ones(tallies, places + added, count - added);
 }
 
 /* Whether a key hits is hard to predict, so its slot is always copied out, and the copy is kept only

@@ -107,7 +107,9 @@ def _texts(value):
     return [] if value is None else [value if isinstance(value, str) else json.dumps(value)]
 
 
-def line_tokens(line, replace=(), lower=False, fold=False, stop_words=(), min_length=0, **cut):
+def line_tokens(
+    line, replace=(), mask=False, lower=False, fold=False, stop_words=(), min_length=0, **cut
+):
     """Return a line's tokens in order, with None for each one that is dropped."""
     stopped = {_normalised(word.strip(), cut.get("tokens")) for word in stop_words}
     case = folded if fold else str.lower if lower else str
@@ -118,10 +120,28 @@ def line_tokens(line, replace=(), lower=False, fold=False, stop_words=(), min_le
         for pattern, text in replace:
             token = re.sub(pattern, text, token)
         token = to_text(to_bytes(token))  # A token is its bytes.
-        token = case(token)
+        token = case(masked(token) if mask else token)
         dropped = (original and not token) or token in stopped or len(token) < min_length
         found.append(None if dropped else token)
     return found
+
+
+def masked(token):
+    kept, word, path, query = "", "", "", ""
+    for at, sign in enumerate(token):
+        rest, opened = token[at + 1 :], sum(map(query.count, "([")) - sum(map(query.count, ")]"))
+        if sign.isspace() or sign == '"':
+            word = path = query = ""
+        elif query and ((sign in ")]" and not opened) or (sign == "'" and word.count("'") % 2)):
+            path = query = ""
+        may_start = sign == "?" and rest[:1].strip().strip('"')
+        if query or (may_start and ("/" in path or re.match(r"[\w.%-]+=", rest, re.ASCII))):
+            query += sign
+        else:
+            kept, word, path = kept + sign, word + sign, path + sign
+    pieces = re.split(r"""([\s/=,;()\[\]"'])""", kept)
+    stays = [not re.search("[0-9]", piece) or piece[:-1].isalpha() for piece in pieces]
+    return "".join(piece if stay else "*" for piece, stay in zip(pieces, stays, strict=True))
 
 
 def folded(token):

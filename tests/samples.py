@@ -133,6 +133,7 @@ def options(random):
         "ngram": random.randint(2, 4),
         "k": random.randint(0, 8),
         "min_count": 2,
+        "mask": True,
     }
     chosen = cut(random) | {name: step for name, step in steps.items() if random.random() < 0.25}
     if "field" in chosen or chosen.get("tokens") == "lines":

@@ -23,7 +23,7 @@ NO_WORKING_FOLDER = "the working folder has been deleted"
 STEP_NOTE = "In the flow's step "  # begins the note on an exception of a user's function
 
 _MARK = r"`(?P<flag>-k|--[a-z][a-z-]*)(?: (?P<value>[^`\s]+))?`"
-_SWITCHES = "by_file doc_freq fold force gitignore header lower progress quoted skip_binary"
+_SWITCHES = "by_file doc_freq fold force gitignore header lower mask progress quoted skip_binary"
 _SWITCHES += " skip_invalid strip_ansi verbose"
 
 # A task on a cluster sets this to send its warnings to the caller. It shares its process with

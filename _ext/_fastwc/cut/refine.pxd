@@ -12,7 +12,7 @@ cdef extern from *:
 
 
 cdef class Refiner:
-    cdef object _refine_span, _segment, _fold, _ends_clause
+    cdef object _mask, _refine_span, _segment, _fold, _ends_clause
     cdef DropRule _drop_rule
     cdef Buffer _newer_letters  # the first and the last code point of each range, in order
     cdef bint _replaces, _lower, _words

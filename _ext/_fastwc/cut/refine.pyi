@@ -12,6 +12,7 @@ class Refiner:
         segment: Callable[[bytes], tuple[bytes, Iterable[Sized]]] | None,
         newer_letters: Iterable[tuple[int, int]] = (),
         fold: Callable[[str], str] | None = None,
+        mask: Callable[[bytes], bytes] | None = None,
     ) -> None: ...
     def refine_rows(self, rows: Rows) -> Rows: ...
 

@@ -22,16 +22,16 @@ cdef enum:
 
 
 cdef class Refiner:
-    def __init__(self, rule, refine_span, segment, newer_letters=(), fold=None):
+    def __init__(self, rule, refine_span, segment, newer_letters=(), fold=None, mask=None):
         """`refine_span` takes a span as `str`, and gives its tokens, with None for each dropped.
 
         `segment`, if the rule has words or graphemes, takes lines of text. It gives them normalised,
         and their segments in turn. `newer_letters` are the ranges of letters that Python may not know.
-        `fold` is a quicker twin of the rule's own function.
+        `fold` is a quicker twin of the rule's own function, and `mask` masks lines of bytes.
         """
         self._refine_span, self._segment, self._fold = refine_span, segment, fold or rule.fold_function
         self._replaces, self._words = bool(rule.replace), rule.cut == "words"
-        self._lower = rule.folds_case
+        self._lower, self._mask = rule.folds_case, mask
         self._ends_clause = rule.clause_test
         self._drop_rule = DropRule(rule.stop_words, rule.min_length)
         self._newer_letters = Buffer()
@@ -104,7 +104,7 @@ cdef class Refiner:
     cdef bint _is_ascii_graphemes(self, Row span) noexcept:
         cdef uint8_t bits = 0
         cdef size_t i
-        if self._segment is None or self._words or self._replaces:
+        if self._segment is None or self._words or self._replaces or self._mask is not None:
             return False
         for i in range(span.size):
             bits |= span.token[i]
@@ -137,7 +137,7 @@ cdef class Refiner:
         return False
 
     cdef bytes _transformed(self, bytes lines):
-        """Return the lines folded. Words or graphemes each end with a tab, which no span holds."""
+        """Return the lines masked and folded. Words or graphemes each end with a tab, which no span holds."""
         cdef Buffer cut
         cdef const uint8_t *at
         cdef size_t size
@@ -157,6 +157,8 @@ cdef class Refiner:
                     append(cut, <const char *>b"\t", 1)  # An empty word is dropped, and so a break.
                 at += size
             lines = bytes(cut)
+        if self._mask is not None:
+            lines = self._mask(lines)
         if not self._lower:
             return lines
         return self._fold(lines.decode("utf-8", "surrogateescape")).encode("utf-8", "surrogateescape")

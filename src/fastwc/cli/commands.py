@@ -33,7 +33,7 @@ def top(
 
     fastwc top10 big.txt
     fastwc top20 books/ --tokens words --lower --stop-words english
-    fastwc top10 auth.log --field 6- --replace '\\d+' N
+    fastwc top10 auth.log --field 6- --mask
     fastwc top10 --field 7 --every 2
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
     fastwc top3 access.log --records access --field path --by status

@@ -43,6 +43,7 @@ def _why_empty(query: Query, answer: Answer) -> str | None:
         f"`--{rule.cut}`": rule.cut in ("field", "pattern"),
         "`--tokens words`": rule.cut == "words",
         "`--replace`": rule.replace,
+        "`--mask`": rule.mask,
         "`--transform`": rule.transform,
         "`--stop-words`": rule.stop_words,
         "`--min-length`": rule.min_length > 1,

@@ -79,8 +79,8 @@ class TokenPlan(NamedTuple):
     unit: Literal["text", "records", "documents"]  # what a map task takes apart
     cutter: Literal["values", "lines", "field", "pattern", "ascii", "spaces", "model"]
     lowers: bool  # whether the kernels fold the case of ASCII spans
-    # What `--replace` is natively applied to: a summary's columns, each span as it is cut, or each
-    # distinct span once it is counted. It is empty if the refiner does that, or no one need.
+    # What `--replace` and `--mask` are natively applied to: a summary's columns, each span as it is
+    # cut, or each distinct span once it is counted. It is empty if that is left to the refiner.
     replaces: Literal["columns", "spans", "rows", ""]
     refines_all: bool  # whether the kernels can finish no span
     in_order: bool  # whether tokens must stay beside their neighbours, or with their record
@@ -266,8 +266,8 @@ def plan_tokens(query: Query, in_order: bool = False) -> TokenPlan:
     replaces = _what_is_replaced(query, values)
     spans = rule.before_transform
     if replaces in ("columns", "spans"):
-        spans = spans._replace(replace=())
-    refines_all = spans.cut in ("graphemes", "tokenizer") or bool(spans.replace)
+        spans = spans._replace(replace=(), mask=False)
+    refines_all = spans.cut in ("graphemes", "tokenizer") or bool(spans.replace) or spans.mask
     if rule.ngram > 1 and spans.cut not in ("space", "words"):
         refines_all = spans.rewrites
     lowers = rule.folds_case and not refines_all
@@ -300,15 +300,22 @@ def _keeps_order(query: Query) -> bool:
 
 def _what_is_replaced(query: Query, of_values: bool) -> Literal["columns", "spans", "rows", ""]:
     """Lines and fields seldom repeat until they are replaced, so that comes before counting."""
-    if not query.is_native or not query.rule.replace:
+    rule = query.rule
+    if not query.is_native or not (rule.replace or rule.mask):
         return ""
     from fastwc import regex
 
-    if not regex.replaces_natively(query.rule):
+    if rule.replace and not regex.replaces_natively(rule):
         return ""
     if of_values and query.selection.keeps_records_apart:
         return "columns"
-    return "spans" if query.rule.cut in ("lines", "field") else "rows"
+    if rule.cut in ("lines", "field"):
+        return "spans"
+    if rule.replace:
+        return "rows"
+    # A mask costs less than counting the ids that it hides, but a cutter may fold as it cuts.
+    is_alone = rule.cut in ("space", "pattern") and not rule.folds_case
+    return "spans" if is_alone and not _keeps_order(query) else ""
 
 
 def must_stay_in_caller(query: Query) -> bool:

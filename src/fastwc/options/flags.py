@@ -132,6 +132,7 @@ def _add_rule(parser: ArgumentParser) -> None:
         action="append",
         help="rewrite each token, as re.sub does; repeats",
     )
+    add("--mask", action="store_true", help="write * for numbers and ids, and drop URLs' queries")
     add("--lower", action="store_true", help="fold each token to lower case")
     add("--fold", action="store_true", help="also fold ß, ligatures, soft hyphens (NFKC_Casefold)")
     once("--transform", metavar="MODULE:NAME", help="your function of each distinct token")

@@ -42,6 +42,7 @@ _STEPS = {
         "group",
     ),
     ("replace",): ("replace",),
+    ("mask",): ("mask",),
     ("lower", "fold"): ("lower", "fold"),
     ("transform",): ("transform",),
     ("stop_words",): ("stop_words",),

@@ -1,8 +1,9 @@
-"""`--replace`, applied to a batch of tokens at a time, as the lines of one text."""
+"""`--replace` and `--mask`, applied to a batch of tokens at a time, as the lines of one text."""
 
 import re
 from collections.abc import Sequence
 
+from _fastwc.cut.masking import Masker
 from _fastwc.cut.scan import Kernel
 from _fastwc.cut.sink import Sink
 from _fastwc.regex.finder import SearchError
@@ -49,11 +50,13 @@ def route_of(pattern: str, replacement: str) -> Route:
 
 
 class Replacer:
-    """The steps of `--replace`, each of which must have a route with a matcher."""
+    """The steps of `--replace`, each of which must have a route with a matcher, then `--mask`."""
 
-    def __init__(self, replacements: Sequence[tuple[str, str]], kernel: Kernel) -> None:
+    def __init__(
+        self, replacements: Sequence[tuple[str, str]], kernel: Kernel, masks: bool = False
+    ) -> None:
         self._steps = [_Step(pattern, text, kernel) for pattern, text in replacements]
-        self._kernel = kernel
+        self._kernel, self._masker = kernel, Masker(kernel) if masks else None
 
     def before(self, sink: Sink, with_line_ends: bool = False) -> Sink:
         """Return a sink that passes tokens on, replaced. Those that are emptied are dropped.
@@ -78,16 +81,19 @@ class Replacer:
         text = decode(token)
         for step in self._steps:
             text = re.sub(step.pattern, step.replacement, text)
-        return encode(text)
+        return bytes(self._masked(encode(text)))
 
     def replace_lines(self, block: Bytes) -> Bytes:
         """Replace in tokens that each end a line. Every line stays, even if it is emptied."""
         if len(self._steps) > 1 and not is_utf8(block):
             # Stray bytes that one step brings together must stay stray for the next.
-            return _replace_by_re(block, self._steps)
+            return self._masked(_replace_by_re(block, self._steps))
         for step in self._steps:
             block = step.apply(block)
-        return block
+        return self._masked(block)
+
+    def _masked(self, text: Bytes) -> Bytes:
+        return self._masker.mask(text) if self._masker else text
 
 
 class _Step:

@@ -30,6 +30,7 @@ class RuleOptions(TypedDict, total=False):
     pattern: Regex | None
     group: int | str | Sequence[int | str] | None
     replace: tuple[Regex, str] | Sequence[tuple[Regex, str]] | Mapping[str, str] | None
+    mask: bool
     lower: bool
     fold: bool
     transform: str | Callable[[str], str | Sequence[str] | None] | None
@@ -65,6 +66,7 @@ class Rule(NamedTuple):
     joint: str = " "  # of an n-gram's tokens; only `phrases` has another, and never saves it
     special: tuple[str, ...] = ()  # sorted
     tokenizer: str = ""  # a file's digest; a `Tokenizer`, if the file is there too
+    mask: bool = False  # It follows `replace`.
 
     @property
     def is_of_model(self) -> bool:
@@ -158,7 +160,7 @@ class Rule(NamedTuple):
     def rewrites(self) -> bool:
         """Whether a span of the text can become other tokens than itself."""
         segments = self.cut in ("words", "graphemes", "tokenizer")
-        return segments or bool(self.replace or self.transform) or self.folds_case
+        return segments or bool(self.replace or self.mask or self.transform) or self.folds_case
 
     @property
     def refines(self) -> bool:
@@ -183,6 +185,7 @@ def make_rule(
     pattern: Any = None,
     group: Any = None,
     replace: Any = None,
+    mask: Any = False,
     lower: Any = False,
     fold: Any = False,
     transform: Any = None,
@@ -208,7 +211,7 @@ def make_rule(
     for name, (kind, known) in kinds.items():
         if kind not in (None, *known):
             raise UsageError(f"{name} must be one of {', '.join(known)}, not {kind!r}")
-    check_switches(quoted=quoted, lower=lower, fold=fold, doc_freq=doc_freq)
+    check_switches(quoted=quoted, mask=mask, lower=lower, fold=fold, doc_freq=doc_freq)
     if field is None and (delimiter is not None or quoted):
         raise UsageError(f"`--{'quoted' if quoted else 'delimiter'}` needs `--field`")
     if pattern is None and group is not None:
@@ -220,6 +223,7 @@ def make_rule(
         quoted=bool(quoted),
         pattern="" if pattern is None else patterns.as_text("pattern", pattern),
         replace=() if replace is None else patterns.parse_replacements(replace),
+        mask=bool(mask),
         lower=bool(lower) and not fold,
         fold=bool(fold),
         min_length=0 if min_length is None else whole_number("min_length", min_length, 0),
@@ -251,7 +255,7 @@ def cut_of_entries(rule: Rule) -> stop_lists.Cut | None:
     """Return the rule's cut, to check a list's entries with; None if any text can be a token."""
     if rule.replace or rule.transform or rule.group or rule.cut in ("lines", "field"):
         return None
-    if rule.is_of_model:
+    if rule.is_of_model or rule.mask:
         return None
     if rule.cut == "pattern":
         return patterns.matcher(rule.pattern, rule.group)

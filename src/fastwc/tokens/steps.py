@@ -11,7 +11,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache, partial
 
-from fastwc.tokens import fields, patterns, segments
+from fastwc.tokens import fields, masking, patterns, segments
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode
 
@@ -54,6 +54,8 @@ def refiner(rule: Rule) -> Callable[[str], list[str | None]]:
                 token = substitute(token)
             if not token.isascii():  # Invalid bytes that are now adjacent may form valid UTF-8.
                 token = decode(encode(token))
+        if rule.mask:
+            token = masking.mask(token)
         if fold:
             token = fold(token)
         if not token and not was_empty:

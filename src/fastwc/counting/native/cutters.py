@@ -81,7 +81,7 @@ def in_order(plan: TokenPlan, sink: Sink, seed: int, memory: int, wrap: Wrap = _
 
         memory //= 2
         sink = Lexicon(Transformer(plan.rule), sink, seed, memory)
-    lexicon = Lexicon(_refiner(rule), sink, seed, memory) if rule.rewrites else Sink()
+    lexicon = Lexicon(_refiner(rule, plan.kernel), sink, seed, memory) if rule.rewrites else Sink()
     return _chain(plan, sink, lexicon, wrap)
 
 
@@ -125,23 +125,24 @@ def row_steps(plan: TokenPlan) -> list[Callable[[Rows], Rows]]:
     """Make the functions that turn counted spans into tokens, one after the other."""
     rule = plan.span_rule
     if plan.replaces != "rows":
-        return [_refiner(rule).refine_rows]
-    before, after = Rule(rule.cut), rule._replace(cut="space", replace=())
+        return [_refiner(rule, plan.kernel).refine_rows]
+    before, after = Rule(rule.cut), rule._replace(cut="space", replace=(), mask=False)
     steps: list[Callable[[Rows], Rows]] = [replacer(plan).replace_rows]
     if before.refines:
-        steps.insert(0, _refiner(before).refine_rows)
+        steps.insert(0, _refiner(before, plan.kernel).refine_rows)
     if after.refines:
-        steps.append(_refiner(after).refine_rows)
+        steps.append(_refiner(after, plan.kernel).refine_rows)
     return steps
 
 
 def replacer(plan: TokenPlan) -> "Replacer":
     from fastwc import regex
 
-    return regex.Replacer(plan.rule.replace, Kernel(plan.kernel))
+    return regex.Replacer(plan.rule.replace, Kernel(plan.kernel), plan.rule.mask)
 
 
-def _refiner(rule: Rule) -> "Refiner":
+def _refiner(rule: Rule, kernel: str) -> "Refiner":
+    from _fastwc.cut.masking import Masker
     from _fastwc.cut.refine import Refiner, Translator
     from fastwc.tokens import normal_forms, segments, steps
 
@@ -151,7 +152,8 @@ def _refiner(rule: Rule) -> "Refiner":
         return Encoder(rule)
     segment, translate = segments.batch_segmenter(rule.cut), Translator(normal_forms.MAPPING)
     fold = partial(normal_forms.fold, translate=translate) if rule.fold else None
-    return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS, fold)
+    mask = Masker(Kernel(kernel)).mask if rule.mask else None
+    return Refiner(rule, steps.refiner(rule), segment, segments.NEWER_LETTERS, fold, mask)
 
 
 def _cutter(plan: TokenPlan, kernel: Kernel, aside: Sink) -> Cutter:

@@ -26,6 +26,7 @@ _ADDED: dict[str, Any] = {
     "doc_freq": False,
     "special": (),
     "tokenizer": "",
+    "mask": False,
 }
 
 

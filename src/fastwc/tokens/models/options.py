@@ -17,7 +17,7 @@ def members(steps: dict[str, Any], tokenizer: Any, special: Any, within: Any) ->
         raise UsageError("`--special` needs `--tokens gpt2`, `cl100k` or `o200k`")
     if cut == "tokenizer":
         option, cause = "`--tokenizer`", "its file says how text is changed"
-        refused = {name: steps[name] for name in ("lower", "fold", "replace")}
+        refused = {name: steps[name] for name in ("lower", "fold", "replace", "mask")}
     else:
         option, cause = f"`--tokens {cut}`", "pre-tokens hold spaces"
         refused = {"ngram": has_ngrams, "stop_words": steps["stop_words"] is not None}

@@ -1,0 +1,6 @@
+from _fastwc.cut.scan import Kernel
+from fastwc.tokens.text import Bytes
+
+class Masker:
+    def __init__(self, kernel: Kernel) -> None: ...
+    def mask(self, block: Bytes) -> bytes: ...

@@ -1,4 +1,4 @@
-"""The readers of CSV, JSON, logfmt and access logs, against their grammars in plain Python.
+"""The readers of CSV, JSON and logs, against their grammars in plain Python.
 
 An input is a byte each for the format, the job and the kernel, and then the text. The parser is
 given the text in an allocation of just its size, or before stale bytes. A whole count tries
@@ -20,6 +20,7 @@ FILES = {
     "json": b'[{"a":"elm ]","b":1.5},\n {"a":["oak\\"",false],"b":20,"c":{"d":[]}}]',
     "logfmt": b'a=elm b=1.5 c\nb=-2e3 a="oak \\"x\\"\\n"\n',
     "access": b'::1 - u [10/Oct/2000:13:55:36 -0700] "GET /a?b HTTP/1.1" 200 15 "r" "x \\"y\\""\n',
+    "syslog": b'Mar  4 10:00:00 gate sshd[15]: a b\n<34>1 - gate su 7 - [x a="1"] c\n',
 }
 ODD_CSV = [
     b'# c\na,b\nelm,"x\noak,2\n# d\n"ash",3\n',
@@ -49,7 +50,9 @@ def check(data):
     compare(Kernel(kernel), grammar, text + end, pick([on_heap, before_stale], len(text)))
     if now_and_then(data):
         format = name.partition("-")[0]
-        columns = ("path", "bytes") if format == "access" else ("a", "b")
+        columns = {"access": ("path", "bytes"), "syslog": ("message", "pid")}.get(
+            format, ("a", "b")
+        )
         options = {"records": format, **pick(jobs(*columns), job)}
         # In several tasks, which of two invalid records is reported first is left to chance.
         run = {"chunk_size": job // 2} if job > 128 and "skip_invalid" in options else {}

@@ -15,7 +15,8 @@ from fastwc.inputs.records.csv.grammar import CsvGrammar
 from fastwc.inputs.records.csv.row_ends import Dialect
 from fastwc.inputs.records.json import framing
 from fastwc.inputs.records.json.grammar import JsonGrammar
-from fastwc.inputs.records.logs import access
+from fastwc.inputs.records.json.prefixed import PrefixedGrammar
+from fastwc.inputs.records.logs import access, syslog
 from fastwc.inputs.records.logs.logfmt import LogfmtGrammar
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values.types import Number
@@ -44,6 +45,26 @@ SAMPLES = {
     "jsonl-journal": (
         JsonGrammar(["a", "b.c"], is_framed=False, is_journal=True),
         b'{"a":[101, 0,255],"b":{"c":[10]},"d":[1]}',
+        b"\n",
+    ),
+    "jsonl-held": (
+        JsonGrammar(["a", "a.b", "a.c.d", "a.c.e", "f.b"], False, {"a": True, "a.c": True}),
+        rb'{"a":" {\"b\":\"\\n\",\"c\":[{\"d\":1},{\"e\":2}]}\n","f":["{\"b\":3}","[b]"]}',
+        b"\n",
+    ),
+    "jsonl-prefixed": (
+        PrefixedGrammar(["a", "b"], is_framed=False),
+        b'1 stdout P {"a":"x \r\n2 stdout P y",\n3 stdout F "b":1}\n[pod/a/b] 4 {"a":2}',
+        b"\n",
+    ),
+    "syslog": (
+        syslog.SyslogGrammar(syslog.COLUMNS),
+        b"<3>Mar  4 01:02:03.5 h a[1]: b: c\nMar 14 01:02:03 a: \n2026-03-01T01:02:03Z h a[12] b",
+        b"\n",
+    ),
+    "syslog-5424": (
+        syslog.SyslogGrammar(syslog.COLUMNS),
+        b'<3>1 2026-03-01T01:02:03Z h a 1 - [x a="\\"]"][y] \xef\xbb\xbfm\n1 - - - - i -',
         b"\n",
     ),
     "csv": (CsvGrammar(Dialect(b","), [b"a", b"b", b""], CELLS), b'a, "b""\n,",c"', b"\r"),

@@ -5,17 +5,17 @@ Each method that reads a piece of JSON returns the offset after it, or 0 to decl
 
 cimport cython
 from libc.stdint cimport uint8_t, uint64_t
-from libc.string cimport memcpy, memmove
+from libc.string cimport memchr, memcpy, memmove
 
 from _fastwc.records.batch cimport (
     LIST, NUMBER, TEXT, Value, add_record, item_count, text_from,
 )
-from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.buffers cimport Buffer, View, append, room, unlikely
 from _fastwc.formats.escapes cimport append_escape, escape_size
 from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
 from _fastwc.formats.unnesting cimport Rows, Unnester
 from _fastwc.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
-from _fastwc.cut.scan cimport Kernel, text_of
+from _fastwc.cut.scan cimport Kernel, Text, text_of
 
 cdef enum:
     DEEPEST = 64
@@ -32,6 +32,7 @@ cdef struct Node:
     bint unnests, gives_records  # whether a list here gives rows, and whether each is a record
     uint64_t reaches  # a bit for each column at or below it, modulo 64
     size_t first_key, end_key  # the keys that lead on from it
+    size_t seen_in  # where the last object with a key for it starts, if there are over 64 columns
     uint64_t key_sizes  # a bit for the size of each of those, modulo 64
 
 
@@ -52,6 +53,8 @@ cdef class JsonParser(Parser):
     cdef Unnester _unnester
     cdef Rows _rows  # what the unnested lists of that record or element have given so far
     cdef size_t _unnested  # how many such lists are open
+    cdef Buffer _held  # the JSON that a string holds, while that is read
+    cdef Marks _held_stops
     cdef bint _spans_lines, _has_lists, _is_journal
 
     def __cinit__(
@@ -60,6 +63,7 @@ cdef class JsonParser(Parser):
         cdef Node node
         cdef size_t target
         self.stops = Marks(kernel, b'"\\', controls=True)
+        self._held, self._held_stops = Buffer(), Marks(kernel, b'"\\', controls=True)
         if separator:
             self.terminators[0] = self.terminators[1] = separator[0]
             self._spans_lines = True
@@ -75,6 +79,7 @@ cdef class JsonParser(Parser):
             node.verbatim = NO_COLUMN if verbatim is None else verbatim
             node.unnests, node.gives_records = gives_records is not None, bool(gives_records)
             node.reaches, node.key_sizes = _bits(reached), _bits(map(len, edges))
+            node.seen_in = 0
             node.first_key, node.end_key = len(keys), len(keys) + len(edges)
             append(self._nodes, &node, sizeof(Node))
             for key, target in edges.items():
@@ -184,7 +189,8 @@ cdef class JsonParser(Parser):
         cdef const uint8_t *text = self.text.data
         cdef const Node *child = NULL
         cdef uint64_t reached = 0
-        cdef size_t key, value
+        cdef size_t key, value, start = at + 1
+        cdef bint has_dots = False
         at = self._after_spaces(at + 1)
         if text[at] == b"}":
             return at + 1
@@ -201,7 +207,12 @@ cdef class JsonParser(Parser):
                     return 0
                 child = self._follow(node, self._key.data, self._key.size) if node else NULL
             if child:
-                if child.reaches & reached:  # Two keys may give the same column.
+                if unlikely(self.batch.width > 64):  # Columns share bits, so the keys must tell.
+                    has_dots |= _may_have_dot(text + key, at - key)
+                    if child.seen_in == start or has_dots and child.reaches & reached:
+                        return 0
+                    (<Node *>child).seen_in = start
+                elif child.reaches & reached:  # Two keys may give the same column.
                     return 0
                 reached |= child.reaches
             at = self._after_spaces(at)
@@ -272,7 +283,7 @@ cdef class JsonParser(Parser):
                 if self.text.data[at] == b"{":
                     at = self._object(at, node, depth + 1, False)
                 else:
-                    at = self._scalar(at, NULL, False)
+                    at = self._scalar(at, node, False)
                 if self._has_lists:
                     self._gather_lists(at != 0)
                 self._unnester.add_element(rows, self._values, self._rows, node.gives_records)
@@ -294,7 +305,7 @@ cdef class JsonParser(Parser):
             if (<const Node *>self._nodes.data).verbatim != NO_COLUMN:
                 return 0
             if node:
-                if not wanted or listed or node.verbatim != NO_COLUMN:
+                if not wanted or listed or node.verbatim != NO_COLUMN or node.key_sizes:
                     return 0
                 return self._bytes(at, node.column)
         if node != NULL and node.unnests:
@@ -322,11 +333,41 @@ cdef class JsonParser(Parser):
                 return at + 1 if text[at] == b"]" else 0
 
     cdef inline Py_ssize_t _scalar(self, size_t at, const Node *node, bint listed) except -1 nogil:
+        cdef size_t end
+        if node != NULL and unlikely(node.key_sizes != 0) and self.text.data[at] == b'"':
+            end = self._descend(at, node, listed)
+            if not end or node.column == NO_COLUMN:
+                return end
         if node != NULL and node.column != NO_COLUMN:
             return self._take(at, node.column, listed)
         if self.text.data[at] == b'"':
             return self._string(at)
         return _after_number(self.text.data, at) or _after_word(self.text.data, at)
+
+    cdef Py_ssize_t _descend(self, size_t at, const Node *node, bint listed) except -1 nogil:
+        """Read the object that a string may hold, as if it stood in the string's place."""
+        cdef Text outer = self.text
+        cdef const uint8_t *outer_marks = self.marks
+        cdef bint spans_lines = self._spans_lines, is_journal = self._is_journal
+        cdef size_t first = 0
+        if outer.data == self._held.data:  # Python reads a string within such a string.
+            return 0
+        self._held.size = 0
+        cdef size_t end = self._copy_string(at, self._held)
+        room(self._held, 1)[0] = 0  # No scan passes this.
+        while self._held.data[first] in b" \t\r\n[":
+            first += 1
+        if not end or self._held.data[first] != b"{":
+            return end
+        self.text = Text(self._held.data, self._held.size + 1, self._held.size + 1)
+        self.marks = self._held_stops.mark(self.text)
+        self._spans_lines, self._is_journal = True, False
+        at = self._object(first, node, 0, listed) if self._after_spaces(0) == first else 0
+        if not at or self._after_spaces(at) != self._held.size:
+            end = 0
+        self.text, self.marks = outer, outer_marks
+        self._spans_lines, self._is_journal = spans_lines, is_journal
+        return end
 
     cdef inline size_t _string(self, size_t at) noexcept nogil:
         at = next_mark(self.marks, at + 1)
@@ -422,6 +463,10 @@ cdef inline int _move(Buffer items, Buffer to, bint is_kept) except -1 nogil:
         append(to, items.data, items.size)
     items.size = 0
     return 0
+
+
+cdef inline bint _may_have_dot(const uint8_t *key, size_t size) noexcept nogil:
+    return memchr(key, b".", size) != NULL or memchr(key, b"\\", size) != NULL
 
 
 def _bits(numbers):

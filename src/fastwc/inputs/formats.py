@@ -142,6 +142,8 @@ _ROWS = (
     _records("jsonl", "JSON Lines", "json.reader:JsonReader", ".jsonl .ndjson"),
     _records("json", "a JSON document", "json.reader:JsonReader", ".json", "none"),
     _records("access", "an access log", "logs.access:AccessReader"),
+    _records("syslog", "syslog", "logs.syslog:SyslogReader"),
+    _records("prefixed", "JSON Lines after a prefix", "json.prefixed:PrefixedReader"),
     _records("logfmt", "logfmt", "logs.logfmt:LogfmtReader"),
     _records("csv", "CSV", "csv.reader:CsvReader", ".csv .tsv", "rows"),
     _records("pattern", "the lines that `--parse` matches", "logs.pattern:PatternReader"),
@@ -151,11 +153,12 @@ _ROWS = (
     Format("html", "a web page", "text", suffixes=(".html", ".htm", ".xhtml"), cure=_OF_PAGE),
 )
 FORMATS = {row.name: row for row in (TEXT, *_ROWS)}
+_IMPLIED = ("pattern", "prefixed", "arrow-stream")  # Other options and formats lead to these.
 # These are the choices of `--records`.
 RECORD_FORMATS = tuple(
     row.name
     for row in (*_ROWS, TEXT)
-    if row.reader and row.kind in ("text", "table") and row.name not in ("pattern", "arrow-stream")
+    if row.reader and row.kind in ("text", "table") and row.name not in _IMPLIED
 )
 
 _SIGNED = [row for row in _ROWS if row.starts or row.test]

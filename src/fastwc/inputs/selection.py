@@ -27,7 +27,10 @@ class FileOptions(TypedDict, total=False):
 class SelectOptions(FileOptions, total=False):
     encoding: str | None
     strip_ansi: bool
-    records: Literal["csv", "jsonl", "json", "logfmt", "access", "parquet", "arrow", "text"] | None
+    records: (
+        Literal["csv", "jsonl", "json", "logfmt", "access", "syslog", "parquet", "arrow", "text"]
+        | None
+    )
     parse: Regex | None
     header: bool | None
     skip_invalid: bool

@@ -76,7 +76,7 @@ def add_selection(parser: ArgumentParser) -> None:
     once(
         "--records",
         metavar="FORMAT",
-        help="csv, jsonl, json, logfmt, access, parquet, arrow, or text for plain lines "
+        help="csv, jsonl, json, logfmt, access, syslog, parquet, arrow, or text for plain lines "
         "(default: what each file is)",
     )
     once("--parse", metavar="RE", help="make a record of each line; named groups are its columns")

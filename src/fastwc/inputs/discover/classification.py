@@ -66,7 +66,7 @@ def _classify(
 def _has_bare_records(sources: Sequence[Source], selection: Selection, judge: Judge) -> bool:
     """Whether any are records that a person would not read as lines, as they would a log's."""
     if selection.parse or selection.records:
-        return selection.records not in (None, "access", "logfmt")
+        return selection.records not in (None, "access", "logfmt", "syslog")
     is_csv = selection.header is not None or selection.is_quoted_table
     return is_csv or any(map(judge, unbundled(sources)))
 

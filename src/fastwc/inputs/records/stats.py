@@ -10,7 +10,7 @@ from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (
     "has no columns that fastwc knows by itself; name its format with `--records` "
-    "(csv, jsonl, json, logfmt or access), or its columns with `--parse`"
+    "(csv, jsonl, json, logfmt, access or syslog), or its columns with `--parse`"
 )
 _MOST_COLUMNS_SHOWN = 50
 

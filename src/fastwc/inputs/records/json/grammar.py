@@ -14,7 +14,7 @@ from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.records.binding import ORIGIN, Verbatim
-from fastwc.inputs.records.grammar import Grammar
+from fastwc.inputs.records.grammar import Grammar, NativeParser
 from fastwc.inputs.records.json.framing import SEPARATOR, UNCLOSED, may_hide_records
 from fastwc.inputs.records.rejections import InvalidRecord, RecordTooLong
 from fastwc.inputs.records.values.types import Number, Row, Value, text_bytes
@@ -22,7 +22,6 @@ from fastwc.tokens.text import Bytes, decode
 
 if TYPE_CHECKING:
     from _fastwc.cut.scan import Kernel
-    from _fastwc.formats.parser import Parser
 
 DEEPEST = 256
 ABSENT: Any = object()
@@ -35,6 +34,8 @@ _FRAME = re.compile(b"[^%s]+" % SEPARATOR)
 _OBJECT_LINE = re.compile(rb"\{[^\r\n]*")
 _ARRAY_OF_OBJECTS = re.compile(rb"\[\s*\{")
 _SPACES = re.compile(rb"[ \t\r\n]*")
+_HOLDS_OBJECTS = re.compile(r"[ \t\r\n\[]*\{")
+_DOCKER_PART = 1 << 14  # Docker writes a longer line as several records.
 _STRING_OR_BRACKET = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|([\[\]{}])')
 
 
@@ -43,6 +44,12 @@ def _number(text: str) -> Number:
 
 
 _decode = json.JSONDecoder(parse_int=_number, parse_float=_number, parse_constant=_number).decode
+
+
+class _Embedding(str):
+    """A string that holds JSON, in which a list has been unnested."""
+
+    held: Any
 
 
 class JsonGrammar(Grammar):
@@ -95,6 +102,9 @@ class JsonGrammar(Grammar):
 
         Each has the numbers of those of its elements that are records of their own.
         """
+        if isinstance(node, str) and place is not None:
+            inner_copies = self._unnested(_held(node, _decode), place)
+            return [(origin, _embedding(node, copy)) for origin, copy in inner_copies]
         if isinstance(node, list) and place is not None:
             return [
                 ((number, *origin) if self._lists[place] else origin, copy)
@@ -108,11 +118,15 @@ class JsonGrammar(Grammar):
                 copies = [(a + b, {**copy, key: member}) for (a, copy), (b, member) in pairs]
         return copies
 
+    def names(self, text: bytes) -> list[str]:
+        """Return the dotted names of the values in one span."""
+        return names_in(text)
+
     def first_byte(self, block: Bytes, start: int) -> int:
         spaces = _SPACES.match(block, start)
         return spaces.end() if spaces and self._is_framed else start
 
-    def native_parser(self, kernel: Kernel) -> Parser:
+    def native_parser(self, kernel: Kernel) -> NativeParser:
         from _fastwc.formats.json import JsonParser
 
         nodes, separator = _nodes(self._names, self._lists), SEPARATOR if self._is_framed else b""
@@ -128,27 +142,52 @@ def value_at(node: Any, name: str) -> Value:
     >>> value_at({"a": [{"b": "x"}, {"b": "y"}]}, "a.b"), value_at({"a.b": "x", "a": {}}, "a.b")
     ([b'x', b'y'], b'x')
     """
-    member = member_at(node, name, ABSENT)
+    member = member_at(node, name, ABSENT, _decode)
     return None if member is ABSENT else _value(member)
 
 
-def member_at(node: Any, name: str, default: Any = None) -> Any:
+def member_at(
+    node: Any, name: str, default: Any = None, parse: Callable[[str], Any] = json.loads
+) -> Any:
     """Follow a column's name into a record. Dots descend, unless a key has that very name.
+
+    They also descend into a string that holds JSON, which `parse` then reads.
 
     >>> member_at({"a": [{"b": 1}, {}, {"b": [2]}]}, "a.b")
     [1, None, [2]]
     """
     if isinstance(node, list):
-        found = [member_at(element, name, ABSENT) for element in node]
+        found = [member_at(element, name, ABSENT, parse) for element in node]
         if any(value is not ABSENT for value in found):
             return [None if value is ABSENT else value for value in found]
     elif isinstance(node, dict):
         for key, rest in splits(name):
             if key in node:
-                value = member_at(node[key], rest, ABSENT) if rest else node[key]
+                value = member_at(node[key], rest, ABSENT, parse) if rest else node[key]
                 if value is not ABSENT:
                     return value
+    elif isinstance(node, str):
+        if (held := _held(node, parse)) is not None:
+            return member_at(held, name, default, parse)
+        if node.startswith('{"') and node[-1] != "\n" and len(text_bytes(node)) >= _DOCKER_PART:
+            raise InvalidRecord("a string holds only the start of a long JSON object")
     return default
+
+
+def _held(text: str, parse: Callable[[str], Any]) -> Any:
+    """Return the object, or the array of objects, that a string holds; or else None."""
+    if isinstance(text, _Embedding):
+        return text.held
+    if _HOLDS_OBJECTS.match(text) and _depth(text_bytes(text)) <= DEEPEST:
+        with suppress(ValueError):
+            return parse(text)
+    return None
+
+
+def _embedding(text: str, held: Any) -> str:
+    embedding = _Embedding(text)
+    embedding.held = held
+    return embedding
 
 
 def splits(name: str) -> Iterator[tuple[str, str]]:
@@ -186,9 +225,10 @@ def opens_with(text: bytes, names: Sequence[str]) -> bool:
         return False
     try:
         [record] = _records(line[0], is_framed=False)
+        values = [value_at(record, name) for name in names]
     except InvalidRecord:
         return False
-    return JOURNAL_KEY not in record and all(value_at(record, n) not in (None, []) for n in names)
+    return JOURNAL_KEY not in record and all(value not in (None, []) for value in values)
 
 
 def _entry(node: Any) -> Any:
@@ -283,6 +323,8 @@ def _names(node: Any, name: str) -> Iterator[str]:
             yield from _names(element, name)
     elif name:
         yield name
+        if isinstance(node, str) and (held := _held(node, _decode)):
+            yield from _names(held, name)
 
 
 def _nodes(

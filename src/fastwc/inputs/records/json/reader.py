@@ -32,7 +32,7 @@ from fastwc.inputs.records.json.grammar import (
     splits,
 )
 from fastwc.inputs.records.json.wrappers import Path, Unwrapper
-from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader
+from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader, reader_of
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes, decode
 
@@ -58,6 +58,7 @@ class JsonReader(Reader):
     """Reads JSON Lines, and documents whose records may have several lines or share one."""
 
     has_text_column = True
+    grammar_type = JsonGrammar
 
     def recognises(self, head: bytes, spec: ReadSpec) -> bool:
         """Some logs of JSON Lines open with a banner."""
@@ -73,7 +74,9 @@ class JsonReader(Reader):
         """A wrapper that is on one line seems to be JSON Lines, but is a document."""
         if _may_be_wrapper(name, self.format, head, spec) and (found := _wrapped(name, head, spec)):
             return found
-        is_framed = self.format == "json"
+        is_framed, prefixed = self.format == "json", reader_of("prefixed")
+        if not is_framed and not format_at_start(head) and prefixed.recognises(head, spec):
+            return prefixed.layout(name, head, spec)
         records = _records(head, spec.scanner.records.framer()) if is_framed else filled_lines(head)
         return Layout(self.format, first_columns(records, names_in, spec.all_selectors))
 
@@ -121,7 +124,7 @@ class JsonReader(Reader):
         if is_framed and binding.field_lists:
             raise UsageError(f"{name}: is a JSON document, so name a column, not a field number")
         names = [key for key in binding.keys if isinstance(key, str | Verbatim)]
-        return JsonGrammar(names, is_framed, lists, JOURNAL_KEY in layout.columns), binding
+        return self.grammar_type(names, is_framed, lists, JOURNAL_KEY in layout.columns), binding
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         return WHOLE_RECORD

@@ -1,0 +1,6 @@
+from _fastwc.cut.scan import Kernel
+from fastwc.tokens.text import Bytes
+
+class PrefixEraser:
+    def __init__(self, kernel: Kernel) -> None: ...
+    def erased(self, block: Bytes) -> memoryview: ...

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from fastwc import flow
     from fastwc.api.bench.timings import bench
     from fastwc.api.bpe import bpe
+    from fastwc.api.columns import columns
     from fastwc.api.count import count, count_texts, load, phrases, top
     from fastwc.api.matrix import matrix, matrix_texts
     from fastwc.api.stats import stats
@@ -31,6 +32,7 @@ __all__ = [
     "Vocabulary",
     "bench",
     "bpe",
+    "columns",
     "count",
     "count_texts",
     "flow",
@@ -53,6 +55,7 @@ _HOMES = {
     "Vocabulary": "results.vocabulary",
     "bench": "api.bench.timings",
     "bpe": "api.bpe",
+    "columns": "api.columns",
     "flow": "flow",
     "matrix": "api.matrix",
     "matrix_texts": "api.matrix",

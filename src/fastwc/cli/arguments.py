@@ -1,7 +1,13 @@
 """What follows the name of a command. Only the parser of that command is built."""
 
 import re
-from argparse import SUPPRESS, Action, ArgumentParser, RawDescriptionHelpFormatter
+from argparse import (
+    SUPPRESS,
+    Action,
+    ArgumentParser,
+    BooleanOptionalAction,
+    RawDescriptionHelpFormatter,
+)
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NoReturn
@@ -61,6 +67,17 @@ def _phrases(parser: ArgumentParser) -> None:
             action.help = SUPPRESS
 
 
+def _columns(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("inputs", nargs="*", metavar="INPUT", help="files, folders, globs or URLs of records")
+    add("--field", metavar="WHICH", help="only these columns, as in time,status")
+    add("--delimiter", metavar="TEXT", help="between the cells of CSV")
+    add("--quoted", action=BooleanOptionalAction, help='whether "..." is one cell')
+    flags.add_output(parser, counts=False)
+    flags.add_selection(parser, columns=False)
+    flags.add_running(parser)
+
+
 def _bpe(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("inputs", nargs="*", metavar="INPUT", help=_INPUTS_HELP)
@@ -104,6 +121,7 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "merge": ("SAVED ... -o FILE", _merge),
     "compare": ("A B", _compare),
     "phrases": ("[INPUT ...]", _phrases),
+    "columns": ("[INPUT ...]", _columns),
     "bpe": ("[INPUT ...] --vocab-size N", _bpe),
     "bench": ("[FILE]", _bench),
     "generate": ("FILE", _generate),

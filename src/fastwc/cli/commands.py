@@ -121,6 +121,20 @@ def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) 
     output.write_result(summary_of(_find(inputs, request, output), request))
 
 
+def columns(inputs: list[str], **options: Any) -> None:
+    """Each column of some records: its kind, and what values it has.
+
+    fastwc columns events.jsonl
+    fastwc columns events.jsonl --where 'req.status >= 400' --format csv
+    """
+    from fastwc.api.columns import parse_options, summary_of
+
+    output = Output(options)
+    request = parse_options(options)
+    formats.check_holds(output.format, ["columns"])
+    output.write_result(summary_of(_find(inputs, request, output), request))
+
+
 def bpe(inputs: list[str], vocab_size: int | None = None, **options: Any) -> None:
     """Train a byte-level BPE, and write its tokenizer.json.
 
@@ -177,7 +191,19 @@ def completions(shell: str, commands: Commands) -> None:
 
 COMMANDS: dict[str, Callable[..., None]] = {
     command.__name__: command
-    for command in (top, count, stats, merge, compare, phrases, bpe, bench, generate, completions)
+    for command in (
+        top,
+        count,
+        stats,
+        merge,
+        compare,
+        phrases,
+        columns,
+        bpe,
+        bench,
+        generate,
+        completions,
+    )
 }
 
 

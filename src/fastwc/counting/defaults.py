@@ -22,7 +22,7 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
     if isinstance(corpus, Files):
         if reopens_standard_input(settings):
             corpus.sources = [*map(as_file, corpus.sources)]
-        query = _with_formats(query, corpus)
+        query = _with_formats(_with_columns(query, corpus) if query.profile else query, corpus)
     elif isinstance(corpus, Texts):
         corpus.open(read_spec(query))
     if query.has_commas:
@@ -48,6 +48,20 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
     if query.examples:
         _check_examples(query.rule, corpus)
     return query
+
+
+def _with_columns(query: Query, files: Files) -> Query:
+    """Give a profile all the columns of the input, unless the user has picked some."""
+    from fastwc.counting.profile.columns import columns_of
+
+    assert query.profile
+    if not (selectors := query.profile.selectors):
+        spec = read_spec(query)
+        spec = spec._replace(selection=spec.selection._replace(has_records=True, period=None))
+        files.sources = choose(files.sources, spec, "lines")[0]
+        selectors = columns_of(files.sources, spec)
+    selection = query.selection._replace(beside=selectors, has_records=True)
+    return query._replace(selection=selection, profile=query.profile._replace(selectors=selectors))
 
 
 def _with_formats(query: Query, files: Files) -> Query:
@@ -147,10 +161,15 @@ def _refuse_one_file(corpus: Corpus) -> None:
 
 def _with_orders(query: Query, corpus: Corpus) -> Query:
     """Groups, and the tokens of `--sort token`, go by value, in the first input's spelling."""
-    if not (breakdown := query.breakdown):
+    if not (query.breakdown or query.profile):
         return query
     from fastwc.inputs.records.values import first_files
 
+    if profile := query.profile:
+        orders = first_files.orders(profile.selectors, corpus.spec, corpus.first_steps)
+        return query._replace(profile=profile._replace(orders=orders))
+    breakdown = query.breakdown
+    assert breakdown
     spec, rule = corpus.spec, query.rule
     columns: list[Selector | None] = [*[None] * breakdown.by_file, *breakdown.by]
     if breakdown.by_time:  # Its text is ISO 8601, whatever the input has.

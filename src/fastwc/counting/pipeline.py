@@ -144,5 +144,5 @@ def _identity(query: Query, corpus: Corpus, prior: PriorCounts) -> dict[str, obj
         "pruning": [query.k, query.min_count, query.examples, query.only and query.only.digest()],
         "matrix": query.wants_matrix,
         "inputs": sources if names_files else [s._replace(name="") for s in sources],
-        "summary": query.breakdown,
+        "summary": query.breakdown or query.profile,
     }

@@ -17,6 +17,7 @@ from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import Breakdown
+    from fastwc.counting.profile.tallies import Profile
 else:  # A NamedTuple would compile a quoted name, which slows the start.
     Breakdown = object
 
@@ -46,6 +47,7 @@ class Query(NamedTuple):
     min_count: int = 1
     output: TextFile | None = None
     breakdown: Breakdown | None = None  # if the answer is to be a summary
+    profile: "Profile | None" = None  # if the answer is to describe each column
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too

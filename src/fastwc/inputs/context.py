@@ -28,8 +28,9 @@ class ReadSpec(NamedTuple):
     needs_lines: bool  # whether the step after the reader needs whole lines
     scanner: Scanner
     selectors: tuple[Selector, ...] = ()  # the columns of its batches; none if it reads just text
-    # The next step takes the batches' text, their values, or a dict for each record.
-    gives: Literal["text", "values", "dicts"] = "text"
+    # The next step takes the batches' text, their values, a dict for each record, or the values of
+    # each column by itself.
+    gives: Literal["text", "values", "dicts", "columns"] = "text"
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch
@@ -38,7 +39,7 @@ class ReadSpec(NamedTuple):
 
     @property
     def gives_values(self) -> bool:
-        return self.gives == "values"
+        return self.gives in ("values", "columns")
 
     @property
     def gives_dicts(self) -> bool:

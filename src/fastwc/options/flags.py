@@ -53,7 +53,7 @@ def add_text(parser: ArgumentParser) -> None:
     _add_rule(parser)
 
 
-def add_selection(parser: ArgumentParser) -> None:
+def add_selection(parser: ArgumentParser, columns: bool = True) -> None:
     add = parser.add_argument_group("which files (GLOB is as in .gitignore)").add_argument
     each = partial(add, metavar="GLOB", action="append")
     each("--include", help="read only these files of folders and archives; repeats")
@@ -99,7 +99,8 @@ def add_selection(parser: ArgumentParser) -> None:
     once("--time", metavar="WHICH", help="a record's time (default: its first column of times)")
     once("--since", metavar="TIME", help="keep the records from this time: '2025-03-01 14:30'")
     once("--until", metavar="TIME", help="keep the records before this time")
-    add("--column", metavar="NAME", action="append", help="the text of this column; repeats")
+    if columns:
+        add("--column", metavar="NAME", action="append", help="the text of this column; repeats")
     add("--grep", metavar="RE", action="append", help="keep the lines that match; repeats")
     add("--exclude-lines", metavar="RE", action="append", help="drop the lines that match; repeats")
 

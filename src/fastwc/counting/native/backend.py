@@ -31,6 +31,10 @@ class NativeBackend:
         import_module(".full_count" if plan.no_sieve else ".sieve", __package__)
 
     def count(self, job: CountJob) -> Answer:
+        if job.query.profile:
+            from fastwc.counting.profile import native
+
+            return native.count(job, job.query.profile)
         shortfall = None
         if not job.plan.no_sieve:
             from fastwc.counting.native import sieve

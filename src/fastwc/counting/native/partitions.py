@@ -113,7 +113,7 @@ def _cache(
     bits: int,
 ) -> "tuple[Cache | Combiner, Buckets]":
     """Make `count` partitions, and the sink that fills them."""
-    if spec.query.selection.beside:
+    if spec.query.selection.beside and not spec.query.profile:
         memory = min(memory, count * _KEY_BUCKET_BYTES)
     if not spec.measures:
         partitions = Partitions(count, memory, write, seed)

@@ -40,6 +40,10 @@ class ReferenceBackend:
         """Its stages are all in this module."""
 
     def count(self, job: CountJob) -> Answer:
+        if job.query.profile:
+            from fastwc.counting.profile import reference
+
+            return reference.count(job, job.query.profile)
         if not (breakdown := job.query.breakdown):
             counter = _count(job)
             return Answer(

@@ -37,7 +37,9 @@ def _classify(
     sources: Sequence[Source], spec: ReadSpec, cut: str
 ) -> tuple[list[Source], Selection]:
     selection = spec.selection
-    sources = [s._replace(stream=Stream(s, selection)) if s.kind == "pipe" else s for s in sources]
+    sources = [
+        s._replace(stream=Stream.of(s, selection)) if s.kind == "pipe" else s for s in sources
+    ]
     has_several = len(sources) > 1 or any(source.bundle for source in sources)
     selection = selection._replace(has_several_files=has_several)
     wants_words = (cut in (*_OF_WORDS, RECORDS) or selection.is_verbatim) and not selection.columns

@@ -103,7 +103,7 @@ def shared_places(passed: Sequence[set[Key]], spec: ReadSpec) -> dict[Key, bool]
     """
     given, tested = passed[: len(spec.selectors)], [passed[n] for n in spec.tested_columns]
     of_given = set[Key]().union(*given)
-    if spec.gives_dicts:  # A dict keeps its lists whole.
+    if spec.gives in ("dicts", "columns"):  # These keep their lists whole.
         ways = [places - of_given for places in tested]
     else:  # The columns of text are read as one.
         texts = set[Key]().union(*given[: spec.text_columns])

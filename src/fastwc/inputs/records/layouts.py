@@ -121,6 +121,10 @@ class Reader:
             for number, column in enumerate(layout.columns, 1)
         )
 
+    def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
+        """Return a selector for each column that any record of a file's head has."""
+        return [Selector(column, column) for column in layout.columns]
+
     def dicts(self, batch: Batch, spec: ReadSpec) -> Iterable[dict[str, Any]]:
         keys = [selector.text for selector in spec.selectors]
         return spec.scanner.records.dicts(batch, keys, [False] * len(keys))

@@ -85,7 +85,7 @@ def _batches(
         if len(opened.choices) > len(selectors):
             batch.drop_repeats(len(selectors))
         records = Records(batch, opened.rejections, lines, part.name)
-        records.reject(_faults(batch, steps))
+        records.reject(_faults(batch, steps, takes_objects=spec.gives == "columns"))
         if spec.selection.where:
             batch.select(wanted)
         if context.has_stray_bytes:
@@ -138,12 +138,13 @@ def _put_back(part: Excerpt, context: ReadContext) -> Iterator[Records]:
         yield Records(batch, rejections, 0, name)
 
 
-def _faults(batch: Batch, steps: BatchSteps) -> dict[int, str]:
+def _faults(batch: Batch, steps: BatchSteps, takes_objects: bool) -> dict[int, str]:
     """Only the first invalid record is ever named, so the other misfits share its reason."""
     reasons: dict[int, str] = {}
     if misfits := batch.misfits():
         reasons = dict.fromkeys(misfits, steps.why_invalid(*misfits[min(misfits)]))
-    return reasons | {record: _why_not(value) for record, value in batch.objects().items()}
+    objects = {} if takes_objects else batch.objects()
+    return reasons | {record: _why_not(value) for record, value in objects.items()}
 
 
 def as_record(text: bytes | None, file: str, batch: Batch, lines: int) -> Records:

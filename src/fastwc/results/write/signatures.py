@@ -14,16 +14,17 @@ HEAD_BYTES = 1 << 16
 
 # Every line of these formats has a figure at one end, and there is no heading.
 _LINES = {
-    "tsv": rb".*\t-?\d[\d.e+-]*\t*",
+    "tsv": rb".*\t-?\d[\d.e+-]*\t*|.*\t(text|number|time( of day)?|boolean|empty)\t\d+\t\d+\t.*",
     "token-tsv": rb".*\t\d+",
     "vocab": rb".* \d+",
     "word2vec": rb".* \d+",
 }
 _FIGURE = r"g2|token_bytes|(sum|distinct|min|mean|p\d\d|max)(\(.*\))?"
-# Totals by group, comparisons and benchmarks have no `count`. A table may head them otherwise.
+# Totals by group, columns, comparisons and benchmarks have no `count`. Headings may differ.
 _OTHER_HEADINGS = (
     {"lines", "tokens", "distinct"},
     {"records", "tokens", "distinct"},
+    {"column", "kind", "filled"},
     {"count_a", "count_b", "g2"},
     {"count A", "count B", "G²"},
     {"kernel", "mb_per_second", "peak_mb"},

@@ -79,6 +79,17 @@ class TablePart:
     def read_paths(self) -> list[Path]:
         return self._stored([*self._paths, *filter(None, self._typed.values())])
 
+    def has_text(self, name: str) -> bool:
+        """Whether one of `columns` has values that can be text, as a map or a geometry has not."""
+        empty = pa.RecordBatch.from_arrays(
+            [pa.nulls(0, field.type) for field in self._schema], schema=self._schema
+        )
+        try:
+            values, _ = nesting.follow(empty, nesting.paths(self._schema, name)[0])
+            return not nesting.first_member(values.type) and arrays.texts(values) is not None
+        except InputError:
+            return False
+
     def fill(self, batch: Batch) -> Iterator[int]:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start

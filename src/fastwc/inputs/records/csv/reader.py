@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -65,6 +66,15 @@ class CsvReader(Reader):
         cells = Binding([_cells(name, selector, layout) for selector in spec.all_selectors])
         names, joint = [*map(encode, layout.columns)], encode(spec.selection.delimiter or " ")
         return CsvGrammar(layout.dialect, names, cells.keys, joint), cells
+
+    def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
+        """A column whose name is empty, or is not its alone, goes by its number."""
+        names = layout.columns or [""] * layout.dialect.width
+        uses = Counter(names)
+        return [
+            Selector(text, text) if text and uses[text] == 1 else Selector(str(n), None, ((n, n),))
+            for n, text in enumerate(names, 1)
+        ]
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         if spec.selection.header is False:

@@ -118,9 +118,9 @@ class JsonGrammar(Grammar):
                 copies = [(a + b, {**copy, key: member}) for (a, copy), (b, member) in pairs]
         return copies
 
-    def names(self, text: bytes) -> list[str]:
-        """Return the dotted names of the values in one span."""
-        return names_in(text)
+    def leaves(self, text: bytes) -> Iterator[tuple[str, Any]]:
+        """Yield the dotted name of each value in one span, with that value."""
+        return _leaves(_records(text, is_framed=True), "")
 
     def first_byte(self, block: Bytes, start: int) -> int:
         spaces = _SPACES.match(block, start)
@@ -200,7 +200,7 @@ def splits(name: str) -> Iterator[tuple[str, str]]:
 
 def names_in(text: bytes) -> list[str]:
     """Return the dotted names of the values in one span."""
-    return list(dict.fromkeys(_names(_records(text, is_framed=True), "")))
+    return list(dict(_leaves(_records(text, is_framed=True), "")))
 
 
 def is_valid(text: bytes) -> bool:
@@ -314,17 +314,17 @@ def _joined(values: list[Value]) -> Value:
     return items
 
 
-def _names(node: Any, name: str) -> Iterator[str]:
+def _leaves(node: Any, name: str) -> Iterator[tuple[str, Any]]:
     if isinstance(node, dict) and node:
         for key, member in node.items():
-            yield from _names(member, f"{name}.{key}" if name else key)
+            yield from _leaves(member, f"{name}.{key}" if name else key)
     elif isinstance(node, list) and node:
         for element in node:
-            yield from _names(element, name)
+            yield from _leaves(element, name)
     elif name:
-        yield name
+        yield name, node
         if isinstance(node, str) and (held := _held(node, _decode)):
-            yield from _names(held, name)
+            yield from _leaves(held, name)
 
 
 def _nodes(

@@ -45,8 +45,8 @@ class PrefixedGrammar(JsonGrammar):
             raise InvalidRecord("has no JSON object after its prefix")
         return super().rows(_json(text))
 
-    def names(self, text: bytes) -> list[str]:
-        return names_in(_json(text))
+    def leaves(self, text: bytes) -> Iterator[tuple[str, Any]]:
+        return super().leaves(_json(text))
 
     def native_parser(self, kernel: Kernel) -> NativeParser:
         return _PrefixedParser(super().native_parser(kernel), kernel)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 from json import JSONDecoder
 from typing import Any, NamedTuple
@@ -33,6 +34,7 @@ from fastwc.inputs.records.json.grammar import (
 )
 from fastwc.inputs.records.json.wrappers import Path, Unwrapper
 from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader, reader_of
+from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes, decode
 
@@ -128,6 +130,21 @@ class JsonReader(Reader):
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         return WHOLE_RECORD
+
+    def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
+        """A key that has only objects and nulls is no column, but its members are."""
+        grammar, has_values = self.grammar_type([], not layout.has_lines), dict[str, bool]()
+        with suppress(InputError):
+            for block in self.cut(name, layout, [head], spec):
+                for start, end in grammar.spans(block):
+                    with suppress(InvalidRecord):
+                        for key, leaf in grammar.leaves(bytes(block[start:end])):
+                            if leaf != {} and not has_values.get(key):
+                                has_values[key] = leaf not in (None, [])
+        objects = {outer for key in has_values for outer, rest in splits(key) if rest}
+        prefix = layout.dialect.prefix if layout.dialect and layout.dialect.is_unwrapped else ""
+        names = (prefix + key for key, has in has_values.items() if has or key not in objects)
+        return [Selector(key, key) for key in names]
 
     def dicts(self, batch: Batch, spec: ReadSpec) -> Iterable[dict[str, Any]]:
         keys = None if spec.selectors == WHOLE_RECORD else [s.text for s in spec.selectors]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.context import ReadSpec
@@ -61,6 +62,13 @@ class LogfmtReader(Reader):
 
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         return WHOLE_RECORD
+
+    def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
+        keys: dict[bytes, bytes] = {}
+        for line in filled_lines(head):
+            with suppress(InvalidRecord):
+                keys |= _pairs(line)
+        return [Selector(key, key) for key in map(decode, keys) if key]
 
     def dicts(self, batch: Batch, spec: ReadSpec) -> Iterable[dict[str, Any]]:
         if spec.selectors != WHOLE_RECORD:

@@ -1,0 +1,53 @@
+"""`columns`: the options that make a profile of some records, and its summary."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from fastwc.api import evaluation
+from fastwc.api.evaluation import SortedSources
+from fastwc.checks import as_list, check_names
+from fastwc.counting.corpus import Files
+from fastwc.counting.profile.tallies import LAYOUT, Profile
+from fastwc.errors import UsageError
+from fastwc.inputs.discover.names import Inputs
+from fastwc.inputs.selection import SelectOptions
+from fastwc.options.request import Request, parse
+from fastwc.results.summary import Summary
+from fastwc.runtime.settings import RunOptions
+from fastwc.tokens import selectors
+
+
+class ColumnsOptions(SelectOptions, RunOptions, total=False):
+    field: int | str | Sequence[int | str] | None
+    delimiter: str | None
+    quoted: bool
+    kernel: str | None
+
+
+def columns(inputs: Inputs, **options: Unpack[ColumnsOptions]) -> Summary:
+    """Return a row for each column of some records: its kind, and what values it has.
+
+    It takes the options of `count` that pick records and say how to run. `field` picks columns.
+    """
+    request = parse_options(options)
+    return summary_of(evaluation.sources_of(inputs, request.query), request)
+
+
+def parse_options(options: Mapping[str, Any]) -> Request:
+    check_names(options, [name for name in ColumnsOptions.__annotations__ if name != "column"])
+    if options.get("records") == "text":
+        raise UsageError("`--records text` has no columns")
+    field = options.get("field")
+    picked = isinstance(field, str) and selectors.split(field)
+    profile = Profile(tuple(picked or map(selectors.parse, as_list(field))))
+    request = parse({**options, "field": None, "tokens": "lines"})
+    return request._replace(query=request.query._replace(profile=profile))
+
+
+def summary_of(sources: SortedSources, request: Request) -> Summary:
+    """Saved counts are a table like any other."""
+    files = Files([*sources.texts, *(file.source for file in sources.saved)])
+    counted = evaluation.count_corpus(files, request.query, request.settings)
+    return Summary(counted.answer.ranked, LAYOUT)

@@ -134,7 +134,8 @@ cdef class Cache(Sink):
             span = spans[longs[i]]
             hashes[i] = hash_long(text + span.start, span.end - span.start, self._partitions.seed)
             prefetch(&self._long[hashes[i] >> 16 & self._long_mask])
-        self._evict_short(evicted, self._kernel.cache_keys(&self._short, keys, count, evicted))
+        if found < count:
+            self._evict_short(evicted, self._kernel.cache_keys(&self._short, keys, count, evicted))
         for i in range(found):
             span = spans[longs[i]]
             self._take_long(text + span.start, span.end - span.start, hashes[i])

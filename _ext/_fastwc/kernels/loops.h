@@ -14,6 +14,11 @@
 
 #define INLINE static inline __attribute__((always_inline)) TARGET
 
+#ifndef VECTOR_BYTES
+#define VECTOR_BYTES 16
+#endif
+typedef int8_t Lanes __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
+
 /* A window is 64 bytes, and two more so that a three-byte space can be seen from its first. */
 enum { WINDOW = 64 + 2 };
 

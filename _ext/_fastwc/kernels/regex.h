@@ -32,23 +32,43 @@ static TARGET size_t class_edges(Text text, const ByteRange *ranges, size_t rang
     return count;
 }
 
-/* The first place where all the probes of some phrase hold. */
-static TARGET size_t find_probed(Text text, size_t from, const Probe *probes, size_t phrase_count) {
+/* Returns a bit for each place in the window at `at` where all the probes of some phrase hold. The
+ * results stay in vectors, so that only one mask is made. */
+INLINE uint64_t probed(Text text, size_t at, const Probe *probe, const Probe *end, int is_near_end) {
+    enum { VECTORS = 64 / VECTOR_BYTES };
     uint8_t padded[WINDOW];
-    for (size_t at = from; at < text.size; at += 64) {
-        __builtin_prefetch(text.data + at + 2048);
-        uint64_t places = beyond(text, at);
-        for (const Probe *probe = probes; probe < probes + PROBES * phrase_count;) {
-            uint64_t all_hold = ~0ULL;
+    Lanes any[VECTORS] = {0}, all[VECTORS];
+    while (probe < end) {
 #pragma GCC unroll 3
-            for (int i = 0; i < PROBES; i++, probe++) {
-                const uint8_t *p = window(text, at + probe->offset, padded);
-                uint64_t holds = equal(p, probe->byte);
-                if (probe->other_case != probe->byte) holds |= equal(p, probe->other_case);
-                all_hold &= holds;
+        for (int i = 0; i < PROBES; i++, probe++) {
+            size_t start = at + probe->offset;
+            const Lanes *p = (const Lanes *)(is_near_end ? window(text, start, padded) : text.data + start);
+#pragma GCC unroll 4
+            for (int n = 0; n < VECTORS; n++) {
+                Lanes holds = (p[n] == (int8_t)probe->byte) | (p[n] == (int8_t)probe->other_case);
+                if (i) holds &= all[n];
+                all[n] = holds;
             }
-            places |= all_hold;
         }
+#pragma GCC unroll 4
+        for (int n = 0; n < VECTORS; n++) any[n] |= all[n];
+    }
+    return equal((const uint8_t *)any, 0xFF);
+}
+
+/* Returns the first place where all the probes of some phrase hold. */
+static TARGET size_t find_probed(Text text, size_t from, const Probe *probes, size_t phrase_count) {
+    const Probe *end = probes + PROBES * phrase_count;
+    size_t at = from, reach = 0;
+    for (const Probe *probe = probes; probe < end; probe++)
+        reach = probe->offset > reach ? probe->offset : reach;
+    for (; at + reach + 64 <= text.size; at += 64) {
+        __builtin_prefetch(text.data + at + 2048);
+        uint64_t places = probed(text, at, probes, end, 0);
+        if (places) return at + __builtin_ctzll(places);
+    }
+    for (; at < text.size; at += 64) {
+        uint64_t places = probed(text, at, probes, end, 1) | beyond(text, at);
         if (places) return at + __builtin_ctzll(places);
     }
     return text.size;

@@ -1,10 +1,5 @@
 /* The one pass that every block of text gets before it is cut. loops.h includes this. */
 
-#ifndef VECTOR_BYTES
-#define VECTOR_BYTES 16
-#endif
-typedef int8_t Lanes __attribute__((vector_size(VECTOR_BYTES), aligned(1), may_alias));
-
 INLINE size_t sum_of(Lanes bytes) {
     size_t sum = 0;
     for (int i = 0; i < VECTOR_BYTES; i++) sum += (uint8_t)bytes[i];

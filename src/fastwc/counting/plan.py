@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
-from fastwc.counting.measures.breakdown import BatchColumns
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec, gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
@@ -19,9 +18,10 @@ from fastwc.runtime.settings import CLUSTER_TASK_BYTES, Settings
 from fastwc.tokens.rule import Rule
 
 if TYPE_CHECKING:
+    from fastwc.counting.measures.breakdown import BatchColumns
     from fastwc.regex import PatternUse
 else:  # A NamedTuple would compile a quoted name, which slows the start.
-    PatternUse = object
+    BatchColumns = PatternUse = object
 
 _MB, _MIB = 1_000_000, 1 << 20
 # Up to so much text, a pool would take longer to start than the caller takes to count.
@@ -464,7 +464,7 @@ def _wide_sieve(query: Query, task_memory: int, workload: Workload) -> int:
     """The commonest long n-grams are too rare for a sample. Yet a full count would write out many
     times the text, so it pays to look for them with a bucket counter for every few dozen n-grams.
     """
-    if query.rule.ngram == 1 or workload.stored is None or "stream" in workload.kinds:
+    if query.rule.ngram == 1 or workload.stored is None:
         return 0
     counters = min(workload.weight // 128, task_memory // 32)
     return max(counters.bit_length() - 1, 16)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import Breakdown
     from fastwc.counting.profile.tallies import Profile
 else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Breakdown = object
+    Breakdown = Profile = object
 
 Key = tuple[str | None, ...]  # the groups of a row, and then its tokens
 
@@ -47,7 +47,7 @@ class Query(NamedTuple):
     min_count: int = 1
     output: TextFile | None = None
     breakdown: Breakdown | None = None  # if the answer is to be a summary
-    profile: "Profile | None" = None  # if the answer is to describe each column
+    profile: Profile | None = None  # if the answer is to describe each column
     has_commas: bool = False  # whether only the input can tell if `--field` is one name or several
     only: Shortlist | None = None
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too

@@ -20,7 +20,6 @@ from fastwc.errors import UsageError
 from fastwc.results.provenance import Provenance, combine
 from fastwc.results.ranking import Ranking
 from fastwc.results.result import Result
-from fastwc.results.saved import header
 from fastwc.results.table import Table
 from fastwc.rows import Rows
 from fastwc.runtime.settings import Settings
@@ -202,6 +201,8 @@ class Counts(Mapping[str, int], Result):
         return plots.zipf(self._ranked, ax)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        from fastwc.results.saved import header
+
         return _unpickle, (self._ranked.to_plain(), header.to_json(self._provenance))
 
     def __repr__(self) -> str:
@@ -284,4 +285,6 @@ def _refuse_polars() -> None:
 
 def _unpickle(batches: Plain, provenance: dict[str, Any]) -> Counts:
     """Pickles name this function and hold plain data, so that later releases can open them."""
+    from fastwc.results.saved import header
+
     return Counts(Ranked.from_plain(batches), header.from_json(provenance))

@@ -9,7 +9,6 @@ from itertools import groupby
 from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
-from fastwc.inputs.discover import folders, globs
 from fastwc.inputs.discover.bundles import Bundler
 from fastwc.inputs.discover.duplicates import once_each
 from fastwc.inputs.discover.file_filter import FileChoice, LeftOut, Picker
@@ -124,6 +123,7 @@ def _expand(
     if name == STDIN:
         yield Source("standard input", STDIN, "pipe")
     elif "://" in name and name.partition("://")[0].isalnum():
+        from fastwc.inputs.discover import globs
         from fastwc.inputs.storage import remote
 
         judge = picker(globs.fixed_folder(f"{name}/"))
@@ -133,14 +133,18 @@ def _expand(
         yield from _at(name, picker(name), bundler)
     elif "\0" not in name and os.path.lexists(expanded := os.path.expanduser(name)):
         yield from _at(expanded, picker(expanded), bundler)
-    elif "\0" not in name and globs.WILDCARD.search(name):
-        yield from _matches(name, picker(globs.fixed_folder(os.path.expanduser(name))), bundler)
     else:
-        raise _not_found(name)
+        from fastwc.inputs.discover import globs
+
+        if "\0" in name or not globs.WILDCARD.search(name):
+            raise _not_found(name)
+        yield from _matches(name, picker(globs.fixed_folder(os.path.expanduser(name))), bundler)
 
 
 def _matches(glob: str, picker: Picker, bundler: Bundler) -> Iterator[Source | _Found]:
     """A glob may match a folder as well as what that holds: no file is opened twice for that."""
+    from fastwc.inputs.discover import folders, globs
+
     pattern = os.path.expanduser(glob)
     start = len(root := globs.fixed_folder(pattern))
     matches = globs.matches(root, pattern[start:], folders.LocalTree(root, picker))
@@ -182,6 +186,8 @@ def _at(
         mode = os.stat(name or os.curdir).st_mode
         path = name if os.path.isabs(name) else os.path.join(os.getcwd(), name)
         if stat.S_ISDIR(mode):
+            from fastwc.inputs.discover import folders
+
             name, path = os.path.join(name, ""), os.path.join(path, "")
             found = list(folders.files_below(name, picker, start))
         else:

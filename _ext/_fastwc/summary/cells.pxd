@@ -2,9 +2,9 @@
 # `fastwc.counting.measures.layout` has the same in plain Python, and describes the bytes.
 
 from libc.stdint cimport INT64_MIN, int64_t, uint8_t
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr, memcpy, strlen
 
-from _fastwc.buffers cimport Buffer, room, unlikely
+from _fastwc.buffers cimport Buffer, append, room, unlikely
 from _fastwc.values.order cimport KEY_BYTES
 
 cdef enum:
@@ -63,6 +63,10 @@ cdef inline const uint8_t *read_cell(const uint8_t *cell, Buffer text) except NU
     if cell[0] == NULL_CELL:
         return cell + 1
     cell += KEY_BYTES + 2 if cell[0] == KEYED_CELL else 1
+    cdef size_t size = strlen(<const char *>cell)  # CELL_END is 0.
+    if not memchr(cell, CELL_ESCAPE, size):
+        append(text, cell, size)
+        return cell + size + 1
     while cell[0] != CELL_END:
         is_escaped = cell[0] == CELL_ESCAPE
         append_byte(text, cell[is_escaped] - is_escaped)

@@ -62,7 +62,7 @@ def pack(rows):
 
 
 def packed_length(packed):
-    """Return how many rows some packed ones are."""
+    """Return the number of rows in a packed buffer."""
     cdef View view = View(packed)
     cdef const uint8_t *at = view.data
     cdef size_t length = 0

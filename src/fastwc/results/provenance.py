@@ -21,7 +21,7 @@ class Provenance(NamedTuple):
 
     @property
     def whole(self) -> int:
-        """What shares are taken of."""
+        """The number of tokens, or of documents, that a share is a part of."""
         return (self.documents or 0) if self.rule.doc_freq else self.tokens
 
     @property

@@ -137,6 +137,7 @@ def _unpickle(batches: Plain, options: dict[str, Any], provenance: Any = None) -
 
     fields, layout = tuple(map(selectors.parse, options.pop("fields"))), SCORED
     if not options.pop("g2", False):
-        options["sort"] = None if options["sort"] == "count" else options["sort"]  # as it meant
+        if options["sort"] == "count":  # That was the name of the default order, by any figure.
+            options["sort"] = None
         layout = make_breakdown(**options)._replace(fields=fields).layout
     return Summary(Ranked.from_plain(batches), layout, provenance and header.from_json(provenance))

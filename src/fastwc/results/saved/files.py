@@ -71,7 +71,7 @@ def open_saved(source: Source) -> SavedFile | None:
 
 
 class SavedFile:
-    """It is open only while its rows are being read."""
+    """A file of saved counts. It is open only while its rows are being read."""
 
     def __init__(self, source: Source, metadata: dict[bytes, bytes], size: int) -> None:
         members = json.loads(metadata[_KEY])
@@ -99,12 +99,12 @@ class SavedFile:
             raise InputError(f"{self.source.name}: {message}") from error
 
     def narrow(self, rule: Rule, keep: Callable[[Rows], Rows]) -> None:
-        """Give only the rows that `keep` leaves, which are those of `rule`. The totals stay."""
+        """From now on yield only the rows that `keep` returns, under `rule`. The totals stay."""
         self.provenance = self.provenance._replace(rule=rule)
         self._filters.append(keep)
 
     def batches(self, settings: Settings) -> Iterator[Rows]:
-        """Yield the rows in rank order. Whether they are whole is known only at the end."""
+        """Yield the rows in rank order. A damaged file may raise as late as the last of them."""
         batches = self._verified(settings)
         for keep in self._filters:
             batches = filter(len, map(keep, batches))
@@ -128,7 +128,7 @@ class SavedFile:
             repeats.finish(lambda: filter(verify, self._rows_in(data)))
 
     def ranked(self, settings: Settings, k: int | None = None, min_count: int = 1) -> Ranked:
-        """Keep a small file's rows in memory. Map a large one, or else a copy of its rows."""
+        """Keep a small file's rows in memory. Map a large file, or a temporary copy of it."""
         batches, source = self.batches(settings), self.source
         is_large_arrow = source.format == "arrow" and source.size > _MOST_UNMAPPED
         if is_large_arrow and source.is_local_file and not self._filters:
@@ -174,7 +174,7 @@ def _row_groups(reader: Any) -> Iterator[tuple[int, int]]:
 
 @contextmanager
 def _reading(source: Source) -> Iterator[Any]:
-    """Open a file for pyarrow to read. Were it mapped, cutting it short would end this process."""
+    """Open a file for pyarrow without a map, which would crash if the file were cut short."""
     with open_file(source) as file, _blaming(source):
         file.check()
         with pa.OSFile(os.fsencode(source.path)) if source.is_local_file else file.stream() as data:

@@ -35,7 +35,7 @@ class Unchanged:
 
 
 def first_rows(batches: Iterable[Rows], k: int | None, min_count: int) -> Iterator[Rows]:
-    """Prune some batches, and read them all, since they are known to be whole only at the end."""
+    """Prune some batches. All of them are read, since damage may show only in the last."""
     for batch in batches:
         for kept in Ranked([batch]).pruned(k, min_count).pieces:
             k = None if k is None else k - len(kept)

@@ -29,7 +29,7 @@ Hashes = NDArray[np.uint64]
 
 
 class RowChecks:
-    """Holds rows to their order, and to the header's total and pruning."""
+    """Checks that rows are in order, and agree with the header's total and pruning."""
 
     def __init__(self, provenance: Provenance) -> None:
         self._provenance = provenance

@@ -1,10 +1,13 @@
 """`--every`: the exact ranking of a pipe so far."""
 
+import json
 import os
 import pty
+import random
 import signal
 import subprocess
 import threading
+from itertools import takewhile
 
 import pytest
 from wordcount import COMMAND
@@ -20,7 +23,7 @@ def follow(tmp_path):
     def follow(*options, stdout=subprocess.PIPE):
         arguments = ["top3", "--every", "0.05", "--temp-dir", tmp_path, *options]
         pipes = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen([*COMMAND, *arguments], bufsize=0, **pipes))
+        started.append(subprocess.Popen([*COMMAND, *arguments], bufsize=0, cwd=tmp_path, **pipes))
         return started[-1]
 
     yield follow
@@ -32,7 +35,7 @@ def follow(tmp_path):
 def after(process, text):
     """Write some text, and return the next block of the output."""
     process.stdin.write(text)
-    return b"".join(iter(process.stdout.readline, b"\n"))
+    return b"".join(takewhile(bytes.strip, iter(process.stdout.readline, b"")))
 
 
 def test_each_block_is_the_ranking_of_the_whole_lines_so_far(follow, tmp_path):
@@ -65,6 +68,58 @@ def test_a_record_that_stays_invalid_ends_it(follow):
     assert b"so far" in process.stderr.readline()
     process.stdin.write(b'{"tree": "oak"}\n')
     assert process.wait() == 1 and b"line 2" in process.stderr.read()
+
+
+def lines_of(kind, rng, count):
+    for _ in range(count):
+        tree, n = rng.choice(["elm", "Oak", "ash", "yéw", "the"]), rng.randrange(50)
+        yield {
+            "text": f"{tree} {n % 7} {'-' * 200}\n" if n > 9 else "\n",
+            "csv": f'{tree},{n},"{n % 3}\n{"-" * 200}"\n',
+            "json": json.dumps({"tree": tree, "n": n, "note": "-" * 200}, indent=1) + "\n",
+        }[kind]
+
+
+@pytest.mark.parametrize("kernel", ["auto", pytest.param("python", marks=pytest.mark.sweep)])
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("text", "--tokens words --lower --stop-words english --workers 2"),
+        ("text", "--only listed.txt --format table --transform builtins:str.lower"),
+        ("text", "--ngram 3 --ngram-within document --document file --min-count 2"),
+        ("text", "--doc-freq --document paragraph --ngram 1-2 --format table"),
+        ("csv", "--field tree --by note[:1] --sum n --stats n --distinct n --memory 200MB"),
+        ("json", "--records json --field tree --where n>9 --sort rare"),
+    ],
+)
+def test_a_long_pipe_ends_as_its_file_would(follow, run, write, kernel, kind, options):
+    write("elm\noak\n", "listed.txt")
+    rng, options = random.Random(1), [*options.split(), "--kernel", kernel]
+    text = ("tree,n,note\n" * (kind == "csv") + "".join(lines_of(kind, rng, 7500))).encode()
+    process = follow(*options)
+    process.stdin.write(text[: (start := len(text) - 60_000)])
+    for end in range(start + 10_000, len(text) + 1, 10_000):  # These end in the midst of records.
+        after(process, text[end - 10_000 : end])
+    out, err = process.communicate()
+    expected = run("top3", write(text, "whole"), *options).out
+    assert (b"\n\n" + out).endswith(b"\n\n" + expected + b"\n") and process.returncode == 0, err
+
+
+def test_once_the_head_has_come_no_text_is_kept(follow, tmp_path):
+    process, block = follow(), b""
+    process.stdin.write(b"elm oak elm\n" * 200_000)
+    while not block.startswith(b"400000"):
+        block = after(process, b"")
+    assert after(process, b"ash\noa") == b"400000\telm\n200000\toak\n1\tash\n"
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+
+
+def test_a_late_fault_has_its_line_in_the_whole_pipe(follow):
+    process = follow("--field", "tree")
+    process.stdin.write(b'{"tree": "elm"}\n' * 100_000)
+    while after(process, b"") != b"100000\telm\n":
+        pass
+    assert b"line 100001" in process.communicate(b"starting\n")[1] and process.returncode == 1
 
 
 def test_a_terminal_is_redrawn(follow):

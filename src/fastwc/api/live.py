@@ -1,6 +1,7 @@
 """`--every`: the ranking of a pipe so far, again and again.
 
-Each ranking is an ordinary count of all the text so far, so it is exact under every option.
+The text of each interval is counted by itself, and added to the totals so far. Only while the
+pipe's head is still coming, which may change how it is read, is all of it counted each time.
 """
 
 from __future__ import annotations
@@ -12,13 +13,18 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fastwc.api import evaluation
+from fastwc.counting import defaults, diagnosis, pipeline
+from fastwc.counting.corpus import Files, Followed
+from fastwc.counting.query import PriorCounts, Query, RunningCount
 from fastwc.errors import InputError, UsageError, as_written, warn
+from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.snapshots import snapshots
+from fastwc.inputs.storage.snapshots import Follower
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.runtime.report import in_notebook
 from fastwc.runtime.scratch import temporary_path
+from fastwc.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from fastwc.results.summary import Summary
@@ -40,18 +46,43 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
         raise UsageError(f"`--every` and {other} conflict")
     if query.examples:
         raise UsageError("`--every` and `--examples` conflict: the text is not kept")
-    complaint = ""
+    if query.rule.doc_freq and query.rule.document == "file":
+        raise UsageError("a pipe is one document, so `--every` needs `--document line` or another")
+    query = evaluation.with_shortlist(query)
+    follower = Follower(sources[0], query.selection, float(every))
+    corpus, whole = Followed(follower), query
+
+    def settle() -> tuple[ReadSpec, bool]:
+        nonlocal whole
+        whole = defaults.settled(query, settings, corpus)
+        keeps_paragraphs = whole.rule.doc_freq and whole.rule.document == "paragraph"
+        return corpus.spec._replace(needs_lines=True), keeps_paragraphs
+
     with temporary_path(settings.temp_dir) as path:
-        for source, is_last in snapshots(sources[0], float(every), path):
-            try:
-                so_far = request._replace(query=query._replace(is_interim=not is_last))
-                yield evaluation.result_of(evaluation.SortedSources([source], []), so_far)
-            except InputError as error:
-                # The text may stop inside a record, or before the first that has some column.
-                if is_last or as_written(error) == complaint:
-                    raise
-                complaint = as_written(error)
-                warn(f"so far, {complaint}")
+        yield from _of_starts(follower.starts(settle, path), query, settings)
+    running = None
+    while not follower.has_ended:
+        follower.wait_for_text()
+        running = running or RunningCount(whole.rule)
+        prior = PriorCounts(running.totals.batches(), running.totals.nbytes, running=running)
+        _, answer = pipeline.count_settled(whole, settings, corpus, prior)
+        diagnosis.emit_warnings(whole._replace(is_interim=not follower.has_ended), answer)
+        yield evaluation.as_result(whole, answer)
+
+
+def _of_starts(
+    starts: Iterator[Source], query: Query, settings: Settings
+) -> Iterator[Counts | Summary]:
+    complaint, query = "", query._replace(is_interim=True)
+    for source in starts:
+        try:
+            yield evaluation.as_result(*evaluation.count_corpus(Files([source]), query, settings))
+        except InputError as error:
+            # The text may stop inside a record, or before the first that has some column.
+            if as_written(error) == complaint:
+                raise
+            complaint = as_written(error)
+            warn(f"so far, {complaint}")
 
 
 def framing(is_terminal: bool) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""The three things that can be counted: files, texts in memory, and the output of other tasks."""
+"""What can be counted: files, an endless pipe, texts in memory, and the output of other tasks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,6 +17,7 @@ from fastwc.runtime.task import Part
 if TYPE_CHECKING:
     from fastwc.inputs.records.parts import SettledSteps
     from fastwc.inputs.storage.shared_memory import SharedMemory
+    from fastwc.inputs.storage.snapshots import Follower
 
 _MOST_INFLATION = 32  # how much text a stored byte of compressed data may well hold
 # Workers would have to be sent texts that the caller holds, so more of them is best counted there.
@@ -125,6 +126,25 @@ class Files(Corpus):
         self._splitter = chunks.Splitter(self.sources, self.spec, *sizes, self._shared_memory)
         self.may_block = self._splitter.may_block
         return iter(self._splitter)
+
+
+class Followed(Files):
+    """A pipe under `--every`. Each count of it takes the text of one more interval."""
+
+    may_block = True
+
+    def __init__(self, follower: "Follower") -> None:
+        super().__init__([follower.source])
+        self._follower, self._size = follower, 0
+
+    def survey(self, limit: int) -> Workload:
+        self._size = limit = max(limit, 4 * BLOCK)
+        size, self._begun = _read_ahead(self._follower.excerpts(lambda: self._size), limit)
+        return Workload(size or 0, size, None, frozenset(["stream"]))
+
+    def divide(self, division: Division) -> Iterator[MapInput]:
+        self._size = division.excerpt_size
+        return self._inputs(self._begun or iter(()))
 
 
 class Texts(Corpus):

@@ -4,7 +4,7 @@ This is the one place where the heads of the inputs are read before a count.
 """
 
 from fastwc.counting.backend import read_spec
-from fastwc.counting.corpus import TEXTS, Corpus, Files, FlowText, Texts
+from fastwc.counting.corpus import TEXTS, Corpus, Files, FlowText, Followed, Texts
 from fastwc.counting.plan import reopens_standard_input
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
@@ -20,7 +20,7 @@ from fastwc.tokens.selectors import Selector
 def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
     """Return the whole query, and tell the corpus how it is to be read."""
     if isinstance(corpus, Files):
-        if reopens_standard_input(settings):
+        if reopens_standard_input(settings) and not isinstance(corpus, Followed):
             corpus.sources = [*map(as_file, corpus.sources)]
         query = _with_formats(_with_columns(query, corpus) if query.profile else query, corpus)
     elif isinstance(corpus, Texts):

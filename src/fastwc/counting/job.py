@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
 from fastwc.counting.plan import Plan
-from fastwc.counting.query import PriorCounts, Query
-from fastwc.counting.seams import DocumentIndex, Edges, Ends, Seams, row_block_of
+from fastwc.counting.query import PriorCounts, Query, RunningCount
+from fastwc.counting.seams import Edges, Ends, row_block_of
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.read.reader import Block
-from fastwc.inputs.stats import InputStats
 from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
@@ -61,6 +60,7 @@ class CountJob:
         self.runtime, self.query, self.plan, self.seed = runtime, query, plan, seed
         self.corpus, self._prior, self._stored = corpus, prior, stored
         self.headroom = headroom  # if `--memory` was given
+        self.running = prior.running  # if this count goes on from an earlier one
         self._begin_pass()
 
     def map(
@@ -106,9 +106,9 @@ class CountJob:
         return filter(len, chain(self._prior.batches, [as_rows(self._ngrams_of_seams)]))
 
     def _begin_pass(self) -> None:
-        rule = self.query.rule
-        self.stats, self.documents = InputStats(), DocumentIndex(rule.document)
-        self._seams, self._ngrams_of_seams = Seams(rule.ngram_lengths, rule.joint), Counter[str]()
+        before = self.running or RunningCount(self.query.rule)
+        self.stats, self.documents = before.stats, before.documents
+        self._seams, self._ngrams_of_seams = before.seams, Counter[str]()
         self.seams_of_documents = defaultdict[int, Counter[str]](Counter)  # for `--doc-freq`
 
     def _add_seam(self, ngrams: Counter[str]) -> None:

@@ -37,7 +37,10 @@ _NO_PRIOR = PriorCounts()
 def count(
     query: Query, settings: Settings, corpus: Corpus, prior: PriorCounts = _NO_PRIOR
 ) -> Counted:
-    asked = settled(query, settings, corpus)
+    return count_settled(settled(query, settings, corpus), settings, corpus, prior)
+
+
+def count_settled(asked: Query, settings: Settings, corpus: Corpus, prior: PriorCounts) -> Counted:
     if settings.cluster is not None:  # Only a running cluster can tell its size.
         with Job(settings) as job:
             return _count_in(job, asked, settings, corpus, prior)

@@ -1,11 +1,11 @@
 """What is asked of a count, and what it answers."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from fastwc.counting.line_formats import LineFormat
 from fastwc.counting.ranked import Ranked
-from fastwc.counting.seams import DocumentIndex
+from fastwc.counting.seams import DocumentIndex, Seams
 from fastwc.counting.shortlist import Shortlist
 from fastwc.errors import UsageError
 from fastwc.inputs.selection import LineTest, Selection
@@ -133,6 +133,17 @@ class Query(NamedTuple):
         return selection.text_tests if selection.beside else []
 
 
+class RunningCount:
+    """What each count of a followed pipe takes over from the one before, and brings up to date."""
+
+    def __init__(self, rule: Rule) -> None:
+        self.totals = Ranked([])  # each distinct key with its states, unpruned and in any order
+        self.plain_totals: dict[Key, list[Any]] = {}  # the same, for the python kernel's summaries
+        self.passed_over = 0  # the tokens that `--only` has kept from the totals
+        self.stats, self.documents = InputStats(), DocumentIndex(rule.document)
+        self.seams = Seams(rule.ngram_lengths, rule.joint)
+
+
 class PriorCounts(NamedTuple):
     """Tokens that were counted before, to be added as they are."""
 
@@ -141,6 +152,7 @@ class PriorCounts(NamedTuple):
     sources: Sequence[Source] = ()  # the files that they come from
     bytes: int = 0  # of the text that they were counted in
     lines: int = 0
+    running: RunningCount | None = None
 
 
 class Answer(NamedTuple):

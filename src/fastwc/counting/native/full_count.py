@@ -51,6 +51,9 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     counted.check_room()
     if spills := spills + counted.spills:
         job.runtime.report.tell(f"spills: {spills:,} partitions written before their end")
+    if running := job.running:
+        running.totals = counted.totals()
+        counted.passed_over = running.passed_over = running.passed_over + counted.passed_over
     if breakdown and breakdown.measures() != counted.spec.measures:
         counted = _count_again(counted, Partitioned(job, breakdown.measures()))
     answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()

@@ -11,7 +11,8 @@ from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
-from fastwc.rows import Rows
+from fastwc.counting.ranked import Ranked
+from fastwc.rows import Rows, batches_in
 from fastwc.runtime.task import Context, Outcome, Part, Task
 
 if TYPE_CHECKING:
@@ -89,6 +90,13 @@ class Partitioned:
     def reduce(self, stage: str, run: Callable[..., Any], basis: int = 0) -> list[Outcome]:
         """Run those tasks, and free the files."""
         return self.shuffle.consume(stage, self.tasks(run), basis)
+
+    def totals(self) -> Ranked:
+        """Return each distinct token once, in any order. The partitions' files stay."""
+        runtime = self._job.runtime
+        outcomes = runtime.run("totals", self.tasks(partial(partitions.write_totals, self.spec)))
+        files = [runtime.engine.view(part) for _, [part] in outcomes]
+        return Ranked(chain.from_iterable(map(batches_in, files)), files)
 
     def has_grown(self) -> bool:
         plan, shuffle = self._job.plan, self.shuffle

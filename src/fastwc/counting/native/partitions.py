@@ -156,6 +156,12 @@ def compact(spec: TaskSpec, numbers: range, context: Context) -> Written:
     return Written(writer.parts, writer.size)
 
 
+def write_totals(spec: TaskSpec, numbers: range, context: Context) -> None:
+    with context.create_part() as file:
+        for _, rows in totals(spec, numbers, context):
+            rows.write(file)
+
+
 def repetition(spec: TaskSpec, context: Context) -> float:
     """Return how many times smaller the first partition would be with each token once."""
     with shuffle.reading(context, range(1)) as reader:

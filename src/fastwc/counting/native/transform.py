@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import chain
 
 from _fastwc.cut.transformer import Transformer
 from _fastwc.rows import pack
@@ -10,8 +9,7 @@ from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions
 from fastwc.counting.native.partitioned import OpenCounter, Partitioned, add_rows
 from fastwc.counting.native.partitions import TaskSpec, Written
-from fastwc.counting.ranked import Ranked
-from fastwc.rows import Rows, batches_in
+from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 from fastwc.tokens.rule import Rule
 
@@ -23,9 +21,8 @@ def run(job: CountJob, tokens: Partitioned, open_counter: OpenCounter, to: Parti
         for value, parts in tokens.reduce("transform", partial(_count, tokens.spec, open_counter)):
             to.take(Written(*value), parts)
         return
-    outcomes = tokens.reduce("totals", partial(_write, tokens.spec))
-    files = [job.runtime.engine.view(part) for _, [part] in outcomes]
-    totals = Ranked(chain.from_iterable(map(batches_in, files)), files).batches()
+    totals = tokens.totals().batches()
+    tokens.shuffle.free()
     add_rows(job, "transform", open_counter, _transformed(job.query.rule, totals), to)
 
 
@@ -35,12 +32,6 @@ def _count(spec: TaskSpec, open_counter: OpenCounter, numbers: range, context: C
         for rows in _transformed(spec.query.rule, totals):
             counter.sink.add_packed(pack(rows))
     return counter.written
-
-
-def _write(spec: TaskSpec, numbers: range, context: Context) -> None:
-    with context.create_part() as file:
-        for _, rows in partitions.totals(spec, numbers, context):
-            rows.write(file)
 
 
 def _transformed(rule: Rule, totals: Iterable[Rows]) -> Iterator[Rows]:

@@ -10,7 +10,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
-from fastwc.counting.job import CountJob, Mapped
+from fastwc.counting.job import CountJob, Mapped, as_rows
 from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.association import PythonMargins, contrasts
 from fastwc.counting.measures.layout import Layout
@@ -106,6 +106,8 @@ def _count(job: CountJob) -> Counter[str]:
         counter = _count_documents(job)
     for token, count in chain.from_iterable(map(Rows.pairs, job.final_tokens())):
         counter[token] += count
+    if job.running:
+        job.running.totals = Ranked([as_rows(counter)])
     return counter
 
 

@@ -26,7 +26,8 @@ Totals = dict[Key, list[Any]]  # the count of each key, and then the states of t
 
 
 def of_records(job: CountJob, breakdown: Breakdown) -> Ranked:
-    measures, totals = (Measure(), *breakdown.measures()), Totals()
+    measures = (Measure(), *breakdown.measures())
+    totals = job.running.plain_totals if job.running else Totals()
     for outcome in job.map("map", partial(_add_chunk, job.query, breakdown, job.corpus.spec)):
         for key, others in outcome.value:
             states = totals.setdefault(tuple(key), [measure.start() for measure in measures])

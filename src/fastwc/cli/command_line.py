@@ -33,8 +33,8 @@ See fastwc COMMAND --help for all options, and fastwc --version for the kernel."
 # argparse takes an eighth of a small count's time, so the commonest options are parsed without it.
 _SWITCHES = {"--lower", "--fold"}
 _SINGLE = {"-o", "--format", "--tokens", "--stop-words", "--ngram", "--ngram-within", "--field"}
-_SINGLE |= {"--pattern", "--group", "--records", "--parse", "--sum", "--distinct"}
-_REPEATABLE = {"--column", "--grep", "--where", "--by"}
+_SINGLE |= {"--pattern", "--group", "--records", "--parse"}
+_REPEATABLE = {"--column", "--grep", "--where", "--by", "--sum"}
 
 
 def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:

@@ -1,1 +1,1 @@
-"""The Cython modules, in a folder for each step. They know nothing of files or processes."""
+"""The Cython modules, in a folder for each step. They know nothing of processes."""

@@ -24,12 +24,14 @@ __all__ = ["Vectorizer"]
 
 _OF_COLUMNS = ("min_df", "max_df", "k", "vocabulary", "min_count", "only")
 _OF_ROWS = ("document", "where", "parse", "skip_invalid")
-# Each is kept as the attribute of its name, as scikit-learn expects. One name is a method's.
+# Each option is kept as the attribute of its name, as scikit-learn expects, but for `transform`,
+# which is a method.
 _ATTRIBUTES = {name: name for name in (*_OF_COLUMNS, *Options.__annotations__)}
 _ATTRIBUTES["transform"] = "_transform"
 _DEFAULTS: dict[str, Any] = dict.fromkeys(_ATTRIBUTES) | {"min_df": 1, "max_df": 1.0}
 _DEFAULTS |= {name: False for name, kind in Options.__annotations__.items() if kind is bool}
-_DEFAULTS |= {"strip_ansi": None, "quoted": None}  # For these, False says more than nothing does.
+# For these options, False differs from the default.
+_DEFAULTS |= {"strip_ansi": None, "quoted": None}
 
 
 class Vectorizer(TransformerMixin, BaseEstimator, auto_wrap_output_keys=None):  # type: ignore[misc, call-arg]

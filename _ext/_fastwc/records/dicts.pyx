@@ -18,8 +18,8 @@ from _fastwc.records.batch cimport ABSENT, LIST, Batch, Value, values_of
 cdef enum:
     KEY_SLOTS = 512
     LONGEST_KEPT_KEY = 64
-    MOST_INTEGER_DIGITS = 18  # They fit 64 bits.
-    MOST_FLOAT_DIGITS = 15  # They are exact in a double, and so is that power of ten.
+    MOST_INTEGER_DIGITS = 18  # An integer of this many digits fits in 64 bits.
+    MOST_FLOAT_DIGITS = 15  # A double holds this many digits exactly, and that power of ten too.
 
 cdef double POWERS_OF_TEN[MOST_FLOAT_DIGITS + 1]
 POWERS_OF_TEN[:] = [10.0**exponent for exponent in range(MOST_FLOAT_DIGITS + 1)]
@@ -59,7 +59,8 @@ cdef class Dicts:
         self._record += 1
         if self._keys is None:
             return self._value(values[0], are_json[0])
-        cdef dict record = PyDict_Copy(self._blank)  # Quicker than a new one, which has to grow.
+        # A copy is quicker than a new dict, which has to grow.
+        cdef dict record = PyDict_Copy(self._blank)
         for column in range(self._batch.width):
             record[self._keys[column]] = self._value(values[column], are_json[column])
         return record
@@ -133,7 +134,8 @@ cdef class Dicts:
         self._at, self._unescaped.size = at + 1, 0
         if append_unescaped(self._unescaped, start, at - start):
             return _decoded(self._unescaped.data, self._unescaped.size)
-        return json.loads(_decoded(start - 1, at - start + 2))  # It holds half a surrogate pair.
+        # The string holds half a surrogate pair.
+        return json.loads(_decoded(start - 1, at - start + 2))
 
     cdef inline _number(self, const uint8_t *end):
         cdef const uint8_t *start = self._at

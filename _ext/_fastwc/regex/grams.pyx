@@ -12,7 +12,7 @@ from libc.string cimport memcpy, memset
 from _fastwc.buffers cimport prefetch
 from _fastwc.cut.sink cimport GOLDEN
 
-cdef uint64_t CASE_BITS = 0x2020202020202020ULL  # Without them, ASCII's two cases are equal.
+cdef uint64_t CASE_BITS = 0x2020202020202020ULL  # Without these bits, ASCII's two cases are equal.
 PREFIX_SIZES = (1, 2, 3, 4, 6, 8, 12, LONGEST_PREFIX)
 MANY_PHRASES = 256
 

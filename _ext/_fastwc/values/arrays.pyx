@@ -5,7 +5,7 @@
 
 from cpython.mem cimport PyMem_Free
 from libc.math cimport fabs, isinf, isnan
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t
 from libc.string cimport strlen
 
 from _fastwc.buffers cimport Buffer, View, append, append_number

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
 from libc.string cimport memcmp, memcpy
 
-from _fastwc.buffers cimport Buffer, View, append, room
+from _fastwc.buffers cimport Buffer, View, room
 from _fastwc.records.decimals cimport EXACT, NOT_A_NUMBER, PLACES, Decimal, parse_decimal
 from _fastwc.values.form cimport (
     TENS, Cursor, Form, is_digit, lower, skip, skip_spaces, take_digits, take_fraction,
@@ -164,7 +164,7 @@ cdef struct Unit:
     uint8_t name[4]
     size_t size
     uint64_t nanoseconds
-    Decimal most  # Any more of them are longer than LONGEST.
+    Decimal most  # A duration of more units than this is longer than LONGEST.
 
 
 @cython.final

@@ -27,7 +27,8 @@ def with_options(keywords: Container[str]) -> Callable[[F], F]:
 
 @cache
 def _groups() -> dict[str, list[catalog.Option]]:
-    formatter = partial(HelpFormatter, width=79)  # Asking the terminal would import `shutil`.
+    # Asking the terminal for its width would import `shutil`.
+    formatter = partial(HelpFormatter, width=79)
     parser = ArgumentParser("fastwc", add_help=False, formatter_class=formatter)
     flags.add_pruning(parser, "keep only the first N")
     flags.add_text(parser)

@@ -50,7 +50,7 @@ def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
 
 
 def sort_sources(sources: Sequence[Source]) -> SortedSources:
-    if any(source.table_format for source in sources):  # A half-written one is not to be opened.
+    if any(source.table_format for source in sources):  # A half-written table must not be opened.
         from fastwc.inputs.discover.markers import data_files
 
         sources = data_files(sources)

@@ -87,7 +87,8 @@ def columns_of(vocabulary: Any) -> dict[str, int] | None:
     tokens: list[Any] = list(vocabulary) if is_collection else [None]
     if not all(isinstance(token, str) for token in tokens):
         raise UsageError("vocabulary must be a collection of str, or a dict of them to columns")
-    if isinstance(vocabulary, Set) and not hasattr(vocabulary, "__reversed__"):  # It has no order.
+    # An unordered set would give other columns in each run.
+    if isinstance(vocabulary, Set) and not hasattr(vocabulary, "__reversed__"):
         tokens.sort()
     columns = {str(token): column for column, token in enumerate(tokens)}
     if len(columns) < len(tokens):

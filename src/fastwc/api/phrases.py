@@ -26,7 +26,8 @@ def parse_options(options: Mapping[str, Any]) -> Request:
     if options.get("ngram") not in (None, 2, "2", (2, 2)):
         raise UsageError(f"`--ngram` can only be 2: {_EVERY_PAIR}")
     request = parse({**options, "ngram": 2})
-    return request._replace(names_rule=names_rule(options))  # The user did not name that length.
+    # `ngram` was added above, so it does not count as a rule that the user named.
+    return request._replace(names_rule=names_rule(options))
 
 
 def summary_of(sources: SortedSources, request: Request) -> Summary:

@@ -46,7 +46,8 @@ def parse_options(options: Mapping[str, Any]) -> Request:
     if not has_groups:
         return parse({name: value for name, value in options.items() if name not in _GROUPS})
     if all(options.get(cut) is None for cut in ("tokens", "field", "pattern", "tokenizer")):
-        options = {**options, "tokens": "space"}  # With none, `--per` would count only records.
+        # Without a way to cut tokens, `--per` would count only records.
+        options = {**options, "tokens": "space"}
     request = parse(options, may_summarise=True)
     query = request.query
     assert query.breakdown

@@ -63,7 +63,8 @@ def _phrases(parser: ArgumentParser) -> None:
     flags.add_text(parser)
     flags.add_running(parser)
     for action in parser._actions:
-        if action.dest in ("field", "doc_freq"):  # These are parsed only to say why not.
+        # These options are parsed only so that their refusal can give a reason.
+        if action.dest in ("field", "doc_freq"):
             action.help = SUPPRESS
 
 

@@ -141,15 +141,15 @@ def bpe(inputs: list[str], vocab_size: int | None = None, **options: Any) -> Non
     fastwc bpe shards/ --tokens cl100k --vocab-size 32000 -o tokenizer.json
     fastwc bpe pretokens.arrow --vocab-size 50000 --min-count 2 -o tokenizer.json
     """
-    from fastwc.api import bpe as training
+    from fastwc.api.bpe import parse_options, train
 
     if vocab_size is None:
         raise UsageError("bpe needs `--vocab-size`, such as 32000")
     output = Output(options, fixed_format="tokenizer.json")
-    request = training.parse_options(vocab_size, options)
+    request = parse_options(vocab_size, options)
     sources = output.left_out_of(evaluation.find(inputs, request.query), inputs)
     output.spare(sources)
-    vocabulary = training.train(evaluation.sort_sources(sources), vocab_size, options)
+    vocabulary = train(evaluation.sort_sources(sources), vocab_size, options)
     output.write([vocabulary.to_str().encode()])
 
 

@@ -32,7 +32,7 @@ class Output:
         self._kernel: str = options.get("kernel", "auto")
         self._force: bool = options.pop("force", False)
         format = options.pop("format", None)
-        if self._path == "":  # An unset shell variable gives this.
+        if self._path == "":  # An unset shell variable gives an empty name.
             raise UsageError("-o needs the name of a file")
         if fixed_format:
             self._path, self.format = None if self._path == "-" else self._path, fixed_format

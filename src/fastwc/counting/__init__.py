@@ -10,6 +10,6 @@ headroom   whether `--memory` has room for a very long line
 backend    the protocol of the two back ends: `native`, and `reference` in plain Python
 measures   the figures of a summary
 examples   the second pass of `--examples`
-ranked     the answer's rows
+ranked     the answer's rows; `line_formats` says how they are written as text
 diagnosis  why an answer is empty
 """

@@ -33,8 +33,9 @@ if TYPE_CHECKING:
     from fastwc.counting.headroom import Headroom
     from fastwc.inputs.records.reader import Records
 
-_SLICE_BYTES, _SLICE_RECORDS = 1 << 15, 1 << 9  # No more is matched at once.
-_LEAST_STALE = 1000  # So many matches of rows that are done cost as much as a new matcher.
+_SLICE_BYTES, _SLICE_RECORDS = 1 << 15, 1 << 9  # These limit one call of the matcher.
+# Making a new matcher costs as much as this many matches of rows that have all their examples.
+_LEAST_STALE = 1000
 
 
 class _Wanted(NamedTuple):
@@ -88,7 +89,7 @@ def _rows_of(query: Query, ranked: Ranked) -> Iterator[tuple[Key, int]]:
             yield from (((token,), count) for token, count in rows.pairs())
             continue
         layout = query.breakdown.layout
-        count = layout.names.index("count")  # The keys come before it.
+        count = layout.names.index("count")  # The keys come before the count.
         yield from ((row[:count], row[count]) for row in map(layout.loaded, layout.decode(rows)))
 
 

@@ -1,6 +1,6 @@
 """Whether `--memory` has room for a very long line or token, or for a codec's large window.
 
-None can be split, or spilled. Each step holds a few copies of a line. The numbers of copies
+None of those can be split or spilled. Each step holds a few copies of a line. The numbers of copies
 are those measured for the worst text, rounded up; benchmarks/memory.py checks them.
 """
 

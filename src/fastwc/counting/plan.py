@@ -24,19 +24,22 @@ else:  # A NamedTuple would compile a quoted name, which slows the start.
     BatchColumns = PatternUse = object
 
 _MB, _MIB = 1_000_000, 1 << 20
-# Up to so much text, a pool would take longer to start than the caller takes to count.
+# Up to this much text, a pool would take longer to start than the caller takes to count.
 _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
-_LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB  # More would make no task quicker.
-# A large chunk is dear to do again if its task is lost. Small ones each shuffle a vocabulary.
+# These bound a task's memory. More than the upper bound would make no task quicker.
+_LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB
+# A large chunk is costly to count again if its task is lost. Each small one shuffles a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
 _SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 7, 8 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
-_FEW_WORKERS, _FEW_REDUCES = 4, 16  # These cost next to nothing, even for a small input.
+# This many workers and reducers cost next to nothing, even for a small input.
+_FEW_WORKERS, _FEW_REDUCES = 4, 16
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
-_SMALL_ROWS = 4 * _MIB  # So many bytes of rows are ranked in the caller, whatever the memory.
-_INDEX_ROW_BYTES = 22  # An index adds at most so much to each row.
-_JOIN_COPIES = 8  # Ranking and indexing a partition take up to so many times its size.
+# Up to this many bytes of rows are ranked in the caller, whatever the memory.
+_SMALL_ROWS = 4 * _MIB
+_INDEX_ROW_BYTES = 22  # An index adds at most this many bytes to each row.
+_JOIN_COPIES = 8  # Ranking and indexing a partition take up to this many times its size.
 MOST_SIEVED = 1 << 13
 LONG = 4 * _MIB  # A shorter line or token is taken to fit in any task's share.
 
@@ -425,7 +428,8 @@ def _division(
     partitions = min(max(partitions, 1), _MOST_PARTITIONS)
     reduces = settings.reduces or min(workers * min(rounds, 4), partitions)
     reduces = _needed(reduces, workload, _LEAST_REDUCED, _FEW_REDUCES)
-    sorts = 1 if workers == 1 else 4 * workers  # Ranges differ in cost.
+    # Ranges differ in cost, so each worker gets several.
+    sorts = 1 if workers == 1 else 4 * workers
     partitions = max(partitions, reduces)
     weighs = _weighs(query, tokens, partitions)
     # The sieve's tasks cost next to nothing to add up. So it has many, of which a quick core takes

@@ -76,7 +76,7 @@ class Dataset(Generic[T]):
             or not 0 <= float(fraction) <= 1
         ):
             raise UsageError(f"fraction must be a number from 0 to 1, not {fraction!r}")
-        # Chosen now, so that a task which is run again picks the same items.
+        # The seed is chosen now, so that a task which is run again picks the same items.
         seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 0)
         step = builtin_step(f"sample({fraction})", partial(streaming.sample, fraction, seed))
         return self._local(replace(step, numbered=True), keeps_keys=True)
@@ -222,7 +222,8 @@ class Dataset(Generic[T]):
         """Return what `to_arrow` does, as a `pandas.DataFrame`."""
         require("pandas", "pandas")
         table = actions.to_arrow(self._node, "to_pandas", columns, make_flow_settings(options))
-        return table.to_pandas(integer_object_nulls=True)  # As floats, large integers would change.
+        # By default, integers beside a null become floats, and large ones would be rounded.
+        return table.to_pandas(integer_object_nulls=True)
 
     # The plan
 

@@ -70,7 +70,7 @@ def _compares_fields(kind: Any) -> bool:
     return bool(kind.__eq__.__code__.co_qualname.startswith("__create_fn__"))
 
 
-# Keyed by the name of the class that defines `__eq__`, so that none of them has to be imported.
+# The key is the name of the class that defines `__eq__`, so that none of them has to be imported.
 _BY_OWNER_OF_EQ: dict[str, Callable[[Any], object]] = {
     "builtins.bytes": bytes,
     "builtins.complex": _number,

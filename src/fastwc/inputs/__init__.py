@@ -5,7 +5,8 @@
     read       sources are divided into `Chunk`s, one for each task, and a chunk gives blocks
     records    blocks and tables give batches of records
 
-`formats` has a row for each format, and `context` says how a job reads.
+`formats` has a row for each format. `selection` says which text is counted, `context` how a job
+reads it, and `stats` what the readers found. `scanner` has their loops over bytes.
 
 A *block* is a piece of text, small enough for the CPU's cache, that ends just after a separator.
 The last block of a source ends with a line end.

@@ -22,7 +22,7 @@ class Alphabet:
     def __init__(self, atoms: Iterable[Atom], has_line_ends: bool = False) -> None:
         self.has_line_ends = has_line_ends  # whether CR and LF are characters, as in a value
         ascii = _ASCII if has_line_ends else _ASCII_IN_LINES
-        self.size = 0x80  # It grows with each kind that ASCII lacks.
+        self.size = 0x80  # The size grows with each kind of character that ASCII lacks.
         self._patterns = {atom: atom.compile() for atom in atoms}
         self._members = {
             atom: bytearray("".join(pattern.findall(ascii)), "ascii")

@@ -77,7 +77,8 @@ def obstacle_to_pcre2(tree: Node) -> str | None:
             case Lookaround(body) if _has_group(body):
                 return "a wanted group in a lookaround"
             case Boundary(negative=True) if may_be_empty(tree):
-                return r"a \B that can meet an empty line"  # Python 3.14 changed that case.
+                # Python 3.14 changed whether `\B` matches an empty text.
+                return r"a \B that can meet an empty line"
     return None
 
 
@@ -128,7 +129,8 @@ def as_class_run(tree: Node) -> tuple[Atom, int] | None:
     """
     inner, *boundaries = inside_boundaries(tree)
     items = items_of(inner)
-    if items and isinstance(items[-1], Atomic):  # Nothing follows that could make it give way.
+    # At the pattern's end nothing can force backtracking, so an atomic group changes nothing.
+    if items and isinstance(items[-1], Atomic):
         items = (*items[:-1], items[-1].body)
     match items:
         case (*before, Repeat(Atom() as atom, least, None, lazy=False)):

@@ -14,7 +14,7 @@ from fastwc.regex.tree import (
     Series,
 )
 
-_MOST_COMBINED = 4096  # Choices in a row multiply.
+_MOST_COMBINED = 4096  # Consecutive alternations multiply the number of phrases.
 
 
 class Phrases(NamedTuple):

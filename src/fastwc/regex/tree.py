@@ -119,7 +119,8 @@ _OPAQUE_NAMES = {
 
 
 def parse(pattern: str, wanted_groups: tuple[int, ...] = ()) -> Node:
-    with warnings.catch_warnings(action="ignore"):  # They were given when it was checked.
+    # The warnings of `re` were shown when the pattern was checked.
+    with warnings.catch_warnings(action="ignore"):
         parsed = _parser.parse(pattern)
     return _series(parsed, parsed.state.flags & _ATOM_FLAGS, wanted_groups)
 
@@ -175,7 +176,7 @@ def _node(operator: Any, argument: Any, flags: int, wanted: tuple[int, ...]) -> 
             if not is_one_character(body := _series(parsed, flags, wanted)):
                 if _HAS_POSSESSIVE_FAULT:
                     return Opaque("a possessive repeat of a group, on a Python before 3.11.5")
-                body = Atomic(body)  # `re` goes back into none of the rounds.
+                body = Atomic(body)  # `re` does not backtrack into any repetition.
             return Atomic(Repeat(body, least, None if most == _parser.MAXREPEAT else most, False))
         case "ATOMIC_GROUP":
             return Atomic(_series(argument, flags, wanted))

@@ -26,7 +26,8 @@ from fastwc.tokens.text import as_text, encode
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_ENTRY_BYTES, _ROW_BYTES, _COLUMN_BYTES = 12, 12, 100  # A column's are mostly those of its `str`.
+# Most of a column's bytes are those of its token's `str`.
+_ENTRY_BYTES, _ROW_BYTES, _COLUMN_BYTES = 12, 12, 100
 _MOST_32 = (1 << 31) - 1
 
 Numbers = NDArray[np.int32]

@@ -51,7 +51,8 @@ class Ranking(list[tuple[str, int]], Result):
         from fastwc.results.display import grid, notebook
 
         share = grid.percentage(sum(count for _, count in self), self.tokens, places=1)
-        start = f"Together {share} of" if self._unit == "token" else "Of"  # Documents overlap.
+        # Several tokens can be in one document, so shares of documents do not add up.
+        start = f"Together {share} of" if self._unit == "token" else "Of"
         notes = [f"{start} {notebook.amount(self.tokens, self._unit)}"] if self.tokens else []
         return notebook.table(grid.of(self._table(), self.examples), notes)
 

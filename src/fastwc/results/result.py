@@ -35,7 +35,8 @@ class Result:
         format = formats.choose(path, format)
         with atomic.replacing(os.path.expanduser(path)) as draft:
             if format in formats.SAVED_FORMATS and self._has_examples:
-                Result._write_arrow(self, draft, format)  # Saved counts have no room for them.
+                # Saved counts have no room for examples, so this writes a plain table.
+                Result._write_arrow(self, draft, format)
             elif format in formats.SAVED_FORMATS:
                 self._write_arrow(draft, format)
             else:

@@ -43,7 +43,8 @@ class Coordinator:
         self._retries = deque[tuple[int, Task]]()
         self._running: dict[Attempt, Watch] = {}
         self._finished: dict[int, Outcome] = {}
-        self._faults: dict[int, InputError] = {}  # Each waits for its turn, so the first is raised.
+        # A fault waits for its task's turn, so that the first one in the input is raised.
+        self._faults: dict[int, InputError] = {}
         self._unsaved: list[int] = []
         self._warned: set[str] = set()
         self._strikes = Strikes()
@@ -62,7 +63,8 @@ class Coordinator:
             self._report.show_bar(self._stage, self._done, self._total)
             while True:
                 self._fill_slots(feed, None if ahead is None else given + ahead)
-                self._save()  # It waits for the disk, so the workers get their next tasks first.
+                # Saving waits for the disk, so the workers get their next tasks first.
+                self._save()
                 if given in self._faults:
                     raise self._faults[given]
                 if given in self._finished:

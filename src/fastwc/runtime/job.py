@@ -101,7 +101,8 @@ class Job:
         basis: a checksum of any choice since `settle` that the tasks depend on. A checkpoint's
             tasks are reused only if they had the same.
         """
-        if isinstance(self.engine, MemoryEngine):  # Nothing can die, lag or take long there.
+        # No task in the caller's memory needs a retry, a backup or a progress bar.
+        if isinstance(self.engine, MemoryEngine):
             return self.engine.run_all(tasks)
         from fastwc.runtime.coordinator import Coordinator, StageSpec
 

@@ -57,7 +57,7 @@ def _locate(module: object) -> tuple[str, list[str]]:
     spec = getattr(module, "__spec__", None) if name == given else None
     try:
         spec = spec or importlib.util.find_spec(name)
-    except ValueError:  # It was made at run time.
+    except ValueError:  # A module that was made at run time has no spec.
         spec = None
     if spec and spec.submodule_search_locations:
         return name, [*spec.submodule_search_locations]

@@ -31,7 +31,8 @@ _IGNORABLE = (
 
 def nfc(text: str) -> str:
     """The same as `unicodedata.normalize("NFC", text)`."""
-    if unicodedata.is_normalized("NFC", text):  # It stops at the first marks that are out of order.
+    # This check is quick: it stops at the first marks that are out of order.
+    if unicodedata.is_normalized("NFC", text):
         return text
     return unicodedata.normalize("NFC", _LONG_RUN.sub(_in_order, text))
 

@@ -25,7 +25,7 @@ _BINS = 1 << 16
 
 _SYLLABLES = [bytes([consonant, vowel]) for consonant in b"bdfghklmnprstvwz" for vowel in b"aeiou"]
 _ENDINGS = [b"", b"n", b"r", b"s"]
-_STRIDE = 618_037  # No multiple of 2 or 5, so stepping by it visits every spelling once.
+_STRIDE = 618_037  # This step is no multiple of 2 or 5, so it visits every spelling once.
 
 
 def generate(file: str | os.PathLike[str], size: int | str = "100MB", seed: int = 0) -> None:

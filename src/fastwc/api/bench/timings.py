@@ -165,7 +165,7 @@ def _alternate(trials: list[Trial], report: Report) -> list[list[tuple[float, Tr
     """Run the trials in turn, so that a slow spell of the machine falls on all of them."""
     results: list[list[tuple[float, TrialResult]]] = [[] for _ in trials]
     try:
-        _, expected = trial.run(trials[-1])  # Untimed: nobody pays for reading from the disk.
+        _, expected = trial.run(trials[-1])  # This untimed run fills the page cache.
         for turn in range(_MOST_ROUNDS):
             for done, (each, runs) in enumerate(zip(trials, results, strict=True)):
                 if sum(seconds for seconds, _ in runs) < _ENOUGH_SECONDS:

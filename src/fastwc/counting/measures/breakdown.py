@@ -22,7 +22,7 @@ _ALL_MEASURES = {"tokens": Tokens(), **MEASURES}
 _OPTION_OF = {column.name: option for option, each in MEASURES.items() for column in each.columns}
 _ORDERS: dict[str, Order] = {"token": "keys", "rare": "ascending"}
 SORTS = ("count", *_ORDERS, *_OPTION_OF)
-_MOST_AGGREGATES = 250  # A native row numbers them in one byte.
+_MOST_AGGREGATES = 250  # A native row gives each aggregate a number of one byte.
 
 
 class Aggregate(NamedTuple):
@@ -48,7 +48,7 @@ class Aggregate(NamedTuple):
 class BatchColumns(NamedTuple):
     """Where a batch of records has each value."""
 
-    texts: int  # So many columns come first. The tokens of all of them are put in column 0.
+    texts: int  # This many columns of text come first. All of their tokens go to column 0.
     tokenized: list[int]  # those that the token rule applies to
     tokens: list[int]  # those of them that are part of a row's key
     by: list[int]
@@ -62,7 +62,7 @@ class Breakdown(NamedTuple):
     by_file: bool = False
     aggregates: tuple[Aggregate, ...] = ()
     sort: str = ""  # empty for the default
-    has_tokens: bool = True  # Without them, a row is a group, and counts its records.
+    has_tokens: bool = True  # Without tokens, a row is a group, and counts its records.
     count_name: str = "count"
     by_time: bool = False  # whether the first of `by` is the span of `--per`
     # An `Order` for each column that goes by value, as the input settles them. Those come first.

@@ -50,7 +50,11 @@ def best(pairs: Ranked, total: int, joint: bytes, query: Query, settings: Settin
 
 
 def _least_count(bar: float, total: int) -> int:
-    """A pair scores most if its tokens occur nowhere else. That grows up to half of all pairs."""
+    """Return the least count with which a pair can score `bar`.
+
+    A pair scores most if its tokens occur nowhere else. That score grows with the count, up to half
+    of all pairs.
+    """
     counts = range(1, total // 2 + 1)
     return 1 + bisect_left(counts, bar, key=lambda n: g2(n, n, n, total) * _ROUNDING)
 

@@ -1,4 +1,4 @@
-"""The native back end: the sieve where the plan has it, and else or after it the full count."""
+"""The native back end. It tries the sieve if the plan says so, and falls back on the full count."""
 
 from __future__ import annotations
 

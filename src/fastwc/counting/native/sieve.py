@@ -37,7 +37,8 @@ from fastwc.tokens.text import encode
 # Each size is a number of candidates, and the log2 of the number of bucket counters. A smaller
 # sieve fits a faster cache of the CPU.
 _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDIDATES, 16))
-# The sample's k-th count must be so many times its typical bucket counter: the first margin makes a
+# The sample's k-th count must be this many times its typical bucket counter: the first margin makes
+# a
 # proof likely, and the second makes a second pass much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
 # The smallest sieve is tried on the sample, so its largest bucket counter is known and needs less
@@ -47,7 +48,7 @@ _WIDE_ROOM = 4096  # the candidates of a wide sieve
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 _CHANCE_DEVIATIONS = 8  # No bucket counter gets so far above the mean by chance.
-_GUESSED_SHARE = 128  # A guess lets about one token in so many into the second pass.
+_GUESSED_SHARE = 128  # A guess lets about one token in this many into the second pass.
 
 
 class SieveSpec(NamedTuple):

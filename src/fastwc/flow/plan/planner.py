@@ -65,7 +65,8 @@ def plan(last: nodes.Node) -> list[Stage]:
     """Return stages in an order in which they can run. The last gives the result."""
     graph: dict[nodes.Node, tuple[nodes.Node, ...]] = {}
     unseen = [last]
-    while unseen:  # No recursion: a loop in the user's program can build a very deep graph.
+    # This does not recurse, since a loop in the user's program can build a very deep graph.
+    while unseen:
         if (node := unseen.pop()) not in graph:
             graph[node] = node.parents
             unseen += node.parents

@@ -14,7 +14,7 @@ from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.sources import MANY_FILES, SMALL_FILE, STDIN, Bundle, Source, is_device
 
 _BATCH = 256  # files; no bundle has more
-_MOST_THREADS = 4  # With more they would wait for the GIL.
+_MOST_THREADS = 4  # More threads would only wait for the GIL.
 
 
 class Bundler:

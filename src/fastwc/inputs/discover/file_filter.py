@@ -137,7 +137,8 @@ def _from_inside(folder: str, patterns: tuple[str, ...]) -> tuple[str, ...]:
         lines.append(pattern)
         sign, path = ("!", pattern[1:]) if pattern[0] == "!" else ("", pattern)
         path = os.path.expanduser(path).lstrip("/")
-        if os.path.lexists(os.path.join(folder, path)):  # It names an entry inside, as it stands.
+        # The pattern already names an entry inside the folder.
+        if os.path.lexists(os.path.join(folder, path)):
             continue
         for name in (folder, os.path.normpath(folder), os.path.abspath(folder)):
             if path.startswith(start := f"{name.strip('/')}/") and path != start:

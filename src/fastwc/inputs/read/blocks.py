@@ -106,7 +106,7 @@ def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Byte
             released += _RELEASE
     tail, final = view[position:], end == file.source.size
     if final and cuts.ends_lines and 0 < len(tail) <= LIMIT and tail[-1] != ord("\r"):
-        yield b"".join([tail, b"\n"])  # One copy only, since the tail may be one long line.
+        yield b"".join([tail, b"\n"])  # The tail may be one long line, so it is copied only once.
     else:
         yield from from_pieces([bytes(tail)], cuts, file.source.name, base + position, final)
 

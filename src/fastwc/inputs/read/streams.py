@@ -53,7 +53,7 @@ class Stream:
 
     def _pieces(self) -> Iterator[bytes]:
         source, selection = self._source, self._selection
-        if source.kind == "refused":  # A named one has been refused already.
+        if source.kind == "refused":  # Such a file was refused earlier if the user named it.
             self._is_left_out = True
             return
         head, pieces = peek(self._tallied(self._content()), HEAD_BYTES)

@@ -66,7 +66,7 @@ class RemoteFile(File):
             return store_at(self._origin).read(self._path, start, end)
 
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
-        """A request is worth far more than fits in the CPU's cache."""
+        """Divide each large response into pieces that fit in the CPU's cache."""
         for piece in super().pieces(start, end):
             for position in range(0, len(piece), BLOCK):
                 yield piece[position : position + BLOCK]

@@ -41,7 +41,8 @@ def retried(request: Callable[[], T], may_pass: Callable[[BaseException], bool])
         except Exception as error:
             if time.monotonic() > deadline or not any(map(may_pass, causes(error))):
                 raise
-        time.sleep(pause * random.SystemRandom().uniform(0.5, 1))  # Workers fall out of step.
+        # A random pause keeps the workers from retrying all at once.
+        time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
     return request()
 
 
@@ -129,7 +130,8 @@ class RemoteStore:
         return isinstance(error, Unavailable | ConnectionError | TimeoutError | IncompleteRead)
 
     def _read(self, path: str, start: int, end: int) -> bytes:
-        with self._system.open(self._root + path, block_size=1) as file:  # No reading ahead.
+        # A block size of 1 keeps fsspec from reading ahead.
+        with self._system.open(self._root + path, block_size=1) as file:
             file.seek(start)
             return bytes(file.read(end - start))
 

@@ -66,7 +66,8 @@ def _cell(value: Any, column: Column) -> str | None:
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, Decimal) and column.style and 0 < abs(value) < 1:
-        return f"{value:.{2 - value.adjusted()}f}"  # Three digits show, however small it is.
+        # Three significant digits show, however small the value is.
+        return f"{value:.{2 - value.adjusted()}f}"
     return format(value, column.style or (",f" if isinstance(value, Decimal) else ","))
 
 

@@ -46,7 +46,8 @@ def save(draw: Callable[[Axes], object], bars: int | None, path: str) -> None:
     figure = Figure(**_layout(bars))
     draw(figure.subplots())
     with atomic.replacing(path) as draft:
-        maker = {"Software" if format == "png" else "Creator": "fastwc"}  # `--plot` looks for it.
+        # By this mark, `--plot` knows a file that it may replace.
+        maker = {"Software" if format == "png" else "Creator": "fastwc"}
         figure.savefig(draft, format=format, dpi=150, bbox_inches="tight", metadata=maker)
 
 
@@ -96,8 +97,10 @@ def bars(ax: Axes | None, shown: Sequence[Bar], title: str, unit: str) -> Axes:
 
     texts, lengths, marks = zip(*shown, strict=True)
     labels, families = drawable([shortened(text, _MOST_CHARACTERS) for text in texts])
-    labels = [shortened(label, _MOST_CHARACTERS) for label in labels]  # Escapes are long.
-    places = range(len(shown))  # By number: two tokens may be shortened to one label.
+    # Escapes may have made a label too long again.
+    labels = [shortened(label, _MOST_CHARACTERS) for label in labels]
+    # Bars are placed by number, since two tokens may be shortened to one label.
+    places = range(len(shown))
     ax.bar_label(ax.barh(places, lengths, height=0.72), marks, padding=3, fontsize="small")
     ax.set_yticks(places, labels, fontfamily=families, **_AS_TEXT)
     ax.tick_params(axis="y", length=0)

@@ -41,7 +41,7 @@ def write(path: str, format: str, ranked: Ranked, provenance: Provenance) -> Non
             for batch in ranked.batches():
                 writer.write_batch(arrow.to_batch(batch))
         file.flush()
-        if os.path.isfile(path):  # It may be about to replace the only copy of its inputs.
+        if os.path.isfile(path):  # This file may be about to replace the only copy of its inputs.
             os.fsync(file.fileno())
 
 

@@ -16,7 +16,7 @@ def narrowed(saved: Rule, asked: Rule) -> Rule:
     if saved.ngram > 1:
         return saved
     stop_words = stop_lists.as_tokens(asked.stop_words, saved.cut, saved.fold_function)
-    if saved.transform:  # It may have returned capitals.
+    if saved.transform:  # The transform may have returned capitals.
         stop_words |= asked.stop_words
     return saved._replace(
         stop_words=saved.stop_words | stop_words, min_length=max(saved.min_length, asked.min_length)

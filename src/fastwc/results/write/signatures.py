@@ -50,7 +50,8 @@ def is_output(path: str, format: str) -> bool:
         names = _columns(path, format, head)
         if names == ["name", "value"]:  # Many a file has this heading, but only `stats` this row.
             return bool(re.match(rb'.*(\n|"name": ")bytes\b', head))
-        if format == "table" and "count" in names:  # Texts that are too long come after it.
+        # A table puts any text that is too long after the count.
+        if format == "table" and "count" in names:
             return (
                 "share" in names
                 or "token" in names

@@ -92,7 +92,7 @@ def run(pickled: bytes, topic: str, send_parts: bool, *needs: bytes) -> Result:
         return (pickle.dumps(Receipt(value, len(parts), [], progress.warnings)), *parts)
     except BaseException as error:
         carrier = RuntimeError(f"{type(error).__name__}: {str(error)[:200]}")
-        # Built-in types only: the scheduler may unpickle this, and need not have fastwc.
+        # This has only built-in types, since the scheduler may unpickle it without fastwc.
         vars(carrier)["packed"] = tuple(pack_error(_naming_worker(error, worker)))
     raise carrier
 

@@ -53,6 +53,7 @@ def unpack_error(failed: Failed) -> BaseException:
     else:
         if isinstance(error, FastwcError):
             return error
-    notes = "\n".join(getattr(error, "__notes__", ()))  # The error has brought these itself.
+    # The error has its notes already, so they are cut from the traceback.
+    notes = "\n".join(getattr(error, "__notes__", ()))
     error.add_note(f"\nIn the worker:\n{failed.traceback.rstrip().removesuffix(notes).rstrip()}")
     return error

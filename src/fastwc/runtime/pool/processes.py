@@ -42,7 +42,7 @@ class Inheritance(NamedTuple):
 def current_inheritance() -> Inheritance:
     try:
         cwd = os.getcwd()
-    except FileNotFoundError:  # It has been deleted, which harms no absolute path.
+    except FileNotFoundError:  # The working folder has been deleted, but absolute paths still work.
         cwd = ""
     return Inheritance(cwd, [str(entry) for entry in sys.path], dict(os.environ))
 

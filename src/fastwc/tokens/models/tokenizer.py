@@ -92,7 +92,7 @@ def _path_of(name: str) -> str:
 
     try:
         return str(hf_hub_download(name, _FILE))
-    except Exception as error:  # The kinds differ with the version of its HTTP client.
+    except Exception as error:  # The types of error depend on the version of the Hub's HTTP client.
         raise MissingInputError(
             f"{name}: no such file, and the Hugging Face Hub gave no {_FILE} for that name: "
             f"{_first_line(error)}"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from operator import length_hint
 from typing import Any
 
-_LONGEST_HEADER = 1 << 14  # It may hold two values of 4 KiB, as statistics.
+_LONGEST_HEADER = 1 << 14  # A page's header may hold two values of 4 KiB, as its statistics.
 _DICTIONARY_PAGE = 2
 _STOP, _TRUE, _FALSE, _I16, _I32, _I64, _BINARY, _STRUCT = 0, 1, 2, 4, 5, 6, 8, 12  # Thrift's types
 
@@ -38,7 +38,7 @@ def _numbers(data: Iterator[int]) -> list[int]:
     """Read a struct to its end, and return those of its own fields that are sizes or kinds."""
     numbers = []
     while (field := next(data)) != _STOP:
-        if not field >> 4:  # Its number follows, and is not told by its distance from the last.
+        if not field >> 4:  # In Thrift's long form, the field's id follows as a number of its own.
             _varint(data)
         kind = field & 15
         if kind in (_I16, _I32, _I64):

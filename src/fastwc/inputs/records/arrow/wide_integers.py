@@ -26,7 +26,7 @@ _SCHEMA_IN_PARQUET = re.compile(rb"ARROW:schema\x18[\x80-\xff]*[\0-\x7f]([A-Za-z
 
 
 class _Patched(Window):
-    """A file with other bytes in one place."""
+    """A view of a file in which `patch` replaces the bytes at `start`."""
 
     def __init__(self, file: File, start: int, patch: bytes) -> None:
         super().__init__(file)

@@ -61,7 +61,8 @@ class CsvGrammar(Grammar):
         if self._syntax.is_comment(text) and len(text) <= LONGEST_ROW:
             return []
         cells = self.cells(text)
-        repeats_header = cells == self._header and len(cells) > 1  # One cell may be a value.
+        # A row of one cell that equals the header may be a real value.
+        repeats_header = cells == self._header and len(cells) > 1
         if repeats_header or not any(cell.strip(b" ") for cell in cells):
             return []
         if self._header and len(cells) > len(self._header):

@@ -171,7 +171,7 @@ class RowCuts:
 
         A row that is far past the limit is the last: its parser refuses it.
         """
-        held: list[Bytes] = []  # They end inside quotes.
+        held: list[Bytes] = []  # These are the blocks so far of a row whose quote is still open.
         size = opening = 0  # `opening` is where in them the quote is.
         for block in blocks:
             if held:

@@ -104,5 +104,6 @@ def whole_records(
             yield b"".join([held, framed[:cut]])
             held.clear()
         held += framed[cut:]
-    is_cut_short = framer.in_array and not framer.depth  # Inside a record, that one is invalid.
+    # A document that ends inside a record is reported through that record, which is invalid.
+    is_cut_short = framer.in_array and not framer.depth
     yield b"".join([held, SEPARATOR, UNCLOSED + SEPARATOR if is_cut_short else b""])

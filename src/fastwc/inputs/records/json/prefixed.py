@@ -32,7 +32,8 @@ _STREAM = rb"[^ \r\n]{1,64}+ std(?:out|err) "
 _PARTIAL = re.compile(_STREAM + b"P ")
 _RUNTIME_PREFIX = re.compile(_STREAM + rb"[PF](?: |\Z)")
 _RECORD = re.compile(rb"(?:%sP [^\r\n]*+[\r\n]++(?=[^\r\n]))*+[^\r\n]+" % _STREAM)
-_PLAIN_PREFIX = re.compile(rb'[^{="\t]*[^\s{="] +\{')  # It has nothing of logfmt, or of a table.
+# A plain prefix has no `=`, quote or tab, which would suggest logfmt or a table.
+_PLAIN_PREFIX = re.compile(rb'[^{="\t]*[^\s{="] +\{')
 
 
 class PrefixedGrammar(JsonGrammar):

@@ -66,7 +66,8 @@ class Unwrapper:
         while token := _STRING_OR_BRACKET.search(text, self._scanned):
             mark, end = bytes(token[0]), token.end()
             first = _NOT_SPACE.search(text, end)
-            if mark == b'"' or (mark == b"[" and not first):  # The next piece tells what it is.
+            # Only the next piece can finish this string, or show what this array holds.
+            if mark == b'"' or (mark == b"[" and not first):
                 break
             self._scanned = end
             if mark == b"{":

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from _fastwc.values.form import Form
 
 PLACES, DIGITS = 18, 38  # of a sum, and of the native numbers
-POINT, COMMA, UNSETTLED = ".", ",", ""
+POINT, COMMA = ".", ","
 
 _ABSENT = {b"", b"-", b"na", b"n/a", b"#n/a", b"nan", b"null", b"none", b"\\n"}
 # Full-width digits and signs, the minus sign, and the spaces and the apostrophe of typesetters.
@@ -161,7 +161,7 @@ class Durations(NamedTuple):
             text, at = text.lower(), at + 2
         while part := _PART.match(text, at):
             whole, fraction, space, unit = part.groups(b"")
-            if space and unit == b"m":  # `5 m` is a length.
+            if space and unit == b"m":  # `5 m` means metres, not minutes.
                 return None
             total += (
                 int(whole + fraction[:PLACES].ljust(PLACES, b"0")) * _NANOSECONDS[unit] // _SECOND

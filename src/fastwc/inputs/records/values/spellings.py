@@ -143,7 +143,9 @@ def candidates(kind: Kind, texts: bytes, clues: Clues) -> Iterator[Spelling]:
     elif kind == "time":
         forms = _declared(kind, clues)
         forms += [Times(format, year=_LEAP_YEAR) for format in (*_EVIDENT, *_OTHERS)]
-        forms.append(Times("20%y%m%d%H", size=10))  # As seconds, these would be after 2033.
+        # Ten digits that start with 20 would be after 2033 as seconds since 1970, so they are a
+        # date.
+        forms.append(Times("20%y%m%d%H", size=10))
         forms += [*_EPOCHS, *(Times(format, size=size) for size, format in _DIGITS_ALONE.items())]
         yield from (Spelling(kind, (form,)) for form in forms)
         for mark in "" if clues.time_format else "/.-":

@@ -25,7 +25,8 @@ _MONTH = (
     "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|[ey]|ust|t?ember|ober)?"
 )
 _ADDRESS = r"\d+(?:\.\d+){3}"
-# What is surely meant as a value, even beside `=`. Others, such as `7b` or `1234-5`, may be names.
+# What is surely meant as a value, even beside `=`. Other texts, such as `7b` or `1234-5`, may be
+# names.
 _SURE = (
     r"[+-]?[\d.]+(?:[eE][+-]?\d+)?|\d{1,3}(?:,\d{3})+(?:\.\d+)?|[\d.hmsunµμ]+[hms]"
     r"|\d{4}-\d\d-\d\d.*|\d\d?/\w{1,3}/\d{4}.*"

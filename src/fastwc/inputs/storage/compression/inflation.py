@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
 
 Pieces = Iterator[bytes]
-# It is told a stream's name, the bytes of its window that are in use, and the window's size.
+# Its arguments are a stream's name, the bytes of its window that are in use, and the window's size.
 AdmitWindow = Callable[[str, int, int], None]
 
 PIECE, _SMALL_PIECE = 1 << 18, 512
@@ -24,11 +24,12 @@ class Inflation:
 
     def __init__(self, name: str = "") -> None:
         self.name, self.piece_size = name, PIECE
-        self.threads: Callable[[], int] = lambda: 0  # With none, the reader's own thread inflates.
+        self.threads: Callable[[], int] = lambda: 0  # With 0, the reader's own thread inflates.
         self.ahead = 4 << 20  # the text that each thread may hold
-        # It may offer the place where the next piece is wanted, which spares a copy.
+        # This function may offer the place where the next piece is wanted, which spares a copy.
         self.room: Callable[[int], memoryview | None] = lambda size: None
-        self.admit_window: AdmitWindow | None = None  # It raises if `--memory` is too small.
+        # This function raises if `--memory` is too small.
+        self.admit_window: AdmitWindow | None = None
 
     def pieces_of(self, read_into: Callable[[memoryview], int]) -> Pieces:
         """Yield what a file gives. A piece in the `room` is a view, which the next may replace."""

@@ -13,8 +13,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 
-from fastwc.tokens.text import decode, encode
-
 _LONG = 256
 # A mark is not `\w`. The lookbehind keeps the search from starting again inside a short run.
 _MAYBE_MARK = r"[^\0-\x7f\w]"
@@ -99,4 +97,5 @@ def fold(text: str, translate: Callable[[str], str] = _translate) -> str:
     if text.isascii():
         return text.lower()
     folded = nfc(translate(text))
-    return decode(encode(folded))  # Stray bytes that are now adjacent may form valid UTF-8.
+    # Stray bytes that are now adjacent may form valid UTF-8.
+    return folded.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")

@@ -105,7 +105,7 @@ def test_a_column_of_short_numbers_is_read_as_each_alone_is(mark):
         native.apply(batch, 0)
         plain = reading.apply(text)
         assert bool(batch.misfits()) == isinstance(plain, Misfit), text
-        assert batch.total(0, 0) == scaled(getattr(plain, "number", Decimal(0))) or len(text) > 20
+        assert batch.total(0) == scaled(getattr(plain, "number", Decimal(0))) or len(text) > 20
 
 
 @pytest.mark.parametrize(

@@ -91,7 +91,16 @@ def test_only_special_tokens_are_escaped():
 
 @pytest.mark.parametrize("kind", "iq")
 def test_arrow_strings_are_joined_without_their_nulls(kind):
-    held = (on_heap([0b1101]), on_heap([0, 3, 4, 4, 7], kind), on_heap(b"elm?oak"), kind == "q")
-    assert join_lines(*held, 0, 4, 100) == (b"elm\n\noak\n", 4)
-    assert join_lines(*held, 0, 4, 1) == (b"elm\n", 1)
-    assert join_lines(None, *held[1:], 1, 3, 100) == (b"?\n\n", 3)
+    buffers = [on_heap([0b1101]), on_heap([0, 3, 4, 4, 7], kind), on_heap(b"elm?oak")]
+
+    class Array(list):
+        offset = 0
+
+        def buffers(self):
+            return buffers
+
+    held = Array(range(4)), kind == "q"
+    assert join_lines(*held, 0, 100) == (b"elm\n\noak\n", 4)
+    assert join_lines(*held, 0, 1) == (b"elm\n", 1)
+    buffers[0] = None
+    assert join_lines(*held, 1, 100) == (b"?\n\noak\n", 4)

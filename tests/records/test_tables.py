@@ -251,7 +251,7 @@ def test_a_page_that_outgrows_the_memory_is_refused_with_a_figure(table, layout)
 def batch_sizes(path):
     [source], spec = resolve(path), read_spec(parse({"field": "t"}).query)
     batches = reader.read_values([FileRange(source, 0, source.size)], ReadContext(spec))
-    return [len(records.batch) for records in batches]
+    return [records.lines for records in batches]
 
 
 @pytest.mark.parametrize("distinct", [1, 400])
@@ -282,3 +282,59 @@ def test_reading_a_table_does_not_import_pandas(table, run):
     call = f"fastwc.top({path!r}, field='lang', where=['when > 1970-01-01', 'tags.k = 1.5'])"
     script = f"import sys, fastwc; print(list({call}), 'pandas' in sys.modules)"
     assert run("-c", script, command=[sys.executable]).output() == b"[('en', 1)] False\n"
+
+
+@pytest.mark.parametrize("options", [{}, {"lower": True}, {"replace": ("l+", "L")}, {"k": 2}])
+@both_paths
+def test_a_dictionary_is_counted_by_its_indices(table, kernel, options):
+    trees = ["Elm", "e\u0301lm", None, "élm", "\x1b[1moak", "oak", "", "oak"] * 300
+    found = fastwc.count(
+        table({"t": trees}, row_group_size=999), field="t", kernel=kernel, **options
+    )
+    plain = table({"t": trees}, use_dictionary=False)
+    assert found == fastwc.count(plain, field="t", kernel="python", **options)
+    assert found["oak"] == 900
+
+
+@pytest.mark.parametrize(
+    ("where", "rows"),
+    [
+        ("n > 9007199254741990", range(999, 1000)),
+        ("n in 9007199254740993, 9007199254740995", [1, 3]),
+        ("x <= 0.3 and x > 0.1", [2, 3]),
+        ("t < 1970-01-01T01:00:02+01:00", [0, 1]),
+        ("key = k7 and x < 2", [7]),
+        ("key ~ 7 and key != k7", []),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::fastwc.FastwcWarning")
+@both_paths
+def test_rows_that_are_tested_early_are_tested_exactly(table, kernel, where, rows):
+    numbers = range(1000)
+    path = table(
+        {
+            "key": [f"k{n % 100 if n < 10 else 0}" for n in numbers],
+            "id": numbers,
+            "n": [2**53 + n for n in numbers],
+            "x": [n / 10 if n < 900 else None for n in numbers],
+            "t": pa.array(numbers, pa.timestamp("s")),
+        },
+        row_group_size=100,
+    )
+    found = fastwc.count(path, field="id", sum="id", where=where, kernel=kernel)
+    assert sorted(found) == [(str(n), 1, n) for n in rows]
+
+
+@both_paths
+def test_a_total_at_the_end_of_many_row_groups_is_left_out(table, kernel):
+    path = table({"t": ["elm"] * 99 + ["Total"], "n": [*range(99), 4851]}, row_group_size=10)
+    with pytest.warns(fastwc.FastwcWarning, match="left out the last row"):
+        found = fastwc.count(path, field="t", sum="n", where="n > 96", kernel=kernel)
+    assert list(found) == [("elm", 2, 195)]
+
+
+def test_examples_and_columns_see_each_row_of_a_dictionary(table):
+    path = table({"t": ["elm", "oak", "elm"] * 50})
+    assert len(fastwc.top(path, k=1, field="t", examples=3).examples["elm"]) == 3
+    [column] = fastwc.columns(path)
+    assert column[2:4] == (150, 2)

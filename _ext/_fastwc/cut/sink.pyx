@@ -20,8 +20,17 @@ cdef class Sink:
     cdef int take_counted(
         self, const uint8_t *text, const Span *spans, const int64_t *counts, size_t count
     ) except -1 nogil:
-        """Take spans that are counted already. Only a counter implements this."""
-        raise NotImplementedError
+        """Take spans that are counted already. Any sink but a counter gets each that often."""
+        cdef Span copies[BATCH]
+        cdef size_t held = 0, i
+        cdef int64_t _
+        for i in range(count):
+            for _ in range(counts[i]):
+                copies[held] = spans[i]
+                held = (held + 1) % BATCH
+                if not held:
+                    self.take(text, copies, BATCH)
+        return self.take(text, copies, held)
 
     cdef int take_lines(
         self, const uint8_t *text, const Span *spans, const uint8_t *breaks, size_t count

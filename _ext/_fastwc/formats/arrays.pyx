@@ -1,69 +1,160 @@
-"""An Arrow string array as lines or as a batch's column, with no Python object for each value."""
+"""An Arrow string array as lines or as a batch's column, with no Python object for each value.
 
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t
+`RecordScanner` has the specifications.
+"""
 
-from _fastwc.records.batch cimport LIST, NUMBER, TEXT, Batch, Value, item_count, text_from, values_of
-from _fastwc.buffers cimport Buffer, View, append
+cimport cython
+from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
+
+from _fastwc.buffers cimport Buffer, View, append, append_number, room, unlikely
+from _fastwc.cut.marks cimport append_part
+from _fastwc.cut.scan cimport Text
+from _fastwc.records.batch cimport (
+    ABSENT, LIST, NUMBER, TEXT, Batch, Kind, Value, add_record, item_count, text_from, values_of,
+)
 
 
-def join_lines(validity, offsets, data, bint wide, size_t row, size_t end, size_t enough):
-    """Join values from `row` on, without nulls, until `end` or until there are `enough` bytes.
+@cython.final
+cdef class Strings:
+    """The values of a valid `binary` array, or if it is `wide`, of a `large_binary` one."""
 
-    The first three arguments are the array's buffers; `wide` says that its offsets have 64 bits.
+    cdef View _validity, _offsets, _data
+    cdef size_t _first, count
+    cdef bint _is_wide
+
+    def __cinit__(self, array, bint wide):
+        self._validity, self._offsets, self._data = [View(part or b"") for part in array.buffers()]
+        self._first, self.count, self._is_wide = array.offset, len(array), wide
+
+    cdef inline int append_to(self, Buffer out, size_t row) except -1 nogil:
+        """Return False for a null."""
+        cdef const void *offsets = self._offsets.data
+        cdef size_t start, end
+        row += self._first
+        if _is_null(self._validity, row):
+            return False
+        if self._is_wide:
+            start, end = (<const int64_t *>offsets)[row], (<const int64_t *>offsets)[row + 1]
+        else:
+            start, end = (<const int32_t *>offsets)[row], (<const int32_t *>offsets)[row + 1]
+        append_part(out, Text(self._data.data, self._data.size, self._data.size), start, end)
+        return True
+
+    cdef inline int add_to(self, Batch batch, size_t row, Kind kind, Value *value) except -1 nogil:
+        """Copy a text into a batch, and make a value of it. A null leaves the value as it is."""
+        cdef size_t written = batch.text.size
+        if not self.append_to(batch.text, row):
+            return False
+        if unlikely(batch.text.size > UINT32_MAX):
+            raise ValueError("the array does not fit the batch")
+        value[0] = text_from(batch, written, kind)
+        return True
+
+
+@cython.final
+cdef class Indices:
+    """An `int32` array of places in a dictionary. A null's place is the one after its `entries`."""
+
+    cdef View _validity, _data
+    cdef size_t _first, _entries, count
+
+    def __cinit__(self, array, size_t entries):
+        self._validity, self._data = [View(part or b"") for part in array.buffers()]
+        self._first, self.count, self._entries = array.offset, len(array), entries
+        if not array.null_count:
+            self._validity = View(b"")
+        if self.count and self._data.size < (self._first + self.count) * sizeof(int32_t):
+            raise ValueError("the array's type is too narrow")
+
+    cdef inline size_t at(self, size_t row) noexcept nogil:
+        row += self._first
+        if _is_null(self._validity, row):
+            return self._entries
+        return min(<size_t>(<const uint32_t *>self._data.data)[row], self._entries)
+
+
+def join_lines(array, bint wide, size_t row, size_t enough):
+    """Join values from `row` on, without nulls, until there are `enough` bytes.
+
     Returns the text, and the row to go on from.
     """
-    cdef View valid = View(validity or b""), bounds = View(offsets), text = View(data)
-    cdef const int64_t *wide_bounds = <const int64_t *>bounds.data
-    cdef const int32_t *narrow_bounds = <const int32_t *>bounds.data
+    cdef Strings strings = Strings(array, wide)
     cdef Buffer lines = Buffer()
-    cdef size_t start, stop
-    while row < end and lines.size < enough:
-        if not valid.size or valid.data[row // 8] >> row % 8 & 1:
-            if wide:
-                start, stop = wide_bounds[row], wide_bounds[row + 1]
-            else:
-                start, stop = narrow_bounds[row], narrow_bounds[row + 1]
-            append(lines, text.data + start, stop - start)
+    while row < strings.count and lines.size < enough:
+        if strings.append_to(lines, row):
             append(lines, <const char *>b"\n", 1)
         row += 1
     return bytes(lines), row
 
 
 def fill_column(Batch batch not None, size_t column, array, bint wide, owners, bint are_numbers):
-    """Give each record its value of a valid array, whose offsets have 64 bits if `wide`.
-
-    If there are `owners`, the values are items of lists, and those are their records' numbers:
-    ascending, and of 64 bits.
-    """
-    validity, offsets, data = array.buffers()
-    cdef View valid = View(validity or b""), bounds = View(offsets or b""), text = View(data or b"")
+    """The `owners`, if there are any, are ascending and of 64 bits."""
+    cdef Strings strings = Strings(array, wide)
     cdef View records = View(b"" if owners is None else owners)
-    cdef const int64_t *wide_bounds = <const int64_t *>bounds.data
-    cdef const int32_t *narrow_bounds = <const int32_t *>bounds.data
-    cdef size_t first = array.offset, count = len(array), row, record, start, stop, written
+    cdef Kind kind = NUMBER if are_numbers else TEXT
     cdef bint listed = owners is not None
+    cdef size_t row, record
     cdef Value item
     cdef Value *value
-    if column >= batch.width or listed and records.size != count * sizeof(int64_t):
+    if column >= batch.width or listed and records.size != strings.count * sizeof(int64_t):
         raise ValueError("the array does not fit the batch")
-    for row in range(first, first + count):
-        if valid.size and not valid.data[row // 8] >> row % 8 & 1:
-            continue
-        record = (<const int64_t *>records.data)[row - first] if listed else row - first
-        if wide:
-            start, stop = wide_bounds[row], wide_bounds[row + 1]
-        else:
-            start, stop = narrow_bounds[row], narrow_bounds[row + 1]
-        written = batch.text.size
-        if record >= batch.count or written + stop - start > UINT32_MAX:
+    for row in range(strings.count):
+        record = (<const int64_t *>records.data)[row] if listed else row
+        if record >= batch.count:
             raise ValueError("the array does not fit the batch")
-        append(batch.text, text.data + start, stop - start)
-        item = text_from(batch, written, NUMBER if are_numbers else TEXT)
         value = values_of(batch, record) + column
-        if not listed:
-            value[0] = item
-            continue
-        if value.kind != LIST:
-            value.kind, value.start = LIST, item_count(batch)
-        append(batch.items, &item, sizeof(Value))
-        value.end = item_count(batch)
+        if strings.add_to(batch, row, kind, &item if listed else value) and listed:
+            if value.kind != LIST:
+                value.kind, value.start = LIST, item_count(batch)
+            append(batch.items, &item, sizeof(Value))
+            value.end = item_count(batch)
+
+
+def fill_from_dictionary(
+    Batch batch not None, size_t column, array, bint wide, places, bint are_numbers
+):
+    """An entry is copied when it is first needed, and its records share that text."""
+    cdef Strings strings = Strings(array, wide)
+    cdef Indices indices = Indices(places, strings.count)
+    cdef Buffer copies = Buffer()
+    cdef Kind kind = NUMBER if are_numbers else TEXT
+    cdef size_t row, entry
+    if column >= batch.width or indices.count > batch.count:
+        raise ValueError("the array does not fit the batch")
+    copies.reset_to_zeros((strings.count + 1) * sizeof(Value))  # ABSENT
+    cdef Value *values = <Value *>copies.data
+    with nogil:
+        for row in range(indices.count):
+            entry = indices.at(row)
+            if values[entry].kind == ABSENT and entry < strings.count:
+                strings.add_to(batch, entry, kind, values + entry)
+            values_of(batch, row)[column] = values[entry]
+
+
+def add_weighted(Batch batch not None, array, bint wide, places, bint are_numbers):
+    """Give an empty batch a record for each entry in use, at the position of its first row."""
+    cdef Strings strings = Strings(array, wide)
+    cdef Indices indices = Indices(places, strings.count)
+    cdef Buffer tallies = Buffer(), first_rows = Buffer()
+    cdef Kind kind = NUMBER if are_numbers else TEXT
+    cdef size_t row, entry, used = 0, i
+    if batch.width != 1 or batch.count:
+        raise ValueError("the batch is not one empty column")
+    tallies.reset_to_zeros((strings.count + 1) * sizeof(uint32_t))
+    cdef uint32_t *counts = <uint32_t *>tallies.data
+    cdef uint32_t *rows = <uint32_t *>room(first_rows, (strings.count + 2) * sizeof(uint32_t))
+    cdef Value *value
+    with nogil:
+        for row in range(indices.count):
+            entry, rows[used] = indices.at(row), row
+            used += not counts[entry]
+            counts[entry] += 1
+        for i in range(used):
+            entry, value = indices.at(rows[i]), add_record(batch, rows[i])
+            append_number(batch.weights, counts[entry])
+            if entry < strings.count:
+                strings.add_to(batch, entry, kind, value)
+
+
+cdef inline bint _is_null(View validity, size_t row) noexcept nogil:
+    return validity.size and not validity.data[row // 8] >> row % 8 & 1

@@ -35,6 +35,7 @@ cdef class Batch:
     cdef Buffer text
     cdef Buffer amounts
     cdef Buffer positions  # a uint32_t for each record
+    cdef Buffer weights  # empty, or an int64_t for each record: how many equal ones it stands for
     cdef Buffer _selected
     cdef object _number
     cdef bint has_faults  # whether any value may be an OBJECT or a MISFIT

@@ -3,6 +3,8 @@
 The batch owns its text, so it does not depend on the block that it was read from.
 """
 
+from unicodedata import is_normalized, normalize
+
 cimport cython
 from cpython.pyport cimport PY_SSIZE_T_MAX
 from libc.stdint cimport int64_t, uint8_t, uint64_t
@@ -16,6 +18,8 @@ from _fastwc.cut.sink cimport BATCH, PADDING, Sink, Span
 from _fastwc.measures.total cimport SUM_BYTES, Sum, add_number, sum_of
 
 cdef enum:
+    SHORT_TEXT = 256
+    MOST_COMPOSED = 4096
     STRETCH = 16  # the bytes of text that have one flag
 
 
@@ -25,7 +29,7 @@ cdef class Batch:
 
     def __cinit__(self, number):
         self.values, self.items, self.text = Buffer(), Buffer(), Buffer()
-        self.amounts = Buffer()
+        self.amounts, self.weights = Buffer(), Buffer()
         self.positions, self._selected, self._number = Buffer(), Buffer(), number
 
     def __len__(self):
@@ -33,7 +37,7 @@ cdef class Batch:
 
     def clear(self, size_t width):
         self.truncate(0)
-        self.items.size = self.text.size = self.amounts.size = 0
+        self.items.size = self.text.size = self.amounts.size = self.weights.size = 0
         self.width, self.has_faults = width, False
 
     def add(self, uint32_t position, row):
@@ -44,9 +48,12 @@ cdef class Batch:
             values[<size_t>column] = self._from_python(value)
 
     def add_empty(self, size_t count):
-        cdef size_t position
+        cdef size_t size = count * self.width * sizeof(Value), position
+        cdef uint32_t *positions = <uint32_t *>room(self.positions, count * sizeof(uint32_t))
+        memset(room(self.values, size), 0, size)  # ABSENT
         for position in range(count):
-            add_record(self, position)
+            positions[position] = position
+        self.truncate(self.count + count)
 
     def position(self, size_t record):
         _check_index(record, self.count)
@@ -104,15 +111,15 @@ cdef class Batch:
                     found.setdefault(value // self.width, place)
         return found
 
-    def marks(self, size_t count):
-        cdef Buffer bits = Buffer()
-        cdef size_t record, position
-        bits.reset_to_zeros(count // 8 + 1)
+    def all_positions(self):
+        return bytes(self.positions)
+
+    def move_to(self, bytes positions not None):
+        cdef uint32_t *own = <uint32_t *>self.positions.data
+        cdef size_t count = len(positions) // sizeof(uint32_t), record
         for record in range(self.count):
-            position = position_of(self, record)
-            _check_index(position, count)
-            bits.data[position // 8] |= 1 << position % 8
-        return bytes(bits)
+            _check_index(own[record], count)
+            own[record] = (<const uint32_t *><const char *>positions)[own[record]]
 
     def has(self, size_t column):
         cdef size_t record
@@ -252,6 +259,8 @@ cdef class Batch:
         cdef const Value *given
         cdef size_t record, held = 0, count, i
         _check_index(column, self.width)
+        if self.weights.size:
+            return _give_weighted(self, column, sink)
         with nogil:
             room(self.text, PADDING)
             for record in range(self.count):
@@ -336,6 +345,26 @@ cdef class Batch:
         return 0
 
 
+cdef _give_weighted(Batch batch, size_t column, Sink sink):
+    cdef Span spans[BATCH]
+    cdef int64_t counts[BATCH]
+    cdef size_t record, held = 0
+    cdef Value value
+    if batch.weights.size != batch.count * sizeof(int64_t):
+        raise ValueError("the batch has other records than were weighed")
+    with nogil:
+        room(batch.text, PADDING)
+        for record in range(batch.count):
+            value = values_of(batch, record)[column]
+            spans[held] = Span(value.start, value.end)
+            counts[held] = (<const int64_t *>batch.weights.data)[record]
+            held += value.kind != ABSENT
+            if held == BATCH:
+                sink.take_counted(batch.text.data, spans, counts, held)
+                held = 0
+        sink.take_counted(batch.text.data, spans, counts, held)
+
+
 cdef bint _are_in_place(choices) except -1:
     for column, alternatives in enumerate(choices):
         if len(alternatives) != 1 or alternatives[0] != (column, None):
@@ -380,12 +409,23 @@ cdef inline int _compose(Batch batch, Value *value, composed) except -1:
     for at in range(value.start, value.end):
         if _may_change(text[at]):
             old = text[value.start : value.end]
-            new = composed[old]
+            new = composed.get(old) or _composed(old, composed)
             if new != old:
                 append(batch.text, <const char *>new, len(new))
                 value[0] = text_from(batch, start, TEXT)
             break
     return 0
+
+
+cdef bytes _composed(bytes value, composed):
+    """Only a long text is left to `composed`, which guards against long runs of marks."""
+    text = value.decode("utf-8", "surrogateescape")
+    if len(value) > SHORT_TEXT:
+        return value if is_normalized("NFC", text) else composed[value]
+    if len(composed) >= MOST_COMPOSED:
+        composed.clear()
+    composed[value] = normalize("NFC", text).encode("utf-8", "surrogateescape")
+    return composed[value]
 
 
 cdef int _check_index(size_t index, size_t count) except -1:

@@ -16,12 +16,14 @@ from _fastwc.summary.cells cimport (
     CELL_END, CELL_ESCAPE, DISTINCT_CELL, NULL_CELL, TEXT_CELL, append_byte, append_cell,
     size_of_cells,
 )
+from _fastwc.summary.few_keys cimport Entry, FewKeys, entry_at
 from _fastwc.measures.measure cimport MOST_MEASURES, Measure, States, entry_bytes, set_entry_bytes
 from _fastwc.measures.numbers cimport append_entry
 from _fastwc.rows cimport Row, RowsView, row_at
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, SpanWriter
 
 cdef enum:
+    BATCHES_SKIPPED = 31  # by `FewKeys`, after one that had too many keys for it
     SHORT_VALUE = 48  # A copy of constant size needs no call, so shorter values take one.
 
 
@@ -43,6 +45,8 @@ cdef class KeyMaker:
     cdef bint _is_repeat
     cdef Batch _batch
     cdef int64_t _times
+    cdef FewKeys _few  # None unless a key is one value
+    cdef size_t _batches_to_skip
 
     def __cinit__(self, Sink counter not None, columns, States states not None):
         """`columns` is a `BatchColumns`. Its measures after those of `states` take distinct values."""
@@ -58,6 +62,8 @@ cdef class KeyMaker:
             self._measured[n] = column
         self._states, self._distinct = states, len(columns.measured) - states.count
         self._width = columns.width
+        if self._cells + self._has_token == 1 and not (self._distinct or states.keeps_numbers):
+            self._few = FewKeys(states)
 
     def give(self, Batch batch not None, bytes file, int64_t times, size_t start=0, size_t end=-1):
         """Count each record from `start` to `end` so many times. `file` is the first group."""
@@ -73,15 +79,43 @@ cdef class KeyMaker:
             needs_no_escapes = end >= batch.count and not start and not (
                 _holds(batch.text, CELL_END) or _holds(batch.text, CELL_ESCAPE)
             )
-            for record in range(start, min(end, batch.count)):
-                if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
-                    self._add_record(values_of(batch, record))
+            if self._few is not None and needs_no_escapes and not self._batches_to_skip:
+                self._add_few(batch)
+            else:
+                self._batches_to_skip -= self._batches_to_skip > 0
+                for record in range(start, min(end, batch.count)):
+                    if not (needs_no_escapes and self._add_plain(values_of(batch, record))):
+                        self._add_record(values_of(batch, record))
             self._flush(self._keys, self._times)
             self._flush(self._repeats, 0)
 
+    cdef int _add_few(self, Batch batch) except -1 nogil:
+        cdef int64_t counts[BATCH]
+        cdef size_t start, i
+        cdef const Entry *entry
+        self._few.add_up(batch, (<const int64_t *>self._columns.data)[0], self._measured)
+        for i in range(self._few.count):
+            entry, start = entry_at(self._few, i), self._keys.text.size
+            if self._file.size:
+                append(self._keys.text, self._file.data, self._file.size)
+            _copy_value(self._keys.text, batch.text.data, entry.key, TEXT_CELL * self._cells)
+            _append_short(self._keys.text, <const uint8_t *>(entry + 1), self._states.size)
+            counts[self._keys.count] = entry.count * self._times
+            self._keys.close(start)
+            if self._keys.is_full() or i + 1 == self._few.count:
+                _flush_counted(self._keys, counts, self._counter)
+        cdef const size_t *others = <const size_t *>self._few.others.data
+        cdef size_t count = self._few.others.size // sizeof(size_t)
+        for i in range(count):
+            if not self._add_plain(values_of(batch, others[i])):
+                self._add_record(values_of(batch, others[i]))
+        if 4 * (count + self._few.count) > batch.count:
+            self._batches_to_skip = BATCHES_SKIPPED
+        return 0
+
     cdef int _check(self, Batch batch) except -1:
-        if batch.width != self._width:
-            raise ValueError("the batch has other columns")
+        if batch.width != self._width or batch.weights.size:
+            raise ValueError("the batch has other columns, or weights")
         return 0
 
     cdef inline int _measure(self, const Value *record, Buffer out) except -1 nogil:

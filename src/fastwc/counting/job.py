@@ -161,6 +161,7 @@ def _read_and_map(
     context: Context,
 ) -> _TaskResult:
     reading = ReadContext(spec, context.in_worker, context.advance)
+    reading.may_weigh = not (spec.gives_passages or spec.selection.keeps_records_apart)
     if headroom:
         reading.admit, reading.admit_pages = headroom.admit_line, headroom.admit_pages
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))

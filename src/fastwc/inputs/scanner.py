@@ -147,10 +147,9 @@ class NativeScanner(Scanner):
     def join_strings(self, array: Any, offset_type: str) -> Iterator[bytes]:
         from _fastwc.formats.arrays import join_lines
 
-        validity, offsets, data = array.buffers()
-        row, end, wide = array.offset, array.offset + len(array), offset_type == "q"
-        while row < end:
-            piece, row = join_lines(validity, offsets, data or b"", wide, row, end, BLOCK // 2)
+        row = 0
+        while row < len(array):
+            piece, row = join_lines(array, offset_type == "q", row, BLOCK // 2)
             yield piece
 
 

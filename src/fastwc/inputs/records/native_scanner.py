@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from _fastwc.cut.scan import Kernel
-from _fastwc.formats import quotes
-from _fastwc.formats.arrays import fill_column
+from _fastwc.formats import arrays, quotes
 from _fastwc.formats.framer import Framer
 from _fastwc.records.batch import Batch
 from _fastwc.records.comparison import ValueFilter
@@ -70,9 +69,15 @@ class NativeRecordScanner(RecordScanner):
     def fill_column(
         self, batch: OwnBatch, column: int, texts: Any, owners: Any, are_numbers: bool
     ) -> None:
-        from fastwc.inputs.records.arrow.arrays import is_wide
+        arrays.fill_column(batch, column, texts, _is_wide(texts), owners, are_numbers)
 
-        fill_column(batch, column, texts, is_wide(texts), owners, are_numbers)
+    def fill_from_dictionary(
+        self, batch: OwnBatch, column: int, texts: Any, indices: Any, are_numbers: bool
+    ) -> None:
+        arrays.fill_from_dictionary(batch, column, texts, _is_wide(texts), indices, are_numbers)
+
+    def add_weighted(self, batch: OwnBatch, texts: Any, indices: Any, are_numbers: bool) -> None:
+        arrays.add_weighted(batch, texts, _is_wide(texts), indices, are_numbers)
 
     def dicts(
         self, batch: OwnBatch, keys: Sequence[str] | None, are_json: Sequence[bool]
@@ -86,3 +91,9 @@ class NativeRecordScanner(RecordScanner):
 
     def has_odd_run(self, text: bytes) -> bool:
         return quotes.has_odd_run(self._kernel, text)
+
+
+def _is_wide(texts: Any) -> bool:
+    from fastwc.inputs.records.arrow.arrays import is_wide
+
+    return is_wide(texts)

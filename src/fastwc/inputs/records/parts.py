@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Batch, Choice
@@ -12,6 +12,14 @@ from fastwc.tokens.selectors import Step
 
 # For each of a spec's `all_selectors`, its steps after any slice. It is empty if none has any.
 SettledSteps: TypeAlias = tuple[tuple[Step, ...], ...]
+
+
+class Filling(NamedTuple):
+    """What was read to fill a batch once."""
+
+    lines: int  # or rows of a table
+    failed: int = 0  # the records that were left out, since they fail a condition
+    repeats: int = 0  # the records that an equal one in the batch stands for
 
 
 class RecordPart(Protocol):
@@ -23,8 +31,12 @@ class RecordPart(Protocol):
     rejections: Rejections
     steps: SettledSteps
 
-    def fill(self, batch: Batch) -> Iterator[int]:
-        """Fill the batch again and again. Each time, yield how many lines or rows that took."""
+    @property
+    def may_end_in_total(self) -> bool:
+        """False if the last row of the file is known to be no total."""
+
+    def fill(self, batch: Batch) -> Iterator[Filling]:
+        """Fill the batch again and again, and yield after each time."""
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         """Give the records that are left of the last filling, if the spec `gives_dicts`."""

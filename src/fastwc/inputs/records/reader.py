@@ -67,12 +67,12 @@ def _batches(
     named = {number for number, selector in enumerate(selectors) if selector.name is not None}
     lacking = named - (opened.declared or set()) - partition.values.keys()
     has_records, lines_read = opened.declared is not None, 0
-    for lines in opened.fill(batch):
+    for lines, failed, repeats in opened.fill(batch):
         has_records, lines_read = has_records or len(batch) > 0, lines_read + lines
         lacking = {n for n in lacking if not any(batch.has(c.column) for c in opened.choices[n])}
         if spec.selection.strip_ansi:
             spec.scanner.cleaning.strip_values(batch)
-        stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch)
+        stats.read, stats.parsed = stats.read + lines, stats.parsed + len(batch) + failed + repeats
         composer.select(batch)
         partition.fill(batch)
         stats.untimed += steps.keep_period(batch)
@@ -90,7 +90,7 @@ def _batches(
             batch.select(wanted)
         if context.has_stray_bytes:
             _refuse_stray_bytes(records, spec)
-        stats.kept += len(batch)
+        stats.kept += len(batch) + repeats
         if last_row:
             last_row.hold_back(batch)
         yield records
@@ -123,7 +123,7 @@ def _watch_sum(name: str, opened: RecordPart, stats: RecordStats) -> LastRow | N
             if reading.share:
                 units = stats.units.setdefault(f"{reading.option} {selector.text!r}", {})
                 units.setdefault(reading.unit_name, name)
-    return LastRow(summed, len(selectors)) if summed else None
+    return LastRow(summed, len(selectors)) if summed and opened.may_end_in_total else None
 
 
 def _put_back(part: Excerpt, context: ReadContext) -> Iterator[Records]:

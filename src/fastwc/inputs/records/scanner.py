@@ -110,6 +110,20 @@ class RecordScanner:
                 row[column] = elements(row[column])
                 row[column].append(value)
 
+    def fill_from_dictionary(
+        self, batch: OwnBatch, column: int, texts: Any, indices: Any, are_numbers: bool
+    ) -> None:
+        """Give each record the one of some texts that its value of an `int32` array names."""
+        self.fill_column(batch, column, texts.take(indices), None, are_numbers)
+
+    def add_weighted(self, batch: OwnBatch, texts: Any, indices: Any, are_numbers: bool) -> None:
+        """Add a record of one such value for each index.
+
+        A native batch holds only the first of equal records, and `give` counts it for them all.
+        """
+        batch.add_empty(len(indices))
+        self.fill_from_dictionary(batch, 0, texts, indices, are_numbers)
+
     def dicts(
         self, batch: OwnBatch, keys: Sequence[str] | None, are_json: Sequence[bool]
     ) -> Iterator[dict[str, Any]]:

@@ -18,6 +18,7 @@ from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import BlockParser, Layout
+from fastwc.inputs.records.parts import Filling
 from fastwc.inputs.records.rejections import RecordTooLong, Rejections
 from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
@@ -25,6 +26,8 @@ from fastwc.tokens.text import Bytes
 
 class TextPart:
     """The first `preamble` bytes of its blocks are a title and a header, and no records."""
+
+    may_end_in_total = True
 
     def __init__(
         self,
@@ -61,7 +64,7 @@ class TextPart:
         locate = part.joined.locate if isinstance(part, Excerpt) and part.joined else None
         self.rejections = Rejections(part.name, "line", selection.skip_invalid, before, locate)
 
-    def fill(self, batch: Batch) -> Iterator[int]:
+    def fill(self, batch: Batch) -> Iterator[Filling]:
         count_lines, lines_before, preamble = self.spec.scanner.count_lines, 0, self._preamble
         for block in self._blocks:
             kept = block[preamble:] if preamble else block
@@ -77,7 +80,7 @@ class TextPart:
             try:
                 unmatched = self._parser.parse(kept, batch, partial(self._on_fault, kept))
             except InputError:
-                yield 0  # A later step may find that one of the earlier records is invalid.
+                yield Filling(0)  # A later step may find that an earlier record is invalid.
                 raise
             self._stats.unmatched += unmatched
             # A later record may have the very name for which the head had only another spelling.
@@ -88,7 +91,7 @@ class TextPart:
                         f"name the first as {taken}, or the second as .{exact}"
                     )
             lines = count_lines(block)
-            yield lines
+            yield Filling(lines)
             lines_before += lines
         self.rejections.end_batches()
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import json
-import struct
 from collections.abc import Callable
+from functools import partial
 from typing import Any
-from uuid import UUID
 
+import numpy as np
 import pyarrow as pa
 
 from fastwc.errors import require
@@ -19,6 +19,10 @@ _OPAQUE = ("arrow.opaque", "arrow.parquet.variant", "parquet.variant")
 
 class UnreadableType(pa.ArrowNotImplementedError):  # type: ignore[misc]
     """A column has no text. The reader adds the name of the file."""
+
+
+def has_none(field: Any) -> bool:
+    return _NAME not in (field.metadata or {})
 
 
 def meaning(column: str, array: Any, field: Any, mark: str | None) -> Any:
@@ -45,31 +49,43 @@ def meaning(column: str, array: Any, field: Any, mark: str | None) -> Any:
 
 def _periods(ordinals: Any, parameters: bytes) -> Any:
     pd = require("pandas", "pandas")
-    frequency = json.loads(parameters)["freq"]
-    distinct = ordinals.dictionary_encode()
-    texts = arrays.each(distinct.dictionary, lambda n: str(pd.Period(ordinal=n, freq=frequency)))
-    return texts.cast(pa.large_string()).take(distinct.indices)
+    dtype, distinct = pd.PeriodDtype(json.loads(parameters)["freq"]), ordinals.dictionary_encode()
+    periods = pd.arrays.PeriodArray(arrays.integers(distinct.dictionary), dtype=dtype)
+    return pa.array(periods.astype(str), pa.large_string()).take(distinct.indices)
 
 
-def _strings(text_of: Callable[[Any], str]) -> Callable[[Any, Any], Any]:
-    return lambda array, _: arrays.each(array, text_of).cast(pa.large_string())
+def _uuids(stored: Any, _: Any) -> Any:
+    digits = np.frombuffer(_slots(stored, "V16").tobytes().hex().encode(), np.uint8)
+    data = np.insert(digits.reshape(-1, 32), [8, 12, 16, 20], ord("-"), axis=1).tobytes()
+    offsets = np.arange(len(stored) + 1, dtype=np.int64) * 36
+    return arrays.with_nulls_of(stored, offsets, data).view(pa.large_string())
 
 
-def _parquet_interval(stored: bytes) -> str:
-    months, days, milliseconds = struct.unpack("<3I", stored)
-    return arrays.interval_text((months, days, milliseconds * 10**6))
+def _parquet_intervals(stored: Any, _: Any) -> Any:
+    months, days, milliseconds = _slots(stored, "(3,)<u4").astype(np.int64).T
+    return arrays.interval_texts(stored, months, days, milliseconds * 10**6).view(pa.large_string())
 
 
-def _integers(signed: bool) -> Callable[[Any, Any], Any]:
-    texts = _strings(lambda stored: str(int.from_bytes(stored, "little", signed=signed)))
-    return lambda array, _: texts(array, None).cast(pa.decimal256(39, 0))
+def _wide_integers(stored: Any, _: Any, is_signed: bool) -> Any:
+    words = np.zeros((len(stored), 4), np.int64)
+    words[:, :2] = _slots(stored, "(2,)<i8")
+    words[:, 2:] = words[:, 1:2] >> 63 if is_signed else 0
+    validity = stored.is_valid().buffers()[1] if stored.null_count else None
+    return pa.Array.from_buffers(
+        pa.decimal256(39), len(stored), [validity, pa.py_buffer(words.ravel())]
+    )
+
+
+def _slots(stored: Any, dtype: str) -> Any:
+    """A file may give any type the name of an extension, so the width is checked."""
+    return arrays.slots(stored.cast(pa.binary(np.dtype(dtype).itemsize)), dtype)
 
 
 _MEANINGS: dict[str, Callable[[Any, Any], Any]] = {
     "arrow.bool8": lambda array, _: array.cast(pa.bool_()),
-    "arrow.uuid": _strings(lambda stored: str(UUID(bytes=stored))),
+    "arrow.uuid": _uuids,
     "pandas.period": _periods,
-    "Int128": _integers(signed=True),
-    "UInt128": _integers(signed=False),
-    "Interval": _strings(_parquet_interval),
+    "Int128": partial(_wide_integers, is_signed=True),
+    "UInt128": partial(_wide_integers, is_signed=False),
+    "Interval": _parquet_intervals,
 }

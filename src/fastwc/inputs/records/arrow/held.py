@@ -44,6 +44,9 @@ class HeldTable:
                 for rows in bounded(batch):
                     yield TableRows(rows, self._size * rows.num_rows // self._length)
 
+    def last_row(self, paths: Sequence[Path]) -> None:
+        return None
+
     def rows_before(self, start: int) -> int:
         return start * self._length // self._size
 

@@ -16,6 +16,7 @@ from fastwc.inputs.records.values.types import text_bytes
 Path: TypeAlias = "tuple[str, ...]"  # the members of structs and the keys of maps, from the top
 
 _MARK = "fastwc type of "
+_ENTRIES_PER_ROW = 16
 _ENCODINGS = (pa.DictionaryType, pa.RunEndEncodedType)
 _LISTS = (
     *(pa.ListType, pa.LargeListType, pa.FixedSizeListType),
@@ -49,10 +50,13 @@ def first_member(kind: Any) -> str | None:
     return "KEY" if pa.types.is_map(kind) else None
 
 
-def follow(rows: Any, path: Path, outer: int = 0) -> tuple[Any, Any]:
+def follow(
+    rows: Any, path: Path, outer: int = 0, keeps_dictionary: bool = False
+) -> tuple[Any, Any]:
     """Return the values at a path. If it goes through lists, also return the row of each.
 
     With `outer`, the rows are the values at that many first steps of the path.
+    With `keeps_dictionary`, strings outside lists stay in their dictionary, unless it is large.
     """
     array, field = rows.to_struct_array(), pa.field("", pa.null())
     owners, rest = None, tuple(path)
@@ -60,6 +64,9 @@ def follow(rows: Any, path: Path, outer: int = 0) -> tuple[Any, Any]:
         kind = array.type
         if len(path) - len(rest) <= outer and rest and not _is_list(kind):
             owners = None
+        may_keep = keeps_dictionary and not rest and owners is None and extensions.has_none(field)
+        if may_keep and _is_plain_dictionary(array) and not _mark(rows.schema, path):
+            return array, None
         if isinstance(kind, _ENCODINGS):
             array = _decoded(array)
         elif _wraps_nested(kind):
@@ -112,6 +119,11 @@ def _mark(schema: Any, path: Path) -> str | None:
     metadata = schema.metadata or {}
     keys = (text_bytes(_MARK + ".".join(path[:size])) for size in range(len(path), 0, -1))
     return next((metadata[key].decode() for key in keys if key in metadata), None)
+
+
+def _is_plain_dictionary(array: Any) -> bool:
+    is_plain = pa.types.is_dictionary(array.type) and arrays.holds_text(array.type.value_type)
+    return is_plain and len(array.dictionary) <= _ENTRIES_PER_ROW * len(array)
 
 
 def _decoded(array: Any) -> Any:

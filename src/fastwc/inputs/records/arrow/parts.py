@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator
-from contextlib import contextmanager
-from functools import cache, partial
-from operator import add
+from collections.abc import Container, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, cached_property, partial, reduce
+from operator import add, and_
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 import pyarrow as pa
 
 from fastwc.errors import InputError, UsageError
@@ -20,17 +21,19 @@ from fastwc.inputs.records.arrow.unnesting import Unnested
 from fastwc.inputs.records.batch import Batch
 from fastwc.inputs.records.binding import ORIGIN, Binding, shared_places, spellings
 from fastwc.inputs.records.json.grammar import member_at
-from fastwc.inputs.records.parts import SettledSteps
+from fastwc.inputs.records.parts import Filling, SettledSteps
 from fastwc.inputs.records.rejections import Rejections
-from fastwc.inputs.records.values import steps
+from fastwc.inputs.records.values import steps, totals
 from fastwc.inputs.records.values.composition import Composed, Composer
 from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.selectors import Selector, Slice
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.values.spellings import Spelling
+    from fastwc.inputs.records.where.comparison import Comparison
 
 _ROW_BYTES = 32
+_BATCHES_UNTESTED = 15
 
 
 class TablePart:
@@ -43,7 +46,7 @@ class TablePart:
         if spec.reads_all_columns:
             names = self._schema.names
             spec = spec._replace(selectors=tuple(Selector(name, name) for name in names))
-        self.spec, self._rows = spec, None
+        self.spec, self._rows, self._batches_untested = spec, None, 0
         places = [self._places(selector) for selector in spec.all_selectors]
         # Values that keep their type never enter the batch, which holds text.
         self._typed = {
@@ -90,17 +93,64 @@ class TablePart:
         except InputError:
             return False
 
-    def fill(self, batch: Batch) -> Iterator[int]:
+    def fill(self, batch: Batch) -> Iterator[Filling]:
         part, context, done = self._part, self._context, 0
         context.stats.bytes += part.end - part.start
         with self._opened() as table:
             for rows, stored_bytes in table.read(part.start, part.end, self.read_paths):
                 self.rejections.begin_batch(partial(add, done + 1))
-                self._fill_columns(batch, rows, passing=cache(partial(self._passing, rows)))
                 self._rows = rows
-                yield rows.num_rows
+                yield self._fill(batch, rows)
                 done += rows.num_rows
                 context.advance(stored_bytes)
+
+    @cached_property
+    def may_end_in_total(self) -> bool:
+        """A total needs the sum of every row. So look at the last, where that is cheap."""
+        spec, batch = self.spec, self.spec.scanner.records.new_batch()
+        readings = [steps.reading_in(self.steps, n) for n in range(len(spec.selectors))]
+        keys = [n for n, reading in enumerate(readings) if not (reading and reading.is_summed)]
+        if len(keys) == len(readings):
+            return False
+        if self._lists or not all(self.choices[n] and not self.steps[n] for n in keys):
+            return True
+        columns = self._columns_of(keys)
+        with self._opened() as table:
+            row = table.last_row(self._stored(self._paths[column] for column in columns))
+            if row is None:
+                return True
+            self._fill_columns(batch, row, columns)
+        self._strip(batch)
+        batch.select([self.choices[n] for n in keys])
+        return totals.is_key_of_total(batch.row(0))
+
+    def _fill(self, batch: Batch, rows: Any) -> Filling:
+        count = rows.num_rows
+        if self._is_plain_count:
+            values, owners = nesting.follow(rows, self._paths[0], keeps_dictionary=True)
+            if owners is None and (encoded := arrays.encoded(values)):
+                batch.clear(1)
+                self.spec.scanner.records.add_weighted(batch, *encoded)
+                return Filling(count, repeats=count - len(batch))
+        if (positions := self._passing(rows)) is not None:
+            with suppress(pa.ArrowNotImplementedError):  # pyarrow cannot take from views.
+                passing = rows.take(arrays.from_positions(positions))
+                self._fill_columns(batch, passing)
+                batch.move_to(positions)
+                return Filling(count, failed=count - passing.num_rows)
+        self._fill_columns(batch, rows)
+        return Filling(count)
+
+    @cached_property
+    def _is_plain_count(self) -> bool:
+        """Whether the values of one column are only counted, so that their order is no matter."""
+        spec = self.spec
+        has_one = len(spec.all_selectors) == len(self._paths) == 1 and not spec.has_steps
+        return has_one and spec.gives_values and self._context.may_weigh
+
+    def _strip(self, batch: Batch) -> None:
+        if self.spec.selection.strip_ansi:
+            self.spec.scanner.cleaning.strip_values(batch)
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         rows: Any = self._rows
@@ -160,8 +210,7 @@ class TablePart:
             with self._opened() as table:
                 for rows, _ in table.read(0, self._part.source.size, paths):
                     self._fill_columns(batch, rows.slice(0, left), columns)
-                    if self.spec.selection.strip_ansi:
-                        self.spec.scanner.cleaning.strip_values(batch)
+                    self._strip(batch)
                     batch.select([self.choices[number]])
                     found, left = found.plus(*batch.sample(0)), left - rows.num_rows
                     if left <= 0 or sum(map(len, found)) >= size:
@@ -180,18 +229,42 @@ class TablePart:
         return False
 
     def _passing(self, rows: Any) -> bytes | None:
-        """Return a bit for each row that may pass, by the conditions on the table's own columns."""
+        """Test the conditions before the other columns are filled, as long as most rows fail.
+
+        Return the positions of the rows that may pass. They are tested again with the others.
+        """
         spec = self.spec
-        quick = [number for number in dict.fromkeys(spec.tested_columns) if self.choices[number]]
-        if not quick or self._lists:
+        own = [number for number in dict.fromkeys(spec.tested_columns) if self.choices[number]]
+        if not own or self._lists or spec.selection.period or self.may_end_in_total:
             return None
-        batch = self._context.reused("tested", spec.scanner.records.new_batch)
-        self._fill_columns(batch, rows, self._columns_of(quick))
-        if spec.selection.strip_ansi:
-            spec.scanner.cleaning.strip_values(batch)
-        Composer(self, self._context.reused("composed", Composed)).select(batch)
-        steps.reused(self._part.name, self.steps, spec, self._context).filter(batch, quick)
-        return batch.marks(rows.num_rows)
+        if self._batches_untested:
+            self._batches_untested -= 1
+            return None
+        run = steps.reused(self._part.name, self.steps, spec, self._context)
+        masks = [self._may_pass(rows, *test) for test in run.comparisons]
+        if masks := [mask for mask in masks if mask is not None]:
+            positions: bytes = np.flatnonzero(reduce(and_, masks)).astype(np.uint32).tobytes()
+        else:
+            batch = self._context.reused("tested", spec.scanner.records.new_batch)
+            self._fill_columns(batch, rows, self._columns_of(own))
+            self._strip(batch)
+            Composer(self, self._context.reused("composed", Composed)).select(batch)
+            run.filter(batch, own)
+            positions = batch.all_positions()
+        if len(positions) // 4 > rows.num_rows // 2:
+            self._batches_untested = _BATCHES_UNTESTED
+        return positions
+
+    def _may_pass(self, rows: Any, number: int, comparison: Comparison) -> Any:
+        match self.choices[number]:
+            case [(column, None)] if spelling := self._spellings[column]:
+                from fastwc.inputs.records.arrow import bounds
+
+                values, owners = nesting.follow(rows, self._paths[column])
+                is_read_at_once = owners is None and len(self.steps[number]) == 1
+                if is_read_at_once and (amounts := arrays.amounts(values, spelling)):
+                    return bounds.may_pass(amounts, comparison)
+        return None
 
     def _values(self, rows: Any, path: Path, count: int) -> list[Any]:
         if not path:
@@ -211,13 +284,7 @@ class TablePart:
             places += [(path, characters) for path in nesting.paths(self._schema, name)]
         return places
 
-    def _fill_columns(
-        self,
-        batch: Batch,
-        rows: Any,
-        columns: Container[int] | None = None,
-        passing: Callable[[], bytes | None] = lambda: None,
-    ) -> None:
+    def _fill_columns(self, batch: Batch, rows: Any, columns: Container[int] | None = None) -> None:
         """Fill all columns, or some, whose lists then stay lists.
 
         The values from outside the lists that are unnested come first, so rows share them.
@@ -225,7 +292,6 @@ class TablePart:
         batch.clear(len(self._paths))
         batch.add_empty(rows.num_rows)
         unnested, inner = Unnested(rows, self._lists if columns is None else {}), {}
-        tested = self._columns_of(range(len(self.spec.selectors), len(self.spec.all_selectors)))
         for column, path in enumerate(self._paths):
             if columns is not None and column not in columns:
                 continue
@@ -234,10 +300,8 @@ class TablePart:
             elif unnested.is_inner(path):
                 inner[column] = unnested.follow(path)
             else:
-                values, owners = nesting.follow(rows, path)
-                is_shown = column not in tested and not self._spellings[column] and owners is None
-                if is_shown and arrays.is_costly(values.type) and (marks := passing()):
-                    values = arrays.only(values, marks)
+                is_text = not self._spellings[column]
+                values, owners = nesting.follow(rows, path, keeps_dictionary=is_text)
                 self._fill_column(batch, column, values, owners)
         if inner:
             batch.repeat(unnested.parents)
@@ -255,6 +319,8 @@ class TablePart:
         spelling = self._spellings[column] if owners is None else None
         if spelling and (amounts := arrays.amounts(values, spelling)):
             scanner.fill_amounts(batch, column, *amounts)
+        elif owners is None and (encoded := arrays.encoded(values)):
+            scanner.fill_from_dictionary(batch, column, *encoded)
         else:
             scanner.fill_column(
                 batch, column, arrays.texts(values), owners, arrays.are_numbers(values)

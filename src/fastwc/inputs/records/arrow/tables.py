@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import json
 import os
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from fastwc.inputs.context import AdmitPages, ReadContext
+from fastwc.inputs.context import ReadContext
 from fastwc.inputs.records.arrow import arrays, nesting, pages, wide_integers
 from fastwc.inputs.records.arrow.nesting import Path
 from fastwc.inputs.storage.files import File
 
 _BATCH_BYTES = 1 << 20
 _FEW_PAGES = 8 << 20  # bytes that fit in any task's memory
-_MOST_ROWS = 1 << 14
+_SHORT_ROW = 64  # bytes; a batch of such rows may have `_MOST_VALUES`, to spread its fixed costs
+_MOST_ROWS, _MOST_VALUES = 1 << 14, 3 << 17
+_GROUPS_PER_LAST = 8  # Every task reads the last row group, if it is at most this share of a file.
 _GROWTH = 8
+_INDEX_BYTES = 3
 _READ_AS_BYTES = ("Interval", "BSON", "Geometry", "Geography")  # logical types of Parquet
 _MOST_MICROSECONDS = 2**63 // 1000 - 1  # that 64 bits of nanoseconds can hold
 
@@ -38,6 +42,9 @@ class TableFile(Protocol):
 
         Ranges that make up the file give each row once.
         """
+
+    def last_row(self, paths: Sequence[Path]) -> Any:
+        """Return a batch of the file's last row, or None if that would take long to reach."""
 
     def rows_before(self, start: int) -> int:
         """Count the rows of the ranges before this one."""
@@ -57,16 +64,14 @@ def open_table(file: File, context: ReadContext) -> TableFile:
 def _open(data: Any, types: dict[int, str], file: File, context: ReadContext) -> TableFile:
     """`types` names those that `data` shows as others, by the numbers of their leaf columns."""
     if file.source.format == "parquet":
-        return _Parquet(data, types, file, context.admit_pages)
+        return _Parquet(data, types, file, context)
     return _Arrow(data, types, file.source.size, is_stream=file.source.format == "arrow-stream")
 
 
 class _Parquet:
     """A range of bytes stands for the row groups that start in the same share of the rows."""
 
-    def __init__(
-        self, data: Any, types: dict[int, str], file: File, admit: AdmitPages | None
-    ) -> None:
+    def __init__(self, data: Any, types: dict[int, str], file: File, context: ReadContext) -> None:
         from pyarrow import parquet
 
         self._open = partial(
@@ -79,7 +84,10 @@ class _Parquet:
         )
         self._file = self._open()
         self._size, self.schema = file.source.size, self._file.schema_arrow
-        self._stored, self._admit, self._types = file, admit, types
+        self._stored, self._admit, self._types = file, context.admit_pages, types
+        self._flat = {each.name: each.type for each in self.schema if not each.type.num_fields}
+        self._wants_dictionaries = not context.spec.gives_dicts
+        self._reopen = cache(partial(self._open, metadata=self._file.metadata))
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)
@@ -92,6 +100,17 @@ class _Parquet:
 
     def rows_before(self, start: int) -> int:
         return sum(count for _, count in self._groups(0, start))
+
+    def last_row(self, paths: Sequence[Path]) -> Any:
+        leaves, groups = nesting.leaves_on(self.schema, paths), [*self._groups(0, self._size)]
+        if (
+            not leaves
+            or not groups
+            or _GROUPS_PER_LAST * groups[-1][1] > self._file.metadata.num_rows
+        ):
+            return None
+        [rows] = deque(self._batches(groups[-1][0], leaves), maxlen=1)
+        return rows.slice(rows.num_rows - 1).replace_schema_metadata(self._marks(leaves))
 
     def _marks(self, leaves: list[int]) -> dict[str, str]:
         """Name the types of those columns that pyarrow reads as bytes, though they are no text."""
@@ -119,19 +138,41 @@ class _Parquet:
             row += count
 
     def _batches(self, group: int, leaves: list[int]) -> Iterator[Any]:
-        """The stored size says little of what a dictionary expands to, so batches start small."""
         metadata = self._file.metadata.row_group(group)
-        stored = sum(metadata.column(leaf).total_uncompressed_size for leaf in leaves)
+        chunks = [*map(metadata.column, leaves)]
+        stored = sum(chunk.total_uncompressed_size for chunk in chunks)
         if self._admit and stored > _FEW_PAGES:
-            held = sum(pages.held_bytes(self._stored.read, metadata.column(n)) for n in leaves)
+            held = sum(pages.held_bytes(self._stored.read, chunk) for chunk in chunks)
             self._admit(self._stored.source.name, held)
-        most = _rows_that_fit(metadata.num_rows, stored)
         names = [self._file.schema.column(leaf).path for leaf in leaves]
+        kept = tuple(
+            name for name, chunk in zip(names, chunks, strict=True) if self._is_kept(chunk)
+        )
         file = self._file_for_times(group, leaves)
-        for rows in file.iter_batches(1, [group], names, use_threads=False):
-            fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows))
-            file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
-            yield rows
+        if kept and file is self._file:
+            file = self._reopen(read_dictionary=kept)
+        else:
+            kept = ()
+        # The stored size says little of what a list or a dictionary that is not kept expands to.
+        is_fixed = all(
+            name in kept or (name in self._flat and not chunk.physical_type.endswith("BYTE_ARRAY"))
+            for name, chunk in zip(names, chunks, strict=True)
+        )
+        most = _rows_that_fit(metadata.num_rows, stored, len(leaves))
+        for rows in file.iter_batches(most if is_fixed else 1, [group], names, use_threads=False):
+            if not is_fixed:
+                fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows), len(leaves))
+                file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
+            yield from bounded(rows) if kept else [rows]
+
+    def _is_kept(self, chunk: Any) -> bool:
+        """Whether a column chunk of strings is only a dictionary and indices, and is to stay so."""
+        kind = self._flat.get(chunk.path_in_schema)
+        is_string = kind is not None and (arrays.is_string(kind) or pa.types.is_dictionary(kind))
+        if not (self._wants_dictionaries and is_string and chunk.has_dictionary_page):
+            return False
+        dictionary = chunk.data_page_offset - chunk.dictionary_page_offset
+        return bool(chunk.total_compressed_size - dictionary <= _INDEX_BYTES * chunk.num_values)
 
     def _file_for_times(self, group: int, leaves: list[int]) -> Any:
         """Open the file with a unit that holds a row group's INT96 times, which Spark writes.
@@ -142,7 +183,7 @@ class _Parquet:
         names = [column.path for column in columns if column.physical_type == "INT96"]
         if not names:
             return self._file
-        coarse = self._open(metadata=self._file.metadata, coerce_int96_timestamp_unit="us")
+        coarse = self._reopen(coerce_int96_timestamp_unit="us")
 
         def counts(file: Any) -> Iterator[Any]:
             for rows in file.iter_batches(_MOST_ROWS, [group], names, use_threads=False):
@@ -180,6 +221,9 @@ class _Arrow:
             for rows in bounded(batch.replace_schema_metadata(self._marks)):
                 yield TableRows(rows, stored * rows.num_rows // batch.num_rows)
 
+    def last_row(self, paths: Sequence[Path]) -> None:
+        return None
+
     def rows_before(self, start: int) -> int:
         batches = self._batches(self._open([0]), 0, start) if start else ()
         return sum(batch.num_rows for batch, _ in batches)
@@ -204,7 +248,7 @@ class _Arrow:
 
 def bounded(batch: Any) -> Iterator[Any]:
     """Cut a batch into slices that are small once they are decoded."""
-    step = _rows_that_fit(batch.num_rows, _decoded_bytes(batch))
+    step = _rows_that_fit(batch.num_rows, _decoded_bytes(batch), batch.num_columns)
     return (batch.slice(row, step) for row in range(0, batch.num_rows, step))
 
 
@@ -215,15 +259,17 @@ def _without_columns(count: int) -> Iterator[Any]:
         )
 
 
-def _rows_that_fit(rows: int, size: int) -> int:
-    return max(min(rows * _BATCH_BYTES // max(size, 1), _MOST_ROWS), 1)
+def _rows_that_fit(rows: int, size: int, columns: int) -> int:
+    if size <= _SHORT_ROW * rows:
+        return max(_MOST_VALUES // max(columns, 3), 1)
+    return max(min(rows * _BATCH_BYTES // size, _MOST_ROWS), 1)
 
 
 def _decoded_bytes(batch: Any) -> int:
     size = 0
     for column in batch.columns:
         if pa.types.is_dictionary(column.type):
-            size += len(column) * column.dictionary.nbytes // max(len(column.dictionary), 1)
+            size += arrays.expanded_bytes(column)
         elif pa.types.is_run_end_encoded(column.type):
             size += len(column) * column.values.nbytes // max(len(column.values), 1)
         else:

@@ -17,7 +17,7 @@ class Unnested:
     def __init__(self, rows: Any, lists: Mapping[Path, bool]) -> None:
         self._rows = rows
         # For the batch and for each list, the number of its element in each row, or else -1.
-        self._elements: dict[Path, Any] = {(): np.arange(rows.num_rows)}
+        self._elements: dict[Path, Any] = {(): np.arange(rows.num_rows if lists else 0)}
         self._origins = self._elements[()]
         # Lists that give records come first, so that the rows of one origin follow each other.
         for path in sorted(lists, key=lambda path: (not lists[path], len(path), path)):

@@ -142,9 +142,11 @@ class BatchSteps:
             self._take_period(by_column, spec)
         self._steps = [[*map(scanner.step, steps)] for steps in by_column]
         self._given = len(spec.selectors)
+        self.comparisons: list[tuple[int, Comparison]] = []  # each after its column
         self._filters: dict[int, list[Callable[[Batch, int], None]]] = {}
         for column, test in zip(spec.tested_columns, spec.selection.where, strict=True):
             comparison = _comparison(name, test, reading_in(settled, column), spec)
+            self.comparisons.append((column, comparison))
             self._filters.setdefault(column, []).append(scanner.filter(comparison))
 
     def _take_period(self, by_column: list[tuple[Any, ...]], spec: ReadSpec) -> None:

@@ -26,6 +26,13 @@ def may_be_among(keys: Iterable[bytes]) -> bool:
     )
 
 
+def is_key_of_total(keys: Row) -> bool:
+    texts = [text for value in keys for text in elements(value)]
+    is_empty = not b"".join(texts).strip()
+    says_total = any(re.search(_TOTAL, text) for text in texts)
+    return bool(keys) and keys[0] is not None and (is_empty or says_total)
+
+
 class LastRow:
     """Watches the batches of one part. They have `width` columns besides those of conditions."""
 
@@ -42,9 +49,7 @@ class LastRow:
         totals = [*map(add, before.totals, map(batch.total, self._summed))]
         self.found, row = FileSum(totals, before.rows + count, None), batch.row(count - 1)
         keys = [value for n, value in enumerate(row[: self._width]) if n not in self._summed]
-        texts = [text for value in keys for text in elements(value)]
-        is_empty = not b"".join(texts).strip()
-        if keys[0] is not None and (is_empty or any(re.search(_TOTAL, text) for text in texts)):
+        if is_key_of_total(keys):
             terms = [batch.numbers(count - 1, column) for column in self._summed]
             self._last = batch.position(count - 1), row[: self._width], terms
         return before.last

@@ -184,6 +184,12 @@ def test_random_tokens_are_refused(own, write):
         fastwc.count_texts(["a"], tokenizer=write(json.dumps(content)))
 
 
+def test_a_name_that_the_hub_does_not_give_gets_one_line(run, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    said = run("count", "--tokenizer", "no/model").failure()
+    assert said.startswith("no/model: no such file, and the Hugging Face Hub gave no tokenizer")
+
+
 def test_a_missing_file_and_a_conflict_get_one_line(run):
     assert run("count", "--tokenizer", "t.json").failure() == "t.json: No such file or directory"
     said = run("count", "--tokenizer", "t.json", "--lower").failure(2)

@@ -33,7 +33,7 @@ _CUT_LIKE = {
 }
 # These keep white space as white space, and change nothing across it.
 _LOCAL_NORMALIZERS = {"BertNormalizer", "Lowercase", "NFC", "NFD", "StripAccents"}
-_COMPATIBILITY_NORMALIZERS = {"NFKC", "NFKD", "Precompiled"}  # These may make new spaces.
+_LOCAL_NORMALIZERS |= {"NFKC", "NFKD", "Precompiled"}
 
 
 class Encoding(NamedTuple):
@@ -153,7 +153,7 @@ def _cuts_like(tokenizer: Any, compiled: Any) -> str:
             return like if like == "gpt2" or not any(token.lstrip for token in added) else ""
         case _:
             return ""
-    return "gpt2" if normalizers <= _LOCAL_NORMALIZERS | _COMPATIBILITY_NORMALIZERS else ""
+    return "gpt2" if normalizers <= _LOCAL_NORMALIZERS else ""
 
 
 def _steps(component: Any, sequence: str = "") -> Iterator[dict[str, Any]]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fastwc.api.bench.timings import bench
     from fastwc.api.bpe import bpe
     from fastwc.api.columns import columns
+    from fastwc.api.compare import compare
     from fastwc.api.count import count, count_texts, load, phrases, top
     from fastwc.api.matrix import matrix, matrix_texts
     from fastwc.api.stats import stats
@@ -33,6 +34,7 @@ __all__ = [
     "bench",
     "bpe",
     "columns",
+    "compare",
     "count",
     "count_texts",
     "flow",
@@ -56,6 +58,7 @@ _HOMES = {
     "bench": "api.bench.timings",
     "bpe": "api.bpe",
     "columns": "api.columns",
+    "compare": "api.compare",
     "flow": "flow",
     "matrix": "api.matrix",
     "matrix_texts": "api.matrix",

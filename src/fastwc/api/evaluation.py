@@ -1,7 +1,7 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from fastwc.counting import diagnosis, pipeline
@@ -11,11 +11,10 @@ from fastwc.counting.plan import is_ranked_already, reopens_standard_input
 from fastwc.counting.query import Answer, Counted, PriorCounts, Query
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.discover.names import Inputs, as_file, resolve
-from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
-from fastwc.results.provenance import Provenance, combine
+from fastwc.results.provenance import Provenance
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Part
@@ -104,22 +103,27 @@ def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summar
     return None if counted.answer.is_written else as_result(*counted, before)
 
 
-def _with_examples(texts: list[Source], query: Query, settings: Settings) -> "Counts | Summary":
-    """The input is read twice, so a pipe is first copied to a temporary file."""
+@contextmanager
+def readable_again(texts: list[Source], settings: Settings, option: str) -> Iterator[list[Source]]:
+    """Copy each pipe to a temporary file, for an option that reads the input more than once."""
     from fastwc.inputs.storage.snapshots import copied
     from fastwc.runtime.scratch import temporary_path
 
     with ExitStack() as stack:
         texts = [*map(as_file, texts)] if reopens_standard_input(settings) else [*texts]
         for number, source in enumerate(texts):
-            if source.kind == "pipe" and settings.cluster is not None:
-                raise UsageError(
-                    f"{source.name}: `--examples` on a cluster needs files, not a pipe"
-                )
             if source.kind == "pipe":
-                texts[number] = copied(
-                    source, stack.enter_context(temporary_path(settings.temp_dir))
-                )
+                if settings.cluster is not None:
+                    raise UsageError(
+                        f"{source.name}: {option} on a cluster needs files, not a pipe"
+                    )
+                path = stack.enter_context(temporary_path(settings.temp_dir))
+                texts[number] = copied(source, path)
+        yield texts
+
+
+def _with_examples(texts: list[Source], query: Query, settings: Settings) -> "Counts | Summary":
+    with readable_again(texts, settings, "`--examples`") as texts:
         query, answer = count_corpus(Files(texts), query, settings)
     result, found = as_result(query, answer), answer.examples or {}
     result.examples = {key[0] if len(key) == 1 else key: places for key, places in found.items()}
@@ -139,7 +143,7 @@ def count_flow_text(job: Job, parts: Sequence[tuple[Part, int]], request: Reques
     query, settings, _ = request
     counted = pipeline.count_in(job, with_shortlist(query), settings, FlowText(parts))
     diagnosis.emit_warnings(*counted)
-    return _as_counts(*counted)
+    return as_counts(*counted)
 
 
 def with_shortlist(query: Query) -> Query:
@@ -149,39 +153,9 @@ def with_shortlist(query: Query) -> Query:
     return query._replace(only=pipeline.shortlist(query.only.entries(query.rule), query.kernel))
 
 
-def count_sides(a: Sequence[Source], b: Sequence[Source], request: Request) -> list[Counts]:
-    """Count two sides that are to be compared. Text takes the rule of saved counts on either."""
-    from fastwc.results.saved import filters
-    from fastwc.results.write import signatures
-
-    query, settings, names_rule = request
-    sides = {"a": sort_sources(a), "b": sort_sources(b)}
-    if saved := [file for side in sides.values() for file in side.saved]:
-        rule = combine([(file.source.name, file.provenance) for file in saved], "compared").rule
-        asked = query.rule_beside(rule) if names_rule else filters.narrowed(rule, query.rule)
-        # Either may be left out. One that is given stays, so that the saved side can refuse it.
-        document = query.rule.document or rule.document
-        transform = query.rule.transform or rule.transform
-        rule = asked._replace(document=document, transform=transform)
-        query = query._replace(rule=rule, has_default_scope=False)
-    has_text = any(side.texts for side in sides.values())
-    if query.rule.cut != "field" and not query.selection.picks_text:
-        signatures.refuse_counts_as_text([*a, *b])
-    if saved and has_text:
-        saved[0].check_rule()
-    counted = []
-    for name, side in sides.items():
-        # The selection is for the text. If neither side has any, it stays, and is refused.
-        its_query = query._replace(selection=Selection()) if has_text and not side.texts else query
-        checkpoint = f"{settings.checkpoint}/{name}" if settings.checkpoint else None
-        its_settings = settings._replace(checkpoint=checkpoint)
-        counted.append(count(side, Request(its_query, its_settings, names_rule)))
-    return counted
-
-
 def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> "Counts | Summary":
     if not query.breakdown:
-        return _as_counts(query, answer, before)
+        return as_counts(query, answer, before)
     from fastwc.results.summary import Summary
 
     is_plain = not query.breakdown.record_options
@@ -196,7 +170,7 @@ def as_result(query: Query, answer: Answer, before: Provenance | None = None) ->
     return Summary(ranked, query.breakdown.layout.headed(heading), provenance)
 
 
-def _as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
+def as_counts(query: Query, answer: Answer, before: Provenance | None = None) -> Counts:
     return Counts(answer.ranked, _provenance(query, answer, before))
 
 

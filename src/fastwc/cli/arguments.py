@@ -47,8 +47,10 @@ def _merge(parser: ArgumentParser) -> None:
 
 
 def _compare(parser: ArgumentParser) -> None:
-    parser.add_argument("a", metavar="A", help="a file, folder, glob, URL or saved counts")
-    parser.add_argument("b", metavar="B", help="what to hold it against")
+    inputs_help = "A, and B to hold it against: each a file, folder, glob, URL or saved counts"
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", help=inputs_help)
+    split_help = "hold the records of the inputs that pass TEST, as of --where, against the others"
+    parser.add_argument("--split", metavar="TEST", help=split_help)
     flags.add_pruning(parser, "how many tokens (default: 20)", lists=False)
     flags.add_output(parser, counts=False)
     flags.add_text(parser)
@@ -120,7 +122,7 @@ _ARGUMENTS: dict[str, tuple[str, Callable[[ArgumentParser], None]]] = {
     "count": ("[INPUT ...]", partial(_counting, k_help="only the first N")),
     "stats": ("[INPUT ...]", partial(_counting, k_help=None)),
     "merge": ("SAVED ... -o FILE", _merge),
-    "compare": ("A B", _compare),
+    "compare": ("A B | INPUT ... --split TEST", _compare),
     "phrases": ("[INPUT ...]", _phrases),
     "columns": ("[INPUT ...]", _columns),
     "bpe": ("[INPUT ...] --vocab-size N", _bpe),

@@ -54,7 +54,7 @@ def parse(words: Sequence[str]) -> tuple[Callable[..., None], dict[str, Any]]:
         raise UsageError(f"name a command first, as in: fastwc top10 {name}")
     check_names([name], COMMANDS, "command")
 
-    takes_inputs = name in ("top", "count", "stats", "phrases", "columns", "bpe")
+    takes_inputs = name in ("top", "count", "stats", "compare", "phrases", "columns", "bpe")
     if name not in ("top", "count") or (given := _parse_common(rest)) is None:
         from fastwc.cli import arguments
 

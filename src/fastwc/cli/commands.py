@@ -90,21 +90,29 @@ def merge(inputs: list[str], **options: Any) -> None:
     _write_counts(_find(inputs, request, output, only_saved=True), request, output)
 
 
-def compare(a: str, b: str, k: int = 20, min_count: int = 1, **options: Any) -> None:
+def compare(
+    inputs: list[str], split: str | None = None, k: int = 20, min_count: int = 1, **options: Any
+) -> None:
     """The tokens most typical of A against B.
 
     fastwc compare today.log yesterday.log
     fastwc compare novels/ news.arrow -k 50 --min-count 10
+    fastwc compare access.log --split 'status >= 500' --field method,path
     """
-    if a == b == STDIN:
+    from fastwc.api.compare import of_sides, parse_options
+
+    if split is None and len(inputs) != 2:
+        raise UsageError(
+            "compare takes two inputs, A and B, or any number with `--split`; put a glob in quotes"
+        )
+    if split is None and inputs == [STDIN, STDIN]:
         raise UsageError("standard input can be only one side of a comparison")
     output = Output(options, can_save=False)
-    request = parse(options)
-    sides = [output.left_out_of(evaluation.find(side, request.query), [side]) for side in (a, b)]
-    output.spare([*sides[0], *sides[1]])
-    counts_a, counts_b = evaluation.count_sides(sides[0], sides[1], request)
-    comparison = counts_a._compare(counts_b, k, min_count, request.settings)
-    output.write_result(comparison)
+    request = parse_options(options, k, min_count)
+    named = [[side] for side in inputs] if split is None else [inputs]
+    sides = [output.left_out_of(evaluation.find(side, request.query), side) for side in named]
+    output.spare([source for side in sides for source in side])
+    output.write_result(of_sides(sides, split, request))
 
 
 def phrases(inputs: list[str], k: int = 20, min_count: int = 5, **options: Any) -> None:

@@ -143,6 +143,13 @@ class RunningCount:
         self.stats, self.documents = InputStats(), DocumentIndex(rule.document)
         self.seams = Seams(rule.ngram_lengths, rule.joint)
 
+    def keys(self) -> Ranked:
+        """Return the totals of a summary that has only tokens and counts, from either kernel."""
+        from fastwc.counting.measures.layout import key_of
+
+        plain = [(key_of(key), states[0]) for key, states in self.plain_totals.items()]
+        return Ranked([Rows.from_pairs(plain)]) if plain else self.totals
+
 
 class PriorCounts(NamedTuple):
     """Tokens that were counted before, to be added as they are."""

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Difference(NamedTuple):
-    token: str
+    token: Any  # a `str`; or a tuple of them, with several names in `field`
     count_a: int
     count_b: int
     g2: float  # how sure it is that the shares differ
@@ -43,6 +43,7 @@ class Comparison(list[Difference], Result):
 
     _unit = "token"  # of the totals
     _heading = ""  # of the tokens, if they are the values of a named column
+    _fields: tuple[str, ...] = ()  # their names, if there are several
     _allows_line_ends = True
 
     def __init__(
@@ -56,7 +57,14 @@ class Comparison(list[Difference], Result):
         from fastwc.results.display import plots
 
         shown = self[: plots.MOST_BARS]
-        bars = [plots.Bar(d.token, d.g2, f"{d.count_a:,} : {d.count_b:,}") for d in shown]
+        bars = [
+            plots.Bar(
+                " · ".join(d.token) if self._fields else d.token,
+                d.g2,
+                f"{d.count_a:,} : {d.count_b:,}",
+            )
+            for d in shown
+        ]
         unit = "G², marked with count in A : count in B"
         return plots.bars(ax, bars, "Most typical of A against B", unit)
 
@@ -72,6 +80,12 @@ class Comparison(list[Difference], Result):
         return notebook.table(grid.of(self._table()).numbered(), [note])
 
     def _table(self) -> Table:
+        if self._fields:
+            figures = _LAYOUT.columns[1:]
+            taken = {column.name for column in figures}
+            keys = (Column(name + "_" * (name in taken)) for name in self._fields)
+            layout = _LAYOUT._replace(columns=(*keys, *figures))
+            return Table.of_rows(layout, ((*row.token, *row[1:]) for row in self))
         return Table.of_rows(_LAYOUT.headed(self._heading), self, self._allows_line_ends)
 
     def _lines(self) -> Iterable[str]:

@@ -108,6 +108,19 @@ def decimal_text(number: int) -> str:
     return f"-{digits}" if number < 0 else digits
 
 
+def key_of(texts: Sequence[Any]) -> bytes:
+    """Spell some tokens as a summary counts them: a cell for each but the last."""
+    return b"".join(
+        [*(_encoded(encode(text), Column("")) for text in texts[:-1]), encode(texts[-1])]
+    )
+
+
+def texts_of_key(key: bytes, count: int) -> tuple[str, ...]:
+    """Undo `key_of`, for so many tokens."""
+    *cells, last = key.split(b"\0", count - 1)
+    return (*(decode(_text(cell + b"\0") or b"") for cell in cells), decode(last))
+
+
 def first_of_groups(pieces: Iterable[Rows], groups: int, k: int) -> Iterator[Rows]:
     """Keep k rows of each group, from pieces that are in order and each hold at most k of any."""
     group, seen = None, 0

@@ -26,8 +26,13 @@ class Condition(NamedTuple):
     texts: tuple[str, ...]  # the operands that are compared as text, or the pattern
     values: tuple[str, ...] = ()  # those that are compared as numbers or times
 
+    def negated(self) -> "Condition":
+        """Return the condition that just the other records pass. Its operator may be `!<`."""
+        operator = self.operator
+        return self._replace(operator=operator[1:] if operator[0] == "!" else f"!{operator}")
 
-def parse(text: Any, time_format: str = "") -> list[Condition]:
+
+def parse(text: Any, time_format: str = "", option: str = "`--where`") -> list[Condition]:
     """Read one condition, or several with `and` between them.
 
     >>> [condition[1:] for condition in parse("msg != 'a and b = c' and n in 1, 2")]
@@ -35,10 +40,13 @@ def parse(text: Any, time_format: str = "") -> list[Condition]:
     """
     if not isinstance(text, str) or not _match(masked := _masked(text)):
         raise UsageError(
-            f"where must be SELECTOR OP VALUE, with one of = != ~ !~ < <= > >= in, not {text!r}"
+            f"{option.strip('`-')} must be SELECTOR OP VALUE, "
+            f"with one of = != ~ !~ < <= > >= in, not {text!r}"
         )
-    spans = _conditions_in(text, masked)
-    return [_condition(text[start:end], masked[start:end], time_format) for start, end in spans]
+    spans = _conditions_in(text, masked, option)
+    return [
+        _condition(text[start:end], masked[start:end], time_format, option) for start, end in spans
+    ]
 
 
 def _masked(text: str) -> str:
@@ -55,7 +63,7 @@ def _match(masked: str) -> re.Match[str] | None:
     return re.fullmatch(_BY_SYMBOL, masked) or re.fullmatch(_BY_WORD, masked)
 
 
-def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
+def _conditions_in(text: str, masked: str, option: str) -> Iterator[tuple[int, int]]:
     """A joint divides only whole conditions. Any other is a word of a name or of a VALUE."""
     joints, start = [*re.finditer(_JOINT, masked)], 0
     for joint, following in pairwise([*joints, None]):
@@ -64,7 +72,7 @@ def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
         if _match(masked[start : joint.start()]) and _match(after):
             if joint[1].lower() in ("or", "||"):
                 raise UsageError(
-                    f"`--where` {text!r}: there is no 'or'; for one column write NAME in A,B or "
+                    f"{option} {text!r}: there is no 'or'; for one column write NAME in A,B or "
                     "NAME ~ A|B, and put quotes around a VALUE that has the word"
                 )
             yield start, joint.start()
@@ -72,7 +80,7 @@ def _conditions_in(text: str, masked: str) -> Iterator[tuple[int, int]]:
     yield start, len(text)
 
 
-def _condition(text: str, masked: str, time_format: str) -> Condition:
+def _condition(text: str, masked: str, time_format: str, option: str) -> Condition:
     from fastwc.tokens.normal_forms import nfc
 
     match = _match(masked)
@@ -80,7 +88,7 @@ def _condition(text: str, masked: str, time_format: str) -> Condition:
     selector, symbol = selectors.parse(text[slice(*match.span(1))]), match[2]
     if meant := _MISTAKES.get(symbol):
         raise UsageError(
-            f"`--where` {text!r}: write {meant} for {symbol}, "
+            f"{option} {text!r}: write {meant} for {symbol}, "
             f"or put quotes around a VALUE that starts with {symbol[-1]}"
         )
     start = match.start(3)
@@ -104,7 +112,7 @@ def _condition(text: str, masked: str, time_format: str) -> Condition:
     try:
         reading, as_text, values = operands.classify(bare, is_equality, time_format, bool(texts))
     except UsageError as error:
-        raise UsageError(f"`--where` {text!r}: {error.args[0]}") from None
+        raise UsageError(f"{option} {text!r}: {error.args[0]}") from None
     return Condition(selector.then(reading), operator, (*texts, *as_text), tuple(values))
 
 

@@ -42,6 +42,19 @@ def test_any_cache_and_any_memory_count_exactly(kernel_name, bits, memory):
     assert counted(tokens, kernel_name, 7, memory, bits).counts == Counter(tokens)
 
 
+@pytest.mark.parametrize(
+    "middle", [[], [b"q" * 50_000], [b"q" * 200_000]], ids=["none", "long", "huge"]
+)
+def test_partitions_take_all_their_memory_before_they_spill(middle):
+    partitions = Partitions(64, 16 << 20, written := Written(), 7)
+    cache, tokens = Cache(partitions, 6, "portable"), [b"%040d" % n for n in range(100_000)]
+    cache.take_tokens(tokens[:1000] + middle + tokens[1000:])
+    assert written.rows <= len(middle) and not partitions.spills
+    cache.flush()
+    partitions.flush()
+    assert written.counts == Counter(tokens + middle)
+
+
 @pytest.mark.parametrize("place", PLACES)
 def test_text_is_read_no_further_than_its_end(kernel, kernel_name, place):
     for seed in range(30):

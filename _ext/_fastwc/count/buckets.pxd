@@ -13,10 +13,11 @@ cdef struct Bucket:
 cdef class Buckets:
     cdef Buffer _memory, _buckets
     cdef Bucket *all
-    cdef size_t count, capacity
+    cdef size_t count, capacity, full_capacity
     cdef object _write
     cdef readonly size_t spills
 
+    cdef int lay_out(self, size_t capacity) except -1
     cdef int relieve(self, size_t number, bint for_good) except -1 nogil
     cdef int write_out(self, size_t number) except -1 nogil
     cdef int put_in_full(self, size_t number, Row row) except -1 nogil

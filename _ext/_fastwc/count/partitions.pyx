@@ -57,7 +57,7 @@ cdef class Partitions(Buckets):
             after = self._compact(start, bucket.end)
             bucket.end = start + after
             shrank[number] = after <= before // 2
-            if not shrank[number]:
+            if not shrank[number] and self.capacity == self.full_capacity:
                 self._skips = SKIPS
             if not for_good and after <= self.capacity // 2:
                 return 0

@@ -31,6 +31,7 @@ _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB
 # A large chunk is costly to count again if its task is lost. Each small one shuffles a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
 _SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 7, 8 * _MIB
+_MOST_AFTER_SIEVE = 32 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 # This many workers and reducers cost next to nothing, even for a small input.
 _FEW_WORKERS, _FEW_REDUCES = 4, 16
@@ -129,7 +130,7 @@ class Plan(NamedTuple):
     engine: str  # "memory" and "inline" run in the caller; "pool" and "cluster" do not
     workers: int
     task_memory: int  # the bytes that one task may fill with tokens
-    most_text: int  # roughly the most that one task is given; a small job needs small buffers
+    most_text: int  # A task's buffers are sized for so much text, so a small job has small ones.
     division: Division
     no_sieve: str  # why the sieve is not tried before the full count; empty if it is
     sample: tuple[int, int]  # the bytes that choose the sieve's candidates, and in how many places
@@ -242,14 +243,19 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     is_local = engine != "cluster" and not settings.checkpoint
     tokens = plan_tokens(query)
     division = _division(query, tokens, workers, task_memory, settings, workload)
+    no_sieve = _why_no_sieve(query, tokens, engine, workload)
+    most_text = _most_text(query, division, workload)
+    if not no_sieve and fits_heap and query.rule.ngram == 1:
+        # What a sieve leaves to the partitions seldom repeats, so large buffers would gain nothing.
+        most_text = min(most_text, _MOST_AFTER_SIEVE)
     return Plan(
         tokens=tokens,
         engine=engine,
         workers=workers,
         task_memory=task_memory,
-        most_text=_most_text(query, division, workload),
+        most_text=most_text,
         division=division,
-        no_sieve=_why_no_sieve(query, tokens, engine, workload),
+        no_sieve=no_sieve,
         sample=_sample(query.k or 0, workload),
         wide_sieve=_wide_sieve(query, task_memory, workload) if fits_heap and is_local else 0,
         order=order,

@@ -37,7 +37,7 @@ class TaskSpec(NamedTuple):
     tokens: TokenPlan
     seed: int
     memory: int  # that a task may fill with tokens
-    most_text: int  # no task has more to count, so none needs more room
+    most_text: int  # that its buffers are sized for
     partitions: ShuffleSpec
     weighs: bool  # whether tasks report how many tokens each partition has
     measures: tuple[Measure, ...] = ()  # those whose states are at the end of each row

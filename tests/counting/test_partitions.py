@@ -1,10 +1,11 @@
 """The partition engine, with vocabularies that are large, skewed, or whose hashes collide."""
 
-import gzip
 import logging
+import lzma
 import os
 import re
 import resource
+import sys
 import threading
 from collections import Counter
 from random import Random
@@ -54,6 +55,21 @@ def test_spilled_counts_are_exact_and_ranked(large, ranked, told, tmp_path, run)
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("options", [{}, {"doc_freq": True, "document": "file"}, {"by_file": True}])
+def test_the_disk_follows_the_vocabulary_and_not_the_text(write, run, options):
+    """No file may pass 5 MB, though each of 30 repeats spills more than 300 KB."""
+    path = write("".join(f"item{n:06}\n" for n in range(40_000)) * 30, "a")
+    program = (
+        "import fastwc, resource; resource.setrlimit(resource.RLIMIT_FSIZE, (5 << 20, 5 << 20)); "
+        "from fastwc.counting import plan; plan._LEAST_TASK_BYTES = 100_000; "
+        f"options = dict({options}, memory={LEAST_MEMORY!r}, workers=1); "
+        f"rows = fastwc.top({path.name!r}, 10_000, **options); "
+        "print(len(rows), {row[-1] for row in rows})"
+    )
+    expected = b"10000 {1}\n" if "doc_freq" in options else b"10000 {30}\n"
+    assert run("-c", program, command=[sys.executable]).output() == expected
+
+
 def test_ample_memory_needs_no_spill(large, ranked, told):
     counts = fastwc.count(large[0], memory="2GB", workers=2, min_count=2)
     assert "spills" not in told()
@@ -63,7 +79,7 @@ def test_ample_memory_needs_no_spill(large, ranked, told):
 
 @pytest.mark.parametrize("k", [10, 5000])
 def test_a_top_k_is_taken_after_the_merge(large, ranked, told, write, k):
-    packed = write(gzip.compress(large[0].read_bytes(), 1))  # which the sieve cannot sample
+    packed = write(lzma.compress(large[0].read_bytes(), preset=0))  # which the sieve cannot sample
     assert fastwc.top(packed, k, memory=LEAST_MEMORY, reduces=3) == ranked[:k]
     assert "spills" in told()
 
@@ -219,7 +235,7 @@ def test_a_heap_passes_over_no_partition_that_holds_a_winner_or_a_tie(write, tol
     random = Random(seed)
     counts = {b"w%d" % n: random.choice([1, 2, 20, 30, 40, 40, 50]) for n in range(90)}
     data = b" ".join(Counter(counts).elements())
-    found = fastwc.top(write(gzip.compress(data)), 16, reduces=64, min_count=min_count)
+    found = fastwc.top(write(lzma.compress(data)), 16, reduces=64, min_count=min_count)
     assert found == oracle.count(data, k=16, min_count=min_count)
     assert found.tokens == sum(counts.values())
     assert number_in(told(), r"reduce: (\d+) task") < 32

@@ -1,7 +1,7 @@
 """A top k is proved by the sieve, or else comes from a second pass or the full count."""
 
-import gzip
 import json
+import lzma
 import re
 from collections import Counter
 from random import Random
@@ -265,7 +265,7 @@ def test_a_flat_distribution_goes_straight_to_the_full_count(verdict):
 
 
 def test_a_stream_takes_the_full_count(verdict):
-    assert verdict(ZIPF, stored=gzip.compress(ZIPF)) == NOT_TRIED
+    assert verdict(ZIPF, stored=lzma.compress(ZIPF, preset=0)) == NOT_TRIED
 
 
 @pytest.mark.parametrize("seed", range(3))

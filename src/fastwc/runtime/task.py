@@ -28,7 +28,7 @@ class Context:
 
     def create_part(self) -> IO[bytes]:
         """Open the next output file."""
-        return open(self.new_part(), "wb")
+        return open(self.new_part(), "w+b")
 
     def open_input(self, number: int) -> IO[bytes]:
         return open(self.inputs[number], "rb")

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from _fastwc.count.buckets import Buckets
 from _fastwc.count.partitions import Cache, Partitions
@@ -28,6 +28,7 @@ else:  # A NamedTuple would compile a quoted name, which slows the start.
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # A record's key seldom repeats once evicted, so its bucket is small.
 _SPLIT_WAYS = 64
+_SPILL_REPETITION = 3  # With less, a merge would cost more than it spares the reducers.
 
 
 class TaskSpec(NamedTuple):
@@ -74,13 +75,18 @@ def partitioning(spec: TaskSpec, context: Context) -> Iterator[TaskCounter]:
         count = spec.partitions.buckets
         weights = [0] * count if spec.weighs else []
         long_tokens, most_held = [], max(spec.bucket_memory // count, LONG)
+        merge_at = spec.memory
 
         def write(number: int, packed: memoryview) -> None:
+            nonlocal merge_at
             writer.write(number, packed)
             if len(packed) > most_held:  # A token that no bucket can hold is written by itself.
                 long_tokens.append(len(packed))
             if weights:
                 weights[number] += packed_total(packed)
+            if writer.size > merge_at and not long_tokens:
+                _merge_spills(spec, writer, context)
+                merge_at = max(2 * writer.size, spec.memory)
 
         bits = min(max(spec.most_text.bit_length() - 4, 6), _CACHE_BITS)
         cache, partitions = _cache(spec, count, spec.bucket_memory, write, spec.seed, bits)
@@ -102,6 +108,27 @@ def partitioning_shortlist(spec: TaskSpec, context: Context) -> Iterator[TaskCou
         counter.sink = listed = ShortlistFilter(spec.query.only.content, counter.sink)
         yield counter
     counter.written = counter.written._replace(passed_over=listed.passed_over)
+
+
+def _merge_spills(spec: TaskSpec, writer: SegmentWriter, context: Context) -> None:
+    """Add up what a task has written, if the first partition shows that tokens repeat there.
+
+    A vocabulary that outgrows the memory is spilled again and again, so without this the disk
+    would follow the text.
+    """
+    numbers, new_table = range(spec.partitions.buckets), partial(_table, spec, finishes=False)
+    reader, table = writer.reader(numbers), new_table(_next_seed(spec.seed))
+
+    def added_up(number: int) -> Iterator[Any]:
+        return map(pack, _add_up(spec, partial(reader.segments, number), table, new_table, context))
+
+    if reader.size_of(0) >= _SPILL_REPETITION * sum(map(len, added_up(0))):
+        with context.temporary_file() as file:
+            merged = SegmentWriter(file)
+            for number in numbers:
+                for packed in added_up(number):
+                    merged.write(number, packed)
+            writer.replace_by(merged)
 
 
 def _cache(

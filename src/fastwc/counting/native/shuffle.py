@@ -45,6 +45,23 @@ class SegmentWriter:
         self._segments.append((bucket, self.size, len(packed)))
         self.size += self._file.write(packed)
 
+    def reader(self, buckets: range) -> "SegmentReader":
+        """Read what has been written so far."""
+        self._file.flush()
+        reader, fd = SegmentReader(buckets), self._file.fileno()
+        for bucket, offset, size in self._segments:
+            reader.add(bucket, lambda offset, size: os.pread(fd, size, offset), offset, size)
+        return reader
+
+    def replace_by(self, other: "SegmentWriter") -> None:
+        """Drop the segments, and copy those of another writer in their place."""
+        from shutil import copyfileobj
+
+        self._file.truncate(self._file.seek(0))
+        other._file.seek(0)
+        copyfileobj(other._file, self._file)
+        self._segments, self.size = other._segments, other.size
+
     def finish(self) -> None:
         columns = zip(*sorted(self._segments), strict=True)
         self._file.write(array("q", [*chain(*columns), len(self._segments)]))
@@ -69,6 +86,9 @@ class SegmentReader:
         first, stop = self._buckets.start, self._buckets.stop
         for n in range(bisect_left(buckets, first), bisect_left(buckets, stop)):
             self._segments[buckets[n] - first].append((read, offsets[n], sizes[n]))
+
+    def add(self, bucket: int, read: Callable[[int, int], bytes], offset: int, size: int) -> None:
+        self._segments[bucket - self._buckets.start].append((read, offset, size))
 
     def size_of(self, bucket: int) -> int:
         return sum(size for _, _, size in self._segments[bucket - self._buckets.start])

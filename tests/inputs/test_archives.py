@@ -354,3 +354,24 @@ def test_a_unicode_path_field_names_its_member_unless_it_is_stale(write, written
     info.extra = b"up" + len(field).to_bytes(2, "little") + field
     path = write(zipped({info: b"elm"}))
     assert fastwc.count(path, by_file=True) == [(f"{path}/{shown}", "elm", 1)]
+
+
+@pytest.mark.parametrize("kind", [tarfile.GNUTYPE_LONGNAME, tarfile.XHDTYPE, tarfile.XGLTYPE])
+@pytest.mark.parametrize(("size", "times"), [(2 << 30, 1), (1 << 20, 5)])
+def test_the_headers_of_a_member_have_a_limit(write, kind, size, times):
+    header = tarfile.TarInfo("name")
+    header.type, header.size = kind, size
+    data = (header.tobuf(tarfile.USTAR_FORMAT) + bytes(1 << 20)) * times
+    with pytest.raises(fastwc.FastwcError, match=r"a.tgz: .* longer than the limit of 4 MiB"):
+        fastwc.count(write(gzip.compress(data, 1), "a.tgz"))
+
+
+@pytest.mark.parametrize("others", [1, 40])
+def test_records_among_the_texts_of_an_archive_are_text_however_many(tmp_path, others):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
+        archive.writestr("a.jsonl", '{"text": "elm"}\n')
+        archive.writestr("b.html", "<html>")
+        for number in range(others):
+            archive.writestr(f"{number}.txt", "oak")
+    expected = {"text": 1, "elm": 1, "html": 1, "oak": others}
+    assert fastwc.count(tmp_path / "a.zip", tokens="words") == expected

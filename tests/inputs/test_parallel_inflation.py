@@ -160,6 +160,15 @@ def test_a_count_from_a_file_or_a_pipe_is_exact_and_names_the_right_line(run, wr
         fastwc.count(write(pack(TEXT + b"caf\xe9\n")), lower=True, workers=2, chunk_size="700K")
 
 
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzip"])
+@pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])
+def test_a_pipe_is_decoded_in_the_shared_buffer(run, pack, encoding):
+    text = "élan café €\r\n" * 150_000
+    flags = ["--workers=2", "--chunk-size=900K", "--encoding", encoding]
+    found = run("count", *flags, stdin=pack(text.encode(encoding))).output()
+    assert found.decode() == "150000\tcafé\n150000\télan\n150000\t€\n"
+
+
 def test_a_line_longer_than_a_shared_buffer_is_whole(write):
     text = TEXT[:400_000] + b"x" * 3_000_000 + b"\n" + TEXT[:900_000]
     counts = fastwc.count(write(gzip.compress(text, 1)), workers=2, chunk_size="600K")

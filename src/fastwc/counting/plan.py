@@ -36,6 +36,7 @@ _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 # This many workers and reducers cost next to nothing, even for a small input.
 _FEW_WORKERS, _FEW_REDUCES = 4, 16
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
+_FILES_IN_A_MB = 500  # of the caller's records of them, and the copies in forked workers
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 # Up to this many bytes of rows are ranked in the caller, whatever the memory.
 _SMALL_ROWS = 4 * _MIB
@@ -397,7 +398,7 @@ def _task_memory(
 def _budget(settings: Settings, workload: Workload, machine: Machine) -> Budget:
     has_tables = bool(workload.kinds - {"text", "stream"})
     worker = WORKER_BYTES + ARROW_BYTES if has_tables else WORKER_BYTES
-    caller = CALLER_BYTES
+    caller = CALLER_BYTES + workload.files // _FILES_IN_A_MB * _MB
     if workload.prior:  # The caller reads saved counts itself, and checks them.
         caller += ARROW_BYTES + caller_share(settings, machine)
     if len(workload.windows) > 1:

@@ -99,6 +99,11 @@ class Source(NamedTuple):
         return self.format.removesuffix("-stream") if self.kind == "table" else None
 
     @property
+    def is_named(self) -> bool:
+        """Whether the user named it, and not the folder or the archive that holds it."""
+        return not (self.below or self.member)
+
+    @property
     def is_remote(self) -> bool:
         return not self.path.startswith("/") and self.path != STDIN
 

@@ -81,16 +81,17 @@ def _inputs(sources: Iterable[Source]) -> Iterator[list[Source]]:
 
 
 def _folder_of(source: Source) -> str | None:
-    if not source.below:
+    if source.is_named:
         return None
-    return source.name if source.bundle else source.name.removesuffix(source.below)
+    is_folder = source.bundle and not source.member
+    return source.name if is_folder else source.name.removesuffix(source.below)
 
 
 def _with_plain_marked(files: list[Source], judge: Judge, wants_words: bool) -> list[Source]:
     """Mark the plain text among one input's files. In a source tree, JSON and CSV are that too."""
-    if files[0].below and _are_all_records(unbundled(files), judge):
-        return files
-    if files[0].below:
+    if not files[0].is_named:
+        if _are_all_records(unbundled(files), judge):
+            return files
         if wants_words:
             _refuse_shards(files)
         files = _without_tables(files)
@@ -164,7 +165,7 @@ def _is_records(spec: ReadSpec, wants_words: bool, file: Source) -> bool | None:
 
 def _refuse_pages(sources: Iterable[Source], spec: ReadSpec) -> None:
     """The words of a web page's markup are not those that its readers see."""
-    for file in unbundled(source for source in sources if not source.below):
+    for file in unbundled(source for source in sources if source.is_named):
         row = format_by_name(file.name)
         if row.name != "html" and file.opening in ("", "<") and not file.table_format:
             head = Stream.of(file, spec.selection).head(HEAD_BYTES)

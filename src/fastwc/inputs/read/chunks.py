@@ -11,6 +11,7 @@ from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
+from fastwc.inputs.storage.compression.inflation import PIECE
 from fastwc.inputs.storage.locations import open_file
 from fastwc.tokens.text import Bytes
 
@@ -24,6 +25,7 @@ GetMemory = Callable[[], SharedMemory | None]
 
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
+_MOST_PARTS = 2048  # of a chunk, unless they are of one solid archive; each takes a task's memory
 _OPENING = 4096  # opening a file costs about as much as counting this many bytes
 
 
@@ -184,7 +186,7 @@ class Splitter:
             elif parts := [FileRange(s, 0, s.size) for s in run if self._is_read(s)]:
                 shared += parts
                 weight += cost
-                if weight >= self._chunk_size:
+                if weight >= self._chunk_size or len(shared) >= _MOST_PARTS:
                     yield shared
                     shared, weight = [], 0
         if shared:
@@ -306,7 +308,7 @@ def excerpts(
     text: Iterable[Bytes] = ()
     if layout is None or (layout.format and layout.has_lines):
         text = blocks.recut(pieces, spec.cuts, name, step, held.join)
-        if stream and step == blocks.BLOCK:
+        if stream and step >= PIECE:  # Joining a part of a piece could overwrite its rest.
             stream.inflation.room = held.room
     elif layout.format:
         text = layout.reader.cut(name, layout, blocks.sliced(pieces, step), spec)

@@ -18,6 +18,7 @@ from fastwc.inputs.storage.locations import open_file
 
 DEEPEST = 8  # archives in archives
 _MOST_HOPS = 40  # from link to link
+_MAY_BE_SIGN = re.compile(r"\.(?:json$|hoodie)|_delta_log")  # It is far quicker than SIGN.
 _DOCUMENTS = {member: row for row in FORMATS.values() for member in row.members}
 
 
@@ -63,8 +64,8 @@ class _Listing:
                 sources += self._bundled([entries[path] for path in run])
             else:
                 sources += chain.from_iterable(found[path] or () for path in run)
-        sign = re.compile(SIGN)
-        matches = (sign.match(f"{self._archive.name}/{path}") for path in entries)
+        suspects = filter(_MAY_BE_SIGN.search, entries)
+        matches = (re.match(SIGN, f"{self._archive.name}/{path}") for path in suspects)
         if signs := tuple(sorted({match[0] for match in matches if match})):
             return [each._replace(signs=each.signs or signs) for each in sources]
         return sources

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from copy import copy
 from functools import cached_property
 from posixpath import dirname, join, normpath
 from typing import Any, NamedTuple
@@ -54,6 +55,8 @@ class MemberFile(File):
     def read(self, start: int, end: int) -> bytes:
         if self._member.method is None:
             return self._stored(start, end)
+        if self.source.size <= SMALL_FILE:
+            return self._whole[start:end]
         return self._cursors.read(start, end)
 
     def pieces(self, start: int, end: int) -> Iterator[bytes]:
@@ -73,8 +76,13 @@ class MemberFile(File):
         """The archive's reader stays, for the next member."""
 
     @cached_property
+    def _whole(self) -> bytes:
+        return b"".join(self._checked())
+
+    @cached_property
     def _cursors(self) -> Cursors:
-        return Cursors(self._checked)
+        """A copy inflates, since a circle of references would hold each codec's memory long."""
+        return Cursors(copy(self)._checked)
 
     def _stored(self, start: int, end: int) -> bytes:
         member = self._member

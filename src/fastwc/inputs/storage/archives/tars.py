@@ -18,6 +18,7 @@ from fastwc.inputs.storage.archives.content import Read, Tape, cause_of
 from fastwc.inputs.storage.archives.members import Entry, clean, symbolic_link
 
 _STEP = 1 << 16
+_LONGEST_HEADERS = 4 << 20  # of one member, with its long name and its extended attributes
 _SPARSE = "is a sparse file in the archive; pack it without --sparse"
 
 
@@ -25,19 +26,31 @@ def entries(archive: Source, read: Read) -> Iterator[Entry]:
     """Read to the very end: archives may have been joined by `cat`, and a checksum may follow."""
     path, end = "", 0  # of the last member
     start: int | None = 0
+    left = _LONGEST_HEADERS
+
+    def limited(first: int, stop: int) -> bytes:
+        """`tarfile` would read as much as a header says, and any number of headers in a row."""
+        nonlocal left
+        if (left := left - (stop - first)) < 0:
+            limit = f"the limit of {_LONGEST_HEADERS >> 20} MiB"
+            raise InputError(f"{archive.name}: a member's headers are longer than {limit}")
+        return read(first, stop)
+
     try:
         while start is not None:
-            tar = tarfile.TarFile(fileobj=Tape(read, start))
+            tar = tarfile.TarFile(fileobj=Tape(limited, start))
             while info := tar.next():
                 if info.size < 0:
                     raise tarfile.ReadError
                 path, end = clean(_name(info, read)), tar.offset
+                left = _LONGEST_HEADERS
+                tar.members.clear()  # type: ignore[attr-defined]  # It would keep every header.
                 if entry := _entry(archive, info, path):
                     yield entry
             start = _next_archive(read, tar.offset)
     except InputError as error:
         raise _blame(archive, path, end, read, cause_of(error, archive)) from error
-    except (tarfile.TarError, ValueError) as error:
+    except (tarfile.TarError, ValueError, RecursionError) as error:
         state = "damaged" if _has(read, end + 2 * tarfile.BLOCKSIZE) else "truncated"
         raise _blame(archive, path, end, read, f"the archive is {state}") from error
 

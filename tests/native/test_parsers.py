@@ -1,5 +1,6 @@
 """A native parser gives just what its grammar does, and reads nothing beyond its block."""
 
+from copy import copy
 from itertools import product
 from random import Random
 
@@ -223,3 +224,23 @@ def test_the_framer_and_the_searches_for_quotes_equal_their_twins(kernel):
             assert native.frame(placed, one_array) == plain.frame(piece, one_array)
             assert (native.in_array, native.depth) == (plain.in_array, plain.depth)
             assert quotes.has_odd_run(kernel, placed) == plain_quotes.has_odd_run(piece)
+
+
+@pytest.mark.parametrize("name", ["jsonl", "jsonl-lists", "jsonl-held", "logfmt", "logfmt-go"])
+def test_a_parser_notes_the_keys_that_its_grammar_does(kernel, name):
+    grammar, record, end = SAMPLES[name]
+
+    def noted(text, is_native):
+        own, batch = copy(grammar), Batch(Number)
+        own.other_keys = set()
+        batch.clear(len(access.COLUMNS))
+        if is_native:
+            own.native_parser(kernel).parse(text + end, batch, lambda *_: by_grammar(own, text))
+        else:
+            by_grammar(own, text)
+        return own.other_keys
+
+    edits = product(range(len(record)), [b"", b"q", b'"'])
+    texts = [record[:at] + new + record[at + 1 :] for at, new in edits]
+    assert [text for text in texts if noted(text, True) != noted(text, False)] == []
+    assert any(noted(text, True) for text in texts)

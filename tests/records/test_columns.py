@@ -174,3 +174,32 @@ def test_the_command_reads_a_pipe_and_replaces_its_own_output(run, tmp_path):
     for _ in range(2):
         assert run("columns", "-o", output, stdin=TREES.encode()).status == 0
     assert output.read_text().splitlines()[0] == "tree\ttext\t3\t2\telm\toak\telm, oak"
+
+
+LATE = {
+    "jsonl": (
+        json.dumps({"a": "x" * 2000, "o": {"k": 1}}) + "\n",
+        r'{"o":{"n":[1,2],"k":2},"z":{"\u00e9":[{"b":1},{"c":null}]},"y":null}' + "\n"
+        r'{"a":"{\"in\":1}"}' + "\n",
+        [("a", 601), ("o.k", 601), ("a.in", 1), ("o.n", 2), ("z.é.b", 1)],
+    ),
+    "logfmt": (
+        f"a={'x' * 2000} b=1\n",
+        'b=2 z=1 "c d"=2\nz=2\n',
+        [("a", 600), ("b", 601), ("c d", 1), ("z", 2)],
+    ),
+}
+
+
+@both_paths
+@pytest.mark.parametrize(("usual", "late", "filled"), LATE.values(), ids=LATE)
+def test_keys_that_first_appear_late_are_described_too(write, kernel, usual, late, filled):
+    summary = fastwc.columns(write(usual * 600 + late), kernel=kernel, chunk_size=500_000)
+    assert [(row[0], row[2]) for row in summary] == filled
+
+
+def test_the_late_keys_of_a_pipe_are_named(run):
+    usual, late, _ = LATE["logfmt"]
+    ending = run("columns", stdin=(usual * 600 + late).encode())
+    assert ending.status == 0
+    assert "left out c d" in ending.err

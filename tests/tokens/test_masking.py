@@ -4,9 +4,12 @@ from random import Random
 
 import oracle
 import pytest
-from routes import both_paths, every_kernel, on_routes
+from routes import KERNELS, both_paths, every_kernel, on_routes
+from tight import PLACES
 
 import fastwc
+from _fastwc.cut.masking import Masker
+from _fastwc.cut.scan import Kernel
 
 PARTS = [*"aZé€/=,;()[]\"'??.-:_ 0179\t\xa0\u2003\udcc2\udca0", "v2", "?q=", "10.0.0.7", "x" * 70]
 
@@ -94,3 +97,10 @@ def test_saved_counts_remember_the_mask(write, tmp_path):
     assert fastwc.count([saved, text]) == {"port": 2, "*": 2}
     with pytest.raises(fastwc.FastwcError, match="mask"):
         fastwc.load(saved) + fastwc.count(text)
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_the_native_mask_reads_nothing_beyond_its_text(place):
+    masker = Masker(Kernel(KERNELS[0]))
+    for data in map(oracle.to_bytes, ["", *lines_of(2, 2000)]):
+        assert masker.mask(place(data)) == oracle.to_bytes(oracle.masked(oracle.to_text(data)))

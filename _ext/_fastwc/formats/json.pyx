@@ -14,6 +14,7 @@ from _fastwc.buffers cimport Buffer, View, append, room, unlikely
 from _fastwc.formats.escapes cimport append_escape, escape_size
 from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark, pop_mark
 from _fastwc.formats.unnesting cimport Rows, Unnester
+from _fastwc.formats.other_keys cimport OtherKeys
 from _fastwc.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
 from _fastwc.cut.scan cimport Kernel, Text, text_of
 
@@ -45,6 +46,8 @@ cdef class JsonParser(Parser):
     """
 
     cdef Buffer _nodes, _targets  # `_targets` has the number of the node that each key leads to.
+    cdef public OtherKeys other_keys
+    cdef Buffer _path  # the dotted name of the value that is read, if there are `other_keys`
     cdef Names _keys
     cdef Buffer _key
     cdef Value *_values  # those of the record, or of the element of a list that is unnested
@@ -64,6 +67,7 @@ cdef class JsonParser(Parser):
         cdef size_t target
         self.stops = Marks(kernel, b'"\\', controls=True)
         self._held, self._held_stops = Buffer(), Marks(kernel, b'"\\', controls=True)
+        self._path = Buffer()
         if separator:
             self.terminators[0] = self.terminators[1] = separator[0]
             self._spans_lines = True
@@ -140,10 +144,13 @@ cdef class JsonParser(Parser):
             self.batch.truncate(self.batch.count - 1)
             at = self._records(first, start)
         self.end = self._after_spaces(at)
-        if at and self._is_end(self.end):
-            return TAKEN
-        self.end = self.terminator_after(start)
-        return DECLINED
+        cdef bint is_taken = at and self._is_end(self.end)
+        if unlikely(self.other_keys is not None):
+            self.other_keys.end_record(is_taken)
+            self._path.size = 0
+        if not is_taken:
+            self.end = self.terminator_after(start)
+        return TAKEN if is_taken else DECLINED
 
     cdef inline Py_ssize_t _record(
         self, size_t first, size_t position, Value *values
@@ -190,7 +197,8 @@ cdef class JsonParser(Parser):
         cdef const Node *child = NULL
         cdef uint64_t reached = 0
         cdef size_t key, value, start = at + 1
-        cdef bint has_dots = False
+        cdef size_t outer_path = self._path.size
+        cdef bint has_dots = False, keeps_path = self.other_keys is not None
         at = self._after_spaces(at + 1)
         if text[at] == b"}":
             return at + 1
@@ -199,6 +207,8 @@ cdef class JsonParser(Parser):
             at = next_mark(self.marks, key)
             if text[at] == b'"':
                 child = self._follow(node, text + key, at - key) if node else NULL
+                if unlikely(keeps_path):
+                    self._enter(outer_path, text + key, at - key)
                 at += 1
             else:
                 self._key.size = 0
@@ -206,6 +216,8 @@ cdef class JsonParser(Parser):
                 if not at:
                     return 0
                 child = self._follow(node, self._key.data, self._key.size) if node else NULL
+                if keeps_path:
+                    self._enter(outer_path, self._key.data, self._key.size)
             if child:
                 if unlikely(self.batch.width > 64):  # Columns share bits, so the keys must tell.
                     has_dots |= _may_have_dot(text + key, at - key)
@@ -231,9 +243,28 @@ cdef class JsonParser(Parser):
                 take_text(self, value, at, self._values + child.verbatim)
             at = self._after_spaces(at)
             if text[at] != b",":
+                self._path.size = outer_path
                 return at + 1 if text[at] == b"}" else 0
             at = self._after_spaces(at + 1)
         return 0
+
+    cdef int _enter(self, size_t outer_path, const uint8_t *key, size_t size) except -1 nogil:
+        self._path.size = outer_path
+        if outer_path:
+            append(self._path, <const char *>b".", 1)
+        return append(self._path, key, size)
+
+    cdef int _note(self, size_t at, const Node *node) except -1 nogil:
+        """Note a scalar that no column takes. Return False if it may hold JSON that is not read."""
+        cdef const uint8_t *text = self.text.data + at
+        if text[0] != b"n" and (node == NULL or node.column == NO_COLUMN):
+            self.other_keys.note(self._path.data, self._path.size)
+        if text[0] != b'"' or node != NULL and node.key_sizes:
+            return True
+        text += 1
+        while text[0] in b" [" or text[0] == b"\\" and text[1] in b"nrt":
+            text += 1 + (text[0] == b"\\")
+        return text[0] != b"{"
 
     cdef Py_ssize_t _array(self, size_t at, const Node *node, int depth) except -1 nogil:
         at = self._after_spaces(at + 1)
@@ -334,6 +365,8 @@ cdef class JsonParser(Parser):
 
     cdef inline Py_ssize_t _scalar(self, size_t at, const Node *node, bint listed) except -1 nogil:
         cdef size_t end
+        if unlikely(self.other_keys is not None) and not self._note(at, node):
+            return 0
         if node != NULL and unlikely(node.key_sizes != 0) and self.text.data[at] == b'"':
             end = self._descend(at, node, listed)
             if not end or node.column == NO_COLUMN:

@@ -7,6 +7,7 @@ from _fastwc.buffers cimport Buffer
 from _fastwc.records.batch cimport TEXT, Value, text_from
 from _fastwc.formats.escapes cimport append_unescaped
 from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark
+from _fastwc.formats.other_keys cimport OtherKeys
 from _fastwc.formats.parser cimport (
     DECLINED,
     TAKEN,
@@ -21,6 +22,7 @@ from _fastwc.cut.scan cimport Kernel
 
 @cython.final
 cdef class LogfmtParser(Parser):
+    cdef public OtherKeys other_keys
     cdef Names _keys
     cdef Buffer _key  # a quoted one, without its escapes
 
@@ -29,6 +31,12 @@ cdef class LogfmtParser(Parser):
         self._keys, self._key = Names(keys), Buffer()
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
+        cdef int verdict = self._read_pairs(start, values)
+        if self.other_keys is not None:
+            self.other_keys.end_record(verdict == TAKEN)
+        return verdict
+
+    cdef inline int _read_pairs(self, size_t start, Value *values) except -1 nogil:
         cdef const uint8_t *text = self.text.data
         cdef size_t key = after_bom(text, start), at, value, key_end
         cdef Cursor stops = cursor_at(self.marks, key)
@@ -45,8 +53,12 @@ cdef class LogfmtParser(Parser):
                     self._key.size = 0
                     append_unescaped(self._key, text + key, key_end - key)
                     wanted = self._wanted(self._key.data, self._key.size, values)
+                    if not wanted and self.other_keys is not None:
+                        self.other_keys.note(self._key.data, self._key.size)
                 else:
                     wanted = self._wanted(text + key, at - key, values)
+                    if not wanted and self.other_keys is not None:
+                        self.other_keys.note(text + key, at - key)
                 value = at + 1
                 at = pop_mark(&stops)
                 if text[value] == b'"':

@@ -101,7 +101,8 @@ def backend_for(kernel: str) -> Backend:
 def read_spec(query: Query) -> ReadSpec:
     spec = make_spec(query.selection, query.rule, backend_for(query.kernel).scanner)
     if query.profile:
-        return spec._replace(selectors=query.profile.selectors, gives="columns")
+        selectors, is_of_all = query.profile.selectors, query.profile.is_of_all
+        return spec._replace(selectors=selectors, gives="columns", notes_other_keys=is_of_all)
     if query.only and not query.only.is_ascii:  # In another encoding, an entry would miss its word.
         spec = spec.for_step("`--only`")
     has_boundaries = query.rule.has_boundaries or query.wants_matrix or query.rule.is_of_model

@@ -31,6 +31,7 @@ class ReadSpec(NamedTuple):
     # The next step takes the batches' text, their values, a dict for each record, or the values of
     # each column by itself.
     gives: Literal["text", "values", "dicts", "columns"] = "text"
+    notes_other_keys: bool = False  # whether the statistics are to name the keys that it passes by
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch

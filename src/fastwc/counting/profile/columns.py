@@ -13,13 +13,13 @@ from fastwc.inputs.records import detection
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.layouts import Layout
+from fastwc.inputs.records.stats import MOST_KEYS
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.tokens.selectors import Selector
 
 _MOST_READ = 8 * HEAD_BYTES
 _LEAST_OF_A_FILE = 1 << 13
 _MOST_COLUMNS = 1 << 16
-_MOST_KEYS = 2000  # Each record of a batch has room for all columns, however few it fills.
 
 
 def columns_of(sources: Sequence[Source], spec: ReadSpec) -> tuple[Selector, ...]:
@@ -34,7 +34,7 @@ def columns_of(sources: Sequence[Source], spec: ReadSpec) -> tuple[Selector, ...
             if not head.strip() or not (layout := _layout(source, head, spec)).format:
                 continue
             own = layout.reader.columns_in(source.name, layout, detection.visible(head, spec), spec)
-            most = most if layout.format == "csv" else _MOST_KEYS
+            most = most if layout.format == "csv" else MOST_KEYS
         found |= dict.fromkeys([*own, *_named(folder_columns(source.name))])
         if len(found) > most:
             raise InputError(f"{source.name}: has over {most:,} columns; pick some with `--field`")

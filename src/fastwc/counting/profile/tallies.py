@@ -34,6 +34,7 @@ class Profile(NamedTuple):
 
     selectors: tuple[Selector, ...] = ()
     orders: tuple[Order, ...] = ()
+    is_of_all: bool = False  # whether the readers are to tell of any other columns
 
 
 class Tally(NamedTuple):

@@ -121,6 +121,10 @@ class Reader:
             for number, column in enumerate(layout.columns, 1)
         )
 
+    def prefix_of_names(self, layout: Layout) -> str:
+        """Return what a key needs before it, to be the full name of a column."""
+        return ""
+
     def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
         """Return a selector for each column that any record of a file's head has."""
         return [Selector(column, column) for column in layout.columns]
@@ -154,6 +158,7 @@ class BlockParser:
     def __init__(self, name: str, layout: Layout, spec: ReadSpec) -> None:
         scanner, quoted = spec.scanner.records, bool(spec.selection.quoted)
         self.grammar, self.binding = layout.reader.bind(name, layout, spec)
+        self.grammar.other_keys = set() if spec.notes_other_keys else None
         self._parse, self._fill_fields = scanner.parser(self.grammar), None
         if field_lists := layout.has_lines and self.binding.field_lists:
             self._fill_fields = scanner.field_filler(field_lists, spec.selection.delimiter, quoted)

@@ -1,6 +1,6 @@
 """What the readers found out about records, added up over the parts of the input in their order."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from operator import add
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ NO_FORMAT = (
     "has no columns that fastwc knows by itself; name its format with `--records` "
     "(csv, jsonl, json, logfmt, access or syslog), or its columns with `--parse`"
 )
+MOST_KEYS = 2000  # Each record of a batch has room for all columns, however few it fills.
 _MOST_COLUMNS_SHOWN = 50
 
 
@@ -62,6 +63,7 @@ class RecordStats:
         self.untimed = 0  # the records that were left out for having no time
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
+        self.other_keys: list[str] = []  # sorted, if the spec `notes_other_keys`
         self.left_out: list[str] = []  # files of a folder that cannot be records
         self.sums: dict[str, FileSum] = {}  # for each file, under `--sum`
         self.held: list[tuple[str, HeldRow]] = []  # with their files; other rows came after them
@@ -97,6 +99,10 @@ class RecordStats:
             before = self.lines_read.get(first.name, 0)
             self.first_skipped = first._replace(number=before + first.number)
 
+    def saw_keys(self, keys: Iterable[str]) -> None:
+        if len(self.other_keys) <= MOST_KEYS:
+            self.other_keys = sorted({*self.other_keys, *keys})
+
     def saw_lines(self, name: str, count: int) -> None:
         self.lines_read[name] = self.lines_read.get(name, 0) + count
 
@@ -115,6 +121,7 @@ class RecordStats:
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]
+        self.saw_keys(other["other_keys"])
         self.held += [(name, HeldRow(*row)) for name, row in other["held"]]
         for name, (totals, rows, last) in other["sums"].items():
             self.saw_sum(name, FileSum(totals, rows, last and HeldRow(*last)))

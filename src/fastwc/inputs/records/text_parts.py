@@ -21,7 +21,7 @@ from fastwc.inputs.records.layouts import BlockParser, Layout
 from fastwc.inputs.records.parts import Filling
 from fastwc.inputs.records.rejections import RecordTooLong, Rejections
 from fastwc.inputs.storage.locations import open_file
-from fastwc.tokens.text import Bytes
+from fastwc.tokens.text import Bytes, decode
 
 
 class TextPart:
@@ -94,6 +94,9 @@ class TextPart:
             yield Filling(lines)
             lines_before += lines
         self.rejections.end_batches()
+        if keys := self._parser.grammar.other_keys:
+            prefix = self._layout.reader.prefix_of_names(self._layout)
+            self._stats.saw_keys(prefix + decode(key) for key in keys)
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         return self._layout.reader.dicts(batch, self.spec)

@@ -87,6 +87,9 @@ class JsonGrammar(Grammar):
             typed = _records(text, self._is_framed, json.loads)
         if self._is_journal:
             records, typed = [*map(_entry, records)], [*map(_entry, typed)]
+        if self.other_keys is not None:
+            filled = {name for name, leaf in _leaves(records, "") if leaf not in (None, [], {})}
+            self.note_keys(map(text_bytes, filled.difference(self._names)))
         rows: list[Row] = []
         for number, (whole, own) in enumerate(zip(records, typed, strict=True)):
             verbatim = {n: _verbatim(own, n.name) for n in self._names if isinstance(n, Verbatim)}
@@ -133,7 +136,9 @@ class JsonGrammar(Grammar):
         origin = self._names.index(ORIGIN) if ORIGIN in self._names else None
         checker = JsonParser(kernel, _nodes([], {}), separator, None, False)
         self._after_valid_start = checker.after_valid_start
-        return JsonParser(kernel, nodes, separator, origin, self._is_journal)
+        parser = JsonParser(kernel, nodes, separator, origin, self._is_journal)
+        parser.other_keys = self.native_other_keys()
+        return parser
 
 
 def value_at(node: Any, name: str) -> Value:

@@ -131,6 +131,9 @@ class JsonReader(Reader):
     def all_columns(self, name: str, layout: Layout, spec: ReadSpec) -> tuple[Selector, ...]:
         return WHOLE_RECORD
 
+    def prefix_of_names(self, layout: Layout) -> str:
+        return layout.dialect.prefix if layout.dialect and layout.dialect.is_unwrapped else ""
+
     def columns_in(self, name: str, layout: Layout, head: bytes, spec: ReadSpec) -> list[Selector]:
         """A key that has only objects and nulls is no column, but its members are."""
         grammar, has_values = self.grammar_type([], not layout.has_lines), dict[str, bool]()
@@ -142,7 +145,7 @@ class JsonReader(Reader):
                             if leaf != {} and not has_values.get(key):
                                 has_values[key] = leaf not in (None, [])
         objects = {outer for key in has_values for outer, rest in splits(key) if rest}
-        prefix = layout.dialect.prefix if layout.dialect and layout.dialect.is_unwrapped else ""
+        prefix = self.prefix_of_names(layout)
         names = (prefix + key for key, has in has_values.items() if has or key not in objects)
         return [Selector(key, key) for key in names]
 

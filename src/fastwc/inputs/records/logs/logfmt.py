@@ -39,12 +39,15 @@ class LogfmtGrammar(Grammar):
 
     def rows(self, text: bytes) -> list[Row]:
         pairs = _pairs(text)
+        self.note_keys(key for key in pairs if key not in self._keys)
         return [[pairs.get(key) for key in self._keys]]
 
     def native_parser(self, kernel: Kernel) -> Parser:
         from _fastwc.formats.logfmt import LogfmtParser
 
-        return LogfmtParser(kernel, self._keys)
+        parser = LogfmtParser(kernel, self._keys)
+        parser.other_keys = self.native_other_keys()
+        return parser
 
 
 class LogfmtReader(Reader):

@@ -306,7 +306,7 @@ def excerpts(
 
         layout, pieces = detection.of_pieces(source, pieces, spec)
     text: Iterable[Bytes] = ()
-    if layout is None or (layout.format and layout.has_lines):
+    if layout is None or (layout.format and layout.has_lines and not layout.reader.joins_lines):
         text = blocks.recut(pieces, spec.cuts, name, step, held.join)
         if stream and step >= PIECE:  # Joining a part of a piece could overwrite its rest.
             stream.inflation.room = held.room

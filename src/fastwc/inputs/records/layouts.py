@@ -62,6 +62,7 @@ class Reader:
     """
 
     has_text_column = False  # whether its words are those of a column, and not of its lines
+    joins_lines = False  # whether a format of lines may go on with a record in the next line
 
     def __init__(self, format: str) -> None:
         self.format = format

@@ -65,7 +65,7 @@ class _PrefixedParser:
 
 
 class PrefixedReader(JsonReader):
-    has_text_column = False
+    has_text_column, joins_lines = False, True
     grammar_type = PrefixedGrammar
 
     def recognises(self, head: bytes, spec: ReadSpec) -> bool:

@@ -9,6 +9,7 @@ The commonest long n-grams are too rare to be in a sample. A *wide* sieve has so
 counters that theirs stand out, and the second pass counts only the tokens of the highest.
 """
 
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -80,7 +81,7 @@ def count(job: CountJob) -> Answer | Shortfall | None:
 
     hits, histogram = sieve.hits(), sieve.histogram()
     tokens = sum(hits[stopped:]) + sum(starmap(mul, histogram.items()))
-    found = [(spec.candidates.token(n), hits[n]) for n in range(stopped, len(hits))]
+    found = Rows(array("q", hits), spec.candidates.offsets, spec.candidates.data)[stopped:]
 
     def shortfall(top: Rows, bound: int, guess: int = 0) -> Shortfall | None:
         """Say what is still to be counted, if no token outside `top` has more than `bound`."""
@@ -97,7 +98,7 @@ def count(job: CountJob) -> Answer | Shortfall | None:
             return made
         return made._replace(remainder=lambda it: shortfall(_top(it.batches(), k), guess - 1))
 
-    top = _top([Rows.from_pairs(found)], k, query.min_count)
+    top = _top([found], k, query.min_count)
     guess = _guess_place(histogram, k) if is_wide else 0
     return shortfall(top, max(histogram), guess) or Answer(Ranked([top]), tokens, job.stats)
 

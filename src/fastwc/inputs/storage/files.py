@@ -8,6 +8,7 @@ import os
 import time
 import zlib
 from abc import ABC, abstractmethod
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING, Self
@@ -87,10 +88,24 @@ class LocalFile(File):
         return data
 
     def windows(self, starts: range, width: int) -> list[bytes]:
+        """There may be tens of thousands, so each takes as few calls as it can."""
+        fd, offset, size = self._fd, self.source.offset, self.source.size
         with suppress(OSError, AttributeError):  # A disk then fetches many at once, not in turn.
-            for at in starts:
-                os.posix_fadvise(self._fd, self.source.offset + at, width, os.POSIX_FADV_WILLNEED)
-        return super().windows(starts, width)
+            for at in () if self._is_cached(starts[:: len(starts) // 32 + 1]) else starts:
+                os.posix_fadvise(fd, offset + at, width, os.POSIX_FADV_WILLNEED)
+        whole = starts[: bisect_right(starts, size - width)]
+        try:
+            windows = [os.pread(fd, width, offset + at) for at in whole]
+        except OSError as error:
+            raise unreadable(self.source.name, error) from error
+        return windows + super().windows(starts[len(whole) :], width)
+
+    def _is_cached(self, places: range) -> bool:
+        with suppress(OSError, AttributeError):
+            for at in places:
+                os.preadv(self._fd, [bytearray(1)], self.source.offset + at, os.RWF_NOWAIT)
+            return True
+        return False
 
     def map(self, start: int, end: int) -> tuple[mmap.mmap, int] | None:
         """Map a range, from the page that it starts in. Also return the position of that page.

@@ -122,6 +122,42 @@ def test_a_late_fault_has_its_line_in_the_whole_pipe(follow):
     assert b"line 100001" in process.communicate(b"starting\n")[1] and process.returncode == 1
 
 
+def timed(second, tree, n=1):
+    time = f"2026-03-01T02:{second // 60:02}:{second % 60:02}Z"
+    return json.dumps({"time": time, "tree": tree, "n": n}) + "\n"
+
+
+@pytest.mark.parametrize("head", [1, 20_000])
+def test_last_forgets_what_is_older_than_its_span(follow, head):
+    process = follow("--field", "tree", "--last", "1m", "--where", "n = 1")
+    process.stdin.write((timed(0, "elm") * head).encode())
+    while after(process, b"") != b"%d\telm\n" % head:
+        pass
+    assert after(process, timed(59, "oak").encode()) == b"%d\telm\n1\toak\n" % head
+    assert after(process, (timed(60, "oak") + timed(0, "ash")).encode()) == b"2\toak\n"
+    assert after(process, timed(119, "yew", n=2).encode()) == b"1\toak\n"
+
+
+@pytest.mark.parametrize("kernel", ["auto", "python"])
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"field": "tree", "only": ["elm", "oak"]},
+        {"column": "tree", "lower": True, "stop_words": ["ash"], "sort": "token"},
+        {"field": "tree", "by_file": True, "sum": "n", "stats": "n", "distinct": "n"},
+        {"per": "1m", "by": "tree", "time": "time"},
+    ],
+)
+def test_last_is_since_the_start_of_the_span(write, kernel, options):
+    rng = random.Random(1)
+    seconds = [599, *rng.choices(range(600), k=500)]
+    lines = (timed(n, rng.choice(["elm", "Elm", "oak", "ash"]), n % 9) for n in seconds)
+    path, options = write("".join(lines), "trees.jsonl"), options | {"kernel": kernel}
+    found = fastwc.top(path, last="150s", chunk_size=9000, **options)
+    expected = fastwc.top(path, since="2026-03-01 02:07:30", **options)
+    assert found == expected != fastwc.top(path, **options) and repr(found) == repr(expected)
+
+
 def test_a_terminal_is_redrawn(follow):
     reading, writing = pty.openpty()
     with open(reading, "rb", buffering=0) as screen, open(writing, "wb"):
@@ -137,6 +173,8 @@ def test_a_terminal_is_redrawn(follow):
         (["--every", "1", "-o", "top.tsv"], "--every and -o conflict"),
         (["--every", "1", "--checkpoint", "kept"], "--every and --checkpoint conflict"),
         (["--every", "1", "trees.txt"], "needs one pipe"),
+        (["--last", "1mo"], "such as 30d"),
+        (["--last", "5m", "--examples", "1"], "give --since instead"),
     ],
 )
 def test_what_cannot_be_followed_is_refused(run, write, options, message):

@@ -6,7 +6,7 @@ measure takes distinct values, a cell for one of those comes first. The states f
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t
-from libc.string cimport memchr, memcpy
+from libc.string cimport memchr, memcmp, memcpy
 
 from _fastwc.records.batch cimport (
     AMOUNT, NUMBER, TEXT, Batch, Value, amount_of, elements, values_of,
@@ -19,7 +19,7 @@ from _fastwc.summary.cells cimport (
 from _fastwc.summary.few_keys cimport Entry, FewKeys, entry_at
 from _fastwc.measures.measure cimport MOST_MEASURES, Measure, States, entry_bytes, set_entry_bytes
 from _fastwc.measures.numbers cimport append_entry
-from _fastwc.rows cimport Row, RowsView, row_at
+from _fastwc.rows cimport Row, RowsView, RowWriter, row_at
 from _fastwc.cut.sink cimport BATCH, PADDING, Sink, SpanWriter
 
 cdef enum:
@@ -274,6 +274,26 @@ def count_again(rows, States before not None, States after not None, Sink counte
             if keys.is_full():
                 _flush_counted(keys, counts, counter)
         _flush_counted(keys, counts, counter)
+
+
+def after_second(rows, size_t cell, bytes start, bint drops_cell):
+    """Keep the rows whose key has a time after `start` in some cell. Both are ISO 8601 in UTC."""
+    cdef RowsView view = RowsView(rows)
+    cdef RowWriter kept = RowWriter()
+    cdef const char *least = start
+    cdef size_t size = len(start), at, end, i
+    cdef Row row
+    with nogil:
+        for i in range(view.columns.length):
+            row = row_at(&view.columns, i)
+            at = size_of_cells(row.token, row.size, cell)
+            end = at + size_of_cells(row.token + at, row.size - at, 1)
+            if end - at > size and (not size or memcmp(row.token + at + 1, least, size) > 0):
+                append(kept.data, row.token, at if drops_cell else end)
+                append(kept.data, row.token + end, row.size - end)
+                append_number(kept.offsets, kept.data.size)
+                append_number(kept.counts, row.count)
+    return kept.finish()
 
 
 cdef inline int _copy_value(

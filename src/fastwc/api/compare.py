@@ -140,11 +140,10 @@ class _Sides:
             self.query = self.query._replace(has_commas=False)
             if query.breakdown:
                 self.query = self.query.with_fields(query.breakdown.fields)
-        running = RunningCount(query.rule) if query.breakdown else None
-        asked = query._replace(k=0) if running else query
-        _, answer = pipeline.count_settled(asked, settings, files, PriorCounts(running=running))
+        running = RunningCount(query.rule, is_ranked=False) if query.breakdown else None
+        _, answer = pipeline.count_settled(query, settings, files, PriorCounts(running=running))
         if warns:
-            diagnosis.emit_warnings(asked._replace(is_interim=bool(tests)), answer)
+            diagnosis.emit_warnings(query._replace(is_interim=bool(tests or running)), answer)
         if running:
             keys = self._added([running.keys()])
             answer = answer._replace(ranked=keys, tokens=sum(map(sum, _counts_in(keys))))

@@ -34,6 +34,7 @@ def top(
     *,
     every: float | None = None,
     examples: int | None = None,
+    last: str | None = None,
     **options: Unpack[Options],
 ) -> Ranking: ...
 @overload
@@ -43,6 +44,7 @@ def top(
     *,
     every: float | None = None,
     examples: int | None = None,
+    last: str | None = None,
     **options: Unpack[SummaryOptions],
 ) -> Summary: ...
 @with_options(_KEYWORDS)
@@ -52,15 +54,17 @@ def top(
     *,
     every: float | None = None,
     examples: int | None = None,
+    last: str | None = None,
     **options: Any,
 ) -> Ranking | Summary:
     """Return the `k` most frequent tokens of some files, folders, globs or URLs.
 
     This is often much quicker than `count`, and just as exact. With `every`, the input is a pipe,
     and the ranking so far is shown every so many seconds. With `examples`, the result's `examples`
-    has so many places for each row, as `(file, line, text)`.
+    has so many places for each row, as `(file, line, text)`. With `last`, such as "5m", only the
+    newest span of the records' times is counted.
     """
-    request = parse_top(options, k, examples)
+    request = parse_top(options, k, examples, last)
 
     def top_of(result: Counts | Summary) -> Ranking | Summary:
         return result.top(k) if isinstance(result, Counts) else result

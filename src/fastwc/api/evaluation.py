@@ -133,7 +133,12 @@ def _with_examples(texts: list[Source], query: Query, settings: Settings) -> "Co
 def count_corpus(
     corpus: Corpus, query: Query, settings: Settings, prior: PriorCounts = _NO_PRIOR
 ) -> Counted:
-    counted = pipeline.count(with_shortlist(query), settings, corpus, prior)
+    if query.last:
+        from fastwc.api.running import Running
+
+        counted = Running(with_shortlist(query), settings, corpus).count()
+    else:
+        counted = pipeline.count(with_shortlist(query), settings, corpus, prior)
     diagnosis.emit_warnings(*counted)
     return counted
 

@@ -13,9 +13,10 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fastwc.api import evaluation
-from fastwc.counting import defaults, diagnosis, pipeline
+from fastwc.api.running import Running
+from fastwc.counting import diagnosis
 from fastwc.counting.corpus import Files, Followed
-from fastwc.counting.query import PriorCounts, Query, RunningCount
+from fastwc.counting.query import Query
 from fastwc.errors import InputError, UsageError, as_written, warn
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.sources import Source
@@ -50,22 +51,20 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
         raise UsageError("a pipe is one document, so `--every` needs `--document line` or another")
     query = evaluation.with_shortlist(query)
     follower = Follower(sources[0], query.selection, float(every))
-    corpus, whole = Followed(follower), query
+    corpus, running = Followed(follower), list[Running]()
 
     def settle() -> tuple[ReadSpec, bool]:
-        nonlocal whole
-        whole = defaults.settled(query, settings, corpus)
-        keeps_paragraphs = whole.rule.doc_freq and whole.rule.document == "paragraph"
-        return corpus.spec._replace(needs_lines=True), keeps_paragraphs
+        running.append(Running(query, settings, corpus))
+        rule = running[0].query.rule
+        return corpus.spec._replace(
+            needs_lines=True
+        ), rule.doc_freq and rule.document == "paragraph"
 
     with temporary_path(settings.temp_dir) as path:
         yield from _of_starts(follower.starts(settle, path), query, settings)
-    running = None
     while not follower.has_ended:
         follower.wait_for_text()
-        running = running or RunningCount(whole.rule)
-        prior = PriorCounts(running.totals.batches(), running.totals.nbytes, running=running)
-        _, answer = pipeline.count_settled(whole, settings, corpus, prior)
+        whole, answer = running[0].count()
         diagnosis.emit_warnings(whole._replace(is_interim=not follower.has_ended), answer)
         yield evaluation.as_result(whole, answer)
 

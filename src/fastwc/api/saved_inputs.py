@@ -20,8 +20,9 @@ def check_options(file: SavedFile, request: Request, has_text: bool) -> None:
     name, query = file.source.name, request.query
     if query.breakdown and (options := query.breakdown.record_options):
         raise UsageError(f"{name}: holds counts, which have no records or files for {options[0]}")
-    if query.examples:
-        raise UsageError(f"{name}: holds counts, which have no text for `--examples`")
+    if query.examples or query.last:
+        lacking = "text for `--examples`" if query.examples else "times for `--last`"
+        raise UsageError(f"{name}: holds counts, which have no {lacking}")
     saved = file.provenance.rule
     if saved.cut in PRETOKENS and query.rule.stop_words:
         raise UsageError(f"{name}: holds pre-tokens, whose spaces `--stop-words` cannot match")

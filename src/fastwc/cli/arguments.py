@@ -35,6 +35,8 @@ def _top(parser: ArgumentParser) -> None:
     _counting(parser, k_help="how many (default: 10)")
     every_help = "for a pipe, such as tail -f: show the ranking so far at this interval"
     parser.add_argument("--every", type=float, metavar="SECONDS", help=every_help)
+    last_help = "count only the newest SPAN of the records' times, such as 5m"
+    parser.add_argument("--last", metavar="SPAN", help=last_help)
     examples_help = "show the first N places of each row: FILE:LINE and the text around"
     parser.add_argument("--examples", type=int, metavar="N", help=examples_help)
 

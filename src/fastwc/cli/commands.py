@@ -27,6 +27,7 @@ def top(
     k: int = 10,
     every: float | None = None,
     examples: int | None = None,
+    last: str | None = None,
     **options: Any,
 ) -> None:
     """The most frequent tokens. Say how many as top25 or top -k 25.
@@ -41,7 +42,7 @@ def top(
     for name, flag in (("output", "-o"), ("plot", "--plot")):
         if every is not None and options.get(name, "-") != "-":
             raise UsageError(f"--every and {flag} conflict: each ranking goes to standard output")
-    output, request = Output(options), parse_top(options, k, examples)
+    output, request = Output(options), parse_top(options, k, examples, last)
     output.check_holds(request.query)
     if every is None:
         _write_counts(_find(inputs, request, output), request, output)
@@ -97,7 +98,7 @@ def compare(
 
     fastwc compare today.log yesterday.log
     fastwc compare novels/ news.arrow -k 50 --min-count 10
-    fastwc compare access.log --split 'status >= 500' --field method,path
+    fastwc compare events.jsonl --split 'req.status >= 400' --field client
     """
     from fastwc.api.compare import of_sides, parse_options
 

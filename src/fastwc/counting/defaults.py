@@ -50,6 +50,23 @@ def settled(query: Query, settings: Settings, corpus: Corpus) -> Query:
     return query
 
 
+def with_seconds(query: Query, corpus: Corpus) -> Query:
+    """Make each record's second the last group of a settled query, and tell the corpus so."""
+    from fastwc.counting.measures.breakdown import Breakdown
+
+    breakdown = query.breakdown or Breakdown()
+    breakdown = breakdown._replace(by=(*breakdown.by, query.selection.period.second))
+    selection = query.selection._replace(
+        beside=breakdown.beside, time_zone=corpus.spec.selection.time_zone
+    )
+    timed = query._replace(selection=selection, breakdown=breakdown)
+    corpus.spec = read_spec(timed)
+    if query.rule.document == "file" or (query.rule.has_boundaries and corpus.spec.gives_values):
+        raise UsageError("`--last` takes one record at a time, so it conflicts with `--document`")
+    # Shares are of all the span's tokens, so a plain count is shortlisted only once it is added up.
+    return timed if query.selection.keeps_records_apart else timed._replace(only=None)
+
+
 def _with_columns(query: Query, files: Files) -> Query:
     """Give a profile all the columns of the input, unless the user has picked some."""
     from fastwc.counting.profile.columns import columns_of

@@ -53,6 +53,7 @@ class Query(NamedTuple):
     wants_matrix: bool = False  # whether the answer is to have the counts of each document too
     is_interim: bool = False  # whether more input is to come, as with `--every`
     has_default_scope: bool = False  # whether the user has left `--ngram-within` open
+    last: int = 0  # the seconds of `--last`
     examples: int = 0  # how many places are to be found for each row
 
     def with_spans(self) -> Self:
@@ -136,7 +137,8 @@ class Query(NamedTuple):
 class RunningCount:
     """What each count of a followed pipe takes over from the one before, and brings up to date."""
 
-    def __init__(self, rule: Rule) -> None:
+    def __init__(self, rule: Rule, is_ranked: bool = True) -> None:
+        self.is_ranked = is_ranked  # If not, a count ends once it has the totals.
         self.totals = Ranked([])  # each distinct key with its states, unpruned and in any order
         self.plain_totals: dict[Key, list[Any]] = {}  # the same, for the python kernel's summaries
         self.passed_over = 0  # the tokens that `--only` has kept from the totals

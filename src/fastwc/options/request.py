@@ -94,13 +94,26 @@ def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     return Request(query, settings, names_rule(steps))
 
 
-def parse_top(options: Mapping[str, Any], k: Any, examples: Any) -> Request:
+def parse_top(options: Mapping[str, Any], k: Any, examples: Any, last: Any) -> Request:
     request = parse({**options, "k": whole_number("k", k, 0)}, may_summarise=True)
-    if examples is None:
-        return request
-    return request._replace(
-        query=request.query._replace(examples=whole_number("examples", examples, 0))
-    )
+    query = request.query
+    if examples is not None:
+        query = query._replace(examples=whole_number("examples", examples, 0))
+    return request._replace(query=query if last is None else _with_last(query, last))
+
+
+def _with_last(query: Query, last: Any) -> Query:
+    from fastwc.inputs.records.time import buckets, periods
+
+    if not (seconds := buckets.parse(last, "last").seconds):
+        raise UsageError(f"`--last` takes a span of one length, such as 30d, not {last!r}")
+    if query.examples or query.rule.doc_freq:
+        other = "`--examples`" if query.examples else "`--doc-freq`"
+        raise UsageError(f"`--last` and {other} conflict; give `--since` instead")
+    if query.rule.is_of_model and query.rule.document != "line":
+        raise UsageError("`--last` with a model's tokens needs `--document line`")
+    selection = query.selection._replace(period=query.selection.period or periods.Period())
+    return query._replace(selection=selection, last=seconds)
 
 
 def names_rule(options: Mapping[str, Any]) -> bool:

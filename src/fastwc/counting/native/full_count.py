@@ -54,6 +54,8 @@ def count(job: CountJob, shortfall: Shortfall | None = None) -> Answer:
     if running := job.running:
         running.totals = counted.totals()
         counted.passed_over = running.passed_over = running.passed_over + counted.passed_over
+        if not running.is_ranked:
+            return Answer(Ranked([]), 0, job.stats)
     if breakdown and breakdown.measures() != counted.spec.measures:
         counted = _count_again(counted, Partitioned(job, breakdown.measures()))
     answer = _by_heap(job, counted) if job.plan.order == "heap" else _Scattered(job, counted).sort()

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import chain, groupby, islice, product
 from typing import Any
 
-from fastwc.counting.job import CountJob, Mapped
+from fastwc.counting.job import CountJob, Mapped, as_rows
 from fastwc.counting.measures.breakdown import BatchColumns, Breakdown
 from fastwc.counting.measures.measure import Measure
-from fastwc.counting.query import Key, Query
+from fastwc.counting.query import Key, PriorCounts, Query, RunningCount
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.reference.documents import TextCounter
 from fastwc.inputs.context import ReadSpec
@@ -30,11 +30,28 @@ def of_records(job: CountJob, breakdown: Breakdown) -> Ranked:
     totals = job.running.plain_totals if job.running else Totals()
     for outcome in job.map("map", partial(_add_chunk, job.query, breakdown, job.corpus.spec)):
         for key, others in outcome.value:
-            states = totals.setdefault(tuple(key), [measure.start() for measure in measures])
-            states[:] = (
-                m.combine(*pair) for m, *pair in zip(measures, states, others, strict=True)
-            )
+            _combine(totals, tuple(key), others, measures)
+    if job.running and not job.running.is_ranked:
+        return Ranked([])
     return _ordered(job.query, breakdown, totals)
+
+
+def newest_totals(running: RunningCount, timed: Query, query: Query, start: str) -> PriorCounts:
+    """Drop the keys whose last group is a second up to `start`. Add up the others without it."""
+    assert timed.breakdown
+    measures, cell = (Measure(), *timed.breakdown.measures()), timed.breakdown.groups - 1
+    keys, span = running.plain_totals, RunningCount(query.rule)
+    running.plain_totals = {key: keys[key] for key in keys if (key[cell] or "") > start}
+    for key, states in running.plain_totals.items():
+        _combine(span.plain_totals, (*key[:cell], *key[cell + 1 :]), states, measures)
+    if query.selection.keeps_records_apart:
+        return PriorCounts(running=span)
+    return PriorCounts([as_rows({key[0] or "": n for key, [n] in span.plain_totals.items()})])
+
+
+def _combine(totals: Totals, key: Key, others: list[Any], measures: Sequence[Measure]) -> None:
+    states = totals.setdefault(key, [measure.start() for measure in measures])
+    states[:] = (m.combine(*pair) for m, *pair in zip(measures, states, others, strict=True))
 
 
 def of_counts(query: Query, breakdown: Breakdown, counts: Mapping[str, int]) -> Ranked:

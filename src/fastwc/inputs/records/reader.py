@@ -76,6 +76,7 @@ def _batches(
         composer.select(batch)
         partition.fill(batch)
         stats.untimed += steps.keep_period(batch)
+        stats.newest = max(stats.newest, steps.newest(batch))
         if last_row:  # A total is that of all rows, so the terms are read before any is dropped.
             steps.apply_to_given(batch)
             stats.held += [(part.name, row) for row in filter(None, [last_row.add(batch)])]

@@ -61,6 +61,7 @@ class RecordStats:
         self.skipped_lines = 0  # the lines that those records are on
         self.unmatched = 0  # the lines in which `--parse` found no match
         self.untimed = 0  # the records that were left out for having no time
+        self.newest = ""  # the latest second of any record, under `--last`
         self.first_skipped: Skipped | None = None
         self.lines_read: dict[str, int] = {}  # in each file, to number a later part's lines
         self.other_keys: list[str] = []  # sorted, if the spec `notes_other_keys`
@@ -118,6 +119,7 @@ class RecordStats:
             self.saw_skipped(other["skipped"], other["skipped_lines"], first)
         self.unmatched += other["unmatched"]
         self.untimed += other["untimed"]
+        self.newest = max(self.newest, other["newest"])
         for name, count in other["lines_read"].items():
             self.saw_lines(name, count)
         self.left_out += other["left_out"]

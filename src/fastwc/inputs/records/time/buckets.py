@@ -101,6 +101,12 @@ class Bucket(NamedTuple):
         return local.replace(tzinfo=timezone(offset)).isoformat().encode()
 
 
+class Second(Bucket):
+    """The step of `--last`. Its zone stays UTC, so its texts are in the order of their times."""
+
+    __slots__ = ()
+
+
 def parse(given: Any, option: str = "per") -> Bucket:
     """Read a span, such as `30s`, `5m`, `1h`, `1d`, `1w` or `1mo`."""
     match = re.fullmatch(r"(?a)([1-9]\d{0,5})? ?([a-z]+)", str(given))

@@ -36,6 +36,12 @@ class Period(NamedTuple):
         reading = Reading(("time",), option="`--time`")
         return self.column.then(reading).then(step).then(self.per)
 
+    @property
+    def second(self) -> Selector:
+        """The column, with the steps that find the second of a record that the period has kept."""
+        assert self.column is not None
+        return self.column.then(Reading(("time",), option="`--time`")).then(buckets.Second(1))
+
     def comparisons(self, reading: Reading, clues: Clues) -> list[Comparison]:
         """Return the tests beside one file's column. The first passes every time."""
         bounds = {

@@ -138,6 +138,7 @@ class BatchSteps:
         scanner, self._settled, self._selectors = spec.scanner.records, settled, spec.all_selectors
         by_column = [*settled] or [()] * len(self._selectors)
         self._time_steps: list[Callable[[Batch], None]] = []
+        self._second: int | None = None  # the column of `--last`
         if spec.selection.period and settled:
             self._take_period(by_column, spec)
         self._steps = [[*map(scanner.step, steps)] for steps in by_column]
@@ -151,6 +152,7 @@ class BatchSteps:
 
     def _take_period(self, by_column: list[tuple[Any, ...]], spec: ReadSpec) -> None:
         """Take a column's steps up to its period, and leave it only the one that finds spans."""
+        from fastwc.inputs.records.time.buckets import Second
         from fastwc.inputs.records.time.periods import Period
 
         scanner = spec.scanner.records
@@ -163,6 +165,10 @@ class BatchSteps:
                     self._time_steps = [partial(_on_column, step, column) for step in made]
                     self._finding_steps = place + 1
                     by_column[column] = tuple(s._replace(zone=reading.spelling.zone) for s in later)
+        for column, steps in enumerate(by_column):
+            if steps and isinstance(steps[-1], Second):
+                self._time_steps += [partial(_on_column, scanner.step(s), column) for s in steps]
+                self._second, by_column[column] = column, ()
 
     def keep_period(self, batch: Batch) -> int:
         """Keep the records whose time is in the period. Return how many had no time."""
@@ -172,6 +178,11 @@ class BatchSteps:
             if number == self._finding_steps:
                 untimed = before - len(batch)
         return untimed
+
+    def newest(self, batch: Batch) -> str:
+        """Return the latest second of the records that `keep_period` has kept, under `--last`."""
+        seconds = [] if self._second is None else batch.sample(self._second)[0].split()
+        return max(seconds, default=b"").decode()
 
     def apply_to_given(self, batch: Batch) -> None:
         """Do the steps of the columns that the reader hands on."""

@@ -206,7 +206,7 @@ def cpu_seconds(pid: int) -> float:
 def is_awake_worker(process: psutil.Process) -> bool:
     """Until a child runs the worker's program, it shares the caller's memory and is part of it."""
     try:
-        began = process.num_threads() > 1 or "runtime.worker" in " ".join(process.cmdline())
+        began = process.num_threads() > 1 or "pool.worker" in " ".join(process.cmdline())
         return began and process.status() not in (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE)
     except psutil.NoSuchProcess:
         return False

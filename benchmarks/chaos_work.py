@@ -1,5 +1,6 @@
 """What chaos.py runs: small inputs, commands, and their right answers in plain Python."""
 
+import bz2
 import csv
 import gzip
 import json
@@ -7,14 +8,20 @@ import random
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from itertools import pairwise
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
 from timing import FASTWC
 
 FLOW = [sys.executable, Path(__file__).with_name("chaos_flows.py")]
 LINES, FILES, SALES = 12_000, 12, 12_000
+OPENING = datetime(2025, 3, 1, tzinfo=UTC)
+GPT2 = r"'(?:[sdmt]|ll|ve|re)| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]+|\s+(?!\S)|\s+"
 
 
 class Work(NamedTuple):
@@ -37,6 +44,7 @@ def prepare(folder: Path, chance: random.Random) -> dict[str, Work]:
     sales = [
         {
             "id": number,
+            "time": (OPENING + timedelta(seconds=7 * number)).isoformat(),
             "shop": chance.choice(["north", "south", "west"]),
             "client": word(),
             "amount": chance.randrange(1000),
@@ -45,6 +53,8 @@ def prepare(folder: Path, chance: random.Random) -> dict[str, Work]:
         for number in range(SALES)
     ]
     (folder / "text").write_text(text)
+    (folder / "utf16").write_text(text, "utf-16")
+    (folder / "bzip2").write_bytes(bz2.compress(text.encode(), 1))
     (folder / "sales.jsonl").write_text("".join(json.dumps(sale) + "\n" for sale in sales))
     with open(folder / "sales.csv", "w", newline="") as file:
         csv.writer(file).writerows([sales[0], *(sale.values() for sale in sales)])
@@ -53,7 +63,8 @@ def prepare(folder: Path, chance: random.Random) -> dict[str, Work]:
     (folder / "texts").mkdir()
     for number, content in enumerate(files):
         (folder / "texts" / str(number)).write_text(content)
-    return _counts(text) | _documents(text, files) | _records(sales) | _flows(text, sales)
+    of_text = _counts(text) | _documents(text, files)
+    return of_text | _records(sales) | _measures(sales) | _flows(text, sales)
 
 
 def read_answer(path: Path) -> bytes:
@@ -71,12 +82,17 @@ def _counts(text: str) -> dict[str, Work]:
     words, lower = _ranked(text.split()), _ranked(text.lower().split())
     pairs = _ranked(" ".join(pair) for line in text.split("\n") for pair in pairwise(line.split()))
     upper = _ranked(text.upper().split())
+    pre_tokens = _ranked(regex.findall(GPT2, text))
+    escaped = [(count, token.replace("\n", "\\n")) for count, token in pre_tokens]
     return {
         "top": _count("counts", "top10", "text", words[:10]),
         "count": _count("counts", "count", "text", words),
         "lower": _count("counts", "count --tokens words --lower", "text", lower),
         "bigrams": _count("counts", "top100 --ngram 2", "text", pairs[:100]),
         "transform": _count("counts", "count --transform builtins:str.upper", "text", upper),
+        "utf-16": _count("counts", "count", "utf16", words),
+        "bzip2": _count("counts", "top10", "bzip2", words[:10]),
+        "pre-tokens": _count("counts", "count --tokens gpt2", "text", escaped),
     }
 
 
@@ -105,13 +121,39 @@ def _records(sales: list[dict]) -> dict[str, Work]:
     sums.sort(key=lambda row: (row[0], -row[3], row[1]))
     spread = [(client, len(each), len(set(each))) for client, each in shops.items()]
     spread.sort(key=lambda row: (-row[2], row[0]))
-    field, as_csv = "count --field client", "--records csv"  # A pipe has no name to tell it by.
+    field = "count --field client"
     return {
-        "column": _count("records", f"count --column note {as_csv}", "sales.csv", notes),
+        "column": _count("records", "count --column note", "sales.csv", notes),
         "where": _count("records", f"{field} --where amount>=300", "sales.jsonl", large),
-        "sum": _count("summaries", f"{field} --by shop --sum amount {as_csv}", "sales.csv", sums),
+        "sum": _count("summaries", f"{field} --by shop --sum amount", "sales.csv", sums),
         "distinct": _count("summaries", f"{field} --distinct shop", "sales.jsonl", spread),
     }
+
+
+def _measures(sales: list[dict]) -> dict[str, Work]:
+    since = (OPENING + timedelta(hours=3)).isoformat()
+    late = _ranked(sale["client"] for sale in sales if sale["time"] >= since)
+    hours = Counter((sale["time"][:13] + ":00:00+00:00", sale["shop"]) for sale in sales)
+    per_hour = [(*key, count) for key, count in sorted(hours.items())]
+    masked = _ranked(regex.sub(r"^(?![a-zA-Z]+\d$).*\d.*", "*", sale["client"]) for sale in sales)
+    amounts = defaultdict(list)
+    for sale in sales:
+        amounts[sale["shop"]].append(sale["amount"])
+    figures = [(shop, len(each), *_stats(sorted(each))) for shop, each in amounts.items()]
+    figures.sort(key=lambda row: (-row[1], row[0]))
+    return {
+        "since": _count("measures", f"count --field client --since {since}", "sales.jsonl", late),
+        "per": _count("measures", "count --per 1h --by shop", "sales.jsonl", per_hour),
+        "mask": _count("measures", "count --field client --mask", "sales.jsonl", masked),
+        "stats": _count("measures", "count --field shop --stats amount", "sales.csv", figures),
+    }
+
+
+def _stats(ordered: list[int]) -> tuple[object, ...]:
+    """Return the minimum, the mean, three percentiles by nearest rank, and the maximum."""
+    mean = round(Decimal(sum(ordered)) / len(ordered), 18).normalize()
+    percentiles = [ordered[ceil(len(ordered) * rank / 100) - 1] for rank in (50, 95, 99)]
+    return ordered[0], f"{mean:f}", *percentiles, ordered[-1]
 
 
 def _flows(text: str, sales: list[dict]) -> dict[str, Work]:

@@ -203,3 +203,12 @@ def test_the_late_keys_of_a_pipe_are_named(run):
     ending = run("columns", stdin=(usual * 600 + late).encode())
     assert ending.status == 0
     assert "left out c d" in ending.err
+
+
+@pytest.mark.filterwarnings("ignore::fastwc.FastwcWarning")
+@pytest.mark.parametrize("format", ["csv", "parquet"])
+def test_the_columns_of_later_files_are_described_too(write, monkeypatch, format):
+    monkeypatch.setattr("fastwc.counting.profile.columns._MOST_READ", 1)
+    records = [{"a": 1, "b": 2}, {"a": 3, "c": 4}]
+    paths = [write(written([each], format), f"{n}.{format}") for n, each in enumerate(records)]
+    assert [(row[0], row[2]) for row in fastwc.columns(paths)] == [("a", 2), ("b", 1), ("c", 1)]

@@ -53,9 +53,10 @@ def _of_table(source: Source, spec: ReadSpec) -> list[Selector]:
     from fastwc.inputs.records.arrow.parts import TablePart
 
     table = TablePart(FileRange(source, 0, source.size), ReadContext(spec))
-    if others := [name for name in table.columns if not table.has_text(name)]:
+    names = dict.fromkeys(table.column_names())
+    if others := [name for name in table.columns if name not in names]:
         warn(f"left out the columns whose values have no text: {', '.join(others)}")
-    return _named(name for name in table.columns if name not in others)
+    return _named(names)
 
 
 def _layout(source: Source, head: bytes, spec: ReadSpec) -> Layout:

@@ -38,5 +38,8 @@ class RecordPart(Protocol):
     def fill(self, batch: Batch) -> Iterator[Filling]:
         """Fill the batch again and again, and yield after each time."""
 
+    def column_names(self) -> list[str]:
+        """Name the columns with text, or the `other_keys` that the records have had so far."""
+
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         """Give the records that are left of the last filling, if the spec `gives_dicts`."""

@@ -8,7 +8,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.records import text_parts
 from fastwc.inputs.records.batch import Batch, Choice
-from fastwc.inputs.records.hive import Partition
+from fastwc.inputs.records.hive import Partition, folder_columns
 from fastwc.inputs.records.parts import RecordPart
 from fastwc.inputs.records.rejections import Rejections
 from fastwc.inputs.records.stats import RecordStats, no_text
@@ -97,6 +97,10 @@ def _batches(
         yield records
     if last_row:
         stats.saw_sum(part.name, last_row.found)
+    if has_records and spec.notes_other_keys:
+        read_names = {selector.name for selector in spec.selectors}
+        own = (*opened.column_names(), *folder_columns(part.name))
+        stats.saw_keys(name for name in own if name not in read_names)
     if has_records:
         names = dict.fromkeys(selectors[number].text for number in sorted(lacking))
         stats.saw_records(part.name, partition.columns, list(names))

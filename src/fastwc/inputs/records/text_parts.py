@@ -94,9 +94,13 @@ class TextPart:
             yield Filling(lines)
             lines_before += lines
         self.rejections.end_batches()
-        if keys := self._parser.grammar.other_keys:
-            prefix = self._layout.reader.prefix_of_names(self._layout)
-            self._stats.saw_keys(prefix + decode(key) for key in keys)
+
+    def column_names(self) -> list[str]:
+        layout, reader = self._layout, self._layout.reader
+        if layout.has_all_columns:
+            return [s.name for s in reader.columns_in(self._name, layout, b"", self.spec) if s.name]
+        prefix = reader.prefix_of_names(layout)
+        return [prefix + decode(key) for key in self._parser.grammar.other_keys or ()]
 
     def dicts(self, batch: Batch) -> Iterable[dict[str, Any]]:
         return self._layout.reader.dicts(batch, self.spec)

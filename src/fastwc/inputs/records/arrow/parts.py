@@ -82,7 +82,10 @@ class TablePart:
     def read_paths(self) -> list[Path]:
         return self._stored([*self._paths, *filter(None, self._typed.values())])
 
-    def has_text(self, name: str) -> bool:
+    def column_names(self) -> list[str]:
+        return [*filter(self._has_text, self.columns)]
+
+    def _has_text(self, name: str) -> bool:
         """Whether one of `columns` has values that can be text, as a map or a geometry has not."""
         empty = pa.RecordBatch.from_arrays(
             [pa.nulls(0, field.type) for field in self._schema], schema=self._schema

@@ -246,7 +246,7 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     division = _division(query, tokens, workers, task_memory, settings, workload)
     no_sieve = _why_no_sieve(query, tokens, engine, workload)
     most_text = _most_text(query, division, workload)
-    if not no_sieve and fits_heap and query.rule.ngram == 1:
+    if not no_sieve and fits_heap and query.rule.ngram == 1 and not tokens.sets_aside:
         # What a sieve leaves to the partitions seldom repeats, so large buffers would gain nothing.
         most_text = min(most_text, _MOST_AFTER_SIEVE)
     return Plan(

@@ -63,7 +63,8 @@ def count(job: CountJob) -> Answer | Shortfall | None:
     """Return the answer if it is proved, and None if a sample shows that a sieve cannot help."""
     query, engine, tell = job.query, job.runtime.engine, job.runtime.report.tell
     k, stopped = query.k or 0, len(job.plan.tokens.late_stop_words)
-    if not (spec := _choose(job, k)):
+    sampled, spans_aside = _count_sample(job)
+    if not (spec := _choose(job, k, sampled)):
         tell(f"sieve: not tried: in a sample, place {k} does not stand out")
         return None
     sieve = Sieve(*spec)
@@ -72,9 +73,9 @@ def count(job: CountJob) -> Answer | Shortfall | None:
         sieve.add(engine.view(tallies := parts[written.parts[0]]))
         engine.release([tallies])
 
-    # A wide sieve's tallies are too large to add up for many small chunks.
+    # Many small chunks would each write a wide sieve's tallies, or the same spans set aside.
     is_wide = spec.bucket_bits == job.plan.wide_sieve
-    size = 0 if is_wide else job.plan.division.sieve_chunk_size
+    size = 0 if is_wide or spans_aside > len(sampled) // 4 else job.plan.division.sieve_chunk_size
     passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take, chunk_size=size)
     for rows in job.final_tokens():
         sieve.add_packed(pack(rows))
@@ -137,9 +138,9 @@ def _open_filtered(
         yield counter
 
 
-def _choose(job: CountJob, k: int) -> SieveSpec | None:
+def _choose(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     """Choose the smallest sieve that is likely to give a proof, or else one that can filter."""
-    sampled, stop_words = _count_sample(job), job.plan.tokens.late_stop_words
+    stop_words = job.plan.tokens.late_stop_words
     if spec := _choose_few(job, k, sampled):
         return spec
     tokens, repeated = total(sampled), _top([sampled], k + len(stop_words), _LEAST_SEEN)
@@ -194,7 +195,8 @@ def _choose_few(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     return best
 
 
-def _count_sample(job: CountJob) -> Rows:
+def _count_sample(job: CountJob) -> tuple[Rows, int]:
+    """Return the sample's tokens, and how many distinct spans of it were set aside."""
     size, windows = job.plan.sample
     tokens, aside = Table(job.seed), Table(job.seed)
     plan, spec = job.plan.tokens, job.corpus.spec
@@ -210,10 +212,10 @@ def _count_sample(job: CountJob) -> Rows:
         else:
             cutters.feed(plan, blocks, tokens, aside, job.seed, size)
     except InputError:  # The full count will meet it too, and knows where in the file it is.
-        return Rows.from_pairs([])
-    if len(aside):
+        return Rows.from_pairs([]), 0
+    if spans_aside := len(aside):
         passes.refine(plan, [aside.pop_rows()], tokens)
-    return tokens.pop_rows()
+    return tokens.pop_rows(), spans_aside
 
 
 def _top(batches: Iterable[Rows], k: int, min_count: int = 1) -> Rows:

@@ -252,3 +252,30 @@ def test_a_list_of_bytes_is_text_in_the_journal_alone(write, kernel):
     assert counts == {"elm": 2, "é": 1, "oak": 1, "300": 1}
     assert flow.records(path, kernel=kernel).collect()[0] == {"__CURSOR": "c", "MESSAGE": "elm"}
     assert fastwc.count(write('{"MESSAGE":[101]}'), field="MESSAGE", kernel=kernel) == {"101": 1}
+
+
+@both_paths
+@pytest.mark.parametrize("run", [{}, {"workers": 2, "chunk_size": 40_000}])
+def test_the_first_of_several_invalid_records_is_named(write, kernel, run):
+    """The first is found by a later step than the second, and late in the first chunk."""
+    good = '{"t": "elm", "n": 1}\n'
+    text = good * 1800 + '{"t": "elm", "n": "x"}\n{"t"\n' + (good * 9 + "{\n") * 1000
+    with pytest.raises(fastwc.FastwcError, match=r"line 1801: .*'x' is not a number"):
+        fastwc.count(write(text), field="t", sum="n", kernel=kernel, **run)
+
+
+def test_the_memory_that_a_long_list_needs_counts_its_items(write):
+    items = "1," * (3 << 20)
+    options = {"field": "a", "memory": "100MB", "workers": 1}
+    assert len(fastwc.count(write(f'{{"a": 1, "b": "{items.replace(",", " ")}"}}'), **options)) == 1
+    with pytest.raises(fastwc.FastwcError, match="6 MiB needs at least"):
+        fastwc.count(write(f'{{"a": [{items}1]}}'), sum="a", **options)
+
+
+@both_paths
+def test_many_conditions_and_exclusions_all_apply(write, kernel):
+    path = write("".join(f'{{"n": {n}, "t": "w{n}."}}\n' for n in range(300)))
+    where = [f"n != {n}" for n in range(100)] + ["n < 299"]
+    excluded = [rf"w{n}\." for n in range(100, 200)] + [rf"w{n}\W" for n in range(200, 298)]
+    counts = fastwc.count(path, field="t", where=where, exclude_lines=excluded, kernel=kernel)
+    assert counts == {"w298.": 1}

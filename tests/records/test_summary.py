@@ -1,5 +1,6 @@
 """Groups, sums, distinct values and orders, case by case."""
 
+import json
 import re
 import sys
 from decimal import Decimal
@@ -159,3 +160,16 @@ def test_the_python_kernel_needs_no_native_code(run):
     )
     ended = run("-c", script, command=[sys.executable], stdin='{"a": 1, "b": "x"}\n')
     assert ended.output() == b"x\t1\tx\t1\t1\t1\n[]\n"
+
+
+@pytest.mark.parametrize("keys", [3, 5000])
+def test_short_keys_add_up_beside_long_and_absent_ones(write, keys):
+    names = ["", "x" * 31, "x" * 32, "x" * 30 + "y", *(f"k{n}" for n in range(keys))]
+    rows = [(names[n * 7 % len(names)] if n % 11 else None, n % 13 - 4) for n in range(20_000)]
+    path = write("".join(json.dumps({"k": key, "n": n}) + "\n" for key, n in rows))
+    expected = {}
+    for key, n in rows:
+        count, total = expected.get(key, (0, 0))
+        expected[key] = count + 1, total + n
+    del expected[None]
+    assert {row[0]: row[1:] for row in fastwc.count(path, field="k", sum="n")} == expected

@@ -7,6 +7,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp, memset
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.records.batch cimport TEXT, Value, text_from
 from _fastwc.buffers cimport Buffer, View, append
 from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark

@@ -6,6 +6,7 @@
 cimport cython
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, View, append, append_number, room, unlikely
 from _fastwc.cut.marks cimport append_part
 from _fastwc.cut.scan cimport Text

@@ -6,6 +6,7 @@ from cpython.memoryview cimport PyMemoryView_FromMemory
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcpy
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.records.batch cimport ABSENT, TEXT, Batch, Value, text_from
 from _fastwc.buffers cimport Buffer, View, append, room, unlikely
 from _fastwc.cut.fields cimport Range, FieldList, resolve

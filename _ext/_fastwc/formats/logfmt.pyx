@@ -3,6 +3,7 @@
 cimport cython
 from libc.stdint cimport uint8_t
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer
 from _fastwc.records.batch cimport TEXT, Value, text_from
 from _fastwc.formats.escapes cimport append_unescaped

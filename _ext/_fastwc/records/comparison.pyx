@@ -4,6 +4,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, append
 from _fastwc.records.batch cimport (
     AMOUNT, MISFIT, OBJECT, Amount, Batch, Value, amount_of, elements, move_record, values_of,

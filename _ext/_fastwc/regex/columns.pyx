@@ -6,6 +6,7 @@ Each line or value is searched as a text of its own.
 cimport cython
 from libc.stdint cimport uint8_t
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, append_number, room
 from _fastwc.cut.marks cimport append_part
 from _fastwc.cut.scan cimport Text, part_of

@@ -7,7 +7,7 @@ from _fastwc.records.batch cimport Batch, Value
 
 cdef enum:
     KEY_WORDS = 4  # A key has fewer bytes than these hold, and its size is in the last byte.
-    SLOT_BITS = 13
+    SLOT_BITS = 12
 
 
 # The states of the measures follow it.

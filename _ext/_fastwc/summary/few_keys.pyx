@@ -7,6 +7,7 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport append, room, unlikely
 from _fastwc.cut.sink cimport GOLDEN
 from _fastwc.measures.measure cimport Measure

@@ -8,6 +8,7 @@ from libc.math cimport fabs, isinf, isnan
 from libc.stdint cimport int64_t
 from libc.string cimport strlen
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, View, append, append_number
 from _fastwc.records.batch cimport NUMBER, Batch, Value, make_amount, text_from, values_of
 from _fastwc.records.decimals cimport EXACT, PLACES, TOO_LARGE, Decimal, parse_decimal

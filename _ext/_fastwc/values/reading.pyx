@@ -4,9 +4,11 @@ cimport cython
 from libc.stdint cimport uint8_t
 from libc.string cimport memcmp
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport append, room
 from _fastwc.records.batch cimport (
-    AMOUNT, LIST, MISFIT, NUMBER, TEXT, Batch, Value, amount_of, item_count, make_amount, values_of,
+    AMOUNT, LIST, MISFIT, NUMBER, TEXT, Amount, Batch, Value, amount_of, item_count, make_amount,
+    values_of,
 )
 from _fastwc.records.decimals cimport EXACT, NOT_A_NUMBER, TOO_LARGE, Decimal
 from _fastwc.values.form cimport Form, Forms, is_absent, read_by_any
@@ -31,30 +33,44 @@ cdef class ColumnReader:
         self._mark, self._is_unsettled = 0 if mark is None else ord(mark or "."), mark == ""
 
     def apply(self, Batch batch not None, size_t column):
-        cdef size_t record
-        cdef Value *value
-        cdef Decimal number = 0
-        if column >= batch.width:
+        cdef size_t width = batch.width, count = batch.count, done = 0
+        cdef Value *value = values_of(batch, 0) + column
+        if column >= width:
             raise IndexError(column)
         with nogil:
             room(batch.text, SHORT_OVERRUN + 1)
-            for record in range(batch.count):
-                value = values_of(batch, record) + column
-                if value.kind == LIST:
-                    self._read_list(batch, value)
-                elif self._is_short(batch, value[0], &number):
-                    make_amount(batch, value, number, EXACT)
-                else:
-                    self._read(batch, value)
+            while done < count:
+                if self._mark:
+                    done += self._read_shorts(batch, value + done * width, count - done)
+                if done < count and value[done * width].kind == LIST:
+                    self._read_list(batch, value + done * width)
+                elif done < count:
+                    self._read(batch, value + done * width)
+                done += 1
 
-    cdef inline bint _is_short(self, Batch batch, Value value, Decimal *number) noexcept nogil:
-        cdef const uint8_t *text
-        cdef bint is_typed = value.kind == NUMBER
-        if not self._mark or not (is_typed or value.kind == TEXT):
-            return False
-        text = batch.text.data + value.start
-        cdef uint8_t mark = c"." if is_typed else self._mark
-        return read_short(text, value.end - value.start, mark, self._is_unsettled, number)
+    cdef inline Py_ssize_t _read_shorts(
+        self, Batch batch, Value *value, size_t most
+    ) except -1 nogil:
+        """Read a column's values as long as they are short numbers, and return how many were."""
+        cdef Amount *amounts = <Amount *>room(batch.amounts, most * sizeof(Amount))
+        cdef const uint8_t *text = batch.text.data
+        cdef size_t first = batch.amounts.size // sizeof(Amount), width = batch.width, done = 0
+        cdef uint8_t own_mark = self._mark, mark
+        cdef bint is_unsettled = self._is_unsettled
+        cdef Decimal number = 0
+        cdef Value source
+        cdef size_t size
+        while done < most and (value.kind == TEXT or value.kind == NUMBER):
+            source, mark = value[0], c"." if value.kind == NUMBER else own_mark
+            size = source.end - source.start
+            if not read_short(text + source.start, size, mark, is_unsettled, &number):
+                break
+            amounts[done].number, amounts[done].source = number, source
+            amounts[done].precision = EXACT
+            value[0] = Value(AMOUNT, first + done, first + done)
+            value, done = value + width, done + 1
+        batch.amounts.size += done * sizeof(Amount)
+        return done
 
     cdef int _read_list(self, Batch batch, Value *value) except -1 nogil:
         """A list gets new items, since other columns may share it."""

@@ -17,6 +17,8 @@ from fastwc.runtime.pool import forking
 from fastwc.runtime.report import say
 
 _FAILED, _WRONG_USAGE = 1, 2
+# NumPy and pyarrow start threads as they are imported, and the workers could then not be forked.
+_NO_THREADS = {"OPENBLAS_NUM_THREADS": "1", "JE_ARROW_MALLOC_CONF": "background_thread:false"}
 _GC_THRESHOLD = 200_000  # A command makes next to no cycles, so looking for them is lost time.
 
 
@@ -28,6 +30,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     signals = Signals()
     _fill_closed_descriptors()
     forking.allow()
+    for name, value in _NO_THREADS.items():
+        os.environ.setdefault(name, value)
     gc.set_threshold(_GC_THRESHOLD)
     atexit.register(gc.freeze)  # This spares the collection at exit.
     try:

@@ -350,7 +350,7 @@ def _patterns(query: Query) -> tuple[PatternUse, ...]:
 def _small(query: Query) -> int:
     """The most text that the caller counts by itself: less, if Python sees each line or token."""
     all_native = query.is_native and all(use.is_native for use in _patterns(query))
-    size = _SMALL_NATIVE if all_native and not query.selection.parse else _SMALL_PYTHON
+    size = _SMALL_NATIVE if all_native else _SMALL_PYTHON
     return size // sum(query.rule.ngram_lengths)
 
 

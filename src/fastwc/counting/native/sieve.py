@@ -47,6 +47,8 @@ _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
 _FEW_BUCKET_BITS, _FEW_MARGIN, _FEW_LEAST_SEEN, _FEW_SEEDS = 11, 1.5, 100, 8
 _WIDE_ROOM = 4096  # the candidates of a wide sieve
 _SAMPLE_MEMORY = 32 << 20  # N-grams can take many times the room of their text.
+# Where a condition leaves one token in so many bytes, counting costs less than a second pass might.
+_SPARSE_BYTES = 512
 _LEAST_SEEN = 3  # Fewer sightings in a sample may be chance.
 _CHANCE_DEVIATIONS = 8  # No bucket counter gets so far above the mean by chance.
 _GUESSED_SHARE = 128  # A guess lets about one token in this many into the second pass.
@@ -143,6 +145,8 @@ def _choose(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     stop_words = job.plan.tokens.late_stop_words
     if spec := _choose_few(job, k, sampled):
         return spec
+    if job.query.selection.where and 0 < total(sampled) < job.plan.sample[0] // _SPARSE_BYTES:
+        return None
     tokens, repeated = total(sampled), _top([sampled], k + len(stop_words), _LEAST_SEEN)
     is_flat = not sampled or len(repeated) < min(k, len(sampled))
     for room, bucket_bits in () if is_flat else _SIZES:

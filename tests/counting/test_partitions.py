@@ -79,8 +79,8 @@ def test_ample_memory_needs_no_spill(large, ranked, told):
 
 @pytest.mark.parametrize("k", [10, 5000])
 def test_a_top_k_is_taken_after_the_merge(large, ranked, told, write, k):
-    packed = write(lzma.compress(large[0].read_bytes(), preset=0))  # which the sieve cannot sample
-    assert fastwc.top(packed, k, memory=LEAST_MEMORY, reduces=3) == ranked[:k]
+    packed = write(lzma.compress(large[0].read_bytes(), preset=0))  # too slow for the sieve
+    assert fastwc.top(packed, k, pattern=r"\S+", memory=LEAST_MEMORY, reduces=3) == ranked[:k]
     assert "spills" in told()
 
 

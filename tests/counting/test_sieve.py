@@ -264,8 +264,8 @@ def test_a_flat_distribution_goes_straight_to_the_full_count(verdict):
     assert verdict(b"\n".join(b"%d" % (n % 60_000) for n in range(120_000))) == NOT_TRIED
 
 
-def test_a_stream_takes_the_full_count(verdict):
-    assert verdict(ZIPF, stored=lzma.compress(ZIPF, preset=0)) == NOT_TRIED
+def test_a_slow_codec_has_the_sieve_only_for_the_commonest_words(verdict):
+    assert verdict(ZIPF, 11, stored=lzma.compress(ZIPF, preset=0)) == NOT_TRIED
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -72,7 +72,7 @@ every_packing = pytest.mark.parametrize(("codec", "pack"), PACKINGS.values(), id
 any_threads = pytest.mark.parametrize("threads", [0, 3])
 
 
-def inflated(data, codec, threads, piece=70_001, ahead=4 << 20):
+def inflated(data, codec, threads, piece=70_001, ahead=12 << 20):
     inflation = Inflation("packed")
     inflation.threads, inflation.ahead = lambda: threads, ahead
     return b"".join(inflate(iter(parts(data, piece)), codec, inflation))
@@ -81,7 +81,7 @@ def inflated(data, codec, threads, piece=70_001, ahead=4 << 20):
 @every_packing
 def test_threads_give_the_text_in_order(codec, pack):
     before, data = threading.active_count(), pack(TEXT)
-    for threads, ahead in [(0, 4 << 20), (3, 4 << 20), (2, 1)]:
+    for threads, ahead in [(0, 4 << 20), (3, 32 << 20), (2, 1)]:
         assert inflated(data, codec, threads, ahead=ahead) == TEXT
     assert threading.active_count() <= before
 
@@ -145,6 +145,11 @@ def test_a_block_of_bzip2_may_hold_a_mark(threads, mark):
     data = bz2.compress(text, 1)
     assert f"{int.from_bytes(data):b}".count(f"{mark:048b}") > 3
     assert inflated(data * 2, "bzip2", threads) == text * 2
+
+
+def test_blocks_of_bzip2_with_long_runs_are_inflated_one_by_one():
+    text = b"".join(word + b" " * 250 for word in WORDS * 3)
+    assert inflated(bz2.compress(text, 2), "bzip2", 2, ahead=8 << 20) == text
 
 
 def test_padding_of_any_length_may_lie_between_streams_of_bzip2():

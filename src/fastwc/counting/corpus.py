@@ -107,8 +107,9 @@ class Files(Corpus):
         windows = tuple(min(s.window, _MOST_INFLATION * s.size) for s in sources if s.window)
         if all(source.kind != "pipe" for source in sources):
             stored = sum(source.size for source in sources)
+            is_slow = any(source.row.is_slow for source in sources)
             is_sampled = all(map(chunks.can_be_sampled, sources))
-            return Workload(weight, most, stored, kinds, len(sources), is_sampled, windows)
+            return Workload(weight, most, stored, kinds, len(sources), is_sampled, is_slow, windows)
         piped = None
         if most <= limit:
             piped, self._begun = _read_ahead(self._split(EXCERPT_BYTES, 1), limit - most)

@@ -37,6 +37,7 @@ _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 _FEW_WORKERS, _FEW_REDUCES = 4, 16
 _MOST_PARTITIONS, _PARTITIONS_OF_A_STREAM = 1024, 512
 _FILES_IN_A_MB = 500  # of the caller's records of them, and the copies in forked workers
+_COMMONEST = 10
 _MOST_HEAP = 1 << 12  # For a larger k, sorting is quicker.
 # Up to this many bytes of rows are ranked in the caller, whatever the memory.
 _SMALL_ROWS = 4 * _MIB
@@ -54,7 +55,8 @@ class Workload(NamedTuple):
     stored: int | None = None  # the bytes of the input, if all of it can be read again
     kinds: frozenset[str] = frozenset()  # of files: "text", "stream", or a kind of table
     files: int = 0
-    can_be_sampled: bool = True  # and read twice, should the sieve fall short
+    can_be_sampled: bool = True
+    is_slow: bool = False  # whether some takes much longer to inflate than to count
     windows: tuple[int, ...] = ()  # the bytes that the codec holds, for each file with a large one
     prior: int = 0  # the bytes of counts that are to be added
 
@@ -502,6 +504,10 @@ def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Worklo
         return "saved counts are added"
     if not workload.kinds or workload.stored is None or not workload.can_be_sampled:
         return "the input cannot be sampled"
+    # Only the commonest words are nearly sure to be the same at a stream's start as in its rest.
+    are_words = query.rule.cut in ("space", "words") and query.rule.ngram == 1
+    if workload.is_slow and not (are_words and query.k <= _COMMONEST):
+        return "a second pass would inflate the input again"
     if tokens.refines_all and not tokens.in_order:
         return "every span is refined after it is counted"
     if len(tokens.late_stop_words) > MOST_SIEVED:

@@ -126,8 +126,8 @@ def is_stream(source: Source, selection: Selection) -> bool:
 
 
 def can_be_sampled(source: Source) -> bool:
-    """A stream gives only its start, and must be quick to read again if that has misled."""
-    return not (source.is_sequential or source.row.is_slow or source.kind == "pipe")
+    """A stream gives only its start. The start of a member may lie deep in its archive."""
+    return not (source.is_sequential or source.kind == "pipe")
 
 
 def check_readable(sources: Iterable[Source], spec: ReadSpec) -> None:

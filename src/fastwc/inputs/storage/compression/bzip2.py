@@ -1,8 +1,8 @@
 """bzip2, block by block. Each block is made a stream of its own, which any thread can inflate.
 
 indexed_bzip2 inflates several times as fast as `bz2`. It is never given a whole file: it would stop
-at padding or damage between two streams with only a warning, and its own threads have no limit on
-their memory.
+at padding or damage between two streams with only a warning, and the memory of its own threads
+would have no limit.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ import re
 from bz2 import BZ2Decompressor
 from collections.abc import Iterator
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from fastwc.inputs.storage.compression.codecs import members
@@ -25,6 +25,8 @@ _BETWEEN = rb"(?:\0++|BZh[1-9]\x17rE8P\x90\0{4})*+(BZh[1-9])?"
 _LONGEST_BLOCK = 3 << 20  # in stored bytes
 _SMALL_BLOCK = 1 << 17  # For fewer bits than this, the import would take longer than `bz2`.
 _MOST_FALSE_MARKS = 8  # in one block
+_ROOM_FOR_BLOCK = 4 << 20  # Only long runs of one byte make a block's text longer than 900 KB.
+_FAULTS = (RuntimeError, ValueError, OSError, EOFError)
 
 
 class _Span(NamedTuple):
@@ -51,8 +53,7 @@ class _Span(NamedTuple):
 def bzip2(pieces: Pieces, inflation: Inflation) -> Pieces:
     spans = _spans(pieces)
     _check_between(next(spans), 0)
-    segments = (Segment(partial(_inflate, span), span.is_block, span) for span in spans)
-    found, combined = in_order(segments, inflation), 0
+    found, combined = _with_content(spans, inflation), 0
     for span, content in found:
         if not span.is_block:
             if span.field(_MARK_BITS, _CRC_BITS) != combined:
@@ -62,7 +63,7 @@ def bzip2(pieces: Pieces, inflation: Inflation) -> Pieces:
             continue
         try:
             content = _started(content, inflation)
-        except (RuntimeError, ValueError, OSError, EOFError):
+        except _FAULTS:
             span, content = _mended(span, (later for later, _ in found), inflation)
         yield from content
         if span.is_last:
@@ -70,9 +71,34 @@ def bzip2(pieces: Pieces, inflation: Inflation) -> Pieces:
         combined = (combined << 1 | combined >> 31) & 0xFFFFFFFF ^ span.field(_MARK_BITS, _CRC_BITS)
 
 
+def _with_content(spans: Iterator[_Span], inflation: Inflation) -> Iterator[tuple[_Span, Pieces]]:
+    """The first span of a group has the content of all. If a group fails, each has its own."""
+    for group, content in in_order(_groups(spans, inflation), inflation):
+        try:
+            contents = [_started(content, inflation) if group[1:] else content]
+        except _FAULTS:
+            contents = [_inflate(span, inflation) for span in group]
+        yield from zip_longest(group, contents, fillvalue=iter(()))
+
+
+def _groups(spans: Iterator[_Span], inflation: Inflation) -> Iterator[Segment]:
+    """indexed_bzip2 lets go of the GIL only with threads of its own, which need several blocks."""
+    group: list[_Span] = []
+    size = 0
+    for span in spans:
+        group.append(span)
+        size += span.length
+        most = inflation.ahead // _ROOM_FOR_BLOCK if inflation.threads() else 1
+        is_full = sum(each.is_block for each in group) >= most or len(group) > 2 * most
+        if size < _SMALL_BLOCK or is_full or span.is_last or not group[0].is_block:
+            inflate = partial(_inflate_all, group) if group[1:] else partial(_inflate, span)
+            yield Segment(inflate, True, group)
+            group, size = [], 0
+
+
 def _started(content: Pieces, inflation: Inflation) -> Pieces:
     """Inflate enough of a block to know that it is whole, before any of it is used."""
-    return chain(take(content, max(inflation.ahead, 4 << 20)), content)
+    return chain(take(content, max(inflation.ahead, _ROOM_FOR_BLOCK)), content)
 
 
 def _mended(span: _Span, later: Iterator[_Span], inflation: Inflation) -> tuple[_Span, Pieces]:
@@ -100,6 +126,8 @@ def _check_between(span: _Span, start: int) -> None:
 
 
 def _inflate(span: _Span, inflation: Inflation) -> Pieces:
+    if not span.is_block:
+        return
     stream = _as_stream(span)
     if span.length < _SMALL_BLOCK:
         yield from members(BZ2Decompressor, iter([stream]), inflation)
@@ -108,6 +136,19 @@ def _inflate(span: _Span, inflation: Inflation) -> Pieces:
 
     with IndexedBzip2FileRaw(io.BytesIO(stream)) as file:
         yield from Inflation().pieces_of(file.readinto)
+
+
+def _inflate_all(spans: list[_Span], inflation: Inflation) -> Pieces:
+    """The library's threads end before any text is given, so that none outlives the job."""
+    from indexed_bzip2 import IndexedBzip2FileRaw
+
+    streams = [_as_stream(span) for span in spans if span.is_block]
+    most = len(streams) * _ROOM_FOR_BLOCK
+    with IndexedBzip2FileRaw(io.BytesIO(b"".join(streams)), 2) as file:
+        pieces = take(Inflation().pieces_of(file.readinto), most)
+    if sum(map(len, pieces)) >= most:
+        raise ValueError("the blocks are too long to be held together")
+    yield from pieces
 
 
 def _as_stream(block: _Span) -> bytes:

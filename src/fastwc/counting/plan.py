@@ -507,7 +507,7 @@ def _why_no_sieve(query: Query, tokens: TokenPlan, engine: str, workload: Worklo
     # Only the commonest words are nearly sure to be the same at a stream's start as in its rest.
     are_words = query.rule.cut in ("space", "words") and query.rule.ngram == 1
     if workload.is_slow and not (are_words and query.k <= _COMMONEST):
-        return "a second pass would inflate the input again"
+        return "the input is slow to inflate twice"
     if tokens.refines_all and not tokens.in_order:
         return "every span is refined after it is counted"
     if len(tokens.late_stop_words) > MOST_SIEVED:

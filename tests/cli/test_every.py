@@ -114,6 +114,22 @@ def test_once_the_head_has_come_no_text_is_kept(follow, tmp_path):
     assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
 
 
+def test_a_rare_token_of_a_large_vocabulary_rises_with_all_its_count(follow):
+    process = follow("--format", "table", "--stop-words", "english")
+
+    def rows_after(text, last):
+        rows = after(process, text)
+        while last not in rows:  # A long text may be shown in parts.
+            rows = after(process, b"")
+        return [line.split()[1:4] for line in rows.decode().splitlines()[1:]]
+
+    rare = b"".join(b"w%05d w%05d\n" % (n, n) for n in range(49_940))
+    rows_after(rare + b"elm " * 50 + b"oak " * 40 + b"the " * 9 + b"ash " * 29 + b"\n", b"ash")
+    assert rows_after(b"the ash\n", b"30")[2] == ["ash", "30", "0.03%"]
+    assert rows_after(b"w49000 " * 29 + b"\n", b"w49000")[2] == ["w49000", "31", "0.03%"]
+    assert rows_after(b"elm " * 99_971 + b"\n", b"100,021")[0] == ["elm", "100,021", "50.01%"]
+
+
 def test_a_late_fault_has_its_line_in_the_whole_pipe(follow):
     process = follow("--field", "tree")
     process.stdin.write(b'{"tree": "elm"}\n' * 100_000)

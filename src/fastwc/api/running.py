@@ -2,16 +2,32 @@
 
 Under `--last` each key also has its record's second. The keys of older seconds are dropped, and
 the others are added up without it, as saved counts would be.
+
+A plain top of a large vocabulary sets its rare tokens aside, so that a refresh need not add them
+up. They come back when one of them might reach the top, or when many new tokens have come.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime, timedelta
+from itertools import chain
+from typing import NamedTuple
 
 from fastwc.counting import defaults, pipeline
+from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus, Files
-from fastwc.counting.query import Counted, PriorCounts, Query, RunningCount
+from fastwc.counting.plan import RefreshPlan, plan_refresh
+from fastwc.counting.query import Answer, Counted, PriorCounts, Query, RunningCount
+from fastwc.counting.ranked import Ranked
 from fastwc.rows import Rows
 from fastwc.runtime.settings import Settings
+from fastwc.tokens.rule import Rule
+
+
+class _Aside(NamedTuple):
+    totals: Ranked  # the whole vocabulary, as it was
+    common: frozenset[str]  # the tokens that were not set aside
+    most: int  # no other token had a greater count
+    tokens: int  # the sum of the counts that were set aside
 
 
 class Running:
@@ -22,13 +38,39 @@ class Running:
             self._mapped = defaults.with_seconds(self.query, corpus)
         self._so_far = RunningCount(self.query.rule, is_ranked=not query.last)
         self._start = ""  # the latest second that is too old
+        self._aside: _Aside | None = None
 
     def count(self) -> Counted:
         """Add the text that the corpus has now, and return the answer so far."""
-        so_far = self._so_far
-        prior = PriorCounts(self._kept(), so_far.totals.nbytes, running=so_far)
-        _, answer = pipeline.count_settled(self._mapped, self._settings, self._corpus, prior)
+        if plan := plan_refresh(self.query):
+            return Counted(self.query, self._top(plan))
+        answer = self._add(self._mapped)
         return self._of_span() if self.query.last else Counted(self.query, answer)
+
+    def _add(self, query: Query, more: Iterable[Rows] = (), size: int = 0) -> Answer:
+        so_far = self._so_far
+        prior = PriorCounts(chain(self._kept(), more), so_far.totals.nbytes + size, running=so_far)
+        return pipeline.count_settled(query, self._settings, self._corpus, prior).answer
+
+    def _top(self, plan: RefreshPlan) -> Answer:
+        k, so_far = self.query.k or 0, self._so_far
+        answer = self._add(wide := self.query._replace(k=plan.common, min_count=1))
+        if aside := self._aside:
+            has_grown = len(so_far.totals) > plan.most_held(len(aside.totals))
+            if has_grown or not _is_proved(answer.ranked, k, aside.common, aside.most):
+                drop = backend_for(wide.kernel).dropper(Rule(stop_words=aside.common))
+                rare = map(drop, aside.totals.batches())
+                answer, self._aside = self._add(wide, rare, aside.totals.nbytes), None
+            else:
+                answer = answer._replace(tokens=answer.tokens + aside.tokens)
+        if not self._aside and len(so_far.totals) > plan.most_held(0):
+            counts = dict(chain.from_iterable(map(Rows.pairs, answer.ranked.batches())))
+            common, most = frozenset(counts), min(counts.values(), default=0)
+            if _is_proved(answer.ranked, k, common, 2 * most):  # The proof is likely to last.
+                tokens = answer.tokens - so_far.passed_over - sum(counts.values())
+                self._aside = _Aside(so_far.totals, common, most, tokens)
+                so_far.totals = answer.ranked
+        return answer._replace(ranked=answer.ranked.pruned(k, self.query.min_count))
 
     def _of_span(self) -> Counted:
         so_far, query = self._so_far, self.query
@@ -59,3 +101,12 @@ class Running:
         has_value = breakdown.measures() != breakdown.measures(with_distinct=False)
         cell, start = has_value + breakdown.groups - 1, self._start.encode()
         return (after_second(rows, cell, start, drops_second) for rows in batches)
+
+
+def _is_proved(ranked: Ranked, k: int, common: frozenset[str], most: int) -> bool:
+    """Whether the first k stay there, though each token that is not common may lack `most`."""
+    pairs = [*chain.from_iterable(map(Rows.pairs, ranked.batches()))]
+    if len(pairs) <= k:
+        return False
+    best = next((count for token, count in pairs if token not in common), pairs[-1][1])
+    return best + most < pairs[k - 1][1]

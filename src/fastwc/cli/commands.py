@@ -98,7 +98,7 @@ def compare(
 
     fastwc compare today.log yesterday.log
     fastwc compare novels/ news.arrow -k 50 --min-count 10
-    fastwc compare events.jsonl --split 'req.status >= 400' --field client
+    fastwc compare access.log --split 'status >= 400' --field client,path
     """
     from fastwc.api.compare import of_sides, parse_options
 

@@ -130,7 +130,7 @@ class Files(Corpus):
 
 
 class Followed(Files):
-    """A pipe under `--every`. Each count of it takes the text of one more interval."""
+    """A pipe under `--every`. A count of it takes what is left of the present interval."""
 
     may_block = True
 

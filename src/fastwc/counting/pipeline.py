@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from fastwc.counting.backend import backend_for
-from fastwc.counting.corpus import Corpus, Files
+from fastwc.counting.corpus import Corpus, Files, Followed
 from fastwc.counting.defaults import settled
 from fastwc.counting.job import CountJob
 from fastwc.counting.plan import (
@@ -47,8 +48,15 @@ def count_settled(asked: Query, settings: Settings, corpus: Corpus, prior: Prior
     query = for_tasks(asked, corpus.has_text)
     workload = corpus.survey(small_limit(query, settings, prior.size))._replace(prior=prior.size)
     plan = make_plan(query, settings, workload, Machine())
+    if plan.engine == "memory" and isinstance(corpus, Followed):
+        from fastwc.runtime.pool import processes
+
+        processes.end_idle()  # The burst that needed them is over, and the pipe may last for days.
     if forking.is_safe():
         backend_for(query.kernel).preload(plan)
+        if query.examples and query.is_native:
+            for module in ("examples", "native.examples"):
+                import_module(f"fastwc.counting.{module}")
     with Job(settings._replace(workers=plan.workers), plan.engine) as job:
         return Counted(asked, _run(job, query, plan, workload, corpus, prior, settings))
 

@@ -180,6 +180,21 @@ class ScoringPlan(NamedTuple):
     memory: int  # for the margins of one round
 
 
+class RefreshPlan(NamedTuple):
+    """How `--every` keeps a refresh of a plain top from adding up the whole vocabulary."""
+
+    common: int  # so many tokens are never set aside
+
+    def most_held(self, aside: int) -> int:
+        """Return how many tokens each refresh may add up, with so many set aside."""
+        return max(4 * self.common, aside // 16)
+
+
+def plan_refresh(query: Query) -> RefreshPlan | None:
+    is_plain = query.is_native and not query.breakdown and not query.last
+    return RefreshPlan(_MOST_HEAP) if is_plain and 0 < 4 * (query.k or 0) <= _MOST_HEAP else None
+
+
 def plan_join(a_bytes: int, b_bytes: int, b_rows: int, settings: Settings) -> JoinPlan:
     memory = caller_share(settings)
     if b_bytes + _INDEX_ROW_BYTES * b_rows <= memory:

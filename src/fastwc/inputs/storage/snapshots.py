@@ -86,6 +86,8 @@ class Follower:
 
     def excerpts(self, size: Callable[[], int]) -> Iterator[Chunk]:
         """Yield what comes until the end of this interval, in chunks of about `size()` bytes."""
+        if not self._next:  # The interval's text has been taken.
+            return
         held, count = [bytearray()], 0
         for block in self._blocks():
             if count >= size():

@@ -187,6 +187,10 @@ def end_all() -> None:
         worker.kill()
     for worker in workers:
         worker.process.wait()
+    end_idle()
+
+
+def end_idle() -> None:
     with _idle_lock:
         while _idle:
             _idle.pop().close()

@@ -408,7 +408,9 @@ def _task_memory(
     """Return each task's share, and a warning if `--memory` leaves less than a task needs."""
     if engine == "memory" or (engine == "cluster" and not settings.memory):
         return min(CLUSTER_TASK_BYTES, _MOST_TASK_BYTES), ""
-    share, warning = _budget(settings, workload, machine).share(workers)
+    share, _ = _budget(settings, workload, machine).share(workers)
+    # A window may stay nearly empty, and one that outgrows the memory has a refusal of its own.
+    _, warning = _budget(settings, workload._replace(windows=()), machine).share(workers)
     return min(share, _MOST_TASK_BYTES), warning
 
 

@@ -7,6 +7,7 @@ cimport cython
 from libc.stdint cimport uint8_t, uint64_t
 from libc.string cimport memchr, memcpy, memmove
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.records.batch cimport (
     LIST, NUMBER, TEXT, Value, add_record, item_count, text_from,
 )

@@ -32,6 +32,35 @@ cdef class LogfmtParser(Parser):
         self._keys, self._key = Names(keys), Buffer()
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
+        """Read a line whose keys and other words are plain, and leave any other to `_read_any`."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t key = after_bom(text, start), at, value
+        cdef Cursor stops = cursor_at(self.marks, key)
+        cdef Value *wanted
+        while self.other_keys is None:
+            at = pop_mark(&stops)
+            if text[at] == b"=":
+                wanted, value = self._wanted(text + key, at - key, values), at + 1
+                at = pop_mark(&stops)
+                if text[at] == b'"' and at == value:
+                    at = self._quoted(value + 1, wanted)
+                    if not at:
+                        break
+                    stops = cursor_at(self.marks, at + 1)
+                else:
+                    while not _ends_word(text[at]):
+                        at = pop_mark(&stops)
+                    if wanted:
+                        take_text(self, value, at, wanted)
+            if text[at] != b" ":
+                if text[at] not in b"\r\n":
+                    break
+                self.end = at
+                return TAKEN
+            key = at + 1
+        return self._read_any(start, values)
+
+    cdef int _read_any(self, size_t start, Value *values) except -1 nogil:
         cdef int verdict = self._read_pairs(start, values)
         if self.other_keys is not None:
             self.other_keys.end_record(verdict == TAKEN)

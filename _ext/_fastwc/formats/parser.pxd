@@ -42,12 +42,15 @@ cdef class Parser:
 
 cdef inline bint is_named(Name name, const uint8_t *text, size_t size) noexcept nogil:
     """Most names are short, and two words that overlap compare those without a call."""
+    cdef const uint8_t *own = name.data
     if name.size != size:
         return False
     if 4 <= size <= 8:
-        size -= 4
-        return not memcmp(name.data, text, 4) and not memcmp(name.data + size, text + size, 4)
-    return not size or name.data[0] == text[0] and memcmp(name.data, text, size) == 0
+        return not memcmp(own, text, 4) and not memcmp(own + size - 4, text + size - 4, 4)
+    if 0 < size < 4:
+        size -= 1
+        return own[0] == text[0] and own[size // 2] == text[size // 2] and own[size] == text[size]
+    return not size or own[0] == text[0] and memcmp(own, text, size) == 0
 
 
 cdef inline size_t after_bom(const uint8_t *text, size_t at) noexcept nogil:

@@ -6,6 +6,7 @@ from libc.string cimport memcmp
 
 from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, append
+from _fastwc.formats.parser cimport Name, is_named
 from _fastwc.records.batch cimport (
     AMOUNT, MISFIT, OBJECT, Amount, Batch, Value, amount_of, elements, move_record, values_of,
 )
@@ -134,7 +135,7 @@ cdef class ValueFilter:
             operand += count // 2 if _order_of_texts(text, size, operand[count // 2]) != LESS else 0
             count -= count // 2
         if self._satisfying == EQUAL:
-            return size == operand.size and memcmp(text, operand.data, size) == 0
+            return is_named(Name(operand.data, operand.size), text, size)
         return _order_of_texts(text, size, operand[0]) & self._satisfying != 0
 
     cdef int _search(self, Batch batch, Value value) except -1 with gil:

@@ -220,6 +220,7 @@ class ReadContext:
     ) -> None:
         self.spec, self.may_map, self.advance = spec, may_map, advance
         self.stats = InputStats()
+        self.block_lines = (0, 0)  # the `id` of the block that was just cleaned, and its lines
         self.may_weigh = False  # whether one record of a batch may stand for its equals
         self.has_stray_bytes = False  # in any block so far, if the spec `checks_values`
         # It gets each block's source, its size, and the bytes that the items of its lists may take.

@@ -85,7 +85,9 @@ def cleaned(
         lines += found.lines
         if layout is None:
             context.stats.lines += found.lines
+        context.block_lines = (id(block) if kept is block else 0), found.lines
         yield kept
+        context.block_lines = 0, 0
     if part.is_last and not starts_line and not spec.cuts.ends_lines:
         context.stats.lines += 1
     if part.is_first and part.name not in context.stats.not_text:

@@ -50,7 +50,7 @@ class TextPart:
         added = len(self.spec.selectors) - len(context.spec.selectors) if layout.steps else 0
         self.steps = ((),) * added + layout.steps
         self._layout, self._blocks, self._preamble = layout, blocks, preamble
-        self._name, self._stats = part.name, context.stats.records
+        self._name, self._context, self._stats = part.name, context, context.stats.records
 
         self.columns, self.declared = list(layout.columns), None
         if layout.has_all_columns:
@@ -90,7 +90,8 @@ class TextPart:
                         f"{self._name}: has both '{taken}' and, further on, '{exact}'; "
                         f"name the first as {taken}, or the second as .{exact}"
                     )
-            lines = count_lines(block)
+            cleaned, lines = self._context.block_lines
+            lines = lines if cleaned == id(block) else count_lines(block)
             yield Filling(lines)
             lines_before += lines
         self.rejections.end_batches()

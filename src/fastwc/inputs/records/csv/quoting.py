@@ -29,6 +29,12 @@ def settle(text: bytes, dialect: Dialect, is_cut_short: bool) -> Dialect:
 
 def _is_plainly_quoted(text: bytes, dialect: Dialect) -> bool:
     """Whether every quote belongs to a cell that is wholly quoted, as in most files."""
+    if len(dialect.delimiter) == 1 and len(pieces := text.split(b'"')) % 2:
+        # With each quoted cell cut down to one quote, a count tells sooner than `re` does.
+        rest = b'"'.join(pieces[::2]).replace(b'""', b'"')
+        rest = b"\n" + rest.translate(bytes.maketrans(dialect.delimiter + b"\r", b"\n\n"))
+        if rest.count(b'"') == rest.count(b'\n"') == rest.count(b'"\n'):
+            return True
     syntax = syntax_of(dialect)
     cell = rb'(?:(?<=%s)|(?<![^\r\n]))"%s%s' % (syntax.mark, syntax.inside, syntax.closing)
     return re.fullmatch(rb'[^"]*+(?:%s[^"]*+)*+' % cell, text) is not None

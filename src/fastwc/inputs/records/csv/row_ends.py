@@ -26,7 +26,7 @@ REACH = 32 << 10  # The lines that start this near a stray quote show whether ro
 _LINES_CHECKED = 20
 _ODD_RUN = rb'"(?<!"")(?:"")*+(?!")'
 _REST_OF_LINE = re.compile(rb"([^\r\n]*+)\r?\n?")
-_FIRST_STEP, _LARGEST_STEP = 1 << 12, 1 << 20
+_FIRST_STEP, _LARGEST_STEP = 1 << 9, 1 << 20
 _EARLIER = -1  # stands for a quote that opened before the text in hand
 
 Read = Callable[[int, int], bytes]  # gives the bytes from a start to an end

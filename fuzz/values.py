@@ -73,7 +73,7 @@ def check(data):
         batch.add(0, [text])
         READER.apply(batch, 0)
         number = getattr(READING.apply(text), "number", None)
-        assert batch.total(0, 0) == ((number and numbers.scaled(number)) or 0), text
+        assert batch.total(0) == ((number and numbers.scaled(number)) or 0), text
         assert ORDER.key(text) == ORDERER.key(text), text
     if now_and_then(data):
         values = lines.decode("utf-8", "replace").split("\n")

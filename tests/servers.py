@@ -274,6 +274,7 @@ class Hdfs(Server):
     def _send(self, method, path, operation, data):
         with pytest.raises(urllib.error.HTTPError, match="307") as redirect:
             http(method, self._request(path, operation))
+        redirect.value.close()
         data = data.encode() if isinstance(data, str) else data
         http(method, redirect.value.headers["Location"], data)
 

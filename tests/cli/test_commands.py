@@ -168,9 +168,11 @@ def test_the_bar_goes_to_standard_error_and_is_wiped():
     """Input that comes slowly keeps the job going until the bar has been drawn."""
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([*COMMAND, "count", "--progress", "--workers=1"], **pipes) as process:
-        select.select([process.stderr], [], [], 60)
+        process.stdin.write(b"elm\n" * 270_000)  # A job starts once the first MiB has come.
+        process.stdin.flush()
+        assert select.select([process.stderr], [], [], 60)[0]
         out, shown = process.communicate(b"elm")
-    assert out == b"1\telm\n"
+    assert out == b"270001\telm\n"
     assert re.fullmatch(rb"(?=\rmap )((\r(map|reduce|sort) [^\r]+)+\r +\r)+", shown)
 
 

@@ -38,7 +38,7 @@ TASK_OPENS_INPUT = Wire("open", r"/input\.")
 TASK_WRITES = Wire("os.mkdir", r"/\d+\.draft$")
 TASK_COMMITS = Wire("os.rename", r"/\d+\.draft$")
 OUTPUT_COMMITS = Wire("os.rename", r"/draft$", in_caller=True)
-CLEANING_UP = Wire("os.rmdir", r"^\d+$", in_caller=True)
+CLEANING_UP = Wire("os.rmdir", r"(^|/)\d+$", in_caller=True)
 
 
 def recording(task):

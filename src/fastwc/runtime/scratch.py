@@ -57,9 +57,8 @@ class PrivateFolder:
     def close(self) -> None:
         if self._lock:
             self._lock.close()
-        if (
-            self._root and self._owner == os.getpid()
-        ):  # A fork must leave its parent's folder alone.
+        # A fork must leave its parent's folder alone.
+        if self._root and self._owner == os.getpid():
             _remove(self._root)
         atexit.unregister(self.close)
 

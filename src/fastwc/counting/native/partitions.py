@@ -149,9 +149,8 @@ def _cache(
     from fastwc.counting.native.summary import states
 
     buckets = Buckets(count, memory, write)
-    return Combiner(
-        buckets, bits - 2, seed, states(spec.measures)
-    ), buckets  # Its slots are larger.
+    # A combiner has fewer slots than a cache, since they are larger.
+    return Combiner(buckets, bits - 2, seed, states(spec.measures)), buckets
 
 
 def _table(spec: TaskSpec, seed: int, finishes: bool) -> "Table | Totals":

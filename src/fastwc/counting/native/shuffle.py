@@ -47,11 +47,15 @@ class SegmentWriter:
 
     def reader(self, buckets: range) -> "SegmentReader":
         """Read what has been written so far."""
-        self._file.flush()
-        reader, fd = SegmentReader(buckets), self._file.fileno()
+        reader = SegmentReader(buckets)
         for bucket, offset, size in self._segments:
-            reader.add(bucket, lambda offset, size: os.pread(fd, size, offset), offset, size)
+            reader.add(bucket, self._read_back, offset, size)
         return reader
+
+    def _read_back(self, offset: int, size: int) -> bytes:
+        packed = _read(self._file, offset, size)
+        self._file.seek(self.size)
+        return packed
 
     def replace_by(self, other: "SegmentWriter") -> None:
         """Drop the segments, and copy those of another writer in their place."""

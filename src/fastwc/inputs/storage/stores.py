@@ -177,6 +177,7 @@ class _WebHdfs(RemoteStore):
                 self._down.add(server)
             raise
         self._down.discard(server)
+        self._has_answered = True  # A first read may yet be sent on to a dead DataNode.
         return self._past_dead_nodes(response, method, url, options)
 
     def _past_dead_nodes(self, response: Any, method: str, url: str, options: Any) -> Any:

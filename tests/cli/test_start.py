@@ -1,5 +1,6 @@
 """The command starts quickly: it parses common options by itself, and imports little."""
 
+import pickle
 import sys
 from itertools import chain
 from random import Random
@@ -7,7 +8,9 @@ from random import Random
 import pytest
 
 from fastwc.cli import arguments, command_line
+from fastwc.counting.query import Example
 from fastwc.errors import UsageError
+from fastwc.rows import NamedTuple
 
 # Each module costs about 0.3 ms, and start-up is a third of a top ten of 400 MB. Before you add one
 # here, see whether it can be imported where it is used.
@@ -98,3 +101,32 @@ def test_a_top_ten_imports_only_the_listed_modules(run, write, has_workers):
     assert [row.split()[1] for row in rows] == ["elm", "oak"]
     packages = {name.rsplit(".", depth)[0] for name in listed for depth in (1, 2, 3, 4)}
     assert set(modules.split()) - listed - packages == set()
+
+
+class Tree(NamedTuple):
+    name: str
+    age: int = 3
+    height: float = 1.5
+
+
+def test_our_named_tuples_behave_like_those_of_the_library():
+    tree = Tree("elm", height=2)
+    assert tree == Tree(height=2, name="elm") == Tree._make(["elm", 3, 2]) == ("elm", 3, 2)
+    assert (tree.name, tree.age, tree._replace(age=4)) == ("elm", 3, ("elm", 4, 2))
+    assert tree._asdict() == {"name": "elm", "age": 3, "height": 2}
+    example = pickle.loads(pickle.dumps(Example("elm.txt", 7, "oak")))
+    assert repr(example) == "Example(file='elm.txt', line=7, text='oak')"
+    for name in ("age", "girth"):
+        with pytest.raises(AttributeError):
+            setattr(tree, name, 4)
+    with pytest.raises(TypeError):
+        tree._replace(girth=4)
+
+
+@pytest.mark.parametrize(
+    ("values", "named"),
+    [([], {"age": 1}), ([1, 2, 3, 4], {}), (["elm"], {"name": "oak"}), (["elm"], {"girth": 1})],
+)
+def test_a_named_tuple_takes_each_of_its_fields_once(values, named):
+    with pytest.raises(TypeError, match="Tree takes name, age, height"):
+        Tree(*values, **named)

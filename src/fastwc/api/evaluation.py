@@ -1,8 +1,10 @@
 """Sources to a result: text is counted, and saved counts among the sources are added in."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fastwc.counting import diagnosis, pipeline
 from fastwc.counting.backend import backend_for
@@ -15,6 +17,7 @@ from fastwc.inputs.sources import Source
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance
+from fastwc.rows import NamedTuple
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Part
@@ -28,7 +31,7 @@ _NO_PRIOR = PriorCounts()
 
 class SortedSources(NamedTuple):
     texts: list[Source]
-    saved: list["SavedFile"]
+    saved: list[SavedFile]
 
 
 def find(inputs: Inputs, query: Query) -> list[Source]:
@@ -76,13 +79,13 @@ def count(sources: SortedSources, request: Request) -> Counts:
     return counts
 
 
-def result_of(sources: SortedSources, request: Request) -> "Counts | Summary":
+def result_of(sources: SortedSources, request: Request) -> Counts | Summary:
     result = count_or_write(sources, request)
     assert result is not None, "the query has no output"
     return result
 
 
-def count_or_write(sources: SortedSources, request: Request) -> "Counts | Summary | None":
+def count_or_write(sources: SortedSources, request: Request) -> Counts | Summary | None:
     """Return None if the workers have written the counts to the query's output."""
     (texts, saved), (query, settings, _) = sources, request
     prior, before = _NO_PRIOR, None
@@ -122,7 +125,7 @@ def readable_again(texts: list[Source], settings: Settings, option: str) -> Iter
         yield texts
 
 
-def _with_examples(texts: list[Source], query: Query, settings: Settings) -> "Counts | Summary":
+def _with_examples(texts: list[Source], query: Query, settings: Settings) -> Counts | Summary:
     with readable_again(texts, settings, "`--examples`") as texts:
         query, answer = count_corpus(Files(texts), query, settings)
     result, found = as_result(query, answer), answer.examples or {}
@@ -158,7 +161,7 @@ def with_shortlist(query: Query) -> Query:
     return query._replace(only=pipeline.shortlist(query.only.entries(query.rule), query.kernel))
 
 
-def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> "Counts | Summary":
+def as_result(query: Query, answer: Answer, before: Provenance | None = None) -> Counts | Summary:
     if not query.breakdown:
         return as_counts(query, answer, before)
     from fastwc.results.summary import Summary

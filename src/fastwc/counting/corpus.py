@@ -1,10 +1,12 @@
 """What can be counted: files, an endless pipe, texts in memory, and the output of other tasks."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
-from typing import IO, TYPE_CHECKING, Any, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, Self
 
 from fastwc.counting.plan import Division, Workload
 from fastwc.inputs.context import ReadSpec
@@ -12,6 +14,7 @@ from fastwc.inputs.read import chunks
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.read.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.sources import Source
+from fastwc.rows import NamedTuple
 from fastwc.runtime.task import Part
 
 if TYPE_CHECKING:
@@ -44,7 +47,7 @@ class Corpus(ABC):
     may_block = False  # whether making a map input can wait on a stream
     spec: ReadSpec  # `defaults.settled` sets it, before any method is called
     is_local = True  # whether the tasks run on this machine
-    _memory: "SharedMemory | None" = None
+    _memory: SharedMemory | None = None
 
     @property
     def has_text(self) -> bool:
@@ -60,7 +63,7 @@ class Corpus(ABC):
         )
         return ["record", *of_text] if spec.reads_records else ["", *of_text]
 
-    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+    def first_steps(self, spec: ReadSpec) -> Iterator[SettledSteps]:
         """Yield the steps that the heads of the first inputs give some spec."""
         return iter(())
 
@@ -78,7 +81,7 @@ class Corpus(ABC):
         finally:
             self._memory = None
 
-    def _shared_memory(self) -> "SharedMemory | None":
+    def _shared_memory(self) -> SharedMemory | None:
         """Return the memory for large excerpts, if the tasks can map it."""
         from fastwc.inputs.storage.shared_memory import SharedMemory
 
@@ -94,7 +97,7 @@ class Files(Corpus):
     def kinds_of_documents(self) -> Sequence[str]:
         return [*(kind or "file" for kind in super().kinds_of_documents()), "file"]
 
-    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+    def first_steps(self, spec: ReadSpec) -> Iterator[SettledSteps]:
         from fastwc.inputs.records.values import first_files
 
         return first_files.steps_of_files(self.sources, spec)
@@ -134,7 +137,7 @@ class Followed(Files):
 
     may_block = True
 
-    def __init__(self, follower: "Follower") -> None:
+    def __init__(self, follower: Follower) -> None:
         super().__init__([follower.source])
         self._follower, self._size = follower, 0
 
@@ -178,7 +181,7 @@ class Texts(Corpus):
         are_records = self._batches is not None
         return ["record", "line", "paragraph"] if are_records else super().kinds_of_documents()
 
-    def first_steps(self, spec: ReadSpec) -> Iterator["SettledSteps"]:
+    def first_steps(self, spec: ReadSpec) -> Iterator[SettledSteps]:
         from fastwc.inputs.records.values import first_files
 
         yield first_files.steps_of_text(TEXTS, self.head(), spec)

@@ -1,10 +1,12 @@
 """A count in progress: what both back ends need in order to run tasks over the text."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
 from fastwc.counting.plan import Plan
@@ -14,7 +16,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
 from fastwc.tokens.text import encode
@@ -55,7 +57,7 @@ class CountJob:
         corpus: Corpus,
         prior: PriorCounts,
         stored: int | None,
-        headroom: "Headroom | None" = None,
+        headroom: Headroom | None = None,
     ) -> None:
         self.runtime, self.query, self.plan, self.seed = runtime, query, plan, seed
         self.corpus, self._prior, self._stored = corpus, prior, stored
@@ -155,7 +157,7 @@ class _Waves:
 
 def _read_and_map(
     spec: ReadSpec,
-    headroom: "Headroom | None",
+    headroom: Headroom | None,
     function: MapFunction,
     chunk: Iterable[FileRange | Excerpt],
     context: Context,

@@ -1,15 +1,17 @@
 """The text formats that have a line for each row: of plain counts, and of any other table."""
 
+from __future__ import annotations
+
 import codecs
 import re
 from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from operator import eq
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from fastwc.counting.measures.layout import Layout, decimal_text
 from fastwc.errors import UsageError
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import as_text, encode
 

@@ -1,10 +1,13 @@
 """How a count will run. Every choice is made here, by a pure function, before any work."""
 
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec, gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
+from fastwc.rows import NamedTuple
 from fastwc.runtime.budget import (
     ARROW_BYTES,
     CALLER_BYTES,
@@ -20,8 +23,6 @@ from fastwc.tokens.rule import Rule
 if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import BatchColumns
     from fastwc.regex import PatternUse
-else:  # A NamedTuple would compile a quoted name, which slows the start.
-    BatchColumns = PatternUse = object
 
 _MB, _MIB = 1_000_000, 1 << 20
 # Up to this much text, a pool would take longer to start than the caller takes to count.

@@ -1,7 +1,9 @@
 """What is asked of a count, and what it answers."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from fastwc.counting.line_formats import LineFormat
 from fastwc.counting.ranked import Ranked
@@ -11,15 +13,13 @@ from fastwc.errors import UsageError
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
 
 if TYPE_CHECKING:
     from fastwc.counting.measures.breakdown import Breakdown
     from fastwc.counting.profile.tallies import Profile
-else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Breakdown = Profile = object
 
 Key = tuple[str | None, ...]  # the groups of a row, and then its tokens
 

@@ -1,12 +1,13 @@
 """The caller joins what the seams between chunks divide: n-grams, and documents."""
 
+from __future__ import annotations
+
 from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
-from typing import NamedTuple
 
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.tokens.text import encode
 
 

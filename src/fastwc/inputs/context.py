@@ -1,7 +1,9 @@
 """What every reader is given: how the job reads, and the state of one task's reading."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable
-from typing import Any, Literal, NamedTuple, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from fastwc.errors import UsageError
 from fastwc.inputs.formats import Format
@@ -10,6 +12,7 @@ from fastwc.inputs.scanner import LineFilter, Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats, Intake
 from fastwc.inputs.storage.compression.inflation import AdmitWindow
+from fastwc.rows import NamedTuple
 from fastwc.tokens.cuts import Cuts, cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
@@ -133,7 +136,7 @@ class ReadSpec(NamedTuple):
                 "to pick; use `--where` 'NAME ~ RE'"
             )
 
-    def for_step(self, option: str) -> "ReadSpec":
+    def for_step(self, option: str) -> ReadSpec:
         """Note that a step on the selected text needs its characters, if `option` names one."""
         if not option or self.needs_characters or self.selection.keeps_bytes:
             return self

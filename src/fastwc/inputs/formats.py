@@ -3,10 +3,14 @@
 A count imports this module at its start, so a row only names its reader, which is imported late.
 """
 
+from __future__ import annotations
+
 import os
 import sys
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+from fastwc.rows import NamedTuple
 
 HEAD_BYTES = 512  # A signature lies within this many bytes of a file's start.
 

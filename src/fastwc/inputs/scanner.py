@@ -1,5 +1,7 @@
 """The readers' loops over bytes: in plain Python, and the same in native code."""
 
+from __future__ import annotations
+
 import codecs
 import os
 import re
@@ -7,11 +9,12 @@ import stat
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import filterfalse, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
 from fastwc.inputs.sources import FILE_STAMP
+from fastwc.rows import NamedTuple
 from fastwc.tokens.cuts import ESC
 from fastwc.tokens.text import Bytes, count_lines, encode, is_utf8, split_lines
 
@@ -83,7 +86,7 @@ class Scanner:
         return [partial(_search_lines, tests)] if tests else []
 
     @cached_property
-    def records(self) -> "RecordScanner":
+    def records(self) -> RecordScanner:
         """The loops over records. Plain text is spared their imports."""
         from fastwc.inputs.records.scanner import RecordScanner
 
@@ -139,7 +142,7 @@ class NativeScanner(Scanner):
         return [*regex.line_filters(tests, self._kernel)]
 
     @cached_property
-    def records(self) -> "RecordScanner":
+    def records(self) -> RecordScanner:
         from fastwc.inputs.records.native_scanner import NativeRecordScanner
 
         return NativeRecordScanner(self._kernel)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import Any, Literal, NamedTuple, Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 from fastwc.checks import as_list, check_names, check_switches
 from fastwc.errors import UsageError
@@ -12,6 +12,7 @@ from fastwc.inputs.formats import RECORD_FORMATS
 from fastwc.inputs.read import encodings
 from fastwc.inputs.records.where import conditions
 from fastwc.inputs.records.where.conditions import Condition
+from fastwc.rows import NamedTuple
 from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector

@@ -1,12 +1,15 @@
 """A source is one input as it was when the job began. Its first bytes tell its format."""
 
+from __future__ import annotations
+
 import os
 import struct
 import zlib
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from fastwc.inputs.formats import FORMATS, Format, Kind
+from fastwc.rows import NamedTuple
 
 STDIN = "-"
 SMALL_FILE = 1 << 15  # Only files of up to this size are bundled.

@@ -1,9 +1,12 @@
 """What the readers found out about the input, added up over tasks."""
 
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from typing import Any
 
 from fastwc.errors import some, warn
 from fastwc.inputs.records.stats import RecordStats
+from fastwc.rows import NamedTuple
 
 
 class Intake(NamedTuple):

@@ -1,9 +1,12 @@
 """Where counts came from: the token rule, the input's totals, and any pruning."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import Self
 
 from fastwc.errors import MergeError, marked, warn
+from fastwc.rows import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

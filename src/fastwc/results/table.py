@@ -1,13 +1,15 @@
 """The table of keys and figures that is behind every result."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.counting.measures.layout import Column, Layout
 from fastwc.counting.ranked import Ranked
 from fastwc.results.provenance import Provenance
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 
 Row = tuple[Any, ...]
 
@@ -41,13 +43,13 @@ class Table:
     @staticmethod
     def of_rows(
         layout: Layout, rows: Iterable[Sequence[Any]], allows_line_ends: bool = True
-    ) -> "Table":
+    ) -> Table:
         """Make a table of some tuples, in their order."""
         encoded = Rows.from_pairs([(layout.encode(layout.stored(row)), 1) for row in rows])
         return Table(layout, Ranked([encoded]), None, allows_line_ends)
 
     @staticmethod
-    def of_counts(ranked: Ranked, provenance: Provenance, layout: Layout | None = None) -> "Table":
+    def of_counts(ranked: Ranked, provenance: Provenance, layout: Layout | None = None) -> Table:
         """With a layout, the rows are those of a summary that only has another order."""
         rule = provenance.rule
         corpus = Corpus(provenance.whole, None if layout else provenance.lines, rule.allows_blanks)

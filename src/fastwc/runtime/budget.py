@@ -1,7 +1,8 @@
 """How `memory` is shared among a job's processes."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
+from fastwc.rows import NamedTuple
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
 

@@ -3,13 +3,16 @@
 All state belongs to the thread that iterates `outcomes`. Engines and the feed only post events.
 """
 
+from __future__ import annotations
+
 import time
 from collections import Counter, deque
 from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fastwc.errors import InputError, warn
+from fastwc.rows import NamedTuple
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine, Strikes, describe
 from fastwc.runtime.feed import Feed, LiveFeed
 from fastwc.runtime.report import Report
@@ -33,7 +36,7 @@ class StageSpec(NamedTuple):
 
 class Coordinator:
     def __init__(
-        self, stage: StageSpec, engine: Engine, checkpoint: "Checkpoint | None", report: Report
+        self, stage: StageSpec, engine: Engine, checkpoint: Checkpoint | None, report: Report
     ) -> None:
         self._stage, self._total, self._done, self._basis = stage
         self._engine = engine

@@ -1,14 +1,16 @@
 """What the coordinator asks of a place where tasks run, and when a worker's death is final."""
 
+from __future__ import annotations
+
 import os
 import signal
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import NamedTuple
 
 from fastwc.errors import JobError
+from fastwc.rows import NamedTuple
 from fastwc.runtime.task import Outcome, Part, Task
 
 
@@ -25,7 +27,7 @@ Ending = Outcome | Death | BaseException
 class Attempt:
     """One try at a task. The engine raises `done` and calls `end` once, from any thread."""
 
-    def __init__(self, task: Task, end: Callable[["Attempt", Ending], None]) -> None:
+    def __init__(self, task: Task, end: Callable[[Attempt, Ending], None]) -> None:
         self.task = task
         self.done = 0
         self.warnings: list[str] = []  # The engine appends them, and the coordinator takes them.

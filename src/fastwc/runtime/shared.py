@@ -1,8 +1,12 @@
 """Large data that every task of a job reads. A worker gets it once, and not with each task."""
 
+from __future__ import annotations
+
 import io
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from fastwc.rows import NamedTuple
 
 
 class SharedFile(NamedTuple):

@@ -1,8 +1,12 @@
 """A task, and what it sees while it runs."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Sequence
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
+
+from fastwc.rows import NamedTuple
 
 # A file that a task wrote, wherever the engine holds it. A `str` is a path on the caller's disk.
 Part = Any

@@ -4,10 +4,11 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
-from typing import Any, Literal, NamedTuple, Self, TypedDict
+from typing import Any, Literal, Self, TypedDict
 
 from fastwc.checks import check_switches, whole_number
 from fastwc.errors import UsageError
+from fastwc.rows import NamedTuple
 from fastwc.tokens import fields, patterns, selectors, stop_lists
 from fastwc.tokens.selectors import Selector
 

@@ -1,11 +1,14 @@
 """A selector picks a value of a record: a column by its name, or fields by their numbers."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Hashable
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from fastwc.checks import as_list
 from fastwc.errors import UsageError
+from fastwc.rows import NamedTuple
 from fastwc.tokens import fields
 
 Ranges: TypeAlias = tuple[tuple[int, int], ...]  # (first, last): from 1, or back from -1
@@ -47,7 +50,7 @@ class Selector(NamedTuple):
     def later_steps(self) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if not isinstance(step, Slice))
 
-    def then(self, step: Step | None) -> "Selector":
+    def then(self, step: Step | None) -> Selector:
         return self if step is None else self._replace(steps=(*self.steps, step))
 
 

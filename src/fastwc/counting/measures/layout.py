@@ -13,12 +13,14 @@ is null. A float is the bits of a double, which sort as its value does unless it
 bytes after the last column only break ties.
 """
 
+from __future__ import annotations
+
 import struct
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.tokens.text import decode, encode
 
 Figure = int | float | None  # A decimal is given as a whole multiple of 10**-18.
@@ -59,7 +61,7 @@ class Layout(NamedTuple):
     def rank_bytes(self) -> int:
         return 0 if self.order == "keys" else self.columns[self.names.index(self.ranking)].size
 
-    def headed(self, heading: str) -> "Layout":
+    def headed(self, heading: str) -> Layout:
         """Give the column of tokens the heading under which people know it."""
         columns = [*self.columns]
         if columns[self.groups].name.rstrip("_") == "token":

@@ -1,15 +1,17 @@
 """The native side of the token rule: blocks of text to spans, and spans to tokens."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.cut.sink import Sink
 from fastwc.counting.plan import TokenPlan
 from fastwc.counting.seams import Ends
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode
 
@@ -135,13 +137,13 @@ def row_steps(plan: TokenPlan) -> list[Callable[[Rows], Rows]]:
     return steps
 
 
-def replacer(plan: TokenPlan) -> "Replacer":
+def replacer(plan: TokenPlan) -> Replacer:
     from fastwc import regex
 
     return regex.Replacer(plan.rule.replace, Kernel(plan.kernel), plan.rule.mask)
 
 
-def _refiner(rule: Rule, kernel: str) -> "Refiner":
+def _refiner(rule: Rule, kernel: str) -> Refiner:
     from _fastwc.cut.masking import Masker
     from _fastwc.cut.refine import Refiner, Translator
     from fastwc.tokens import normal_forms, segments, steps

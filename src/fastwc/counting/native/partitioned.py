@@ -1,10 +1,12 @@
 """The caller's side of hash partitions: their files, and the tasks that read them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from _fastwc.rows import pack
 from fastwc.counting.job import CountJob
@@ -12,7 +14,7 @@ from fastwc.counting.native import partitions
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.ranked import Ranked
-from fastwc.rows import Rows, batches_in
+from fastwc.rows import NamedTuple, Rows, batches_in
 from fastwc.runtime.task import Context, Outcome, Part, Task
 
 if TYPE_CHECKING:
@@ -44,7 +46,7 @@ class Partitioned:
     """The files that tasks have written so far."""
 
     def __init__(
-        self, job: CountJob, measures: "tuple[Measure, ...]" = (), name: str = "partition"
+        self, job: CountJob, measures: tuple[Measure, ...] = (), name: str = "partition"
     ) -> None:
         plan, division = job.plan, job.plan.division
         files = ShuffleSpec(division.partitions, division.reduces, plan.engine == "cluster")

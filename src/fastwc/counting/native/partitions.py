@@ -1,9 +1,11 @@
 """The tasks that fill hash partitions, and add them up. Equal tokens meet in one partition."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from _fastwc.count.buckets import Buckets
 from _fastwc.count.partitions import Cache, Partitions
@@ -15,15 +17,13 @@ from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.plan import LONG, TokenPlan
 from fastwc.counting.query import Query
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime.task import Context
 
 if TYPE_CHECKING:
     from _fastwc.summary.combiner import Combiner
     from _fastwc.summary.totals import Totals
     from fastwc.counting.measures.measure import Measure
-else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Measure = object
 
 _CACHE_BITS = 15
 _KEY_BUCKET_BYTES = 1 << 15  # A record's key seldom repeats once evicted, so its bucket is small.
@@ -138,7 +138,7 @@ def _cache(
     write: Callable[[int, memoryview], object],
     seed: int,
     bits: int,
-) -> "tuple[Cache | Combiner, Buckets]":
+) -> tuple[Cache | Combiner, Buckets]:
     """Make `count` partitions, and the sink that fills them."""
     if spec.query.selection.beside and not spec.query.profile:
         memory = min(memory, count * _KEY_BUCKET_BYTES)
@@ -153,7 +153,7 @@ def _cache(
     return Combiner(buckets, bits - 2, seed, states(spec.measures)), buckets
 
 
-def _table(spec: TaskSpec, seed: int, finishes: bool) -> "Table | Totals":
+def _table(spec: TaskSpec, seed: int, finishes: bool) -> Table | Totals:
     if not spec.measures:
         return Table(seed)
     from _fastwc.summary.totals import Totals
@@ -252,8 +252,8 @@ def totals(
 def _add_up(
     spec: TaskSpec,
     segments: Callable[[], Iterator[bytes]],
-    table: "Table | Totals",
-    new_table: Callable[[int], "Table | Totals"],
+    table: Table | Totals,
+    new_table: Callable[[int], Table | Totals],
     context: Context,
 ) -> Iterator[Rows]:
     """Add up one partition. If its tokens outgrow their memory, split it by another hash."""

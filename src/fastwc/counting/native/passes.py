@@ -4,11 +4,13 @@ Map tasks give the counter every token that the kernels can finish. Spans that t
 aside, in partitions of their own. Those are refined once each, and added with their counts.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from _fastwc.cut.sink import Sink
 from _fastwc.rows import pack
@@ -20,7 +22,7 @@ from fastwc.counting.plan import TokenPlan
 from fastwc.counting.ranked import Ranked
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime.task import Context
 
 _SPAN_BYTES = 1 << 17  # No more is refined at once, since each byte may become a token.

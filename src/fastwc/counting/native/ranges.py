@@ -4,10 +4,11 @@ One partition is a fair sample of all. Its rows give the *splitters* that divide
 ranges of about equal size. Reducers scatter their rows into those, and each is then sorted alone.
 """
 
+from __future__ import annotations
+
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import NamedTuple
 
 from _fastwc.formats.lines import Formatter
 from _fastwc.order.ranges import Ranges
@@ -17,7 +18,7 @@ from fastwc.counting.native import shuffle
 from fastwc.counting.native.partitions import TaskSpec, final_totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import TextFile
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Context
 from fastwc.tokens.text import Bytes

@@ -5,6 +5,8 @@ buckets are hash partitions or rank ranges. Each task of the next stage reads a 
 buckets, from every file. A cluster moves only whole files, so there each reader gets its own.
 """
 
+from __future__ import annotations
+
 import os
 from array import array
 from bisect import bisect_left
@@ -12,9 +14,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from fastwc.errors import JobError
+from fastwc.rows import NamedTuple
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Part, Task
 from fastwc.tokens.text import Bytes
@@ -45,7 +48,7 @@ class SegmentWriter:
         self._segments.append((bucket, self.size, len(packed)))
         self.size += self._file.write(packed)
 
-    def reader(self, buckets: range) -> "SegmentReader":
+    def reader(self, buckets: range) -> SegmentReader:
         """Read what has been written so far."""
         reader = SegmentReader(buckets)
         for bucket, offset, size in self._segments:
@@ -57,7 +60,7 @@ class SegmentWriter:
         self._file.seek(self.size)
         return packed
 
-    def replace_by(self, other: "SegmentWriter") -> None:
+    def replace_by(self, other: SegmentWriter) -> None:
         """Drop the segments, and copy those of another writer in their place."""
         from shutil import copyfileobj
 

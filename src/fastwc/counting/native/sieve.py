@@ -9,6 +9,8 @@ The commonest long n-grams are too rare to be in a sample. A *wide* sieve has so
 counters that theirs stand out, and the second pass counts only the tokens of the highest.
 """
 
+from __future__ import annotations
+
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
@@ -16,7 +18,6 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import accumulate, starmap, takewhile
 from operator import mul
-from typing import NamedTuple
 
 from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES, Sieve, SieveFilter
 from _fastwc.count.table import Table
@@ -31,7 +32,7 @@ from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
 from fastwc.inputs.read.sample import sample
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime.task import Context, Part
 from fastwc.tokens.text import encode
 

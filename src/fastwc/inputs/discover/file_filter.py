@@ -1,16 +1,17 @@
 """Which files of a folder or an archive are read: `--include`, `--exclude` and `--gitignore`."""
 
+from __future__ import annotations
+
 import os
 from collections import Counter
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fastwc.errors import some
 from fastwc.inputs.formats import suffixes_of
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from fastwc.inputs.discover.gitignore import Patterns
-else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Patterns = object
 
 IGNORE_FILE = ".gitignore"
 _ARCHIVE_SUFFIXES = suffixes_of("archive")

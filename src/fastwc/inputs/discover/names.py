@@ -1,12 +1,14 @@
 """Names to sources: folders, globs, URLs and archives are expanded."""
 
+from __future__ import annotations
+
 import errno
 import os
 import stat
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs.discover.bundles import Bundler
@@ -17,6 +19,7 @@ from fastwc.inputs.formats import HEAD_BYTES, TEXT, format_of
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source, is_device
+from fastwc.rows import NamedTuple
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Table | Iterable[Name | Table]"
@@ -39,7 +42,7 @@ class _Found(NamedTuple):
     picker: Picker
     head: bytes = b""  # its first bytes, if they have yet to tell its format
 
-    def identified(self) -> "_Found":
+    def identified(self) -> _Found:
         return _Found(identify(self.source, self.head, self.picker.choice), self.path, self.picker)
 
 

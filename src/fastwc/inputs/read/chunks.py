@@ -1,8 +1,10 @@
 """Sources to chunks: large files are divided, small ones share a chunk, streams are read here."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
@@ -13,15 +15,14 @@ from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
 from fastwc.inputs.storage.compression.inflation import PIECE
 from fastwc.inputs.storage.locations import open_file
+from fastwc.rows import NamedTuple
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.layouts import Layout
     from fastwc.inputs.storage.shared_memory import SharedBlocks, SharedMemory
-else:  # A NamedTuple would compile a quoted name, which slows the start.
-    Layout = SharedBlocks = SharedMemory = object
 
-GetMemory = Callable[[], SharedMemory | None]
+GetMemory = Callable[[], "SharedMemory | None"]
 
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds

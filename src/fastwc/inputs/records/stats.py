@@ -1,11 +1,14 @@
 """What the readers found out about records, added up over the parts of the input in their order."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from operator import add
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import InputError, some
 from fastwc.inputs.formats import Format
+from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (

@@ -1,9 +1,12 @@
 """What a pool worker tells its parent about a task. The last message is `Finished` or `Failed`."""
 
+from __future__ import annotations
+
 import pickle
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import FastwcError, JobError, is_explained, users_frames
+from fastwc.rows import NamedTuple
 
 
 class Heartbeat(NamedTuple):

@@ -5,6 +5,8 @@ and no shared queue for one death to corrupt. One pipe, the *lifeline*, carries 
 ends when the parent's end of it closes.
 """
 
+from __future__ import annotations
+
 import atexit
 import fcntl
 import os
@@ -13,9 +15,10 @@ import sys
 import threading
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING
 
 from fastwc.errors import JobError
+from fastwc.rows import NamedTuple
 from fastwc.runtime.pool import forking
 from fastwc.runtime.pool.worker import serve
 
@@ -117,7 +120,7 @@ class Worker:
         self.process.returncode = 0
 
 
-def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> "Popen[bytes] | forking.Fork":
+def _launch(pipes: tuple[int, int, int], inheritance: Inheritance) -> Popen[bytes] | forking.Fork:
     """Start a worker in its own process group, so that Ctrl-C reaches only the parent."""
     environment = _ONE_THREAD | inheritance.environment
     if forking.is_safe():

@@ -1,11 +1,14 @@
 """`--where`: conditions as the user wrote them. `comparison` has what they mean."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import UsageError
+from fastwc.rows import NamedTuple
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.selectors import Selector
 
@@ -26,7 +29,7 @@ class Condition(NamedTuple):
     texts: tuple[str, ...]  # the operands that are compared as text, or the pattern
     values: tuple[str, ...] = ()  # those that are compared as numbers or times
 
-    def negated(self) -> "Condition":
+    def negated(self) -> Condition:
         """Return the condition that just the other records pass. Its operator may be `!<`."""
         operator = self.operator
         return self._replace(operator=operator[1:] if operator[0] == "!" else f"!{operator}")

@@ -1,13 +1,16 @@
 """How one stream is inflated: into which memory, and with how many threads."""
 
+from __future__ import annotations
+
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.formats import FORMATS
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -104,7 +107,7 @@ def take(pieces: Pieces, size: int) -> list[bytes]:
     return taken
 
 
-def _begun(content: Pieces, ahead: int, pool: "Executor") -> Pieces:
+def _begun(content: Pieces, ahead: int, pool: Executor) -> Pieces:
     """Only the pool's threads inflate, since Python waits for those before it exits."""
     future = pool.submit(take, content, ahead)
 

@@ -33,6 +33,18 @@ def as_list(given: Any) -> list[Any]:
     return [] if given is None else [given]
 
 
+def is_table(given: Any) -> bool:
+    """Ask the type, since a table may give a column for any attribute, or compute its own."""
+    return any(hasattr(type(given), name) for name in ("columns", "column_names", "read_all"))
+
+
+def refuse_tables(**lists: object) -> None:
+    """A pandas table would pass for a list of tokens, and give the names of its columns."""
+    for name, given in lists.items():
+        if is_table(given):
+            raise UsageError(f"{name} takes tokens, not a {type(given).__name__}; give one column")
+
+
 def check_switches(**switches: object) -> None:
     for name, switch in switches.items():
         if switch not in (None, False, True):

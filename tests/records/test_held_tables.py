@@ -121,3 +121,35 @@ def test_what_cannot_be_read_is_refused_in_one_line(tmp_path):
         fastwc.count(pl.from_arrow(TABLE).lazy())
     with pytest.raises(UsageError, match="checkpoint= needs files"):
         fastwc.count(TABLE, checkpoint=tmp_path)
+
+
+def test_columns_that_arrow_has_no_type_for_are_text():
+    odd = pl.DataFrame([pl.Series("n", [2**100], pl.Int128), pl.Series("o", [1j], pl.Object)])
+    assert list(fastwc.count(odd, field="n,o")) == [(str(2**100), "1j", 1)]
+    assert fastwc.count(pd.DataFrame({"age": pd.cut([1, 2], [0, 5])}), field="age") == {"(0, 5]": 2}
+
+
+def test_an_index_of_times_needs_no_name():
+    frame = pd.DataFrame({"n": [1, 2]}, index=pd.to_datetime(["2026-01-01 01:00"] * 2))
+    assert list(fastwc.count(frame, per="1d")) == [("2026-01-01T00:00:00+00:00", 2)]
+
+
+def test_a_table_that_would_be_misread_is_refused():
+    frame = pd.DataFrame({"text": ["text elm"]})
+    for option in ("only", "stop_words", "vocabulary"):
+        with pytest.raises(UsageError, match=f"{option} takes tokens, not a DataFrame"):
+            fastwc.matrix(frame, **{option: frame})
+    with pytest.raises(UsageError, match="the Dataset: has a transform"):
+        fastwc.count(datasets.Dataset(TABLE).with_transform(dict))
+    with pytest.raises(InputError, match="the DataFrame: 2 columns are called 'text'"):
+        fastwc.count(pd.concat([frame, frame], axis=1))
+    with pytest.raises(InputError, match=r"^the DataFrame: is a table with no columns$"):
+        fastwc.count(pd.DataFrame())
+
+
+def test_the_columns_of_a_table_plot_how_filled_they_are():
+    from matplotlib.figure import Figure
+
+    ax = fastwc.columns(TABLE, field="text,price").plot(Figure().subplots())
+    assert [bar.get_width() for bar in ax.patches] == [12, 20]
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["text · text", "price · number"]

@@ -52,7 +52,7 @@ def bpe(inputs: Inputs, vocab_size: int, **options: Unpack[BpeOptions]) -> Vocab
 def parse_options(vocab_size: int, options: Mapping[str, Any]) -> Request:
     check_names(options, BpeOptions.__annotations__)
     if (tokens := options.get("tokens") or "gpt2") not in PRETOKENS:
-        raise UsageError(f"bpe needs `--tokens gpt2`, `cl100k` or `o200k`, not {tokens!r}")
+        raise UsageError(f"bpe needs `--tokens gpt2`, cl100k or o200k, not {tokens!r}")
     request = parse({**options, "tokens": tokens})
     least = _BYTES + len(special := request.query.rule.special)
     if whole_number("vocab_size", vocab_size, 0) < least:
@@ -68,10 +68,16 @@ def train(sources: SortedSources, vocab_size: int, options: Mapping[str, Any]) -
         if its.cut not in PRETOKENS or its != Rule(its.cut, special=its.special):
             raise UsageError(
                 f"{file.source.name}: holds other counts than plain pre-tokens; count the text "
-                "with `--tokens gpt2`, `cl100k` or `o200k` and no other step, or give bpe the text"
+                "with `--tokens gpt2`, cl100k or o200k and no other step, or give bpe the text"
             )
         given = {name: value for name, value in options.items() if value is not None}
         options = {"tokens": its.cut, "special": its.special} | given
+        if options["tokens"] != its.cut or set(specials(options["special"])) != set(its.special):
+            texts = "".join(f" `--special` {text!r}" for text in its.special)
+            raise UsageError(
+                f"{file.source.name}: was counted with `--tokens {its.cut}`"
+                f"{texts or ' and no `--special`'}; to train with others, count the text with them"
+            )
     request, special = parse_options(vocab_size, options), specials(options.get("special"))
     ranked = evaluation.count(sources, request)._ranked
     wanted = int(vocab_size) - _BYTES - len(special)

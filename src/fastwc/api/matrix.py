@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from fastwc.api import evaluation
 from fastwc.api.docstrings import FOR_FILES, with_options
-from fastwc.checks import whole_number
+from fastwc.checks import refuse_tables, whole_number
 from fastwc.counting.corpus import Corpus, Files, Texts
 from fastwc.errors import UsageError, require
 from fastwc.inputs.discover.names import Inputs
@@ -79,6 +79,7 @@ def columns_of(vocabulary: Any) -> dict[str, int] | None:
     """Return the tokens in the order of their columns, each with its number."""
     if vocabulary is None:
         return None
+    refuse_tables(vocabulary=vocabulary)
     if isinstance(vocabulary, Mapping) and not isinstance(vocabulary, Counts):
         if set(vocabulary.values()) != set(range(len(vocabulary))):
             raise UsageError("vocabulary must map its tokens to the columns from 0, each once")

@@ -90,7 +90,8 @@ class Source(NamedTuple):
 
     @property
     def row(self) -> Format:
-        return FORMATS[self.format]
+        row = FORMATS[self.format]
+        return row._replace(title="a table") if self.held else row
 
     @property
     def kind(self) -> Kind:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from fastwc.checks import check_names, whole_number
+from fastwc.checks import check_names, refuse_tables, whole_number
 from fastwc.counting.backend import choose_kernel
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
@@ -51,6 +51,7 @@ class Request(NamedTuple):
 
 def parse(options: Mapping[str, Any], may_summarise: bool = False) -> Request:
     check_names(options, ["k", *(SummaryOptions if may_summarise else Options).__annotations__])
+    refuse_tables(only=options.get("only"), stop_words=options.get("stop_words"))
     k, min_count = options.get("k"), options.get("min_count")
     steps = _among(options, RuleOptions)
     selection = make_selection(**_among(options, SelectOptions))

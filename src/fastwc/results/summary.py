@@ -79,12 +79,15 @@ class Summary(Sequence[Row], Result):
 
         if any(column.style == "time" for column in self._layout.columns):
             return series.plot(self._table(), ax)
-        shown, ranking = grid.of(Table(self._layout, self._ranked)), self._layout.ranking
-        bar = self.columns.index(ranking)
+        layout = self._layout
+        if not layout.ranking:  # The rows of `columns` are not ranked.
+            layout = layout._replace(ranking="filled")
+        shown, bar = grid.of(Table(layout, self._ranked)), self.columns.index(layout.ranking)
+        keys = [number for number in shown.texts if number < bar]
         bars = [
             plots.Bar(
                 " · ".join(
-                    "null" if cells[n] is None else grid.visible(str(cells[n])) for n in shown.texts
+                    "null" if cells[n] is None else grid.visible(str(cells[n])) for n in keys
                 ),
                 amount,
                 cells[bar] or "null",

@@ -10,6 +10,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, Protocol, TypeAlias
 
+from fastwc.checks import is_table
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs.discover.bundles import Bundler
 from fastwc.inputs.discover.duplicates import once_each
@@ -96,7 +97,7 @@ def as_file(source: Source) -> Source:
 
 def names_in(inputs: Any) -> Iterator[str | Source]:
     """Yield each path, and a source for each table in memory."""
-    single = isinstance(inputs, str | bytes | os.PathLike | Source) or _is_table(inputs)
+    single = isinstance(inputs, str | bytes | os.PathLike | Source) or is_table(inputs)
     if hasattr(inputs, "read") and not single:
         raise UsageError("inputs are paths, not open files; for lines of text use count_texts")
     single = single or not isinstance(inputs, Iterable)
@@ -105,18 +106,14 @@ def names_in(inputs: Any) -> Iterator[str | Source]:
             yield os.fsdecode(each)
         elif isinstance(each, Source):
             yield each
-        elif _is_table(each):
+        elif is_table(each):
             from fastwc.inputs.records.arrow.held import source_of
 
             kind = type(each).__name__
             yield source_of(each, f"the {kind}" if single else f"{kind} {number}")
         else:
-            raise UsageError(f"an input must be a path or a table, not {type(each).__name__}")
-
-
-def _is_table(given: Any) -> bool:
-    """Ask the type, since a table may give a column for any attribute, or compute its own."""
-    return any(hasattr(type(given), name) for name in ("columns", "column_names", "read_all"))
+            cure = "" if single else "; for a column of texts use count_texts"
+            raise UsageError(f"an input must be a path or a table, not {type(each).__name__}{cure}")
 
 
 def _expand(

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
+from fastwc.checks import is_table
 from fastwc.errors import UsageError
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.records.values.types import text_bytes
@@ -53,8 +54,8 @@ def _separate(texts: Iterator[Any]) -> Iterator[list[bytes]]:
 def _checked(texts: Any) -> Any:
     if isinstance(texts, str | bytes):
         texts = [texts]
-    is_table = hasattr(texts, "columns") or getattr(texts, "ndim", 1) > 1
-    if is_table or isinstance(texts, Mapping) or not isinstance(texts, Iterable):
+    is_wide = is_table(texts) or getattr(texts, "ndim", 1) > 1
+    if is_wide or isinstance(texts, Mapping) or not isinstance(texts, Iterable):
         raise UsageError(f"texts must be one column or iterable of str, not {type(texts).__name__}")
     return texts
 

@@ -184,6 +184,8 @@ class RecordStats:
 def no_text(name: str, row: Format | None, columns: Sequence[str]) -> InputError:
     """Refuse to count the words of records that do not say where those are."""
     title, is_text = row.title if row else "records", not row or row.kind == "text"
+    if not columns and not is_text:
+        return InputError(f"{name}: is {title} with no columns")
     if not columns:
         return InputError(
             f'{name}: is {title} with no columns; write each text as {{"text": ...}} or on a '

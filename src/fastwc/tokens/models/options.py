@@ -14,7 +14,7 @@ def members(steps: dict[str, Any], tokenizer: Any, special: Any, within: Any) ->
     """Check the steps of a rule. Return the members that its tokenizer or special tokens set."""
     cut, has_ngrams = steps["cut"], steps["ngram"] > 1
     if special is not None and cut not in PATTERNS:
-        raise UsageError("`--special` needs `--tokens gpt2`, `cl100k` or `o200k`")
+        raise UsageError("`--special` needs `--tokens gpt2`, cl100k or o200k")
     if cut == "tokenizer":
         option, cause = "`--tokenizer`", "its file says how text is changed"
         refused = {name: steps[name] for name in ("lower", "fold", "replace", "mask")}

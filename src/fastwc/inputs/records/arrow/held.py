@@ -94,6 +94,8 @@ def source_of(table: Any, name: str) -> Source:
     if hasattr(table, "with_format") and hasattr(table, "num_rows"):  # Hugging Face
         if isinstance(table, dict):
             raise UsageError(f"{name}: has the splits {', '.join(table)}; give one, or a list")
+        if table.format["type"] == "custom":
+            raise UsageError(f"{name}: has a transform, which fastwc cannot run; apply it with map")
         rows: Slicer = partial(_slice_of_dataset, table.with_format("arrow"))
         length = len(table)
         size = table.data.nbytes * length // max(table.data.num_rows, 1)
@@ -101,7 +103,8 @@ def source_of(table: Any, name: str) -> Source:
         try:
             whole = as_arrow(table, spells_objects=True)
         except _UNCONVERTED as error:
-            raise UsageError(f"{name}: {'; '.join(map(str, error.args))}") from error
+            causes = [error] if isinstance(error, UnicodeError) else error.args
+            raise UsageError(f"{name}: {'; '.join(map(str, causes))}") from error
         rows, length, size = _Share(whole, 0), whole.num_rows, whole.nbytes
     size = max(size, length, 1)
     held = HeldTable(rows, length, size, rows(0, 0).schema.remove_metadata())
@@ -114,15 +117,19 @@ def _slice_of_dataset(dataset: Any, first: int, count: int) -> Any:
 
 
 def as_arrow(table: Any, spells_objects: bool = False) -> Any:
-    """If it `spells_objects`, a pandas column that has no one type becomes text."""
+    """If it `spells_objects`, a column that Arrow has no type for becomes text."""
     if hasattr(table, "iloc"):  # pandas
         if named := [name for name in table.index.names if name not in (None, *table.columns)]:
             table = table.reset_index(named)
         if not spells_objects:
             return pa.Table.from_pandas(table, preserve_index=False, nthreads=1)
+        if table.index.dtype.kind == "M" and table.index.name is None and "index" not in table:
+            table = table.reset_index()
         columns = [_from_pandas(column) for _, column in table.items()]
         return pa.Table.from_arrays(columns, [*map(str, table.columns)])
     if hasattr(table, "get_columns"):  # Polars
+        if spells_objects:
+            table = table.with_columns(map(_from_polars, table.get_columns()))
         if any(dtype.is_object() for dtype in table.dtypes):
             raise pa.ArrowTypeError("a column holds Python objects")
         return table.to_arrow()
@@ -131,7 +138,16 @@ def as_arrow(table: Any, spells_objects: bool = False) -> Any:
     return pa.RecordBatchReader.from_stream(table).read_all()
 
 
+def _from_polars(column: Any) -> Any:
+    if column.dtype.is_object():
+        texts = [None if value is None else str(value) for value in column]
+        return type(column)(column.name, texts, dtype=str)
+    return column.cast(str) if str(column.dtype).endswith("Int128") else column
+
+
 def _from_pandas(column: Any) -> Any:
+    if column.dtype == "category" and hasattr(column.cat.categories, "left"):  # of `pandas.cut`
+        column = column.cat.rename_categories(str)
     try:
         return pa.array(column, from_pandas=True)
     except _UNCONVERTED:

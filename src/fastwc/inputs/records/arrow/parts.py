@@ -333,7 +333,10 @@ class TablePart:
     def _opened(self) -> Iterator[tables.TableFile]:
         source = self._part.source
         if source.held:
-            yield source.held
+            try:
+                yield source.held
+            except pa.ArrowException as error:
+                raise InputError(f"{source.name}: {error}") from error
             return
         with open_file(source) as file:
             file.check()

@@ -11,7 +11,7 @@ from report import Row
 
 _PANELS = {
     "top-prose": "The top ten: 430 MB of prose",
-    "words-prose": "The top ten words, in lower case: the same",
+    "words-prose": "The top 100 words, in lower case: the same",
     "count-dict": "The whole vocabulary: a dictionary of 400 MB",
     "count-source": "The whole vocabulary: 1.3 GB of source code",
 }
@@ -62,7 +62,7 @@ def _bars(rows: list[Row]) -> Iterator[str]:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("results", type=Path, help="saved by `run.py --save`")
+    parser.add_argument("results", type=Path, help="saved by `databases.py --save`")
     default = Path(__file__).parent.parent / "docs" / "benchmark.svg"
     parser.add_argument("-o", type=Path, default=default, metavar="SVG", help="%(default)s")
     args = parser.parse_args()

@@ -5,7 +5,6 @@ The rest are derived from them, or generated from a fixed seed. What exists is k
 """
 
 import argparse
-import csv
 import gzip
 import json
 import os
@@ -21,13 +20,14 @@ from functools import partial
 from itertools import accumulate, pairwise
 from pathlib import Path
 
+import logs
+
 DEFAULT_FOLDER = Path.home() / ".cache" / "fastwc-corpora"
 TEXTS = ("small", "prose", "dict", "multi", "source")
 DISTINCT_WIDTH = 8
 URL_PREFIX = b"https://www.example.org/catalogue/items/"
 
 _SMALL_FILES = 20_000
-_LOG_BYTES = 10**9
 
 
 def build(folder: Path, name: str) -> Path:
@@ -128,37 +128,6 @@ def _parquet(out: Path, need: Need) -> None:
     pyarrow.parquet.write_table(table, out, row_group_size=122_880)  # as DuckDB writes them
 
 
-def _access_log(out: Path, need: Need) -> None:
-    """The combined log format, with 200,000 clients and 50,000 pages that follow Zipf's law."""
-    rng = random.Random(0)
-
-    def zipf(values: list[str]) -> Iterator[str]:
-        weights = list(accumulate(1 / rank for rank in range(1, len(values) + 1)))
-        while True:
-            yield from rng.choices(values, cum_weights=weights, k=10_000)
-
-    clients = [".".join(map(str, rng.randbytes(4))) for _ in range(200_000)]
-    sections = ["articles", "api/v2/items", "static/images", "search/results"]
-    requests = [
-        f'"GET /{rng.choice(sections)}/{rng.getrandbits(32):x} HTTP/1.1" '
-        f"{rng.choice([200] * 8 + [304, 404])} {rng.randrange(100_000)}"
-        for _ in range(50_000)
-    ]
-    agents = [
-        f'"https://example.com/" "Mozilla/5.0 (X11; Linux x86_64; rv:{n}.0) Firefox/{n}.0"'
-        for n in range(130, 100, -1)
-    ]
-    hits = zip(zipf(clients), zipf(requests), zipf(agents), strict=False)
-    with open(out, "w", encoding="ascii") as file:
-        size = 0
-        for client, request, agent in hits:
-            minute, second = divmod(size * 86_400 // _LOG_BYTES, 60)
-            when = f"01/Mar/2024:{minute // 60:02}:{minute % 60:02}:{second:02} +0000"
-            size += file.write(f"{client} - - [{when}] {request} {agent}\n")
-            if size >= _LOG_BYTES:
-                break
-
-
 def _readings(out: Path, need: Need) -> None:
     """Rows so short that a condition is much of the work. Each spells one instant three ways."""
     rng, start = random.Random(0), 1_735_689_600  # of 2025
@@ -191,34 +160,36 @@ def _flow_events(count: int, out: Path, need: Need) -> None:
             )
 
 
-def _events_as_csv(out: Path, need: Need) -> None:
-    """The same records as a table. Its paths are 50,000 pages that follow Zipf's law."""
-    rng = random.Random(0)
-    pages = [f"/articles/{rng.getrandbits(32):x}" for _ in range(50_000)]
-    weights = list(accumulate(1 / rank for rank in range(1, len(pages) + 1)))
-    with open(need("events.jsonl"), "rb") as records, open(out, "w", newline="") as file:
-        table = csv.writer(file, lineterminator="\n")
-        table.writerow(["time", "level", "client", "path", "status", "bytes", "ms", "msg"])
-        for when, level, client, request, *rest in map(dict.values, map(json.loads, records)):
-            [page] = rng.choices(pages, cum_weights=weights)
-            table.writerow([when, level, client, page, request["status"], *rest])
-
-
-def _auth_log(out: Path, need: Need) -> None:
-    """Six million lines of sshd, in a few shapes that differ in users, addresses and ports."""
-    rng = random.Random(0)
-    users = ["".join(rng.choices("abcdefgh", k=6)) for _ in range(5000)]
-    shapes = [
-        "Failed password for invalid user {} from {} port {} ssh2",
-        "Accepted publickey for {} from {} port {} ssh2",
-        "Connection closed by {1} port {2} [preauth]",
-    ]
+def _corpus(out: Path, need: Need) -> None:
+    """The dictionary as records of about 3 KB, each with an id and a URL."""
+    rng, paragraphs = random.Random(0), need("dict.txt").read_text("utf-8").split("\n\n")
     with open(out, "w", encoding="ascii") as file:
-        for n in range(6_000_000):
-            when = time.strftime("Mar 14 %H:%M:%S", time.gmtime(n * 86_400 // 6_000_000))
-            user, address = rng.choice(users), ".".join(map(str, rng.randbytes(4)))
-            message = rng.choice(shapes).format(user, address, rng.randrange(1024, 65536))
-            file.write(f"{when} gate sshd[{rng.randrange(1000, 60000)}]: {message}\n")
+        for number, start in enumerate(range(0, len(paragraphs), 20)):
+            site, page = int(rng.paretovariate(0.5)), rng.randrange(9)
+            url = f"https://site{site}.example/entries/{start}?page={page}"
+            text = "\n\n".join(paragraphs[start : start + 20])
+            file.write(json.dumps({"id": number, "url": url, "text": text}) + "\n")
+
+
+def _corpus_as_parquet(out: Path, need: Need) -> None:
+    import pyarrow.json
+    import pyarrow.parquet
+
+    table = pyarrow.json.read_json(need("corpus.jsonl"))
+    pyarrow.parquet.write_table(table, out, row_group_size=1000, compression="zstd")
+
+
+def _events_as_parquet(out: Path, need: Need) -> None:
+    import pyarrow.csv
+    import pyarrow.parquet
+
+    table = pyarrow.concat_tables([pyarrow.csv.read_csv(need("events.csv"))] * 5)
+    pyarrow.parquet.write_table(table, out, row_group_size=120_000)
+
+
+def _packed(name: str, command: str, out: Path, need: Need) -> None:
+    """Run a command of the shell, in which $1 is another corpus and $2 is the output."""
+    subprocess.run(["bash", "-eo", "pipefail", "-c", command, "bash", need(name), out], check=True)
 
 
 def _flow_pages(out: Path, need: Need) -> None:
@@ -308,11 +279,26 @@ RECIPES: dict[str, Callable[[Path, Need], None]] = {
     "docs.jsonl": _documents,
     "docs-10.jsonl": partial(_tenfold, "docs.jsonl"),
     "13-grams.txt": _thirteen_grams,
-    "access.log": _access_log,
+    "web.log": lambda out, need: logs.web(out),
+    "auth.log": lambda out, need: logs.auth(out),
+    "events.jsonl": lambda out, need: logs.events_as_json(out),
+    "events.csv": lambda out, need: logs.events_as_csv(out),
+    "events.logfmt": lambda out, need: logs.events_as_logfmt(out),
+    "events.parquet": _events_as_parquet,
+    "ids.txt": lambda out, need: logs.ids(out),
+    "stations.csv": logs.stations,
+    "corpus.jsonl": _corpus,
+    "corpus.parquet": _corpus_as_parquet,
+    "corpus.jsonl.zst": partial(_packed, "corpus.jsonl", 'zstd -qc "$1" >"$2"'),
+    "shards": partial(
+        _packed,
+        "corpus.jsonl",
+        '''mkdir "$2"; split -dn l/8 --filter 'gzip >"$FILE.jsonl.gz"' "$1" "$2/part-"''',
+    ),
+    "web.log.gz": partial(_packed, "web.log", 'gzip <"$1" >"$2"'),
+    "dump.txt.bz2": partial(_packed, "dict.txt", 'head -c 120000000 "$1" | bzip2 >"$2"'),
+    "dump.txt.xz": partial(_packed, "dict.txt", 'head -c 120000000 "$1" | xz -2 -T2 >"$2"'),
     "readings.csv": _readings,
-    "events.jsonl": partial(_flow_events, 6_000_000),
-    "events.csv": _events_as_csv,
-    "auth.log": _auth_log,
     "flow-events.jsonl": partial(_flow_events, 3_000_000),
     "flow-events-tenth.jsonl": partial(_flow_events, 300_000),
     "flow-pages.jsonl": _flow_pages,

@@ -199,7 +199,7 @@ def words(text: str, times: float, place: Place) -> Iterator[Entry]:
 
 
 def field(place: Place) -> Iterator[Entry]:
-    path = place.corpus("access.log")
+    path = place.corpus("web.log")
     yield from _with_cap(path, None, "--field", "1")
     yield _peer("ClickHouse", peers.clickhouse(path, "first-field"), path, None, at_least(2))
     yield _peer("awk", peers.awk_first_field(path), path, None, once=True)
@@ -320,15 +320,15 @@ SUITES: dict[str, dict[str, Job]] = {
         "ngram": ngram,
     },
     "regex": {
-        "grep": _grep("access.log", '" (304|404) ', "--field", "1"),
+        "grep": _grep("web.log", '" (304|404) ', "--field", "1"),
         "grep-any-case": _grep("prose.txt", "(?i)wisdom|folly"),
         "grep-phrases": _grep("prose.txt", _PHRASES),
-        "addresses": _pattern("access.log", r"\d+\.\d+\.\d+\.\d+"),
-        "group": _pattern("access.log", r"GET (\S+) HTTP", 1),
+        "addresses": _pattern("web.log", r"\d+\.\d+\.\d+\.\d+"),
+        "group": _pattern("web.log", r"GET (\S+) HTTP", 1),
         "word-pattern": _pattern("prose.txt", r"\w\w+"),
         "shapes": partial(
             regex,
-            "access.log",
+            "web.log",
             ["--field", "6-", "--replace", r"\d+", "N"],
             ["-r", "N", "-e", r"\d+"],
         ),

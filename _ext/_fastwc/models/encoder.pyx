@@ -1,8 +1,9 @@
 """Hands each distinct span to a tokenizer, and then drops stop words and short tokens."""
 
 cimport cython
+from cpython.pycapsule cimport PyCapsule_GetPointer
 from cpython.unicode cimport PyUnicode_DecodeUTF8
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memchr, memset
 
 from _fastwc.buffers cimport Buffer, append, room
@@ -13,6 +14,16 @@ from _fastwc.rows cimport Row, RowsView, RowWriter, row_at, write_row
 cdef enum:
     FEW = 1024  # Nearly all spans have a count below this.
     JOINED_BYTES = 8192
+
+
+cdef struct Tensor:  # This is `DLTensor` of dlpack.h, with which a capsule's content starts.
+    char *data
+    int32_t device_type, device_id, ndim
+    uint8_t type_code, bits
+    uint16_t lanes
+    int64_t *shape
+    int64_t *strides
+    uint64_t byte_offset
 
 
 @cython.final
@@ -56,7 +67,7 @@ cdef class Encoder(Refiner):
         cdef size_t i
         cdef bytes token
         for i in range(count):
-            for number in self._ids(spans[i].token, spans[i].size):
+            for number in self._encoded(spans[i].token, spans[i].size).ids:
                 token = self._spell(number).encode()
                 self._add_token(token, len(token), out)
             append_size(out, END)
@@ -67,14 +78,22 @@ cdef class Encoder(Refiner):
             return False
         return memchr(<char *>self._first_bytes, span.token[0], len(self._first_bytes)) != NULL
 
-    cdef list _ids(self, const uint8_t *text, size_t size):
-        return self._encode(PyUnicode_DecodeUTF8(<const char *>text, size, "replace")).ids
+    cdef object _encoded(self, const uint8_t *text, size_t size):
+        return self._encode(PyUnicode_DecodeUTF8(<const char *>text, size, "replace"))
 
     cdef int _tally(self, const uint8_t *text, size_t size, int64_t count) except -1:
-        cdef size_t number, more
+        """The ids are read through DLPack, since a list would need an object for each."""
+        cdef size_t i, number, more
         if not size:
             return 0
-        for number in self._ids(text, size):
+        capsule = self._encoded(text, size).ids_dlpack.__dlpack__()  # It owns the ids.
+        cdef const Tensor *tensor = <const Tensor *>PyCapsule_GetPointer(capsule, "dltensor")
+        if tensor.ndim != 1 or tensor.bits != 64:
+            raise TypeError("tokenizers gave ids that are no array of int64")
+        cdef const int64_t *ids = <const int64_t *>(tensor.data + tensor.byte_offset)
+        cdef int64_t stride = tensor.strides[0] if tensor.strides else 1
+        for i in range(<size_t>tensor.shape[0]):
+            number = ids[i * stride]
             if 8 * number >= self._totals.size:
                 more = 8 * (number + 1) - self._totals.size
                 memset(room(self._totals, more), 0, more)

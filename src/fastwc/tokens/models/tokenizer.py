@@ -37,7 +37,7 @@ _LOCAL_NORMALIZERS |= {"NFKC", "NFKD", "Precompiled"}
 
 
 class Encoding(NamedTuple):
-    encode: Callable[[str], Any]  # Its result has `ids`.
+    encode: Callable[[str], Any]  # Its result has `ids` and `ids_dlpack`.
     spell: Callable[[int], str]
 
 

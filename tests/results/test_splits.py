@@ -76,3 +76,19 @@ def test_a_test_that_divides_nothing_is_told(write):
 def test_what_cannot_be_compared_is_refused(run, write, tmp_path, arguments, message):
     fastwc.count(write("elm 1", "trees.txt")).save(tmp_path / "trees.arrow")
     assert message in run("compare", *arguments).failure(2)
+
+
+@pytest.mark.parametrize("options", [[], ["--time", "1-2"], ["--since", "2026-12-01"]])
+def test_plain_lines_are_split_at_their_time(run, options):
+    log = "2026-12-01 02:16 elm\n  in oak ash\n2026-12-01 02:17 oak\n2026-12-01 02:18 elm\n"
+    split = ["--split", "time >= 2026-12-01 02:17", "--field", "3", *options]
+    status, rows, told = run("compare", *split, stdin=log)
+    assert (
+        status == 0 and rows.startswith(b"oak\t1\t0\t") and "1 of 4 records, with no time" in told
+    )
+
+
+def test_a_value_that_the_test_cannot_read_names_split(run, write):
+    path = write("tree,age\nelm,5\noak,old\n", "trees.csv")
+    message = run("compare", path, "--split", "age > 1", "--field", "tree").failure(1)
+    assert "--split 'age': 'old' is not a number; quotes" in message

@@ -11,11 +11,12 @@ from fastwc.api.docstrings import with_options
 from fastwc.api.evaluation import SortedSources
 from fastwc.checks import check_names, whole_number
 from fastwc.counting import defaults, diagnosis, pipeline
+from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files
 from fastwc.counting.measures import layout
-from fastwc.counting.query import PriorCounts, RunningCount
+from fastwc.counting.query import PriorCounts, Query, RunningCount
 from fastwc.counting.ranked import Ranked
-from fastwc.errors import UsageError, warn
+from fastwc.errors import InputError, UsageError, warn
 from fastwc.inputs.discover.names import Inputs
 from fastwc.inputs.records.where import conditions
 from fastwc.inputs.records.where.conditions import Condition
@@ -110,6 +111,7 @@ class _Sides:
         if len(tests) > 1 and self.query.rule.document == "file":
             raise UsageError("with `--document file`, `--split` takes only one condition")
         with evaluation.readable_again(texts, self._settings, "`--split`") as texts:
+            tests = self._with_time_of_lines(tests, texts)
             a = self._of_text(texts, "a", tests)
             others = ([*tests[:n], test.negated()] for n, test in enumerate(tests))
             b = [self._of_text(texts, f"b{n}", some, False) for n, some in enumerate(others)]
@@ -119,6 +121,24 @@ class _Sides:
             return [a, *b]
         totals = combine([("the others", part._provenance) for part in b])
         return [a, Counts(self._added([part._ranked for part in b]), totals)]
+
+    def _with_time_of_lines(self, tests: list[Condition], texts: list[Source]) -> list[Condition]:
+        """Plain lines have no names, so `time` is the one that `--since` would take."""
+        if all(test.selector.text != "time" for test in tests) or _has_columns(texts, self.query):
+            return tests
+        from fastwc.inputs.records.time.periods import Period
+
+        selection = self.query.selection
+        self.query = self.query._replace(
+            selection=selection._replace(period=selection.period or Period())
+        )
+        time = defaults.settled(self.query, self._settings, Files(texts)).selection.period.column
+        return [
+            test._replace(selector=time._replace(steps=time.steps + test.selector.steps))
+            if test.selector.text == "time"
+            else test
+            for test in tests
+        ]
 
     def _take_rule(self, saved: Provenance) -> None:
         """Text takes the rule of saved counts on either side."""
@@ -157,6 +177,18 @@ class _Sides:
     def _settings_of(self, name: str) -> Settings:
         checkpoint = self._settings.checkpoint
         return self._settings._replace(checkpoint=checkpoint and f"{checkpoint}/{name}")
+
+
+def _has_columns(texts: list[Source], query: Query) -> bool:
+    from fastwc.counting.profile.columns import columns_of
+
+    spec = read_spec(query)
+    try:
+        return bool(
+            columns_of(texts, spec._replace(selection=spec.selection._replace(period=None)))
+        )
+    except InputError:
+        return False
 
 
 def _counts_in(ranked: Ranked) -> Iterator[memoryview]:

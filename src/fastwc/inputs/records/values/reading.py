@@ -93,12 +93,9 @@ class Reading(NamedTuple):
             cause = f"is not a number in {own.before}{own.after}, as the column's others are"
         else:
             cause = f"is not a {'duration' if isinstance(own, Durations) else kind}"
-        as_text = (
-            ""
-            if self.is_summed or "where" not in self.option
-            else "; quotes around VALUE compare it as text"
-        )
-        return f"{value} {cause}{as_text}"
+        if self.option in ("`--where`", "`--split`") and not self.is_summed:
+            cause += "; quotes around VALUE compare it as text"
+        return f"{value} {cause}"
 
 
 def shown(text: bytes) -> str:

@@ -229,6 +229,6 @@ def _comparison(
         except UsageError as error:
             if reading.share == 1 or not reading.is_tolerant:
                 raise UsageError(
-                    f"{name}: `--where` {condition.selector.text!r}: {error.args[0]}"
+                    f"{name}: {reading.option} {condition.selector.text!r}: {error.args[0]}"
                 ) from None
     return comparison._replace(numbers=tuple(numbers), reading=reading)

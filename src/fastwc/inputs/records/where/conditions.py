@@ -106,7 +106,8 @@ def _condition(text: str, masked: str, time_format: str, option: str) -> Conditi
         else:
             bare.append(operand)
     if operator.endswith("~"):
-        return Condition(selector, operator, (patterns.check("where", [*texts, *bare][0]),))
+        name = option.strip("`-")
+        return Condition(selector, operator, (patterns.check(name, [*texts, *bare][0]),))
     is_equality = operator in ("=", "!=")
     if not bare or (is_equality and not re.search(r"\d", "".join(bare))):
         return Condition(selector, operator, (*texts, *bare)[: None if is_equality else 1])
@@ -116,6 +117,7 @@ def _condition(text: str, masked: str, time_format: str, option: str) -> Conditi
         reading, as_text, values = operands.classify(bare, is_equality, time_format, bool(texts))
     except UsageError as error:
         raise UsageError(f"{option} {text!r}: {error.args[0]}") from None
+    reading = reading and reading._replace(option=option)
     return Condition(selector.then(reading), operator, (*texts, *as_text), tuple(values))
 
 

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from routes import both_paths, on_routes
 
 import fastwc
-from fastwc.errors import UsageError
+from fastwc.errors import InputError, UsageError
 
 LOG = "2025-03-01 10:01 elm 1\n2025-03-01 10:04:59 oak 2\n2025-03-01 10:15 elm 4\n"
 
@@ -120,3 +120,12 @@ def test_a_plot_has_a_line_for_each_group(write):
 def test_a_span_that_cannot_be_given_is_refused(write, span, message):
     with pytest.raises(UsageError, match=message):
         fastwc.count(write(LOG + "2025-04-01 10:00 ash\n"), per=span)
+
+
+def test_a_log_beside_a_table_is_counted_or_refused(write):
+    table = write("time,tree\n2025-03-01T10:01Z,elm\n", "trees.csv")
+    log = write('::1 - - [01/Mar/2025:10:02:00 +0000] "GET / HTTP/1.1" 200 5\n', "access.log")
+    for inputs in ([table, log], [log, table]):
+        assert fastwc.count(inputs, per=timedelta(minutes=5)) == [(at("10:00"), 2)]
+    with pytest.raises(InputError, match=r"job.log: is plain text.*records="):
+        fastwc.count([table, write(LOG, "job.log")], per="5m")

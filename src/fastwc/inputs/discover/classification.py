@@ -26,10 +26,15 @@ def choose(sources: Sequence[Source], spec: ReadSpec, cut: str) -> tuple[list[So
     """Return the sources to read, and the selection as they complete it."""
     sources, selection = _classify(sources, spec, cut)
     if selection.lacks_time:
-        from fastwc.inputs.records.time.columns import with_time
+        from fastwc.inputs.records.time.columns import with_named_time, with_time
 
         spec = spec._replace(selection=selection, selectors=selection.columns or spec.selectors)
-        selection = with_time(sources, spec, is_open=cut == RECORDS)
+        # Records come first, since the time in a line is no choice for a table.
+        selection = with_time(
+            sorted(sources, key=lambda s: s.is_plain), spec, is_open=cut == RECORDS
+        )
+        if selection.period.column.name:
+            sources = with_named_time(sources, spec, selection.period.column, cut == RECORDS)
     return sources, selection
 
 

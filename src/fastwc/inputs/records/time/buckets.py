@@ -23,7 +23,7 @@ MOST_SPANS = 1_000_000
 _HOUR, _WEEK, _FIRST_MONDAY = 3600, 7 * DAY, 4 * DAY
 _SECONDS = {"s": 1, "m": 60, "min": 60, "h": _HOUR, "d": DAY, "w": _WEEK}
 _MONTHS = {"mo": 1, "y": 12}
-_EPOCH = datetime(1970, 1, 1)
+_EPOCH, _LONGEST = datetime(1970, 1, 1), timedelta(weeks=999_999)
 # A time has a span if that starts within the years that ISO 8601 writes with four digits.
 _EARLIEST, _LATEST = -719_162 * DAY + 2 * DAY, 2_932_897 * DAY - 2 * DAY
 
@@ -108,7 +108,9 @@ class Second(Bucket):
 
 
 def parse(given: Any, option: str = "per") -> Bucket:
-    """Read a span, such as `30s`, `5m`, `1h`, `1d`, `1w` or `1mo`."""
+    """Read a span, such as `30s`, `5m`, `1h`, `1d`, `1w` or `1mo`, or take a `timedelta`."""
+    if isinstance(given, timedelta) and timedelta() < given <= _LONGEST and not given.microseconds:
+        return Bucket(given // timedelta(seconds=1))
     match = re.fullmatch(r"(?a)([1-9]\d{0,5})? ?([a-z]+)", str(given))
     count, unit = (int(match[1] or 1), match[2]) if match else (0, "")
     if unit not in _SECONDS and unit not in _MONTHS:

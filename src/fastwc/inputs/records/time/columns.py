@@ -48,6 +48,23 @@ def with_time(
     return spec.selection.with_period(period._replace(column=IN_LINE))
 
 
+def with_named_time(
+    sources: Sequence[Source], spec: ReadSpec, column: Selector, is_open: bool
+) -> list[Source]:
+    """Where only records are counted, a log beside a table is records too, if it has the column."""
+    plain = unbundled(source for source in sources if source.is_plain)
+    for source in islice(plain, _MOST_FILES):
+        file = _File(
+            source._replace(is_plain=False), spec._replace(selectors=(column,)), None, False
+        )
+        if file.has_text and not (is_open and file.reading(column)):
+            raise InputError(
+                f"{source.name}: is plain text, but the time of other inputs is their column "
+                f"{column.text!r}; count them apart, or give `--records text` to read all as lines"
+            )
+    return [source._replace(is_plain=False) for source in sources]
+
+
 class _File:
     def __init__(self, source: Source, spec: ReadSpec, head: bytes | None, is_open: bool) -> None:
         if head is None and not source.table_format:
@@ -67,13 +84,13 @@ class _File:
         names, width, _ = self._columns(self._spec)
         columns = [Selector(name, name) for name in names] or map(_numbered, range(1, width + 1))
         for column in islice(columns, _MOST_COLUMNS):
-            if (reading := self._reading(column)) and _has_marks(reading):
+            if (reading := self.reading(column)) and _has_marks(reading):
                 yield column
         yield from (Selector(name, name) for name in names if name.strip().lower() in _NAMES)
-        if self._head and self._reading(IN_LINE, least_share=0):
+        if self._head and self.reading(IN_LINE, least_share=0):
             yield IN_LINE
 
-    def _reading(self, column: Selector, least_share: float = 0.5) -> Reading | None:
+    def reading(self, column: Selector, least_share: float = 0.5) -> Reading | None:
         """Return how a column writes times, if enough of its first values are times."""
         test = Condition(column.then(Reading(("time",), is_tolerant=True)), "=", ())
         selection = self._spec.selection._replace(where=(*self._spec.selection.where, test))

@@ -111,13 +111,15 @@ def test_a_long_text_gives_a_concordance(write, kernel):
     ]
 
 
-def test_a_table_has_its_rows_numbers_and_the_cells_that_were_read(tmp_path, kernel):
-    table = pa.table({"tree": ["elm"] * 5 + ["oak"], "wet": ["no"] * 6})
+def test_a_table_has_its_rows_numbers_and_all_their_cells(tmp_path, kernel):
+    trees = {"tree": ["elm"] * 5 + ["oak"], "wet": ["no"] * 6, "age": range(6)}
+    table = pa.table(trees | {"tags": [[]] * 5 + [["old", "tall"]]})
     pq.write_table(table, path := tmp_path / "trees.parquet", row_group_size=2)
-    found = fastwc.top(path, field="tree", by="wet", examples=1, chunk_size=100, kernel=kernel)
+    options = {"stats": "age", "where": "age > 0", "chunk_size": 100, "kernel": kernel}
+    found = fastwc.top(path, field="tree", by="wet", examples=1, **options)
     assert places(found) == {
-        ("no", "elm"): [(1, "tree=elm wet=no")],
-        ("no", "oak"): [(6, "tree=oak wet=no")],
+        ("no", "elm"): [(2, "tree=elm wet=no age=1")],
+        ("no", "oak"): [(6, "tree=oak wet=no age=5 tags=old,tall")],
     }
 
 

@@ -7,7 +7,8 @@ slice of the text, and a few times for each example.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -22,7 +23,8 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import raw, reader
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.records.batch import Choice
-from fastwc.inputs.records.values.types import Row, elements
+from fastwc.inputs.records.values.types import elements
+from fastwc.inputs.selection import Selection
 from fastwc.runtime.task import Context, Task
 from fastwc.tokens import excerpts
 from fastwc.tokens.cuts import cuts_for
@@ -190,7 +192,9 @@ class _Search:
 
     def _in_records(self, part: FileRange | Excerpt) -> int:
         lines, columns = 0, [[Choice(column)] for column in range(len(self._spec.selectors))]
-        is_table = isinstance(part, FileRange) and bool(part.source.table_format)
+        table = None
+        if isinstance(part, FileRange) and part.source.table_format:
+            table = _TableRows(part, self._reading)
         for records in reader.read_values([part], self._reading):
             records.batch.select(columns * 2)
             keys_in = self._matcher.keys_in(records)
@@ -199,13 +203,13 @@ class _Search:
                 position = records.batch.position(record)
                 keys = [key for key in keys if (position, key) not in shown]
                 shown.update((position, key) for key in keys)
-                line = records.rejections.number_of(position, is_absolute=is_table)
-                self._add(keys, line, self._text_of(records, record))
+                line = records.rejections.number_of(position, is_absolute=bool(table))
+                self._add(keys, line, self._text_of(records, record, table))
             if not self.wanted:
                 break
             lines += records.lines
             self._refresh()
-        return 0 if is_table else lines
+        return 0 if table else lines
 
     def _records_with(
         self, keys_in: Callable[[int, int], Collection[Key]], start: int, end: int
@@ -221,15 +225,16 @@ class _Search:
             yield from self._records_with(keys_in, start, (start + end) // 2)
             yield from self._records_with(keys_in, (start + end) // 2, end)
 
-    def _text_of(self, records: Records, record: int) -> bytes:
+    def _text_of(self, records: Records, record: int, table: _TableRows | None) -> bytes:
         """Return the text that is counted, or else the record as its file has it."""
         spec, batch = self._spec, records.batch
-        row = batch.row(record)[len(spec.selectors) :]
         if spec.selection.columns:
-            values = row[: self._plan.spec.text_columns]
+            values = batch.row(record)[len(spec.selectors) :][: self._plan.spec.text_columns]
             lines = b"".join(text + b"\n" for value in values for text in elements(value))
             return bytes(self._picked(lines)).rstrip(b"\r\n")
-        return records.rejections.text_of(batch.position(record)) or _cells(spec.selectors, row)
+        if table:
+            return table.text_of(_number_of(records, record))
+        return records.rejections.text_of(batch.position(record))
 
     def _add(self, keys: Iterable[Key], number: int, text: bytes) -> None:
         file, line = self._locate(number)
@@ -271,7 +276,35 @@ class _Search:
         self._stale = 0
 
 
-def _cells(selectors: Sequence[Selector], row: Row) -> bytes:
-    """A row of a table has no text of its own, so show the columns that were read."""
-    cells = {s.text: b",".join(elements(value)) for s, value in zip(selectors, row, strict=True)}
-    return b" ".join(encode(name) + b"=" + text for name, text in cells.items() if text)
+class _TableRows:
+    """A row of a table has no text of its own, so its columns are read again, as far as needed."""
+
+    def __init__(self, part: FileRange, reading: ReadContext) -> None:
+        self._names: list[str] = []
+        self._batches = self._read(part, reading)
+        self._records: Records | None = None
+
+    def text_of(self, number: int) -> bytes:
+        """Rows are numbered from the start of the part, and are asked for in order."""
+        while (
+            not (records := self._records) or _number_of(records, len(records.batch) - 1) < number
+        ):
+            self._records = next(self._batches)
+        record = bisect_left(range(len(records.batch)), number, key=partial(_number_of, records))
+        texts = (b",".join(elements(value)) for value in records.batch.row(record))
+        cells = zip(self._names, texts, strict=True)
+        return b" ".join(encode(name) + b"=" + text for name, text in cells if text)
+
+    def _read(self, part: FileRange, reading: ReadContext) -> Iterator[Records]:
+        from fastwc.inputs.records.arrow.parts import TablePart
+
+        selection = Selection(strip_ansi=reading.spec.selection.strip_ansi, has_records=True)
+        context = ReadContext(ReadSpec(selection, True, reading.spec.scanner, gives="columns"))
+        context.admit_pages = reading.admit_pages
+        self._names = TablePart(part, context).column_names()
+        context.spec = context.spec._replace(selectors=tuple(Selector(n, n) for n in self._names))
+        yield from (each for each in reader.read_values([part], context) if len(each.batch))
+
+
+def _number_of(records: Records, record: int) -> int:
+    return records.rejections.number_of(records.batch.position(record))

@@ -212,3 +212,8 @@ def test_the_columns_of_later_files_are_described_too(write, monkeypatch, format
     records = [{"a": 1, "b": 2}, {"a": 3, "c": 4}]
     paths = [write(written([each], format), f"{n}.{format}") for n, each in enumerate(records)]
     assert [(row[0], row[2]) for row in fastwc.columns(paths)] == [("a", 2), ("b", 1), ("c", 1)]
+
+
+def test_people_see_long_values_shortened(write):
+    found = fastwc.columns(write(f"tree,note\nelm,a{'b' * 500}c\noak,d\n", "notes.csv"))
+    assert len(found[1][4]) == 502 and f"a{'b' * 25}…{'b' * 12}c " in repr(found)

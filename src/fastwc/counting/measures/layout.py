@@ -36,7 +36,9 @@ class Column(NamedTuple):
     name: str
     type: Literal["text", "count", "decimal", "float"] = "text"
     heading: str = ""  # in a table for people, if it is not the name
-    style: str = ""  # how `format` is to write a figure for people, if not with all its digits
+    # How `format` is to write a figure for people, if not with all its digits. For a text, "time"
+    # marks the spans of `--per`, and a number is the most characters that people are shown.
+    style: str = ""
 
     @property
     def size(self) -> int:

@@ -24,7 +24,7 @@ LAYOUT = Layout(
     (
         *(Column("column"), Column("kind")),
         *(Column("filled", "count"), Column("distinct", "count")),
-        *(Column("min"), Column("max"), Column("top")),
+        *(Column("min", style="40"), Column("max", style="40"), Column("top", style="60")),
     )
 )
 

@@ -63,6 +63,8 @@ def _of_rows(table: Table) -> Grid:
 
 
 def _cell(value: Any, column: Column) -> str | None:
+    if isinstance(value, str) and column.style.isdigit():
+        return _without_middle(value, int(column.style))
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, Decimal) and column.style and 0 < abs(value) < 1:
@@ -98,6 +100,8 @@ def visible(text: str) -> str:
 def shortened(text: str, most: int) -> str:
     """Make text visible and at most `most` characters long, by leaving out its middle."""
     shown = visible(text if len(text) <= 2 * most else text[:most] + text[-most:])
-    return (
-        shown if len(shown) <= most else f"{shown[: most - most // 3 - 1]}…{shown[-(most // 3) :]}"
-    )
+    return _without_middle(shown, most)
+
+
+def _without_middle(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - most // 3 - 1]}…{text[-(most // 3) :]}"

@@ -70,6 +70,16 @@ def test_the_disk_follows_the_vocabulary_and_not_the_text(write, run, options):
     assert run("-c", program, command=[sys.executable]).output() == expected
 
 
+@pytest.mark.parametrize("kind", ["paragraph", "line"])
+def test_the_disk_does_not_keep_each_document_that_outgrew_the_memory(write, told, kind):
+    document = " ".join(f"item{n:06}" for n in range(90_000))
+    path = write(f"{document} {document}\n\nelm\n\n" * 4 + "elm elm")
+    options = {"doc_freq": True, "document": kind, "memory": LEAST_MEMORY, "workers": 1}
+    counts = fastwc.count(path, reduces=1, **options)
+    assert counts == dict.fromkeys(document.split(), 4) | {"elm": 5}
+    assert re.search("map-documents: [12] task", told())
+
+
 def test_ample_memory_needs_no_spill(large, ranked, told):
     counts = fastwc.count(large[0], memory="2GB", workers=2, min_count=2)
     assert "spills" not in told()

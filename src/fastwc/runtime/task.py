@@ -25,6 +25,10 @@ class Context:
         self.home = os.path.dirname(folder)  # outlasts the task; the job or the worker removes it
         self.parts = 0  # how many it has made
 
+    def of(self, inputs: Sequence[Part]) -> Context:
+        """Return a context in which the task reads other files, and makes no parts."""
+        return Context(inputs, self._folder, lambda _: None, self.in_worker)
+
     def new_part(self) -> str:
         """Name the next output file. The task must create it."""
         self.parts += 1

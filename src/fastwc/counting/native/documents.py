@@ -2,8 +2,10 @@
 
 A map task finishes the documents that lie within its chunk. For `--doc-freq`, the tokens of any
 other go to partitions of that document's own, and a last stage counts each of those once.
+A document that outgrows the memory has such partitions too, until it ends.
 """
 
+import os
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -33,9 +35,9 @@ from fastwc.runtime.task import Context, Part, Task
 def count_chunk(
     spec: TaskSpec, open_counter: OpenCounter, passages: Iterable[Any], context: Context
 ) -> Mapped:
-    query, fragments, matrix_part = spec.query, _Fragments(spec, context), 0
+    query, matrix_part = spec.query, 0
     with open_counter(context) as counter, ExitStack() as stack:
-        sink = counter.sink
+        fragments = _Fragments(spec, context, sink := counter.sink)
         if query.wants_matrix:
             file, matrix_part = stack.enter_context(context.create_part()), context.parts - 1
             sink = _matrix_writer(spec, sink, file)
@@ -47,6 +49,7 @@ def count_chunk(
         cutter = PassageCutter(spec.tokens, sink, spec.seed, spec.memory // 8, names_files)
         for passage in passages:
             cutter.cut(passage)
+        fragments.is_at_end = True
         if isinstance(sink, TokenSet | RowBlockWriter):
             sink.flush()
     counts = ChunkCounts(counter.written, fragments=fragments.written, matrix_part=matrix_part)
@@ -56,8 +59,9 @@ def count_chunk(
 class _Fragments:
     """The partitions of the documents that one task cannot finish, one document at a time."""
 
-    def __init__(self, spec: TaskSpec, context: Context) -> None:
-        self._spec, self._context, self.stack = spec, context, ExitStack()
+    def __init__(self, spec: TaskSpec, context: Context, sink: Sink) -> None:
+        self._spec, self._context, self._sink, self.stack = spec, context, sink, ExitStack()
+        self.is_at_end = False  # of the chunk
         self.written: list[tuple[int, Written]] = []
 
     def open(self) -> Sink:
@@ -67,7 +71,15 @@ class _Fragments:
 
     def close(self, document: int) -> None:
         self.stack.close()
-        self.written.append((document, self._counter.written))
+        written, context = self._counter.written, self._context
+        if not document or self.is_at_end or written.long_tokens:
+            self.written.append((document, written))
+            return
+        # The document is whole, so the disk need not hold it to the end of the job.
+        paths = [context.private_file(str(number)) for number in written.parts]
+        _add_once(self._spec, self._sink, range(self._spec.partitions.buckets), context.of(paths))
+        for path in paths:
+            os.truncate(path, 0)
 
 
 def _matrix_writer(spec: TaskSpec, counter: Sink, file: IO[bytes]) -> RowBlockWriter:
@@ -129,7 +141,10 @@ def _count_once(
     spec: TaskSpec, open_counter: OpenCounter, numbers: range, context: Context
 ) -> Written:
     with open_counter(context) as counter:
-        for _, rows in partitions.totals(spec, numbers, context):
-            ones = array("q", [1]) * len(rows)
-            counter.sink.add_packed(pack(Rows(ones, rows.offsets, rows.data)))
+        _add_once(spec, counter.sink, numbers, context)
     return counter.written
+
+
+def _add_once(spec: TaskSpec, sink: Sink, numbers: range, context: Context) -> None:
+    for _, rows in partitions.totals(spec, numbers, context):
+        sink.add_packed(pack(Rows(array("q", [1]) * len(rows), rows.offsets, rows.data)))

@@ -2,12 +2,15 @@
 
 import bz2
 import gzip
+import io
 import shutil
 import struct
 import subprocess
 import sys
+import tarfile
 import threading
 import zlib
+from concurrent import futures
 from random import Random
 
 import oracle
@@ -17,7 +20,7 @@ from servers import need
 
 import fastwc
 from fastwc.errors import InputError
-from fastwc.inputs.storage.compression.inflation import Inflation, inflate
+from fastwc.inputs.storage.compression.inflation import Inflation, inflate, take
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -127,6 +130,41 @@ def test_a_lost_block_is_an_error():
         inflated(data.replace(block, b"", 1), "xz", 2)
 
 
+@any_threads
+def test_bgzf_that_stops_between_two_members_is_truncated(threads):
+    """That is how a writer leaves it when it is killed."""
+    with pytest.raises(InputError, match=r"truncated: it lacks the last block of bgzf; .* zcat"):
+        inflated(bgzf(TEXT).removesuffix(bgzf(b"")), "gzip", threads)
+
+
+def tarred(*texts):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w") as archive:
+        for number, text in enumerate(texts):
+            (info := tarfile.TarInfo(str(number))).size = len(text)
+            archive.addfile(info, io.BytesIO(text))
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("name", ["bzip2 in blocks", "xz with sizes"])
+def test_threads_inflate_a_tar_for_its_list_and_its_text_and_then_end(write, monkeypatch, name):
+    pools = []
+
+    class Pool(futures.ThreadPoolExecutor):
+        def submit(self, function, *arguments):
+            pools.extend([self] if function is take else [])
+            return super().submit(function, *arguments)
+
+    monkeypatch.setattr(futures, "ThreadPoolExecutor", Pool)
+    texts = [TEXT[:900_000], *parts(TEXT[900_000:1_200_000], 30_000)]
+    data, options = PACKINGS[name][1](tarred(*texts)), {"workers": 2, "chunk_size": "200K"}
+    assert fastwc.count(write(data), **options).most_common() == oracle.count(b"\n".join(texts))
+    assert len(set(pools)) == 2
+    at = len(data) // 3
+    with pytest.raises(InputError, match="/0: the compressed data is damaged"):
+        fastwc.count(write(data[:at] + bytes(9) + data[at + 9 :]), **options)
+    assert not any(thread.is_alive() for pool in pools for thread in pool._threads)
+
+
 def test_plain_gzip_may_follow_bgzf():
     assert (
         inflated(bgzf(TEXT) + gzip.compress(TEXT, 1) + bgzf(b"elm"), "gzip", 2) == TEXT * 2 + b"elm"
@@ -190,14 +228,15 @@ def test_a_stream_that_can_be_read_again_has_the_sieve(write, told, last, verdic
     assert f"sieve: {verdict}" in told()
 
 
-def long_window(size):
+def long_window(size, wrap=bytes):
     packer = zstd.ZstdCompressor(options={zstd.CompressionParameter.window_log: 31})
-    return packer.compress((b" " * 1020 + b"elm\n") * (size >> 10)) + packer.flush()
+    return packer.compress(wrap((b" " * 1020 + b"elm\n") * (size >> 10))) + packer.flush()
 
 
-def test_a_large_window_is_refused_with_the_memory_that_it_needs(write):
-    path = write(long_window(64 << 20), "long.zst")
-    with pytest.raises(InputError, match=r"long.zst: .* window of 2,048 MiB needs .*2250MB"):
+@pytest.mark.parametrize("wrap", [bytes, tarred])
+def test_a_large_window_is_refused_with_the_memory_that_it_needs(write, wrap):
+    path = write(long_window(64 << 20, wrap), "long.zst")
+    with pytest.raises(InputError, match=r"long.zst.*: .* window of 2,048 MiB needs .*2250MB"):
         fastwc.count(path, memory="140MB", workers=1)
     assert fastwc.count(path, memory="2250MB", workers=1) == {"elm": 1 << 16}
 

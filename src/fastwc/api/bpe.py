@@ -46,7 +46,7 @@ def bpe(inputs: Inputs, vocab_size: int, **options: Unpack[BpeOptions]) -> Vocab
     to run, apply too. `save("tokenizer.json")` of the result writes the file.
     """
     request = parse_options(vocab_size, options)
-    return train(evaluation.sources_of(inputs, request.query), vocab_size, options)
+    return train(evaluation.sources_of(inputs, request), vocab_size, options)
 
 
 def parse_options(vocab_size: int, options: Mapping[str, Any]) -> Request:

@@ -36,7 +36,7 @@ def columns(inputs: Inputs, **options: Unpack[ColumnsOptions]) -> Summary:
     It takes the options of `count` that pick records and say how to run. `field` picks columns.
     """
     request = parse_options(options)
-    return summary_of(evaluation.sources_of(inputs, request.query), request)
+    return summary_of(evaluation.sources_of(inputs, request), request)
 
 
 def parse_options(options: Mapping[str, Any]) -> Request:

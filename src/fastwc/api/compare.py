@@ -52,7 +52,7 @@ def compare(
     if (b is None) == (split is None):
         raise UsageError("compare needs either a second input or `--split`")
     request = parse_options(options, k, min_count)
-    sides = [evaluation.find(side, request.query) for side in (a, b) if side is not None]
+    sides = [evaluation.find(side, request) for side in (a, b) if side is not None]
     return of_sides(sides, split, request)
 
 

@@ -70,7 +70,7 @@ def top(
         return result.top(k) if isinstance(result, Counts) else result
 
     if every is None:
-        return top_of(evaluation.result_of(evaluation.sources_of(inputs, request.query), request))
+        return top_of(evaluation.result_of(evaluation.sources_of(inputs, request), request))
     from fastwc.api import live
 
     return live.show_each(map(top_of, live.results(resolve(inputs), every, request)))
@@ -84,7 +84,7 @@ def count(inputs: Inputs, k: int | None = None, **options: Unpack[SummaryOptions
 def count(inputs: Inputs, k: int | None = None, **options: Any) -> Counts | Summary:
     """Count every token of some files, folders, globs or URLs. Saved counts are added in."""
     request = parse({**options, "k": k}, may_summarise=True)
-    return evaluation.result_of(evaluation.sources_of(inputs, request.query), request)
+    return evaluation.result_of(evaluation.sources_of(inputs, request), request)
 
 
 @overload
@@ -118,7 +118,7 @@ def phrases(
     from fastwc.api.phrases import parse_options, summary_of
 
     request = parse_options({**options, "k": k, "min_count": min_count})
-    return summary_of(evaluation.sources_of(inputs, request.query), request)
+    return summary_of(evaluation.sources_of(inputs, request), request)
 
 
 def load(path: Name) -> Counts:

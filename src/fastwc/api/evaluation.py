@@ -14,6 +14,7 @@ from fastwc.counting.query import Answer, Counted, PriorCounts, Query
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.discover.names import Inputs, as_file, resolve
 from fastwc.inputs.sources import Source
+from fastwc.inputs.storage.compression.inflation import Inflation
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance
@@ -34,18 +35,25 @@ class SortedSources(NamedTuple):
     saved: list[SavedFile]
 
 
-def find(inputs: Inputs, query: Query) -> list[Source]:
+def find(inputs: Inputs, request: Request) -> list[Source]:
     """Return the sources of a count, in which small files may be bundled."""
-    return resolve(inputs, query.selection, backend_for(query.kernel).scanner)
+
+    def inflation() -> Inflation:
+        from fastwc.counting.headroom import listing
+
+        return listing(request.settings)
+
+    query = request.query
+    return resolve(inputs, query.selection, backend_for(query.kernel).scanner, inflation)
 
 
-def sources_of(inputs: Inputs, query: Query) -> SortedSources:
-    return sort_sources(find(inputs, query))
+def sources_of(inputs: Inputs, request: Request) -> SortedSources:
+    return sort_sources(find(inputs, request))
 
 
-def texts_of(inputs: Inputs, query: Query, why_not_saved: str) -> list[Source]:
+def texts_of(inputs: Inputs, request: Request, why_not_saved: str) -> list[Source]:
     """Return the sources of a count that saved counts cannot serve."""
-    texts, saved = sources_of(inputs, query)
+    texts, saved = sources_of(inputs, request)
     if saved:
         raise UsageError(f"{saved[0].source.name}: holds counts, {why_not_saved}")
     return texts

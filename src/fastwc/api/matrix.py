@@ -41,7 +41,7 @@ def matrix(
     `k` most frequent of those. `vocabulary` fixes the columns instead, and their order.
     """
     request = parse(options)
-    texts = evaluation.texts_of(inputs, request.query, "which have no documents")
+    texts = evaluation.texts_of(inputs, request, "which have no documents")
     return _matrix(Files(texts), request, min_df, max_df, k, columns_of(vocabulary))
 
 

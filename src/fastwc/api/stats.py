@@ -37,7 +37,7 @@ def stats(inputs: Inputs, **options: Any) -> Stats | Summary:
     say how to run.
     """
     request = parse_options(options)
-    return totals_of(evaluation.sources_of(inputs, request.query), request)
+    return totals_of(evaluation.sources_of(inputs, request), request)
 
 
 def parse_options(options: Mapping[str, Any]) -> Request:

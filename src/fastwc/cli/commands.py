@@ -111,7 +111,7 @@ def compare(
     output = Output(options, can_save=False)
     request = parse_options(options, k, min_count)
     named = [[side] for side in inputs] if split is None else [inputs]
-    sides = [output.left_out_of(evaluation.find(side, request.query), side) for side in named]
+    sides = [output.left_out_of(evaluation.find(side, request), side) for side in named]
     output.spare([source for side in sides for source in side])
     output.write_result(of_sides(sides, split, request))
 
@@ -156,7 +156,7 @@ def bpe(inputs: list[str], vocab_size: int | None = None, **options: Any) -> Non
         raise UsageError("bpe needs `--vocab-size`, such as 32000")
     output = Output(options, fixed_format="tokenizer.json")
     request = parse_options(vocab_size, options)
-    sources = output.left_out_of(evaluation.find(inputs, request.query), inputs)
+    sources = output.left_out_of(evaluation.find(inputs, request), inputs)
     output.spare(sources)
     vocabulary = train(evaluation.sort_sources(sources), vocab_size, options)
     output.write([vocabulary.to_str().encode()])
@@ -225,7 +225,7 @@ def _write_counts(sources: SortedSources, request: Request, output: Output) -> N
 def _find(
     inputs: list[str], request: Request, output: Output, only_saved: bool = False
 ) -> SortedSources:
-    sources = output.left_out_of(evaluation.find(inputs, request.query), inputs)
+    sources = output.left_out_of(evaluation.find(inputs, request), inputs)
     texts, saved = found = evaluation.sort_sources(sources)
     if only_saved and texts:
         from fastwc.results.write import signatures

@@ -107,7 +107,9 @@ class Files(Corpus):
         weight = sum(map(chunks.weight_of, sources))
         most = weight + _MOST_INFLATION * sum(s.size for s in sources if s.kind != "text")
         kinds = frozenset("stream" if chunks.is_stream(s, selection) else s.kind for s in sources)
-        windows = tuple(min(s.window, _MOST_INFLATION * s.size) for s in sources if s.window)
+        windows = tuple(
+            min(s.window, _MOST_INFLATION * s.size) for s in chunks.large_windows(sources)
+        )
         if all(source.kind != "pipe" for source in sources):
             stored = sum(source.size for source in sources)
             is_slow = any(source.row.is_slow for source in sources)

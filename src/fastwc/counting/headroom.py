@@ -11,8 +11,12 @@ from typing import NamedTuple
 from fastwc.counting.plan import LONG, Plan, Workload
 from fastwc.counting.query import Query
 from fastwc.errors import InputError
+from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.inputs.sources import LARGE_WINDOW
-from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES
+from fastwc.inputs.storage.compression.inflation import Inflation
+from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget, total_memory
+from fastwc.runtime.machine import Machine
+from fastwc.runtime.settings import Settings
 
 _IDLE_BYTES = 12 * MB  # of a process that holds few tokens
 
@@ -73,6 +77,14 @@ def headroom(memory: int, query: Query, plan: Plan, workload: Workload) -> Headr
     copies = _line_copies(query, plan, workload)
     windows = min(len(workload.windows), plan.workers) or 1
     return Headroom(memory, plan.workers, copies, workload.most, heap_rows, windows)
+
+
+def listing(settings: Settings) -> Inflation:
+    """Say how an archive is inflated for its list of members, which comes before any plan."""
+    workers = Budget(settings, Machine(), EXCERPT_BYTES).workers()
+    ahead = min(total_memory(settings, Machine()) // (8 * workers), 2 * EXCERPT_BYTES)
+    admit = Headroom(settings.memory, workers, 0, None, 0).admit_window if settings.memory else None
+    return Inflation().allow(lambda: workers, ahead, admit)
 
 
 def _line_copies(query: Query, plan: Plan, workload: Workload) -> float:

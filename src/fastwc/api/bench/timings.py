@@ -12,12 +12,11 @@ from fastwc.api.bench import trial
 from fastwc.api.bench.trial import Trial, TrialResult
 from fastwc.checks import check_names, whole_number
 from fastwc.counting.measures.layout import Column, Layout
-from fastwc.counting.query import Query
 from fastwc.errors import JobError, UsageError
 from fastwc.inputs.discover.names import Inputs
 from fastwc.inputs.selection import SelectOptions
 from fastwc.inputs.sources import Source
-from fastwc.options.request import parse
+from fastwc.options.request import Request, parse
 from fastwc.results.display import notebook, terminal
 from fastwc.results.display.grid import Grid, Line
 from fastwc.results.result import Result
@@ -112,12 +111,12 @@ def bench(file: Inputs | None = None, *, k: int = 10, **options: Any) -> Timings
     With no file it generates 100 MB. If any two answers differ, it raises an error.
     """
     check_names(options, _OPTIONS)
-    query, settings, _ = parse(options | {"k": whole_number("k", k)})
+    query, settings, _ = request = parse(options | {"k": whole_number("k", k)})
     if query.has_local_transform:
         raise UsageError(f"transform {query.rule.transform} cannot be pickled; give MODULE:NAME")
     workers = settings.workers or machine.cpus()
     with closing(Scratch(None)) as scratch:
-        sources = _sources(_generated(scratch.new_path()) if file is None else file, query)
+        sources = _sources(_generated(scratch.new_path()) if file is None else file, request)
         quiet = settings._replace(temp_dir=scratch.path, progress=False)
         trials = [
             Trial(sources, query._replace(kernel=kernel), quiet._replace(workers=count))
@@ -153,8 +152,8 @@ def _generated(path: str) -> str:
     return path
 
 
-def _sources(inputs: Inputs, query: Query) -> list[Source]:
-    texts = evaluation.texts_of(inputs, query, "and bench needs text")
+def _sources(inputs: Inputs, request: Request) -> list[Source]:
+    texts = evaluation.texts_of(inputs, request, "and bench needs text")
     for source in texts:
         if source.kind == "pipe":
             raise UsageError(f"{source.name}: bench reads its input many times; give it a file")

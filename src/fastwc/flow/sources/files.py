@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, repeat
 from typing import Any
 
-from fastwc.counting.headroom import Headroom
+from fastwc.counting.headroom import Headroom, listing
 from fastwc.errors import UsageError
 from fastwc.flow.run.workspace import Workspace
 from fastwc.flow.sources import InputPartition, ItemSource, PartitionRequest, StageInput, spread
@@ -16,6 +16,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.discover import names
 from fastwc.inputs.discover.classification import choose
 from fastwc.inputs.read import chunks, reader
+from fastwc.runtime.settings import Settings
 from fastwc.tokens.text import split_lines
 
 _LARGEST_CHUNK = 64 << 20  # unless the user asks for fewer partitions
@@ -41,7 +42,8 @@ class FileItems(ItemSource):
     def open(self, request: PartitionRequest) -> StageInput:
         if self._has_read_pipe:
             raise UsageError(f"{self.label}: a pipe can be read only once; see cache()")
-        found = names.resolve(self._names, self._spec.selection)
+        settings = Settings(workers=request.slots, memory=request.memory)
+        found = names.resolve(self._names, self._spec.selection, None, partial(listing, settings))
         found, selection = choose(found, self._spec, cut="lines")
         spec = self._spec._replace(selection=selection)
         chunks.check_readable(found, spec)
@@ -64,7 +66,7 @@ class FileItems(ItemSource):
         room = None
         if request.memory:
             size = None if has_streams else weight
-            windows = min(sum(bool(source.window) for source in found), request.slots) or 1
+            windows = min(len(chunks.large_windows(found)), request.slots) or 1
             room = Headroom(request.memory, request.slots, _LINE_COPIES, size, 0, windows)
             spec = spec._replace(admit_window=room.admit_window)
         sizes = exact_size or chunk_size, request.slots, request.sent_bytes

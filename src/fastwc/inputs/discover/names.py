@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby
 from typing import Any, Protocol, TypeAlias
@@ -20,6 +20,7 @@ from fastwc.inputs.formats import HEAD_BYTES, TEXT, format_of
 from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source, is_device
+from fastwc.inputs.storage.compression.inflation import Inflation
 from fastwc.rows import NamedTuple
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
@@ -48,11 +49,14 @@ class _Found(NamedTuple):
 
 
 def resolve(
-    inputs: Inputs, selection: Selection = _ALL, scanner: Scanner | None = None
+    inputs: Inputs,
+    selection: Selection = _ALL,
+    scanner: Scanner | None = None,
+    inflation: Callable[[], Inflation] = Inflation,
 ) -> list[Source]:
     """Find every input, in order. One that is missing or unreadable fails here, before any work.
 
-    Given a scanner, it bundles small files.
+    Given a scanner, it bundles small files. `inflation` is for compressed archives.
     """
     choice, left_out = selection.files, LeftOut()
     choice = choice._replace(takes_any=selection.encoding == "utf-8" and not choice.skip_binary)
@@ -64,7 +68,7 @@ def resolve(
             files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
     found: list[Source] = []
     for file in _identified(files):
-        found += [file] if isinstance(file, Source) else _unpacked(file, bundler)
+        found += [file] if isinstance(file, Source) else _unpacked(file, bundler, inflation)
     found = once_each(found)
     for message in left_out.warnings(is_all=not found):
         warn(message)
@@ -220,13 +224,13 @@ def _identified(files: list[Source | _Found]) -> list[Source | _Found]:
     return [done.get(n, file) for n, file in enumerate(files)]
 
 
-def _unpacked(file: _Found, bundler: Bundler) -> list[Source]:
+def _unpacked(file: _Found, bundler: Bundler, inflation: Callable[[], Inflation]) -> list[Source]:
     """Return an archive's members, or else the file itself."""
     source, path, picker, _ = file
     if source.kind == "archive":
         from fastwc.inputs.storage.archives.directory import members
 
-        return members(source, path, picker, bundler.takes_members)
+        return members(source, path, picker, bundler.takes_members, inflation())
     return [source] if not path or picker.includes(path) else []
 
 

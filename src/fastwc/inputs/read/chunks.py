@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from fastwc.inputs.read.streams import Stream
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
-from fastwc.inputs.storage.compression.inflation import PIECE
+from fastwc.inputs.storage.compression.inflation import PIECE, Inflation
 from fastwc.inputs.storage.locations import open_file
 from fastwc.rows import NamedTuple
 from fastwc.tokens.text import Bytes
@@ -209,7 +208,7 @@ class Splitter:
         """Small members go to a task as the archive stores them, many at a time."""
         shared: Chunk = []
         weight = 0
-        for source in run:
+        for source in self._in_turn(run):
             is_small = source.member is not None and weight_of(source) <= self._excerpt_size
             if is_small and self._is_read(source):
                 from fastwc.inputs.storage.archives.members import MemberFile
@@ -224,13 +223,24 @@ class Splitter:
         if shared:
             yield shared
 
+    def _in_turn(self, run: list[Source]) -> Iterator[Source]:
+        """Yield the sources of a run, while threads inflate any archive that holds them."""
+        if not (archive := _solid_archive(run[0])):
+            yield from run
+            return
+        from fastwc.inputs.storage.archives.content import reading
+
+        with reading(archive, open_file, self._allowed(Inflation())):
+            yield from run
+
     def _read_stream(self, source: Source) -> Iterator[Chunk]:
-        stream, size = Stream.of(source, self._spec.selection), self._excerpt_size
-        stream.inflation.threads = lambda: min(self.workers, os.cpu_count() or 1)
-        # Tasks that count excerpts leave most of their share of the memory unused.
-        stream.inflation.ahead = max(2 * size, stream.inflation.ahead)
-        stream.inflation.admit_window = self._spec.admit_window
-        return excerpts(source, stream, self._spec, size, self._memory)
+        self._allowed((stream := Stream.of(source, self._spec.selection)).inflation)
+        return excerpts(source, stream, self._spec, self._excerpt_size, self._memory)
+
+    def _allowed(self, inflation: Inflation) -> Inflation:
+        """Tasks that count excerpts leave most of their share of the memory unused."""
+        ahead = 2 * self._excerpt_size
+        return inflation.allow(lambda: self.workers, ahead, self._spec.admit_window)
 
     def _divide(self, source: Source) -> Iterator[Chunk]:
         if source.held:
@@ -253,6 +263,12 @@ def _runs(sources: Sequence[Source]) -> list[list[Source]]:
             runs.append([source])
         last = archive
     return runs
+
+
+def large_windows(sources: Sequence[Source]) -> list[Source]:
+    """Return the files whose codec has a large window, each archive once."""
+    files = (_solid_archive(run[0]) or run[0] for run in _runs(sources))
+    return [file for file in files if file.window]
 
 
 def _solid_archive(source: Source) -> Source | None:

@@ -11,6 +11,8 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from copy import copy
 from operator import attrgetter
 
 from fastwc.errors import InputError
@@ -41,12 +43,27 @@ def reader_of(archive: Source, open_file: Opener) -> Read:
     for known, read in _recent.chain:
         if known is archive:
             return read
+    return _new_reader(archive, open_file, Inflation())
+
+
+@contextmanager
+def reading(archive: Source, open_file: Opener, inflation: Inflation) -> Iterator[None]:
+    """Say how this thread inflates an archive. The codec's threads and memory end with the block."""
+    chain = _recent.chain  # Another thread may close the generator that holds the block.
+    _new_reader(archive, open_file, inflation)
+    try:
+        yield
+    finally:
+        del chain[_depth(archive) :]
+
+
+def _new_reader(archive: Source, open_file: Opener, inflation: Inflation) -> Read:
     if archive.member:  # It keeps the reader of its own archive, and with that its place.
         file = open_file(archive)
-        read, depth = _of_file(archive, lambda _: file), _depth(archive)
+        read = _of_file(archive, lambda _: file, inflation)
     else:
-        read, depth = _of_file(archive, open_file), 0
-    _recent.chain[depth:] = [(archive, read)]
+        read = _of_file(archive, open_file, inflation)
+    _recent.chain[_depth(archive) :] = [(archive, read)]
     return read
 
 
@@ -54,10 +71,12 @@ def _depth(source: Source) -> int:
     return 1 + _depth(source.member.archive) if source.member else 0
 
 
-def _of_file(archive: Source, open_file: Opener) -> Read:
-    if archive.compression:
-        return Cursors(lambda: _inflated(archive, open_file)).read
-    return _Buffer(archive, open_file).read
+def _of_file(archive: Source, open_file: Opener, inflation: Inflation) -> Read:
+    if not archive.compression:
+        return _Buffer(archive, open_file).read
+    # Only the first cursor has threads, since each would hold as much text.
+    inflations = iter([copy(inflation)])
+    return Cursors(lambda: _inflated(archive, open_file, next(inflations, Inflation()))).read
 
 
 def cause_of(error: InputError, archive: Source) -> str:
@@ -114,20 +133,21 @@ def _growing_pieces(source: Source, open_file: Opener) -> Iterator[bytes]:
         position, size = position + len(piece), min(2 * size, File.read_size)
 
 
-def _inflated(archive: Source, open_file: Opener) -> Iterator[bytes]:
+def _inflated(archive: Source, open_file: Opener, first: Inflation) -> Iterator[bytes]:
     """Before an error, yield all that precedes the damage: that tells which member has it."""
 
-    def pieces(slow_from: float) -> Iterator[bytes]:
+    def pieces(inflation: Inflation, slow_from: float = math.inf) -> Iterator[bytes]:
+        inflation.name, inflation.admit_window = archive.name, first.admit_window
         stored = _growing_pieces(archive, open_file)
-        return inflate(stored, archive.compression, Inflation(archive.name), slow_from)
+        return inflate(stored, archive.compression, inflation, slow_from)
 
     done = 0
     try:
-        for piece in pieces(math.inf):
+        for piece in pieces(first):
             done += len(piece)
             yield piece
     except InputError:
-        for piece in pieces(done):
+        for piece in pieces(Inflation(), done):
             yield piece[done:]
             done = max(done - len(piece), 0)
         raise

@@ -12,8 +12,9 @@ from fastwc.inputs.discover.file_filter import IGNORE_FILE, Picker
 from fastwc.inputs.discover.kinds import identify, refused
 from fastwc.inputs.formats import FORMATS, TEXT, format_of
 from fastwc.inputs.sources import MANY_FILES, SIGN, Bundle, Member, Source
-from fastwc.inputs.storage.archives.content import reader_of
+from fastwc.inputs.storage.archives.content import reader_of, reading
 from fastwc.inputs.storage.archives.members import Entry, head_of
+from fastwc.inputs.storage.compression.inflation import Inflation
 from fastwc.inputs.storage.locations import open_file
 
 DEEPEST = 8  # archives in archives
@@ -23,21 +24,34 @@ _DOCUMENTS = {member: row for row in FORMATS.values() for member in row.members}
 
 
 def members(
-    archive: Source, path: str, picker: Picker, bundles: bool, depth: int = 1
+    archive: Source, path: str, picker: Picker, bundles: bool, inflation: Inflation, depth: int = 1
 ) -> list[Source]:
     """`path` is the archive's own, as the picker knows it. With `bundles`, some may be bundled."""
     if depth > DEEPEST:
         raise InputError(f"{archive.name}: archives are nested more than {DEEPEST} deep")
     if not picker.enter_archive(path):
         return []
-    return _Listing(archive, path and f"{path}/", picker, bundles, depth).sources()
+    with reading(archive, open_file, inflation):
+        # Threads inflate only one archive at a time.
+        inner = (
+            Inflation().allow(lambda: 0, 0, inflation.admit_window)
+            if archive.compression
+            else inflation
+        )
+        return _Listing(archive, path and f"{path}/", picker, bundles, inner, depth).sources()
 
 
 class _Listing:
     def __init__(
-        self, archive: Source, start: str, picker: Picker, bundles: bool, depth: int
+        self,
+        archive: Source,
+        start: str,
+        picker: Picker,
+        bundles: bool,
+        inner: Inflation,
+        depth: int,
     ) -> None:
-        self._bundles = bundles and not archive.is_solid
+        self._bundles, self._inner = bundles and not archive.is_solid, inner
         self._archive, self._start, self._picker, self._depth = archive, start, picker, depth
         self._read = reader_of(archive, open_file)
         self._below = archive.below and f"{archive.below}/"
@@ -126,7 +140,7 @@ class _Listing:
         source, path = self._source(entry), self._start + entry.path
         source = identify(source, open_file(source).head(), self._picker.choice)
         if source.kind == "archive":
-            return members(source, path, self._picker, self._bundles, self._depth + 1)
+            return members(source, path, self._picker, self._bundles, self._inner, self._depth + 1)
         return [source] if self._picker.includes(path) else []
 
 

@@ -15,13 +15,14 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from fastwc.inputs.storage.compression.inflation import PIECE, Pieces
+from fastwc.inputs.storage.compression.inflation import PIECE, MissingEndError, Pieces
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
 _BGZF = rb"(?s)\x1f\x8b\x08\x04.{6}\x06\0BC\x02\0(..)"
 _XZ, _ZSTD, _SKIPPABLE = b"\xfd7zXZ\0", b"\x28\xb5\x2f\xfd", b"\x2a\x4d\x18"
+_EMPTY_BGZF = 13  # the most bytes after the header of a member that has no text
 _RUN_BLOCK = 1  # A zstd block of this type stores one byte, whatever its size.
 
 
@@ -86,12 +87,17 @@ def first_window(codec: str, head: bytes) -> int:
 
 
 def gzip(file: Stored) -> Iterator[Frame]:
-    """Only a member of bgzf says where it ends."""
+    """Only a member of bgzf says where it ends. Its writers end a file with an empty one."""
+    size = 0
     while match := re.fullmatch(_BGZF, start := file.read(18)):
         if (size := _number(match[1]) + 1 - len(start)) < 0:
             break
         yield Frame(chain([start], file.pieces(size)))
         file.passes_padding()
+    if not start and size > _EMPTY_BGZF:
+        raise MissingEndError(
+            "it lacks the last block of bgzf; if it is whole, pipe it through zcat"
+        )
     yield Frame(file.rest(start))
 
 

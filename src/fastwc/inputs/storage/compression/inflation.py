@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.formats import FORMATS
@@ -22,6 +23,10 @@ AdmitWindow = Callable[[str, int, int], None]
 PIECE, _SMALL_PIECE = 1 << 18, 512
 
 
+class MissingEndError(EOFError):
+    """Data ends where other programs would not mind. Its message is for the user."""
+
+
 class Inflation:
     """The reader of a stream may change these while it reads."""
 
@@ -33,6 +38,12 @@ class Inflation:
         self.room: Callable[[int], memoryview | None] = lambda size: None
         # This function raises if `--memory` is too small.
         self.admit_window: AdmitWindow | None = None
+
+    def allow(self, threads: Callable[[], int], ahead: int, admit: AdmitWindow | None) -> Self:
+        """Give the stream what the caller has to spare for it."""
+        self.threads = lambda: min(threads(), os.cpu_count() or 1)
+        self.ahead, self.admit_window = max(ahead, self.ahead), admit
+        return self
 
     def pieces_of(self, read_into: Callable[[memoryview], int]) -> Pieces:
         """Yield what a file gives. A piece in the `room` is a view, which the next may replace."""
@@ -71,7 +82,8 @@ def inflate(
     except (FastwcError, ImportError, MemoryError):
         raise
     except EOFError as error:
-        raise InputError(f"{name}: the compressed data is truncated") from error
+        why = f": {error}" if isinstance(error, MissingEndError) else ""
+        raise InputError(f"{name}: the compressed data is truncated{why}") from error
     except Exception as error:  # Each codec has an exception of its own.
         raise InputError(f"{name}: the compressed data is damaged: {error}") from error
 

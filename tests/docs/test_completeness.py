@@ -18,6 +18,7 @@ from fastwc.inputs.formats import RECORD_FORMATS
 from fastwc.inputs.records.logs import access
 from fastwc.options.request import SummaryOptions
 from fastwc.results import comparison
+from fastwc.results.result import Result
 from fastwc.results.write import formats
 from fastwc.tokens.rule import KINDS
 
@@ -57,18 +58,21 @@ def test_every_choice_and_column_is_documented():
 
 def test_every_python_name_is_documented():
     names = [f"fastwc.{name}" for name in fastwc.__all__]
-    names += [f"counts.{name}" for name in dir(fastwc.Counts) if not name.startswith("_")]
-    names += [f"summary.{name}" for name in dir(fastwc.Summary) if not name.startswith("_")]
-    added = set(dir(fastwc.Ranking())) - set(dir(list))
-    names += [f"ranking.{name}" for name in added if not name.startswith("_")]
+    shared = {*dir(Result), "plot"}
+    members = {
+        "result": shared,
+        "counts": set(dir(fastwc.Counts)) - shared,
+        "summary": set(dir(fastwc.Summary)) - shared - set(dir(list)),
+        "ranking": set(dir(fastwc.Ranking())) - shared - set(dir(list)),
+    }
+    names += [f"{owner}.{name}" for owner, its in members.items() for name in its if name[0] != "_"]
     names += [name for name in vars(errors) if name.endswith("Error") and name != "FastwcError"]
     assert undocumented(names) == []
 
 
 def test_the_signatures_shown_are_the_real_ones():
-    owners = {"fastwc": fastwc, "counts": fastwc.count_texts([]), "ranking": fastwc.Ranking()}
-    owners["summary"] = fastwc.count_texts([], sort="token")
-    calls = re.findall(r"`(fastwc|counts|ranking|summary)\.(\w+)\(([^`]*)\)`", REFERENCE)
+    owners = {"fastwc": fastwc, "counts": fastwc.count_texts([]), "result": fastwc.Ranking()}
+    calls = re.findall(r"`(fastwc|counts|result)\.(\w+)\(([^`]*)\)`", REFERENCE)
     assert calls
     for owner, name, shown in calls:
         real = inspect.signature(getattr(owners[owner], name)).parameters.values()

@@ -236,7 +236,7 @@ def long_window(size, wrap=bytes):
 @pytest.mark.parametrize("wrap", [bytes, tarred])
 def test_a_large_window_is_refused_with_the_memory_that_it_needs(write, wrap):
     path = write(long_window(64 << 20, wrap), "long.zst")
-    with pytest.raises(InputError, match=r"long.zst.*: .* window of 2,048 MiB needs .*2250MB"):
+    with pytest.raises(InputError, match=r"long.zst: .* window of 2,048 MiB needs .*2250MB.*1$"):
         fastwc.count(path, memory="140MB", workers=1)
     assert fastwc.count(path, memory="2250MB", workers=1) == {"elm": 1 << 16}
 

@@ -13,7 +13,7 @@ from fastwc.counting.query import Query
 from fastwc.errors import InputError
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
 from fastwc.inputs.sources import LARGE_WINDOW
-from fastwc.inputs.storage.compression.inflation import Inflation
+from fastwc.inputs.storage.compression.inflation import Inflation, WindowError
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget, total_memory
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
@@ -62,14 +62,17 @@ class Headroom(NamedTuple):
         if used > LARGE_WINDOW:
             others = CALLER_BYTES + self.workers * WORKER_BYTES
             cause = f"{name}: compression with a window of {size >> 20:,} MiB"
-            self._require(cause, others + self.windows * used, self.windows * (size - used))
+            to_come = self.windows * (size - used)
+            self._require(cause, others + self.windows * used, to_come, WindowError)
 
-    def _require(self, cause: str, size: float, to_come: int = 0) -> None:
+    def _require(
+        self, cause: str, size: float, to_come: int = 0, kind: type[InputError] = InputError
+    ) -> None:
         needed = size + (self.workers + 1) * _IDLE_BYTES
         if needed > self.memory:
             figure = int((needed + to_come) // (10 * MB) + 1) * 10
             options = f"`--memory {figure}MB` with `--workers {self.workers}`"
-            raise InputError(f"{cause} needs at least {options}")
+            raise kind(f"{cause} needs at least {options}")
 
 
 def headroom(memory: int, query: Query, plan: Plan, workload: Workload) -> Headroom:

@@ -6,7 +6,7 @@ import errno
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from typing import Any, Protocol, TypeAlias
 
@@ -67,6 +67,7 @@ def resolve(
         for each in bundler.among(given) if are_names else given:
             files += _expand(each, choice, left_out, bundler) if isinstance(each, str) else [each]
     found: list[Source] = []
+    inflation = cache(inflation)
     for file in _identified(files):
         found += [file] if isinstance(file, Source) else _unpacked(file, bundler, inflation)
     found = once_each(found)

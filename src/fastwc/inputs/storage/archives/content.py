@@ -17,7 +17,7 @@ from operator import attrgetter
 
 from fastwc.errors import InputError
 from fastwc.inputs.sources import Source
-from fastwc.inputs.storage.compression.inflation import Inflation, inflate
+from fastwc.inputs.storage.compression.inflation import Inflation, WindowError, inflate
 from fastwc.inputs.storage.files import File
 
 Opener = Callable[[Source], File]
@@ -48,7 +48,7 @@ def reader_of(archive: Source, open_file: Opener) -> Read:
 
 @contextmanager
 def reading(archive: Source, open_file: Opener, inflation: Inflation) -> Iterator[None]:
-    """Say how this thread inflates an archive. The codec's threads and memory end with the block."""
+    """Say how this thread inflates an archive. The codec's threads end with the block."""
     chain = _recent.chain  # Another thread may close the generator that holds the block.
     _new_reader(archive, open_file, inflation)
     try:
@@ -76,7 +76,7 @@ def _of_file(archive: Source, open_file: Opener, inflation: Inflation) -> Read:
         return _Buffer(archive, open_file).read
     # Only the first cursor has threads, since each would hold as much text.
     inflations = iter([copy(inflation)])
-    return Cursors(lambda: _inflated(archive, open_file, next(inflations, Inflation()))).read
+    return Cursors(lambda: _inflated(archive, open_file, next(inflations, inflation.alone()))).read
 
 
 def cause_of(error: InputError, archive: Source) -> str:
@@ -137,7 +137,7 @@ def _inflated(archive: Source, open_file: Opener, first: Inflation) -> Iterator[
     """Before an error, yield all that precedes the damage: that tells which member has it."""
 
     def pieces(inflation: Inflation, slow_from: float = math.inf) -> Iterator[bytes]:
-        inflation.name, inflation.admit_window = archive.name, first.admit_window
+        inflation.name = archive.name
         stored = _growing_pieces(archive, open_file)
         return inflate(stored, archive.compression, inflation, slow_from)
 
@@ -146,8 +146,10 @@ def _inflated(archive: Source, open_file: Opener, first: Inflation) -> Iterator[
         for piece in pieces(first):
             done += len(piece)
             yield piece
+    except WindowError:
+        raise
     except InputError:
-        for piece in pieces(Inflation(), done):
+        for piece in pieces(first.alone(), done):
             yield piece[done:]
             done = max(done - len(piece), 0)
         raise

@@ -31,13 +31,9 @@ def members(
         raise InputError(f"{archive.name}: archives are nested more than {DEEPEST} deep")
     if not picker.enter_archive(path):
         return []
+    # Threads inflate only one archive at a time.
+    inner = inflation.alone() if archive.compression else inflation
     with reading(archive, open_file, inflation):
-        # Threads inflate only one archive at a time.
-        inner = (
-            Inflation().allow(lambda: 0, 0, inflation.admit_window)
-            if archive.compression
-            else inflation
-        )
         return _Listing(archive, path and f"{path}/", picker, bundles, inner, depth).sources()
 
 

@@ -16,6 +16,7 @@ from fastwc.inputs.formats import HEAD_BYTES, format_of
 from fastwc.inputs.sources import Member, Source
 from fastwc.inputs.storage.archives.content import Read, Tape, cause_of
 from fastwc.inputs.storage.archives.members import Entry, clean, symbolic_link
+from fastwc.inputs.storage.compression.inflation import WindowError
 
 _STEP = 1 << 16
 _LONGEST_HEADERS = 4 << 20  # of one member, with its long name and its extended attributes
@@ -48,6 +49,8 @@ def entries(archive: Source, read: Read) -> Iterator[Entry]:
                 if entry := _entry(archive, info, path):
                     yield entry
             start = _next_archive(read, tar.offset)
+    except WindowError:
+        raise
     except InputError as error:
         raise _blame(archive, path, end, read, cause_of(error, archive)) from error
     except (tarfile.TarError, ValueError, RecursionError) as error:

@@ -95,9 +95,7 @@ def gzip(file: Stored) -> Iterator[Frame]:
         yield Frame(chain([start], file.pieces(size)))
         file.passes_padding()
     if not start and size > _EMPTY_BGZF:
-        raise MissingEndError(
-            "it lacks the last block of bgzf; if it is whole, pipe it through zcat"
-        )
+        raise MissingEndError("it lacks the last block of bgzf; to count the rest, use zcat")
     yield Frame(file.rest(start))
 
 

@@ -23,6 +23,10 @@ AdmitWindow = Callable[[str, int, int], None]
 PIECE, _SMALL_PIECE = 1 << 18, 512
 
 
+class WindowError(InputError):
+    """A codec's window has outgrown `--memory`. The data has no fault to be looked for."""
+
+
 class MissingEndError(EOFError):
     """Data ends where other programs would not mind. Its message is for the user."""
 
@@ -44,6 +48,10 @@ class Inflation:
         self.threads = lambda: min(threads(), os.cpu_count() or 1)
         self.ahead, self.admit_window = max(ahead, self.ahead), admit
         return self
+
+    def alone(self) -> Inflation:
+        """Return one with the same limit, and no threads."""
+        return Inflation(self.name).allow(lambda: 0, 0, self.admit_window)
 
     def pieces_of(self, read_into: Callable[[memoryview], int]) -> Pieces:
         """Yield what a file gives. A piece in the `room` is a view, which the next may replace."""

@@ -55,6 +55,24 @@ def test_not_every_log_with_times_is_syslog(write):
 
 
 @both_paths
+@on_routes("direct", "inline")
+@pytest.mark.parametrize(("end", "pack"), [("\n", bytes), ("\r\n", bytes), ("\n", gzip.compress)])
+def test_the_indented_lines_of_a_journal_are_part_of_their_message(write, kernel, route, end, pack):
+    messages = [f"boom {n}" + "\n\nat elm" * (n % 7) for n in range(60)]
+    records = (f"{CLASSIC} gate app[7]: {text}".replace("\n", end + " " * 28) for text in messages)
+    path = write(pack("".join(record + end for record in records).encode()))
+    assert fastwc.count(path, field="message", kernel=kernel, **route) == Counter(messages)
+
+
+def test_the_lines_of_a_long_message_are_not_taken_apart(write):
+    path = write(f"{AUTH}    at elm\n")
+    with pytest.raises(fastwc.FastwcError, match="has a record on several lines"):
+        fastwc.count(path, field="program", grep="elm")
+    with pytest.raises(fastwc.FastwcError, match="line 2: the message has several lines"):
+        fastwc.count(path, where="program = cron")
+
+
+@both_paths
 def test_a_line_that_is_not_syslog_is_invalid(write, kernel):
     with pytest.raises(fastwc.FastwcError, match="line 3: not a line of syslog"):
         fastwc.count(write(AUTH + "panic\n"), field="host", kernel=kernel)

@@ -43,6 +43,8 @@ cdef class SyslogParser(Parser):
         cdef size_t column
         cdef Part part
         self._at, self.end = after_bom(self.text.data, start), self.terminator_after(start)
+        if self._takes_later_lines():
+            return DECLINED
         memset(self._parts, 0, sizeof(self._parts))
         if self._skip(b"<") and not (self._digits() and self._skip(b">")):
             return DECLINED
@@ -53,6 +55,17 @@ cdef class SyslogParser(Parser):
             if part.end:
                 take_text(self, part.start, part.end, values + column)
         return TAKEN
+
+    cdef inline bint _takes_later_lines(self) noexcept nogil:
+        """Move the record's end past the indented lines that follow, if there are any."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t first_end = self.end, at
+        while self.end + 1 < self.text.size:
+            at = self.end + 1 + (text[self.end] == b"\r" and text[self.end + 1] == b"\n")
+            if at == self.text.size or text[at] not in b" \t":
+                break
+            self.end = self.terminator_after(at)
+        return self.end > first_end
 
     cdef inline bint _traditional(self) noexcept nogil:
         cdef size_t start = self._at

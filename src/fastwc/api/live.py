@@ -56,9 +56,8 @@ def results(sources: Sequence[Source], every: Any, request: Request) -> Iterator
     def settle() -> tuple[ReadSpec, bool]:
         running.append(Running(query, settings, corpus))
         rule = running[0].query.rule
-        return corpus.spec._replace(
-            needs_lines=True
-        ), rule.doc_freq and rule.document == "paragraph"
+        spec = corpus.spec._replace(needs_lines=True, is_followed=True)
+        return spec, rule.doc_freq and rule.document == "paragraph"
 
     with temporary_path(settings.temp_dir) as path:
         yield from _of_starts(follower.starts(settle, path), query, settings)

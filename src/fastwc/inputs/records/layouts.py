@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fastwc.errors import InputError
+from fastwc.errors import InputError, UsageError
 from fastwc.inputs.formats import FORMATS, Format
 from fastwc.inputs.read import blocks
 from fastwc.inputs.records.binding import Binding, known_spelling, spellings
 from fastwc.inputs.records.grammar import Grammar
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch
+from fastwc.tokens.cuts import LIMIT
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes
 
@@ -96,6 +97,12 @@ class Reader:
     def check_lines(self, name: str, layout: Layout, block: Bytes) -> None:
         """Refuse a block whose lines are to be picked, if a record may have several."""
 
+    def _refuse_picking(self, name: str) -> None:
+        raise UsageError(
+            f"{name}: has a record on several lines, so `--grep` and `--exclude-lines` "
+            "cannot pick its records; use `--where` 'COLUMN ~ RE'"
+        )
+
     def list_bytes(self, block: Bytes, spec: ReadSpec) -> int:
         """Return the memory that a long block's lists may take, beyond some copies of its text."""
         return 0
@@ -144,6 +151,24 @@ class Reader:
                     f"{name}: no record has the column '{selector.text}'; each has {has}"
                 )
         return Layout(self.format, columns, has_all_columns=True)
+
+
+def whole_records(
+    lines: Iterable[Bytes], end_of_records: Callable[[bytes], int]
+) -> Iterator[bytes]:
+    """Hold back the last lines of each block, from where their record may go on in the next.
+
+    A record that is past the limit of a line is cut off, and so is invalid.
+    """
+    held = b""
+    for block in lines:
+        text = held + block
+        end = len(text) if len(held) > LIMIT else end_of_records(text)
+        held = text[end:]
+        if end:
+            yield text[:end]
+    if held:
+        yield held
 
 
 def _places(selector: Selector, layout: Layout) -> list[tuple[Any, Slice | None]]:

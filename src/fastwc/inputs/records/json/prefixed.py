@@ -11,17 +11,15 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.binding import first_columns, known_spelling
 from fastwc.inputs.records.grammar import NativeParser
 from fastwc.inputs.records.json.grammar import JsonGrammar, is_valid, names_in
 from fastwc.inputs.records.json.reader import JsonReader
-from fastwc.inputs.records.layouts import Layout
+from fastwc.inputs.records.layouts import Layout, whole_records
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values.types import Row
 from fastwc.inputs.storage.files import File
-from fastwc.tokens.cuts import LIMIT
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:
@@ -82,25 +80,13 @@ class PrefixedReader(JsonReader):
         return Layout(self.format, first_columns(records, names_in, spec.all_selectors))
 
     def regroup(self, layout: Layout, lines: Iterator[Bytes], spec: ReadSpec) -> Iterator[Bytes]:
-        """A record that is past the limit of a line is cut off, and so is invalid."""
-        held = b""
-        for block in lines:
-            text = held + block
-            end = len(text) if len(held) > LIMIT else _end_of_records(text)
-            held = text[end:]
-            if end:
-                yield text[:end]
-        if held:
-            yield held
+        return whole_records(lines, _end_of_records)
 
     def check_lines(self, name: str, layout: Layout, block: Bytes) -> None:
         if re.search(rb" std(?:out|err) P ", block) and re.search(
             b"(?m)^" + _PARTIAL.pattern, block
         ):
-            raise UsageError(
-                f"{name}: has a record on several lines, so `--grep` and `--exclude-lines` "
-                "cannot pick its records; use `--where` 'COLUMN ~ RE'"
-            )
+            self._refuse_picking(name)
 
     def edge(self, layout: Layout, file: File, position: int, spec: ReadSpec) -> int:
         """A record ends with any line that is not partial, whatever precedes that."""

@@ -106,3 +106,11 @@ def test_mapreduce_fails_at_the_call_and_writes_nothing(numbers, tmp_path):
     with pytest.raises(ZeroDivisionError, match=r"step reducer\(<lambda>\)"):
         fastwc.mapreduce(numbers, by_last_digit, lambda key, _: 1 / key, 2, output=tmp_path / "out")
     assert os.listdir(tmp_path) == ["numbers"]
+
+
+def test_a_count_that_needs_characters_refuses_the_stray_bytes_of_a_file(write):
+    path = write("CAFÉ elm\n".encode("cp1252"))
+    with pytest.raises(fastwc.FastwcError, match=r"not UTF-8 at b'CAF.xc9', and lower="):
+        flow.text(path).filter(bool).count_tokens(lower=True)
+    assert "café" in flow.text(path, encoding="cp1252").count_tokens(lower=True)
+    assert "caf\udcc9" in flow.text(path, encoding="utf-8").count_tokens(lower=True)

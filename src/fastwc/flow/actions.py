@@ -112,6 +112,7 @@ def _making_rows(name: str, columns: Columns) -> Step:
 
 def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
     from fastwc.api.evaluation import count_flow_text
+    from fastwc.inputs.read.characters import needed_by
     from fastwc.options.request import parse_for_str
 
     settings = make_flow_settings(
@@ -121,6 +122,20 @@ def count_tokens(node: nodes.Node, options: Mapping[str, Any]) -> Counts:
     if settings.inline:
         own["workers"] = None
     request = parse_for_str(own)  # A wrong option fails now, and not after the flow has run.
+    option = needed_by(request.query.rule) if _may_have_stray_bytes(node) else ""
     with start(node, settings) as run:
-        parts = [(each.parts[0], each.value.sizes[0]) for each in run.finish(sinks.as_texts)]
+        written = run.finish(partial(sinks.as_texts, option))
+        parts = [(each.parts[0], each.value.sizes[0]) for each in written]
         return count_flow_text(run.job, parts, request)
+
+
+def _may_have_stray_bytes(node: nodes.Node) -> bool:
+    """Whether the flow reads files whose bytes the user has not asked for as they are."""
+    seen, waiting = {node}, [node]
+    while waiting:
+        node = waiting.pop()
+        if isinstance(node, nodes.Read) and getattr(node.source, "assumes_utf8", False):
+            return True
+        waiting += set(node.parents) - seen
+        seen.update(node.parents)
+    return False

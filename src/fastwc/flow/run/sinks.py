@@ -8,6 +8,7 @@ from itertools import accumulate
 from typing import Any
 
 from _fastwc.flow.weights import weigh
+from fastwc.errors import InputError
 from fastwc.flow.operators.buckets import scatter_by_key
 from fastwc.flow.operators.sorting import comparing, in_order, key_of
 from fastwc.flow.plan.step import Step
@@ -37,10 +38,24 @@ def as_lines(step: Step, items: Iterable[Any], workspace: Workspace) -> None:
     write_lines(workspace.new_part().path, items, step)
 
 
-def as_texts(items: Iterable[Any], workspace: Workspace) -> None:
-    """Write items as `fastwc.count_texts` reads them."""
+def as_texts(needs_characters: str, items: Iterable[Any], workspace: Workspace) -> None:
+    """Write items as `fastwc.count_texts` reads them. An option may forbid stray bytes."""
     with open(workspace.new_part().path, "wb") as file:
-        file.writelines(from_objects(iter(items)))
+        for block in from_objects(iter(items)):
+            if needs_characters and not block.isascii():
+                _refuse_stray_bytes(block, needs_characters)
+            file.write(block)
+
+
+def _refuse_stray_bytes(block: bytes, option: str) -> None:
+    try:
+        block.decode()
+    except UnicodeDecodeError as error:
+        near = block[max(error.start - 20, 0) : error.end].splitlines()[-1]
+        raise InputError(
+            f"the flow's text is not UTF-8 at {near!r}, and {option} must know its characters; "
+            "name the source's `--encoding`, such as cp1252, or `--encoding utf-8` for its bytes"
+        ) from None
 
 
 def by_key(count: int, step: Step, pairs: Pairs, workspace: Workspace) -> None:

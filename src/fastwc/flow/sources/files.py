@@ -33,7 +33,7 @@ class FileItems(ItemSource):
     ) -> None:
         self._names: list[Any] = list(names.names_in(inputs))
         self._spec, self._partitions, self._with_path = spec, partitions, with_path
-        self._has_read_pipe = False
+        self._has_read_pipe, self.assumes_utf8 = False, spec.selection.encoding is None
         first = self._names[0] if self._names else ""
         first = _without_password(first) if isinstance(first, str) else first.name
         more = f" and {len(self._names) - 1} more" if len(self._names) > 1 else ""

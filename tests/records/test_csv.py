@@ -294,3 +294,17 @@ def test_csv_is_known_by_the_suffix_before_that_of_lz4(write):
 def test_columns_may_come_from_an_iterator(write):
     path = write("tree\nelm\n", "trees.csv")
     assert fastwc.count(path, column=iter(["tree"])) == {"elm": 1}
+
+
+@both_paths
+def test_a_fence_of_markdown_is_no_row(write, kernel):
+    path = write("```csv\ntree,soil\nelm,clay\n`\n```\n" + "\n" * 40, "trees.csv")
+    assert fastwc.count(path, field="tree", kernel=kernel) == {"elm": 1, "`": 1}
+
+
+def test_a_header_of_one_word_is_no_title_above_names_with_commas(write):
+    path = write("name\nSmith, John\nDoe, Jane\n", "people.csv")
+    for options in ({"field": "name"}, {"field": 1, "header": True}):
+        with pytest.raises(fastwc.FastwcError, match="line 2: the row has 2 cells, but the header"):
+            fastwc.count(path, **options)
+        assert fastwc.count(path, delimiter="|", **options) == {"Smith, John": 1, "Doe, Jane": 1}

@@ -37,7 +37,7 @@ cdef struct Cell:
 cdef class CsvParser(Parser):
     """Each column of the batch is a list of cells, with `joint` between them.
 
-    A row that may be the `header` is declined, and so is one past a limit or with odd quotes.
+    A row that may be the `header` or a fence is declined, as is one past a limit or with odd quotes.
     `row_end(block, start)` tells where such a row ends.
     """
 
@@ -157,12 +157,13 @@ cdef class CsvParser(Parser):
         return 0
 
     cdef inline bint _is_data(self, const uint8_t *text, Cell first) noexcept nogil:
-        """Whether a row's first cell shows that it is not empty, a comment or the header."""
+        """Whether a row's first cell shows that it is not empty, a comment, a fence or the header."""
         cdef uint64_t word
         memcpy(&word, text + first.start, 8)
         return (
             first.start < first.end
             and <uint8_t>word != b" " and <uint8_t>word != b"#" and word & 0xFFFFFF != 0xBFBBEF
+            and word & 0xFFFFFF != 0x606060
             and word & self._header_mask != self._header_start
         )
 
@@ -181,7 +182,7 @@ cdef class CsvParser(Parser):
             return DECLINED
         if self._is_empty():
             return SKIPPED
-        if self._may_be_header():
+        if self._may_be_header() or self._count == 1 and self.text.data[first] == b"`":
             return DECLINED
         for column in range(self._range_counts.size // sizeof(size_t)):
             written = self.batch.text.size

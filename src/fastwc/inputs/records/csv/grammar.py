@@ -20,11 +20,13 @@ if TYPE_CHECKING:
     from _fastwc.formats.parser import Parser
 
 MOST_CELLS = 1 << 16
+FENCE = re.compile(rb"```[a-z]*")  # Markdown puts one above and below a table.
 
 _ROW_START = re.compile(rb"[^\r\n]")
 _ESCAPE = re.compile(rb'""|\\["\\]')
 _LIMIT = f"the limit of {LONGEST_ROW >> 20} MiB"
 _UNLESS_PLAIN = "if no cell is quoted, give `--no-quoted`"
+_IF_ONE_COLUMN = "; if each line is one cell, give a `--delimiter` that none has"
 _UNCLOSED = f"a quote is not closed; {_UNLESS_PLAIN}"
 _TEXT_AFTER = f"text follows a closing quote; `--quoted` keeps it, or {_UNLESS_PLAIN}"
 _LOST = (
@@ -63,11 +65,13 @@ class CsvGrammar(Grammar):
         cells = self.cells(text)
         # A row of one cell that equals the header may be a real value.
         repeats_header = cells == self._header and len(cells) > 1
-        if repeats_header or not any(cell.strip(b" ") for cell in cells):
+        is_fence = self._dialect.width > 1 and FENCE.fullmatch(text)
+        if repeats_header or is_fence or not any(cell.strip(b" ") for cell in cells):
             return []
         if self._header and len(cells) > len(self._header):
+            cure = _IF_ONE_COLUMN if len(self._header) == 1 else ""
             raise InvalidRecord(
-                f"the row has {len(cells)} cells, but the header has {len(self._header)}"
+                f"the row has {len(cells)} cells, but the header has {len(self._header)}{cure}"
             )
         picked = [fields.pick(cells, ranges) for ranges in self._columns]
         return [[None if some is None else self._joint.join(some) for some in picked]]

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.csv import quoting
-from fastwc.inputs.records.csv.grammar import MOST_CELLS, CsvGrammar
+from fastwc.inputs.records.csv.grammar import FENCE, MOST_CELLS, CsvGrammar
 from fastwc.inputs.records.csv.row_ends import Dialect
 from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.layouts import Layout
@@ -38,6 +38,7 @@ class _Row(NamedTuple):
     start: int
     end: int
     is_valid: bool
+    is_prose: bool  # whether a comma and a space divide its cells, as they do words
 
     @property
     def filled(self) -> int:
@@ -195,14 +196,17 @@ def _rows(text: bytes, start: int, dialect: Dialect) -> Iterator[_Row]:
     """Yield the rows that are not empty. An invalid one is split as if it had no quotes."""
     grammar = CsvGrammar(dialect)
     for first, end in grammar.spans(text):
-        if dialect.has_comments and text.startswith(b"#", first):
+        if (dialect.has_comments and text.startswith(b"#", first)) or FENCE.fullmatch(
+            text, first, end
+        ):
             continue
         try:
             cells, is_valid = grammar.cells(text[first:end]), True
         except InvalidRecord:
             cells, is_valid = text[first:end].split(dialect.delimiter, MOST_CELLS), False
+        is_prose = dialect.delimiter == b"," and text.count(b", ", first, end) == len(cells) - 1
         if first >= start and any(cell.strip(b" ") for cell in cells):
-            yield _Row(tuple(map(decode, cells)), first, end, is_valid)
+            yield _Row(tuple(map(decode, cells)), first, end, is_valid, is_prose)
 
 
 def _titles(rows: list[_Row]) -> int:
@@ -220,6 +224,8 @@ def _is_title(row: _Row, table: list[_Row]) -> bool:
     if _heads_numbers(table):
         return True
     header, *below = table
+    if all(each.is_prose for each in (row, *table)) and re.fullmatch(r"\w+", ",".join(row.cells)):
+        return False  # One word may be the name of a column of values such as `Smith, John`.
     wider = sum(len(other.cells) > len(row.cells) for other in below)
     is_short = len(row.cells) < len(header.cells) and 2 * wider > len(below)
     if row.cells[-1].strip() and not is_short:

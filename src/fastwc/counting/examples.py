@@ -163,7 +163,6 @@ class _Search:
             if not self.wanted:
                 break
             lines += count_lines(block)
-            self._refresh()
         return lines
 
     def _lines_with(
@@ -176,9 +175,7 @@ class _Search:
         if end - start <= _SLICE_BYTES and not (keys := self._keys_in_text(block[start:end])):
             return
         cuts, middle = cuts_for(True), (start + end) // 2
-        cut = cuts.next(block[:end], middle)
-        if not cut or cut == end:
-            cut = cuts.last(block, start, middle + 1)
+        cut = cuts.last(block, start, middle + 1) or cuts.next(block[:end], middle)
         if cut and cut < end:
             yield from self._lines_with(block, start, cut)
             yield from self._lines_with(block, cut, end)
@@ -187,6 +184,7 @@ class _Search:
 
     def _keys_in_text(self, text: Bytes) -> list[Key]:
         file = (self._name,) if self._spec.selection.by_file else ()
+        self._refresh()
         tokens = self._matcher.tokens_in(self._picked(text))
         return self._still_wanted([(*file, token) for token in tokens])
 

@@ -32,7 +32,9 @@ class NativeMatcher:
 
         def keys_in(start: int, end: int) -> Collection[Key]:
             maker.give(records.batch, file, 1, start, end)
-            rows = self._found.pop_rows() if len(self._found) else Rows.from_pairs([])
+            if not len(self._found):
+                return ()
+            rows = self._found.pop_rows()
             return [keys[rows.token(row)] for row in range(len(rows))]
 
         return keys_in

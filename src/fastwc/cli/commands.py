@@ -37,7 +37,8 @@ def top(
     fastwc top10 auth.log --field 6- --mask
     fastwc top10 --field 7 --every 2
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
-    fastwc top3 access.log --records access --field path --by status
+    fastwc top10 access.log --field client --examples 2
+    fastwc top3 access.log --field path --by status
     """
     for name, flag in (("output", "-o"), ("plot", "--plot")):
         if every is not None and options.get(name, "-") != "-":
@@ -61,7 +62,8 @@ def count(inputs: list[str], **options: Any) -> None:
     """The whole vocabulary, ranked.
 
     fastwc count big.txt -o counts.tsv
-    fastwc count shards/ --column text --min-count 5 -o vocab.parquet
+    fastwc count shards/ --min-count 5 -o vocab.parquet
+    fastwc count access.log --per 5m --by 'status[:1]'
     """
     output, request = Output(options), parse(options, may_summarise=True)
     output.check_holds(request.query)
@@ -69,7 +71,7 @@ def count(inputs: list[str], **options: Any) -> None:
 
 
 def stats(inputs: list[str], **options: Any) -> None:
-    """Bytes, lines, tokens, distinct tokens, and tokens seen only once.
+    """The totals of the input, or of each group: lines, tokens and more.
 
     fastwc stats big.txt
     fastwc stats shards/ --by source

@@ -80,7 +80,7 @@ def add_selection(parser: ArgumentParser, columns: bool = True) -> None:
         "(default: what each file is)",
     )
     once("--parse", metavar="RE", help="make a record of each line; named groups are its columns")
-    add("--header", action=BooleanOptionalAction, help="whether CSV has one, if no column is named")
+    add("--header", action=BooleanOptionalAction, help="whether CSV's first row names its columns")
     add("--skip-invalid", action="store_true", help="leave out invalid records, with a warning")
     add(
         "--where",
@@ -115,7 +115,7 @@ def _add_rule(parser: ArgumentParser) -> None:
         "or the pre-tokens of gpt2, cl100k or o200k",
     )
     add("--special", metavar="TEXT", action="append", help="a pre-token of its own; repeats")
-    once("--tokenizer", metavar="FILE", help="the tokens of a tokenizer.json, or of a Hub's model")
+    once("--tokenizer", metavar="FILE", help="the tokens of a tokenizer.json, or a Hub name")
     once(
         "--field",
         metavar="WHICH",

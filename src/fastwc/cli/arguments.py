@@ -49,9 +49,9 @@ def _merge(parser: ArgumentParser) -> None:
 
 
 def _compare(parser: ArgumentParser) -> None:
-    inputs_help = "A, and B to hold it against: each a file, folder, glob, URL or saved counts"
+    inputs_help = "A and B: each a file, folder, glob, URL or saved counts"
     parser.add_argument("inputs", nargs="*", metavar="INPUT", help=inputs_help)
-    split_help = "hold the records of the inputs that pass TEST, as of --where, against the others"
+    split_help = "A is the records that pass TEST, a condition as for --where; B is the others"
     parser.add_argument("--split", metavar="TEST", help=split_help)
     flags.add_pruning(parser, "how many tokens (default: 20)", lists=False)
     flags.add_output(parser, counts=False)

@@ -87,6 +87,11 @@ SAMPLES = {
         b"\n",
     ),
     "csv-tabs": (CsvGrammar(Dialect(b"\t", 2), [b"a", b"b"], CELLS), b'a\t"b\n\n\tc\t"', b"\n"),
+    "csv-escapes": (
+        CsvGrammar(Dialect(b"\t", 2, "none", has_escapes=True), [b"a", b"b"], CELLS),
+        b"a\\\\n\\\t\\tb\\N\\",
+        b"\n",
+    ),
     "csv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
     "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),

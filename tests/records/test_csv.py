@@ -308,3 +308,24 @@ def test_a_header_of_one_word_is_no_title_above_names_with_commas(write):
         with pytest.raises(fastwc.FastwcError, match="line 2: the row has 2 cells, but the header"):
             fastwc.count(path, **options)
         assert fastwc.count(path, delimiter="|", **options) == {"Smith, John": 1, "Doe, Jane": 1}
+
+
+@both_paths
+@pytest.mark.parametrize(
+    ("cells", "options", "values"),
+    [
+        ([r"a\nB\tc", r"it\'s", r"d\\n", r"\N"], {}, ["a\nB\tc", "it's", r"d\n", r"\N"]),
+        (['"elm"', r"C:\\new"], {}, ['"elm"', r"C:\new"]),
+        ([r"one\ntwo"], {"quoted": False}, ["one\ntwo"]),
+        ([r"C:\new\table", r"\\nas\temp", r"CORP\tom"], {}, None),
+        ([r"a\n b", r"\d+"], {}, None),
+        ([r"a\n b"], {"quoted": True}, None),
+        ([r"a\n b", '"say ""hi"""'], {}, [r"a\n b", 'say "hi"']),
+    ],
+)
+def test_the_escapes_of_databases_are_read_if_the_file_shows_them(
+    write, kernel, cells, options, values
+):
+    path = write("n\ttext\n" + "".join(f"1\t{cell}\n" for cell in cells), "dump.tsv")
+    counts = fastwc.count(path, field="text", kernel=kernel, **options)
+    assert counts == dict.fromkeys(values or cells, 1)

@@ -43,7 +43,7 @@ cdef class CsvParser(Parser):
 
     cdef View _delimiter, _joint
     cdef Names _header
-    cdef bint _header_has_escapes, _has_backslashes, _has_comments
+    cdef bint _header_has_escapes, _has_backslashes, _has_comments, _has_escapes
     cdef bint _has_line_end  # whether the row has one inside quotes
     cdef size_t _doubted_width  # Unless it is 0, quoted lines of this many cells may be rows.
     cdef FieldList _ranges  # those of every column, in turn
@@ -70,7 +70,7 @@ cdef class CsvParser(Parser):
         quote = b"" if dialect.quoting == "none" else b'"'
         self.stops = Marks(kernel, delimiter[:1] + quote + b"\r\n")
         self._has_backslashes = dialect.quoting == "backslash"
-        self._has_comments = dialect.has_comments
+        self._has_comments, self._has_escapes = dialect.has_comments, dialect.has_escapes
         self._doubted_width = dialect.width if dialect.may_swallow_rows else 0
         self._delimiter, self._joint, self._header = View(delimiter), View(joint), Names(header)
         self._header_has_escapes = any([byte in b"".join(header) for byte in (b'"', b"\\")])
@@ -83,6 +83,7 @@ cdef class CsvParser(Parser):
         room(self._cells, (most_cells + 1) * sizeof(Cell))
         numbers = {pairs[0][0] for pairs in lists if len(pairs) == 1 and pairs[0][0] == pairs[0][1]}
         is_plain = len(delimiter) == 1 and not (self._has_backslashes or self._header_has_escapes)
+        is_plain = is_plain and not self._has_escapes
         if is_plain and len(numbers) == len(lists) and 0 < min(numbers, default=1):
             self.has_usual_loop, self._needed = True, min(max(numbers, default=1), most_cells + 1)
         name = header[0][:8] if header else b"\n"
@@ -187,6 +188,8 @@ cdef class CsvParser(Parser):
         for column in range(self._range_counts.size // sizeof(size_t)):
             written = self.batch.text.size
             if self._write_cells(ranges, range_counts[column]):
+                if self._has_escapes:
+                    _unescape(self.batch.text, written)
                 values[column] = text_from(self.batch, written, TEXT)
             ranges += range_counts[column]
         return TAKEN
@@ -335,6 +338,26 @@ cdef class CsvParser(Parser):
                 at = done = at + 1
             at += 1
         return append_part(self.batch.text, self.text, done, cell.end)
+
+
+cdef void _unescape(Buffer text, size_t start) noexcept nogil:
+    """Read the escapes of a database's TSV, from `start` to the end. Any other backslash stays."""
+    cdef const char *letters = b"\\'0bfnrtv"
+    cdef const char *meanings = b"\\'\0\b\f\n\r\t\v"
+    cdef const char *letter
+    cdef uint8_t *end = text.data + text.size
+    cdef uint8_t *at = <uint8_t *>memchr(text.data + start, b"\\", text.size - start)
+    cdef uint8_t *out = at
+    if at == NULL:
+        return
+    while at < end:
+        out[0] = at[0]
+        if at[0] == b"\\" and at + 1 < end:
+            letter = <const char *>memchr(letters, at[1], 9)
+            if letter != NULL:
+                out[0], at = meanings[letter - letters], at + 1
+        at, out = at + 1, out + 1
+    text.size = out - text.data
 
 
 cdef inline Cell _trimmed(const uint8_t *text, Cell cell) noexcept nogil:

@@ -24,6 +24,8 @@ FENCE = re.compile(rb"```[a-z]*")  # Markdown puts one above and below a table.
 
 _ROW_START = re.compile(rb"[^\r\n]")
 _ESCAPE = re.compile(rb'""|\\["\\]')
+_LETTERS, _MEANINGS = b"\\'0bfnrtv", b"\\'\0\b\f\n\r\t\v"  # of the escapes of databases
+_UNESCAPED = {b"\\%c" % a: b"%c" % b for a, b in zip(_LETTERS, _MEANINGS, strict=True)}
 _LIMIT = f"the limit of {LONGEST_ROW >> 20} MiB"
 _UNLESS_PLAIN = "if no cell is quoted, give `--no-quoted`"
 _IF_ONE_COLUMN = "; if each line is one cell, give a `--delimiter` that none has"
@@ -74,7 +76,13 @@ class CsvGrammar(Grammar):
                 f"the row has {len(cells)} cells, but the header has {len(self._header)}{cure}"
             )
         picked = [fields.pick(cells, ranges) for ranges in self._columns]
-        return [[None if some is None else self._joint.join(some) for some in picked]]
+        return [[None if some is None else self._text_of(some) for some in picked]]
+
+    def _text_of(self, cells: Sequence[bytes]) -> bytes:
+        text = self._joint.join(cells)
+        if not self._dialect.has_escapes:
+            return text
+        return re.sub(rb"\\.", lambda pair: _UNESCAPED.get(pair[0], pair[0]), text)
 
     def cells(self, row: bytes) -> list[bytes]:
         if len(row) > LONGEST_ROW:

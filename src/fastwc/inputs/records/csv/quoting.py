@@ -1,6 +1,7 @@
 """How a file of CSV or TSV quotes its cells, from its first rows.
 
 RFC 4180 holds unless some rows break it, and another way of quoting explains them.
+Databases write TSV with no quoting, and with escapes such as `\\t` in its place.
 """
 
 import re
@@ -10,11 +11,21 @@ from fastwc.inputs.records.csv.row_ends import REACH, Dialect, end_of, syntax_of
 
 _MOST_FAULTS = 100
 _LINE = re.compile(rb"[^\r\n]*+[\r\n]*+")
+_ONLY_ESCAPES = rb"[^\\]*+(?:\\(?:[\\'0bfnrtv]|N(?=[\t\r\n]))[^\\]*+)*+"
+# Paths, accounts and TeX have none of these: a backslash inside a word, a null, or a line end or
+# tab that no small letter follows.
+_SURE_ESCAPE = rb"(?<=[^\s\\])\\\\(?=[^\s\\])|(?<!\\)\\(?:N|[nt](?![a-z]))"
 
 
 @lru_cache(maxsize=1)  # Each chunk of a file asks again.
 def settle(text: bytes, dialect: Dialect, is_cut_short: bool) -> Dialect:
     """Return the dialect with its quoting. `text` is whole lines, from the header on."""
+    if _may_have_escapes(text, dialect):
+        escaped = dialect._replace(has_escapes=True)
+        if dialect.quoting == "none" or b'"' not in text:
+            return escaped
+        if _seems_unquoted(text, escaped, []):
+            return escaped._replace(quoting="none")
     if dialect.quoting == "none" or b'"' not in text or _is_plainly_quoted(text, dialect):
         return dialect
     faults = _faults(text, dialect, is_cut_short)
@@ -25,6 +36,14 @@ def settle(text: bytes, dialect: Dialect, is_cut_short: bool) -> Dialect:
     if may_be_unquoted and not dialect.is_declared and _seems_unquoted(text, dialect, faults):
         return dialect._replace(quoting="none")
     return dialect
+
+
+def _may_have_escapes(text: bytes, dialect: Dialect) -> bool:
+    if dialect.delimiter != b"\t" or dialect.is_declared or b"\\" not in text:
+        return False
+    if not re.fullmatch(_ONLY_ESCAPES, text):
+        return False
+    return dialect.quoting == "none" or re.search(_SURE_ESCAPE, text) is not None
 
 
 def _is_plainly_quoted(text: bytes, dialect: Dialect) -> bool:
@@ -68,7 +87,7 @@ def _seems_unquoted(text: bytes, dialect: Dialect, faults: list[bytes]) -> bool:
         return False
     is_quoted = re.compile(rb'%s%s" *' % (syntax.quote, syntax.inside)).fullmatch
     quoted = [[*filter(is_quoted, line.split(dialect.delimiter))] for line in with_quotes]
-    if dialect.delimiter != b"\t" or dialect.width == 1:
+    if not dialect.has_escapes and (dialect.delimiter != b"\t" or dialect.width == 1):
         # A quote that is merely left open is more likely damage here.
         has_text_after = any(
             end_of(syntax.row, line, 0) == len(line.rstrip(b"\r\n")) for line in faults
@@ -79,4 +98,6 @@ def _seems_unquoted(text: bytes, dialect: Dialect, faults: list[bytes]) -> bool:
     has_pairs = any(b'"' in cell.strip()[1:-1] for cells in quoted for cell in cells)
     is_header_quoted = b'"' in lines[0] and quoted[0]
     are_few = 2 * sum(map(bool, quoted)) <= len(lines)
-    return has_bare and are_few and not has_pairs and not is_header_quoted
+    return (
+        (dialect.has_escapes or (has_bare and are_few)) and not has_pairs and not is_header_quoted
+    )

@@ -45,6 +45,7 @@ class CsvReader(Reader):
     def describe(self, layout: Layout) -> str:
         dialect, first = layout.dialect, "under a header" if layout.columns else "and no header"
         cells = f"{decode(dialect.delimiter)!r} between cells{_QUOTING[dialect.quoting]}"
+        cells += r", escapes such as \t" * dialect.has_escapes
         return f"CSV, with {cells}, {first}"
 
     def regroup(self, layout: Layout, lines: Iterator[Bytes], spec: ReadSpec) -> Iterator[Bytes]:

@@ -45,6 +45,7 @@ class Dialect(NamedTuple):
     quoting: Literal["doubled", "backslash", "none"] = "doubled"  # how a cell holds a quote
     is_declared: bool = False  # whether --quoted has said that quotes at a cell's start open it
     has_comments: bool = False  # whether a line that starts with `#` is no row
+    has_escapes: bool = False  # whether a cell holds a tab as `\t` and so on, as databases write
 
     @property
     def may_swallow_rows(self) -> bool:

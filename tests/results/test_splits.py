@@ -88,6 +88,13 @@ def test_plain_lines_are_split_at_their_time(run, options):
     )
 
 
+def test_the_records_of_a_container_are_split_at_the_time_in_their_prefix(write):
+    line = '2026-12-01T{}:00:00Z stdout F {{"tree": "{}"}}\n'.format
+    path = write(line(10, "elm") + line(11, "oak"))
+    [row] = fastwc.compare(path, split="time >= 2026-12-01 10:30", field="tree")
+    assert (row.token, row.count_a, row.count_b) == ("oak", 1, 0)
+
+
 def test_a_value_that_the_test_cannot_read_names_split(run, write):
     path = write("tree,age\nelm,5\noak,old\n", "trees.csv")
     message = run("compare", path, "--split", "age > 1", "--field", "tree").failure(1)

@@ -111,7 +111,7 @@ class _Sides:
         if len(tests) > 1 and self.query.rule.document == "file":
             raise UsageError("with `--document file`, `--split` takes only one condition")
         with evaluation.readable_again(texts, self._settings, "`--split`") as texts:
-            tests = self._with_time_of_lines(tests, texts)
+            tests = self._with_time(tests, texts)
             a = self._of_text(texts, "a", tests)
             others = ([*tests[:n], test.negated()] for n, test in enumerate(tests))
             b = [self._of_text(texts, f"b{n}", some, False) for n, some in enumerate(others)]
@@ -122,9 +122,9 @@ class _Sides:
         totals = combine([("the others", part._provenance) for part in b])
         return [a, Counts(self._added([part._ranked for part in b]), totals)]
 
-    def _with_time_of_lines(self, tests: list[Condition], texts: list[Source]) -> list[Condition]:
-        """Plain lines have no names, so `time` is the one that `--since` would take."""
-        if all(test.selector.text != "time" for test in tests) or _has_columns(texts, self.query):
+    def _with_time(self, tests: list[Condition], texts: list[Source]) -> list[Condition]:
+        """If no column is called `time`, that is the time that `--since` would take."""
+        if not any(map(_is_of_time, tests)) or _has_column_time(texts, self.query):
             return tests
         from fastwc.inputs.records.time.periods import Period
 
@@ -135,7 +135,7 @@ class _Sides:
         time = defaults.settled(self.query, self._settings, Files(texts)).selection.period.column
         return [
             test._replace(selector=time._replace(steps=time.steps + test.selector.steps))
-            if test.selector.text == "time"
+            if _is_of_time(test)
             else test
             for test in tests
         ]
@@ -179,16 +179,20 @@ class _Sides:
         return self._settings._replace(checkpoint=checkpoint and f"{checkpoint}/{name}")
 
 
-def _has_columns(texts: list[Source], query: Query) -> bool:
+def _is_of_time(test: Condition) -> bool:
+    kinds = (getattr(step, "kinds", ()) for step in test.selector.steps)
+    return test.selector.text == "time" and ("time",) in kinds
+
+
+def _has_column_time(texts: list[Source], query: Query) -> bool:
     from fastwc.counting.profile.columns import columns_of
 
     spec = read_spec(query)
     try:
-        return bool(
-            columns_of(texts, spec._replace(selection=spec.selection._replace(period=None)))
-        )
-    except InputError:
+        columns = columns_of(texts, spec._replace(selection=spec.selection._replace(period=None)))
+    except InputError:  # Plain lines have no columns.
         return False
+    return any(column.text.strip().lower() == "time" for column in columns)
 
 
 def _counts_in(ranked: Ranked) -> Iterator[memoryview]:

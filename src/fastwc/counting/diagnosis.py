@@ -69,6 +69,8 @@ def _why_no_text(query: Query, stats: InputStats) -> str | None:
             records.read, "line", picks if any(steps.values()) else "held a record", steps
         )
     if records.parsed and not records.kept and (selection.where or selection.period):
+        if records.untimed == records.parsed:
+            return "no record has a date; see `--time` and `--time-format`"
         return _none_of(records.parsed, "record", "passed", _conditions(selection))
     if records.kept and selection.columns and not stats.lines:
         return _none_of(records.kept, "record", "had text in", {"`--column`": True})

@@ -66,7 +66,8 @@ def settle(
         spelling = verdict.spelling
         share = verdict.fitting / (verdict.fitting + verdict.misfits or 1)
         if verdict.ambiguous and not step.is_tolerant:
-            value = f"{selector.text!r} has '{shown(verdict.ambiguous)}'"
+            column_name = repr(selector.text) if selector.text else "a line"
+            value = f"{column_name} has '{shown(verdict.ambiguous)}'"
             raise InputError(f"{source.name}: {value}, {_cure(spelling)}")
         if spelling.kind == "time" and verdict.fitting:
             clues = clues._replace(zone=spelling.zone)

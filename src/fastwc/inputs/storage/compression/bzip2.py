@@ -15,6 +15,8 @@ from functools import cache, partial
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
+from stringzilla import find
+
 from fastwc.inputs.storage.compression.codecs import members
 from fastwc.inputs.storage.compression.inflation import Inflation, Pieces, Segment, in_order, take
 
@@ -154,7 +156,7 @@ def _inflate_all(spans: list[_Span], inflation: Inflation) -> Pieces:
 def _as_stream(block: _Span) -> bytes:
     end = _END << _CRC_BITS | block.field(_MARK_BITS, _CRC_BITS)
     length = block.length + _MARK_BITS + _CRC_BITS
-    bits = (block.bits << _MARK_BITS + _CRC_BITS | end) << -length % 8
+    bits = block.bits << _MARK_BITS + _CRC_BITS + -length % 8 | end << -length % 8
     return b"BZh9" + bits.to_bytes((length + 7) // 8)
 
 
@@ -169,8 +171,9 @@ def _spans(pieces: Pieces) -> Iterator[_Span]:
         # The end of an empty stream follows its header, and is left to `_check_between`.
         ends = [at for at in ends if not re.fullmatch(rb"BZh[1-9]", data[at // 8 - 4 : at // 8])]
         for stop in (*ends, end):
-            bits = int.from_bytes(data[start // 8 : (stop + 7) // 8]) >> -stop % 8
-            yield _Span(bits & (1 << stop - start) - 1, stop - start, is_last and stop == end)
+            if stored := data[start // 8 : (stop + 7) // 8]:
+                stored[0] &= 0xFF >> start % 8
+            yield _Span(int.from_bytes(stored) >> -stop % 8, stop - start, is_last and stop == end)
             start, is_first = stop, False
 
     for piece in pieces:
@@ -192,7 +195,7 @@ def _marks(data: bytearray, mark: int, start: int, end: int) -> list[int]:
     found = []
     for shift, middle in enumerate(_middles(mark)):
         at = start // 8
-        while (at := data.find(middle, at + 1, (end + 7) // 8)) > 0:
+        while (at := find(data, middle, at + 1, (end + 7) // 8)) > 0:
             first = 8 * (at - 1) + shift
             bits = int.from_bytes(data[at - 1 : at + 6].ljust(7)) >> 8 - shift
             if start <= first <= end - _MARK_BITS and bits & (1 << _MARK_BITS) - 1 == mark:

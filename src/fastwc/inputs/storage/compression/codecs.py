@@ -10,7 +10,7 @@ from typing import Any
 
 from fastwc.inputs.formats import FORMATS
 from fastwc.inputs.storage.compression import frames
-from fastwc.inputs.storage.compression.frames import Frame, Joined, Stored
+from fastwc.inputs.storage.compression.frames import Frame, Stored
 from fastwc.inputs.storage.compression.inflation import PIECE, Inflation, Pieces, Segment, in_order
 
 Decode = Callable[[Pieces, Inflation], Pieces]
@@ -64,7 +64,7 @@ def members(new_decompressor: Callable[[], Any], pieces: Pieces, inflation: Infl
     """`bz2.open` and `lzma.open` silently drop a later member that is padded or damaged."""
     decompressor = None
     for data in pieces:
-        while data := data if decompressor else data.lstrip(b"\0"):
+        while data := data if decompressor else bytes(data).lstrip(b"\0"):
             decompressor = decompressor or new_decompressor()
             yield decompressor.decompress(data, inflation.piece_size)
             while not decompressor.eof and not decompressor.needs_input:
@@ -83,7 +83,7 @@ def _gzip(pieces: Pieces, inflation: Inflation) -> Pieces:
     except ImportError:  # ISA-L is not built for every processor.
         from zlib_ng.zlib_ng import _GzipReader  # type: ignore[assignment]
 
-    yield from inflation.pieces_of(_GzipReader(Joined(pieces), PIECE).readinto)  # type: ignore[arg-type]
+    yield from inflation.pieces_of(_GzipReader(Stored(pieces), PIECE).readinto)  # type: ignore[arg-type]
 
 
 def _by_frames(found: Iterator[Frame], decode: Decode, inflation: Inflation) -> Pieces:

@@ -11,9 +11,8 @@ import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastwc.inputs.storage.compression.inflation import PIECE, MissingEndError, Pieces
 
@@ -33,49 +32,50 @@ class Frame(NamedTuple):
     window: int = 0  # how far back its text may refer: the codec keeps that much in memory
 
 
-class Joined(io.RawIOBase):
-    """Pieces as a file object."""
+class Stored(io.RawIOBase):
+    """Compressed data, as its headers are read. The rest is passed on with no copy."""
 
     def __init__(self, pieces: Pieces) -> None:
         self._pieces, self._rest = filter(None, pieces), memoryview(b"")
 
-    def readable(self) -> bool:
-        return True
+    def _some(self, most: int) -> Any:
+        rest = self._rest or memoryview(next(self._pieces, b""))
+        self._rest = rest[most:]
+        return rest[:most]
 
     def readinto(self, buffer: WriteableBuffer) -> int:
-        view, rest = memoryview(buffer), self._rest or memoryview(next(self._pieces, b""))
-        size = min(len(view), len(rest))
-        view[:size], self._rest = rest[:size], rest[size:]
-        return size
+        piece = self._some(len(view := memoryview(buffer)))
+        view[: len(piece)] = piece
+        return len(piece)
 
-
-class Stored(io.BufferedReader):
-    """Compressed data, as its headers are read."""
-
-    def __init__(self, pieces: Pieces) -> None:
-        super().__init__(Joined(pieces))
+    def up_to(self, size: int) -> bytes:
+        data = bytes(self._some(size))
+        while len(data) < size and (piece := self._some(size - len(data))):
+            data += piece
+        return data
 
     def exactly(self, size: int) -> bytes:
-        if len(data := self.read(size)) < size:
+        if len(data := self.up_to(size)) < size:
             raise EOFError
         return data
 
     def pieces(self, size: int) -> Pieces:
         """Yield so many bytes. Those before an early end are still of use to the codec."""
         while size:
-            if not (piece := self.read(min(size, PIECE))):
+            if not (piece := self._some(min(size, PIECE))):
                 raise EOFError
             size -= len(piece)
             yield piece
 
     def rest(self, start: bytes) -> Pieces:
-        return chain([start], iter(partial(self.read1, PIECE), b""))
+        return chain([start], iter(lambda: self._some(PIECE) or None, None))
 
     def passes_padding(self) -> bool:
         """Pass over zeros, and tell whether anything follows them."""
-        while (data := self.peek()).startswith(b"\0"):
-            self.read(len(data) - len(data.lstrip(b"\0")))
-        return bool(data)
+        while (rest := self._rest or memoryview(next(self._pieces, b""))) and not rest[0]:
+            self._rest = memoryview(bytes(rest).lstrip(b"\0"))
+        self._rest = rest
+        return bool(rest)
 
 
 def first_window(codec: str, head: bytes) -> int:
@@ -89,7 +89,7 @@ def first_window(codec: str, head: bytes) -> int:
 def gzip(file: Stored) -> Iterator[Frame]:
     """Only a member of bgzf says where it ends. Its writers end a file with an empty one."""
     size = 0
-    while match := re.fullmatch(_BGZF, start := file.read(18)):
+    while match := re.fullmatch(_BGZF, start := file.up_to(18)):
         if (size := _number(match[1]) + 1 - len(start)) < 0:
             break
         yield Frame(chain([start], file.pieces(size)))
@@ -100,7 +100,7 @@ def gzip(file: Stored) -> Iterator[Frame]:
 
 
 def lzma(file: Stored) -> Iterator[Frame]:
-    yield Frame(file.rest(start := file.read(5)), _number(start[1:]))
+    yield Frame(file.rest(start := file.up_to(5)), _number(start[1:]))
 
 
 def zstd(file: Stored) -> Iterator[Frame]:
@@ -122,7 +122,7 @@ def zstd(file: Stored) -> Iterator[Frame]:
 def pass_skippable(file: Stored) -> bytes:
     """Pass over skippable frames, and return the first four bytes of what follows."""
     while file.passes_padding():
-        if (magic := file.read(4))[1:] != _SKIPPABLE or magic[0] >> 4 != 5:
+        if (magic := file.up_to(4))[1:] != _SKIPPABLE or magic[0] >> 4 != 5:
             return magic
         for _ in file.pieces(_number(file.exactly(4))):
             pass
@@ -131,24 +131,25 @@ def pass_skippable(file: Stored) -> bytes:
 
 def _zstd_blocks(file: Stored, checksum_size: int) -> Pieces:
     """Blocks are given several at a time, so that the codec's pieces of text are large."""
-    is_last, blocks = 0, bytearray()
-    while not is_last:
-        fields = _number(header := file.read(3))
-        is_last, size = fields & 1, 1 if fields >> 1 & 3 == _RUN_BLOCK else fields >> 3
-        blocks += header
-        blocks += (body := file.read(size := size + checksum_size * is_last))
-        is_cut = len(header) + len(body) < 3 + size
-        if is_last or is_cut or len(blocks) >= PIECE:
-            yield bytes(blocks)
-            blocks.clear()
-        if is_cut:
-            raise EOFError
+    is_last, held, blocks = 0, 0, list[bytes]()
+    try:
+        while not is_last:
+            fields = _number(header := file.exactly(3))
+            is_last, size = fields & 1, 1 if fields >> 1 & 3 == _RUN_BLOCK else fields >> 3
+            blocks.append(header)
+            blocks += file.pieces(size + checksum_size * is_last)
+            if (held := held + len(header) + size) >= PIECE or is_last:
+                yield b"".join(blocks)
+                held, blocks = 0, []
+    except EOFError:
+        yield b"".join(blocks)
+        raise
 
 
 def xz(file: Stored) -> Iterator[Frame]:
     """Each block becomes a stream of its own. The file's index must list just those blocks."""
     while file.passes_padding():
-        if not (header := file.read(12)).startswith(_XZ) or len(header) < 12:
+        if not (header := file.up_to(12)).startswith(_XZ) or len(header) < 12:
             yield Frame(file.rest(header))
             return
         index: list[bytes] = []

@@ -157,3 +157,23 @@ def test_replacements_may_be_far_longer_than_their_matches():
     template = r"\g<0>" * 40 + "-" * 100
     wanted = (b"1" * 40 + b"-" * 100 + b" ") * 2000
     assert replaced([(r"\d+", template)], b"1 " * 2000) == {wanted: 1}
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *[r"\d+\.\d+\.\d+", r"\b\d\d:\d+\b", r"\d{3}", r"(?i)\d+x\d+$", r"^[\da-f]{70,}"],
+        *[r"(?<![.\d])\d\d+?\.\B", r"\d\d\d(?=\. )", r"(\d)é(\d)|\.\d\d"],
+    ],
+)
+def test_patterns_for_numbers_match_in_runs_of_any_length_and_place(pattern):
+    random = Random(5)
+    pieces = [*"0123456789" * 3, *"...::xXaé٣_ \n\r", "1" * 80]
+    mixed = "".join(random.choices(pieces, k=20_000))
+    sparse = "".join(" " * random.randrange(16_350, 16_390) + "10:20.30.40x5\n" for _ in range(60))
+    blocks = [text.encode() for text in (mixed, sparse, "12.3" * 9000 + " 4:56:7 8.9.0")]
+    assert cut(pattern, *blocks) == found_by_re(pattern, *blocks) != {}
+    line = "".join(mixed.split())
+    assert replaced([(pattern, r"<\g<0>>")], line.encode()) == {
+        re.sub(pattern, r"<\g<0>>", line).encode(): 1
+    }

@@ -7,3 +7,13 @@ class RunFinder(Finder):
     def __init__(
         self, kernel: Kernel, ranges: Iterable[tuple[int, int]], min_length: int
     ) -> None: ...
+
+class WithinRuns(Finder):
+    def __init__(
+        self,
+        kernel: Kernel,
+        ranges: Iterable[tuple[int, int]],
+        min_length: int,
+        needed: int,
+        inner: Finder,
+    ) -> None: ...

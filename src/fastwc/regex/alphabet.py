@@ -34,10 +34,10 @@ class Alphabet:
         """Return the bytes that an atom matches, in ascending order."""
         return bytes(self._members[atom])
 
-    def ranges(self, atom: Atom) -> list[tuple[int, int]]:
-        """Return an atom's bytes as (lowest, highest) pairs, each on one side of 0x80."""
+    def ranges(self, *atoms: Atom) -> list[tuple[int, int]]:
+        """Return the atoms' bytes as (lowest, highest) pairs, each on one side of 0x80."""
         ranges: list[tuple[int, int]] = []
-        for byte in self._members[atom]:
+        for byte in sorted({byte for atom in atoms for byte in self._members[atom]}):
             if ranges and ranges[-1][1] == byte - 1 and byte != 0x80:
                 ranges[-1] = ranges[-1][0], byte
             else:

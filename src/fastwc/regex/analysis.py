@@ -18,7 +18,7 @@ from fastwc.regex.tree import (
 )
 
 
-def atoms_of(tree: Node) -> frozenset[Atom]:
+def atoms_of(tree: Node, with_boundaries: bool = True) -> frozenset[Atom]:
     """Return every test that the pattern makes of a character."""
     atoms: set[Atom] = set()
     for node in walk(tree):
@@ -27,25 +27,31 @@ def atoms_of(tree: Node) -> frozenset[Atom]:
                 atoms.add(node)
             case PlainText(text, flags):
                 atoms.update(Atom.of(character, flags) for character in text)
-            case Boundary(word):
+            case Boundary(word) if with_boundaries:
                 atoms.add(word)
     return frozenset(atoms)
 
 
-def may_be_empty(node: Node) -> bool:
-    """Tell whether a match may have no characters."""
+def least_length(node: Node) -> int:
+    """Return a number of characters that every match has."""
     match node:
-        case Atom() | PlainText():
-            return False
+        case Atom():
+            return 1
+        case PlainText(text):
+            return len(text)
         case Series(items):
-            return all(map(may_be_empty, items))
+            return sum(map(least_length, items))
         case Alternation(items):
-            return any(map(may_be_empty, items))
+            return min(map(least_length, items))
         case Repeat(body, least):
-            return least == 0 or may_be_empty(body)
+            return least * least_length(body)
         case Group(body) | Atomic(body):
-            return may_be_empty(body)
-    return True
+            return least_length(body)
+    return 0
+
+
+def may_be_empty(node: Node) -> bool:
+    return not least_length(node)
 
 
 def without_optional_ends(tree: Node) -> Node:
@@ -110,6 +116,10 @@ def _may_be_one_repeat(node: Node) -> bool:
             needed = [item for item in items if not _is_optional(item)]
             return len(needed) <= 1 and any(map(_may_be_one_repeat, needed or items))
     return False
+
+
+def looks_ahead(tree: Node) -> bool:
+    return any(isinstance(node, Lookaround) and not node.behind for node in walk(tree))
 
 
 def inside_boundaries(tree: Node) -> tuple[Node, Atom | None, Atom | None]:

@@ -1,15 +1,21 @@
 """The three native ways to match a pattern. Each makes a finder for the alphabet as it stands."""
 
 import re
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import Finder, SearchError
 from fastwc.regex import analysis
 from fastwc.regex.alphabet import Alphabet
-from fastwc.regex.literals import Phrases
+from fastwc.regex.literals import Phrases, needed_phrases
 from fastwc.regex.translation import translate
 from fastwc.regex.tree import Atom, Node
+from fastwc.rows import NamedTuple
+
+# Long runs of a pattern's characters are rare if those include none of these.
+_IN_WORDS = b" nost"
+_DIGITS = frozenset(b"0123456789")
+_SHORTEST_RUN, _LONG_RUN = 3, 64
 
 
 class ClassRuns(NamedTuple):
@@ -111,7 +117,22 @@ class Pcre2(NamedTuple):
         from _fastwc.regex.pcre2 import Pcre2Finder
 
         pattern = translate(self.tree, alphabet).encode()
-        return Pcre2Finder(kernel, pattern, self.matches_empty, self.crosses_lines)
+        finder = Pcre2Finder(kernel, pattern, self.matches_empty, self.crosses_lines)
+        if self.matches_empty or analysis.looks_ahead(self.tree):
+            return finder
+        # PCRE2 would try a pattern for addresses, times or ids anew at each digit of the text.
+        atoms = analysis.atoms_of(self.tree, with_boundaries=False)
+        members = set(b"".join(map(alphabet.members, atoms)))
+        least = min(analysis.least_length(self.tree), _LONG_RUN)
+        if least < _SHORTEST_RUN or not members >= _DIGITS or not members.isdisjoint(_IN_WORDS):
+            return finder
+        from _fastwc.regex.classruns import WithinRuns
+
+        phrases, needed = needed_phrases(self.tree), b""
+        if phrases and len(phrases.texts) == 1:
+            needed = alphabet.members(Atom.of(phrases.texts[0][0], phrases.flags))
+        byte = needed[0] if len(needed) == 1 else -1
+        return WithinRuns(kernel, alphabet.ranges(*atoms), least, byte, finder)
 
 
 Matcher: TypeAlias = ClassRuns | PhraseSearch | Pcre2

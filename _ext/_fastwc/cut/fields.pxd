@@ -37,6 +37,7 @@ cdef class FieldSplitter:
     cdef Field _window[WINDOW_FIELDS]
     cdef size_t _first, _held  # which of the line's fields the window has
     cdef size_t _rest  # where the fields after those start, or 0 if no more are needed
+    cdef size_t _no_tab_before  # for `write_tail`
     cdef bint _by_blanks, _quoted
 
     cdef int begin(self, Text text) except -1 nogil

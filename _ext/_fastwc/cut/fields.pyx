@@ -44,6 +44,7 @@ cdef class FieldSplitter:
     cdef int begin(self, Text text) except -1 nogil:
         """Take the block that the next lines are in."""
         self._text, self._separator_marks = text, self._separators.mark(text)
+        self._no_tab_before = 0
         if self._quoted:
             self._quote_marks = self._quotes.mark(text)
         return 0
@@ -113,16 +114,21 @@ cdef class FieldSplitter:
     cdef int write_tail(self, size_t at, size_t end, size_t first, Buffer out) except -1 nogil:
         """Append a line's fields from `first` on, if joining them would give its text as it stands.
 
-        Return whether it did. That spares finding each of them.
+        Return whether it did. That spares finding each of them. Lines must come in their order.
         """
+        cdef const uint8_t *tab
         if self._quoted:
             return False
         self.split(at, first)
         if self._count < first:
             return False
         at = self._window[self._held - 1].start
-        if self._by_blanks and not _has_single_spaces(self._text, self._separator_marks, at, end):
-            return False
+        if self._by_blanks:
+            if self._no_tab_before < end:  # One search serves all the lines up to the next tab.
+                tab = <const uint8_t *>memchr(self._text.data + at, b"\t", self._text.size - at)
+                self._no_tab_before = tab - self._text.data if tab else self._text.size
+            if self._no_tab_before < end or not _has_single_blanks(self._separator_marks, at, end):
+                return False
         append_part(out, self._text, at, end)
         return True
 
@@ -169,15 +175,15 @@ cdef class FieldCutter:
         return self._splitter.write(self._ranges, self._tokens.text)
 
 
-cdef bint _has_single_spaces(Text text, const uint8_t *marks, size_t start, size_t end) noexcept nogil:
-    """Whether each blank up to a line's `end` is a space, with no blank or line end just after it."""
+cdef bint _has_single_blanks(const uint8_t *marks, size_t start, size_t end) noexcept nogil:
+    """Whether no blank up to a line's `end` has a blank or a line end just after it."""
     cdef uint64_t pairs = 0, bits
     cdef size_t at = start
     while at < end:
         bits = window_at(marks, at)
         pairs |= bits & bits >> 1 & (<uint64_t>1 << min(end - at, <size_t>WINDOW)) - 1
         at += WINDOW - 1
-    return not pairs and memchr(text.data + start, b"\t", end - start) == NULL
+    return not pairs
 
 
 cdef inline uint8_t _byte(Text text, size_t at) noexcept nogil:

@@ -48,7 +48,7 @@ cdef extern from "kernels/kernel.h" nogil:
     enum: PROBES
     ctypedef struct Probe:
         uint32_t offset
-        uint8_t byte, other_case
+        uint32_t bytes, case_bits
 
     ctypedef struct Survey:
         size_t lines

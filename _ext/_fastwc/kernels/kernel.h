@@ -50,7 +50,7 @@ typedef struct {
 enum { PROBES = 3 };
 typedef struct {
     uint32_t offset;
-    uint8_t byte, other_case;
+    uint32_t bytes, case_bits; /* each byte four times, since a load can broadcast no fewer */
 } Probe;
 
 /* `survey` tells this of a block. Padding is a NUL or U+FEFF at the start of the block or of a line. */

@@ -32,6 +32,8 @@ static TARGET size_t class_edges(Text text, const ByteRange *ranges, size_t rang
     return count;
 }
 
+typedef uint32_t Quads __attribute__((vector_size(VECTOR_BYTES)));
+
 /* Returns a bit for each place in the window at `at` where all the probes of some phrase hold. The
  * results stay in vectors, so that only one mask is made. */
 INLINE uint64_t probed(Text text, size_t at, const Probe *probe, const Probe *end, int is_near_end) {
@@ -45,7 +47,7 @@ INLINE uint64_t probed(Text text, size_t at, const Probe *probe, const Probe *en
             const Lanes *p = (const Lanes *)(is_near_end ? window(text, start, padded) : text.data + start);
 #pragma GCC unroll 4
             for (int n = 0; n < VECTORS; n++) {
-                Lanes holds = (p[n] == (int8_t)probe->byte) | (p[n] == (int8_t)probe->other_case);
+                Lanes holds = (Lanes)((Quads)p[n] | probe->case_bits) == (Lanes)((Quads){0} | probe->bytes);
                 if (i) holds &= all[n];
                 all[n] = holds;
             }

@@ -15,7 +15,7 @@ from _fastwc.regex.subject cimport Subject, original_offset
 
 cdef enum:
     LITERAL = -1
-    SHORT_COPY = 32
+    SHORT_COPY = 64
 
 
 cdef struct Piece:
@@ -154,9 +154,17 @@ cdef class Substituter:
         """Write the text from `done` to the end of the last match, and return that end."""
         cdef size_t covered = matches[(count - 1) * width].end - done, i
         cdef uint8_t *out = room(self._out, covered + self._template.most_bytes(count, covered))
+        cdef bint is_literal = not self._template._width and self._template._literals.size <= 16
+        cdef size_t size = self._template._literals.size
+        cdef uint8_t literal[16]
+        memcpy(literal, self._template._literals.data, 16)
         for i in range(count):
             out = _copy(out, text, done, matches[i * width].start)
-            out = self._template.write(out, text, matches + i * width)
+            if is_literal:
+                memcpy(out, literal, 16)
+                out += size
+            else:
+                out = self._template.write(out, text, matches + i * width)
             done = matches[i * width].end
         self._out.size = out - self._out.data
         return done

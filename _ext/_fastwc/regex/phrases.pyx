@@ -71,7 +71,8 @@ cdef class PhraseFinder(Finder):
             swapped = phrase.swapcase() if ignore_case else phrase
             middle = shared if 0 < shared < len(phrase) - 1 else len(phrase) // 2
             for offset in (0, middle, len(phrase) - 1):
-                probe.offset, probe.byte, probe.other_case = offset, phrase[offset], swapped[offset]
+                probe.offset, probe.bytes = offset, (phrase[offset] | swapped[offset]) * 0x01010101
+                probe.case_bits = (phrase[offset] ^ swapped[offset]) * 0x01010101
                 probe += 1
         return 0
 

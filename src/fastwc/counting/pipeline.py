@@ -52,12 +52,13 @@ def count_settled(asked: Query, settings: Settings, corpus: Corpus, prior: Prior
         from fastwc.runtime.pool import processes
 
         processes.end_idle()  # The burst that needed them is over, and the pipe may last for days.
-    if forking.is_safe():
+    if forks := forking.is_safe():
         backend_for(query.kernel).preload(plan)
         if query.examples and query.is_native:
             for module in ("examples", "native.examples"):
                 import_module(f"fastwc.counting.{module}")
-    with Job(settings._replace(workers=plan.workers), plan.engine) as job:
+    waits = forks and plan.forks_late
+    with Job(settings._replace(workers=plan.workers), plan.engine, waits) as job:
         return Counted(asked, _run(job, query, plan, workload, corpus, prior, settings))
 
 

@@ -145,6 +145,7 @@ class Plan(NamedTuple):
     caller_transforms: bool = False  # whether `--transform` runs there, and the rest in workers
     checks_room: bool = False  # whether a line or token that is too long for `--memory` is refused
     inflates: bool = False  # whether a second pass would have to inflate or decode the input again
+    forks_late: bool = False  # whether workers wait for the sample, to inherit its imports
     warning: str = ""
     patterns: tuple[PatternUse, ...] = ()
 
@@ -264,8 +265,10 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
     division = _division(query, tokens, workers, task_memory, settings, workload)
     no_sieve = _why_no_sieve(query, tokens, engine, workload)
     most_text = _most_text(query, division, workload)
-    if not no_sieve and fits_heap and query.rule.ngram == 1 and not tokens.sets_aside:
+    is_frugal = not tokens.sets_aside or (query.k or 0) <= _COMMONEST
+    if not no_sieve and fits_heap and query.rule.ngram == 1 and is_frugal:
         # What a sieve leaves to the partitions seldom repeats, so large buffers would gain nothing.
+        # For spans that are set aside they gain a twentieth, but a top ten is to stay small.
         most_text = min(most_text, _MOST_AFTER_SIEVE)
     return Plan(
         tokens=tokens,
@@ -283,6 +286,8 @@ def make_plan(query: Query, settings: Settings, workload: Workload, machine: Mac
         caller_transforms=tokens.transforms_later and query.has_local_transform,
         checks_room=bool(settings.memory) and query.is_native,
         inflates="stream" in workload.kinds,
+        # The readers of records are slow to import, and those of other kinds may start threads.
+        forks_late=not no_sieve and query.selection.names_records and workload.kinds == {"text"},
         warning=warning,
         patterns=_patterns(query),
     )

@@ -1,7 +1,6 @@
 """The literal phrases in a pattern: all that it can match, or some that its lines must hold."""
 
 import re
-from typing import NamedTuple
 
 from fastwc.regex.tree import (
     Alternation,
@@ -13,6 +12,7 @@ from fastwc.regex.tree import (
     Repeat,
     Series,
 )
+from fastwc.rows import NamedTuple
 
 _MOST_COMBINED = 4096  # Consecutive alternations multiply the number of phrases.
 

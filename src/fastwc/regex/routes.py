@@ -2,7 +2,7 @@
 
 import re
 from functools import lru_cache
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import SearchError
@@ -16,6 +16,7 @@ from fastwc.regex.matchers import (
     pcre2_version,
 )
 from fastwc.regex.tree import Group, Node, parse, walk
+from fastwc.rows import NamedTuple
 
 # `--grep` filters lines, and `~` tests a value.
 Purpose: TypeAlias = Literal["filter", "cut", "replace", "parse", "value"]

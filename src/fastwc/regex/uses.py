@@ -1,12 +1,12 @@
 """The patterns of one count, each with its route: what the plan and `-v` know of them."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fastwc.regex import replacing, routes
 from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.routes import Route
 from fastwc.regex.search import backtracking_warning, quoted
+from fastwc.rows import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

@@ -59,6 +59,9 @@ class Engine(ABC):
         """Return a path to a part on the caller's disk, good until the engine closes."""
         return str(part)
 
+    def prepare(self) -> None:  # noqa: B027
+        """Start any workers, unless that is done."""
+
     def view(self, part: Part) -> memoryview:
         """Return a part's content. The view stays good when the part is released."""
         from _fastwc.mapped import MappedFile

@@ -26,7 +26,8 @@ class Job:
     "memory". A job imports only what its engine needs, since a small one is mostly start-up.
     """
 
-    def __init__(self, settings: Settings, engine: str = "pool") -> None:
+    def __init__(self, settings: Settings, engine: str = "pool", waits: bool = False) -> None:
+        """If it `waits`, the workers start only with the first stage."""
         self.report = Report(settings.progress, settings.verbose)
         self._scratch: Scratch | None = None
         self._checkpoint: Checkpoint | None = None
@@ -36,6 +37,8 @@ class Job:
                 MemoryEngine() if engine == "memory" else self._open(settings, engine, stack)
             )
             stack.callback(self.engine.close)
+            if not waits:
+                self.engine.prepare()
             self._resources = stack.pop_all()
 
     def _open(self, settings: Settings, engine: str, stack: ExitStack) -> Engine:
@@ -106,6 +109,7 @@ class Job:
             return self.engine.run_all(tasks)
         from fastwc.runtime.coordinator import Coordinator, StageSpec
 
+        self.engine.prepare()
         if total is None and isinstance(tasks, Sequence):
             total = sum(task.size for task in tasks)
         described = StageSpec(stage, total, done, basis)

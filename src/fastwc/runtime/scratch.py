@@ -134,8 +134,8 @@ def _remove_if_abandoned(root: str) -> None:
 def _remove(root: str) -> None:
     """Remove the lock after the content, so that a later sweep finishes an interrupted removal."""
     try:
-        for name in os.listdir(files := os.path.join(root, "files")):  # Tasks leave empty folders.
-            os.rmdir(os.path.join(files, name))
+        for name in os.listdir(files := os.path.join(root, "files")):
+            _remove_flat(os.path.join(files, name))
         os.rmdir(files)
     except OSError:
         import shutil  # This import takes a twentieth of a small count's time.
@@ -145,3 +145,14 @@ def _remove(root: str) -> None:
         os.unlink(os.path.join(root, "lock"))
     with suppress(OSError):
         os.rmdir(root)
+
+
+def _remove_flat(folder: str) -> None:
+    """Remove a folder that holds only files, as that of a task does. No link is followed."""
+    fd = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        for name in os.listdir(fd):
+            os.unlink(name, dir_fd=fd)
+    finally:
+        os.close(fd)
+    os.rmdir(folder)

@@ -1,7 +1,6 @@
 """What each kind of place in the text does to documents and to n-grams, under a rule."""
 
-from typing import NamedTuple
-
+from fastwc.rows import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

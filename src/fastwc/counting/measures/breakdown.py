@@ -1,7 +1,7 @@
 """What a summary asks for beyond a count: groups, measures, and another order."""
 
 from itertools import count, islice
-from typing import Any, NamedTuple, Self
+from typing import Any, Self
 
 from fastwc.checks import as_list, check_names, check_switches
 from fastwc.counting.measures.distinct import Distinct
@@ -12,6 +12,7 @@ from fastwc.counting.measures.sums import Sum
 from fastwc.counting.measures.tokens import Tokens
 from fastwc.errors import UsageError, marked
 from fastwc.inputs.context import ReadSpec
+from fastwc.rows import NamedTuple
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 

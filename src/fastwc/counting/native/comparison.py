@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterable, Iterator
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter
 from fastwc.counting.pipeline import new_seed
 from fastwc.counting.plan import JoinPlan, plan_join
 from fastwc.counting.ranked import Ranked
-from fastwc.rows import Rows
+from fastwc.rows import NamedTuple, Rows
 from fastwc.runtime.scratch import temporary_file
 from fastwc.runtime.settings import Settings
 

@@ -40,8 +40,7 @@ from fastwc.tokens.text import encode
 # sieve fits a faster cache of the CPU.
 _SIZES = ((512, 10), (1024, 12), (2048, 13), (4096, 14), (8192, 15), (MOST_CANDIDATES, 16))
 # The sample's k-th count must be this many times its typical bucket counter: the first margin makes
-# a
-# proof likely, and the second makes a second pass much shorter than the full count.
+# a proof likely, and the second makes a second pass much shorter than the full count.
 _PROOF_MARGIN, _FILTER_MARGIN = 3.5, 1.5
 # The smallest sieve is tried on the sample, so its largest bucket counter is known and needs less
 # margin. Some common tokens are not among its candidates, so its seed must keep them apart.
@@ -57,7 +56,7 @@ _GUESSED_SHARE = 128  # A guess lets about one token in this many into the secon
 
 class SieveSpec(NamedTuple):
     seed: int
-    candidates: Rows  # the stop words first
+    candidates: Rows  # the stop words first; the counts are not used
     bucket_bits: int
     kernel: str
 
@@ -154,26 +153,24 @@ def _choose(job: CountJob, k: int, sampled: Rows) -> SieveSpec | None:
     for room, bucket_bits in () if is_flat else _SIZES:
         if room < min(8 * k + len(stop_words), MOST_CANDIDATES):
             continue
-        seen = list(_top([sampled], room).pairs())
-        common = [pair for pair in seen if pair[0] not in stop_words][: room - len(stop_words)]
-        if not common:
+        seen = _top([sampled], room)
+        if not (common := _without(stop_words, seen)[: room - len(stop_words)]):
             return None
         # A token seen once stands for those that the sample has missed.
-        typical = (tokens - sum(count for _, count in seen if count > 1)) / (1 << bucket_bits)
-        next_best = common[-1][1] if len(sampled) > room else 1
-        kth = common[min(k, len(common)) - 1][1]
+        typical = (tokens - total(seen) + seen.counts.tolist().count(1)) / (1 << bucket_bits)
+        next_best = common.counts[-1] if len(sampled) > room else 1
+        kth = common.counts[min(k, len(common)) - 1]
         is_likely = kth > _PROOF_MARGIN * (typical + next_best)
         can_filter = kth >= _LEAST_SEEN and kth > _FILTER_MARGIN * (typical + next_best)
         may_filter = room == MOST_CANDIDATES and not (job.plan.wide_sieve or job.plan.inflates)
         if is_likely or (can_filter and may_filter):
-            chosen = [*sorted(stop_words), *(token for token, _ in common)]
-            candidates = Rows.from_pairs([(encode(token), 0) for token in chosen])
-            return SieveSpec(job.seed, candidates, bucket_bits, job.query.kernel)
+            if stop_words:
+                chosen = [*map(encode, sorted(stop_words)), *map(common.token, range(len(common)))]
+                common = Rows.from_pairs([(token, 0) for token in chosen])
+            return SieveSpec(job.seed, common, bucket_bits, job.query.kernel)
     if not job.plan.wide_sieve:
         return None
-    candidates = Rows.from_pairs(
-        [(encode(t), 0) for t, _ in _top([sampled], _WIDE_ROOM, 2).pairs()]
-    )
+    candidates = _top([sampled], _WIDE_ROOM, 2)
     return SieveSpec(job.seed, candidates, job.plan.wide_sieve, job.query.kernel)
 
 
@@ -222,6 +219,14 @@ def _count_sample(job: CountJob) -> tuple[Rows, int]:
     if spans_aside := len(aside):
         passes.refine(plan, [aside.pop_rows()], tokens)
     return tokens.pop_rows(), spans_aside
+
+
+def _without(stop_words: frozenset[str], rows: Rows) -> Rows:
+    if not stop_words:
+        return rows
+    from _fastwc.cut.filters import DropRule
+
+    return DropRule(stop_words, 0).kept(rows)
 
 
 def _top(batches: Iterable[Rows], k: int, min_count: int = 1) -> Rows:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.rejections import Rejections
+from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Step
 
 # For each of a spec's `all_selectors`, its steps after any slice. It is empty if none has any.

@@ -67,9 +67,13 @@ class PoolEngine(Engine):
         self._busy: dict[Attempt, _Exchange] = {}
         self._threads: set[threading.Thread] = set()
         self._free: list[processes.Worker] = []
+        self._missing = workers  # that `prepare` has yet to start
+
+    def prepare(self) -> None:
         try:
-            while len(self._free) < workers:
+            while self._missing:
                 self._free.append(processes.acquire(self._inheritance))
+                self._missing -= 1
         except BaseException:
             while self._free:
                 self._free.pop().close()

@@ -8,7 +8,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import (
     InputError,
@@ -18,6 +18,7 @@ from fastwc.errors import (
     require,
     unreadable,
 )
+from fastwc.rows import NamedTuple
 from fastwc.tokens.models.pretokens import PATTERNS
 from fastwc.tokens.text import encode
 

@@ -9,12 +9,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from fastwc.inputs.records.arrow import times
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.values.spellings import Spelling

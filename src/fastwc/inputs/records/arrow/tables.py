@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +17,7 @@ from fastwc.inputs.context import ReadContext
 from fastwc.inputs.records.arrow import arrays, nesting, pages, wide_integers
 from fastwc.inputs.records.arrow.nesting import Path
 from fastwc.inputs.storage.files import File
+from fastwc.rows import NamedTuple
 
 _BATCH_BYTES = 1 << 20
 _FEW_PAGES = 8 << 20  # bytes that fit in any task's memory

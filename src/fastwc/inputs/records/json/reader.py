@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from json import JSONDecoder
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.context import ReadSpec
@@ -35,6 +35,7 @@ from fastwc.inputs.records.json.grammar import (
 from fastwc.inputs.records.json.wrappers import Path, Unwrapper
 from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader, reader_of
 from fastwc.inputs.records.rejections import InvalidRecord
+from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes, decode
 

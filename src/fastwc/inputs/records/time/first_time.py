@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
+
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _fastwc.values.first_time import TimeFinder

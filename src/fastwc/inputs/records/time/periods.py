@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any
 
 from fastwc.errors import UsageError
 from fastwc.inputs.records.time import buckets
@@ -13,6 +13,7 @@ from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.spellings import Clues
 from fastwc.inputs.records.where import operands
 from fastwc.inputs.records.where.comparison import Comparison
+from fastwc.rows import NamedTuple
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 

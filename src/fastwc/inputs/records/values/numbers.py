@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from decimal import Decimal
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 from unicodedata import category
 
+from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:

@@ -12,12 +12,13 @@ The last two are big-endian, and inverted for a negative value.
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fastwc.inputs.records.values import spellings
 from fastwc.inputs.records.values.numbers import DIGITS
 from fastwc.inputs.records.values.spellings import Clues, Form, Kind, Spelling
 from fastwc.inputs.records.values.times import Epoch
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _fastwc.values.order import Orderer

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from fastwc.inputs.records.values import numbers
 from fastwc.inputs.records.values.numbers import COMMA, POINT, Durations, Numbers
@@ -16,6 +16,7 @@ from fastwc.inputs.records.values.spellings import (
     settle,
 )
 from fastwc.inputs.records.values.types import Amount, Misfit, Number
+from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:

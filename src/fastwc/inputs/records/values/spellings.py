@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, TypeAlias
 
 from fastwc.inputs.records.values.numbers import (
     COMMA,
@@ -24,6 +24,7 @@ from fastwc.inputs.records.values.numbers import (
 )
 from fastwc.inputs.records.values.times import Epoch, Times
 from fastwc.inputs.records.values.zones import DAY, Zone
+from fastwc.rows import NamedTuple
 
 Kind: TypeAlias = Literal["number", "duration", "time", "time of day"]
 Form: TypeAlias = Numbers | Durations | Times | Epoch

@@ -12,12 +12,13 @@ import re
 from datetime import date, timedelta
 from decimal import Decimal
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from fastwc.errors import UsageError
 from fastwc.inputs.records.values import zones
 from fastwc.inputs.records.values.numbers import PLACES, exactly
 from fastwc.inputs.records.values.zones import DAY, Zone
+from fastwc.rows import NamedTuple
 from fastwc.tokens.text import encode
 
 if TYPE_CHECKING:

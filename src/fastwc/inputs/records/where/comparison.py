@@ -5,9 +5,10 @@ from __future__ import annotations
 import operator
 import re
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.records.values.types import Amount, Misfit, Value, elements
+from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:

@@ -13,12 +13,12 @@ from bz2 import BZ2Decompressor
 from collections.abc import Iterator
 from functools import cache, partial
 from itertools import chain, islice, zip_longest
-from typing import NamedTuple
 
 from stringzilla import find
 
 from fastwc.inputs.storage.compression.codecs import members
 from fastwc.inputs.storage.compression.inflation import Inflation, Pieces, Segment, in_order, take
+from fastwc.rows import NamedTuple
 
 # A block and the end of a stream each open with a mark, at any bit, and a checksum.
 _BLOCK, _END, _MARK_BITS, _CRC_BITS = 0x314159265359, 0x177245385090, 48, 32

@@ -12,9 +12,10 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from fastwc.inputs.storage.compression.inflation import PIECE, MissingEndError, Pieces
+from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

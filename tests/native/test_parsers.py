@@ -8,6 +8,7 @@ import pytest
 from routes import KERNELS, sweep
 from tight import PLACES, before_guard
 
+from _fastwc.cut.scan import Kernel
 from _fastwc.formats import quotes
 from _fastwc.formats.framer import Framer
 from _fastwc.records.batch import Batch
@@ -32,6 +33,12 @@ swept_kernels = pytest.mark.parametrize("kernel_name", [KERNELS[0], *sweep(*KERN
 SAMPLES = {
     "jsonl": (JsonGrammar(NAMES, is_framed=False), JSON, b"\n"),
     "json": (JsonGrammar(NAMES, is_framed=True), JSON.replace(b",", b",\r\n"), framing.SEPARATOR),
+    "jsonl-shaped": (
+        JsonGrammar(["a", "b.c", "d"], is_framed=False),
+        b'{"a":1,"b":{"c":"x","a-key-beyond-a-word":2},"e":[3],"d":true}\n'
+        b'{"a":null,"b":{"c":"\\n","a-key-beyond-a-word":{}},"e":"","d":-0.5}',
+        b"\n",
+    ),
     "jsonl-pairs": (
         JsonGrammar(["t", "a.b", "a.c"], is_framed=False, lists={"a": True}),
         b'{"t":[1],"a":[{"b":0,"c":["x",2]}, {},{"b":null,"c":"y"}],"d":[]}',
@@ -94,6 +101,11 @@ SAMPLES = {
     ),
     "csv-unquoted": (CsvGrammar(Dialect(b"\t", 2, "none"), [b"a", b"b"], CELLS), b'"a\t b', b"\n"),
     "logfmt": (LogfmtGrammar(["a", "b", ""]), rb'x a=1=2 b="c \"\u00e9\\" d="a=3" =', b"\n"),
+    "logfmt-shaped": (
+        LogfmtGrammar(["a", "b"]),
+        b'a=1 some words between c=2 b="x y" a=3\na= some words between c="=" b=\\ a=4=',
+        b"\n",
+    ),
     "logfmt-go": (LogfmtGrammar(["a b", "b"]), rb'"a b"=1 "c" b="\x1b\a\xc3\xA9\U0001f600"', b"\n"),
     "logfmt-paths": (LogfmtGrammar(['"', "b"]), rb'"\""=1 b="C:\wood\"\U00000041\ud83d"', b"\n"),
     "access-usual": (
@@ -165,6 +177,14 @@ def test_a_record_that_is_changed_or_cut_short_is_read_as_python_reads_it(
     for at, new, removed in product(range(len(record)), EDITS, (0, 1)):
         changed.append(record[:at] + new + record[at + removed :])
     assert {compare(kernel, grammar, text + end) for text in changed} == {True, False}
+
+
+@pytest.mark.parametrize("name", ["jsonl-shaped", "logfmt-shaped"])
+def test_a_changed_record_after_others_of_its_shape_is_read_as_python_reads_it(name):
+    grammar, records, end = SAMPLES[name]
+    kernel, (first, record) = Kernel(KERNELS[0]), records.split(end)
+    for at, new, removed in product(range(len(record) + 1), EDITS, (0, 1, 99)):
+        compare(kernel, grammar, end.join([first, record[:at] + new + record[at + removed :], b""]))
 
 
 @pytest.mark.parametrize(

@@ -17,12 +17,14 @@ from _fastwc.cut.marks cimport Cursor, Marks, append_part, cursor_at, next_mark,
 from _fastwc.formats.unnesting cimport Rows, Unnester
 from _fastwc.formats.other_keys cimport OtherKeys
 from _fastwc.formats.parser cimport DECLINED, SKIPPED, TAKEN, Names, Parser, is_named, take_text
+from _fastwc.formats.shapes cimport (
+    NO_COLUMN, Gap, Shape, add_gap, end_learning, offer_record, read_shaped,
+)
 from _fastwc.cut.scan cimport Kernel, Text, text_of
 
 cdef enum:
     DEEPEST = 64
     MOST_DIGITS = 640  # Python may be set to refuse an integer of more.
-    NO_COLUMN = -1
     LONG_LIST = 1 << 20  # bytes of items
     SHORT_LINE = 96  # A copy of constant size needs no call, so shorter lines of a text take one.
 
@@ -60,6 +62,7 @@ cdef class JsonParser(Parser):
     cdef Buffer _held  # the JSON that a string holds, while that is read
     cdef Marks _held_stops
     cdef bint _spans_lines, _has_lists, _is_journal
+    cdef Shape _shape
 
     def __cinit__(
         self, Kernel kernel not None, nodes, bytes separator not None, origin, bint is_journal
@@ -134,18 +137,26 @@ cdef class JsonParser(Parser):
             return self._container(at, NULL, depth, False)
         return self._scalar(at, NULL, False)
 
+    cdef Py_ssize_t read_usual(self, size_t start) except -1 nogil:
+        return read_shaped(self, &self._shape, start, _shaped_value)
+
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         cdef size_t first = self._after_spaces(start), at = 0
         if self._is_end(first):
             self.end = first
             return SKIPPED
         if self.text.data[first] == b"{":
+            if not self.has_usual_loop and self.other_keys is None:
+                offer_record(&self._shape, start)
             at = self._record(first, start, values)
         elif self.text.data[first] == b"[":  # An array in the place of a record holds records.
             self.batch.truncate(self.batch.count - 1)
             at = self._records(first, start)
         self.end = self._after_spaces(at)
         cdef bint is_taken = at and self._is_end(self.end)
+        if unlikely(self._shape.is_learning):
+            at = self.end * (is_taken and (<const Node *>self._nodes.data).verbatim == NO_COLUMN)
+            self.has_usual_loop = end_learning(&self._shape, self.text.data, at)
         if unlikely(self.other_keys is not None):
             self.other_keys.end_record(is_taken)
             self._path.size = 0
@@ -232,12 +243,16 @@ cdef class JsonParser(Parser):
             if text[at] != b":":
                 return 0
             value = at = self._after_spaces(at + 1)
+            if unlikely(self._shape.is_learning) and not listed:
+                self._learn(value, child, depth)
             if text[at] in b"{[":
                 at = self._container(at, child, depth, listed)
             else:
                 at = self._scalar(at, child, listed)
             if not at:
                 return 0
+            if unlikely(self._shape.is_learning) and not listed and text[value] != b"{":
+                self._shape.gap_start = at
             if child and child.verbatim != NO_COLUMN:
                 if listed or self._unnested:
                     return 0
@@ -248,6 +263,18 @@ cdef class JsonParser(Parser):
                 return at + 1 if text[at] == b"}" else 0
             at = self._after_spaces(at + 1)
         return 0
+
+    cdef void _learn(self, size_t value, const Node *node, int depth) noexcept nogil:
+        """A shape has the keys of inner objects too. Its values are skipped, or are scalars."""
+        cdef uint8_t first = self.text.data[value]
+        if node and node.verbatim != NO_COLUMN:
+            self._shape.is_learning = False
+        elif first == b"{":
+            pass
+        elif node != NULL and (first == b"[" or node.key_sizes or node.column == NO_COLUMN):
+            self._shape.is_learning = False
+        else:
+            add_gap(&self._shape, self.text.data, value, node.column if node else NO_COLUMN, depth)
 
     cdef int _enter(self, size_t outer_path, const uint8_t *key, size_t size) except -1 nogil:
         self._path.size = outer_path
@@ -482,6 +509,26 @@ cdef class JsonParser(Parser):
                 _move(<Buffer>self._items_of(column), self.batch.items, is_valid)
                 self._values[column].end = item_count(self.batch)
         return 0
+
+
+cdef inline Py_ssize_t _shaped_value(
+    Parser parser, size_t at, const Gap *gap, Value *values
+) except -1 nogil:
+    cdef const uint8_t *text = parser.text.data
+    cdef size_t written = parser.batch.text.size, end
+    if gap.column == NO_COLUMN:
+        return (<JsonParser>parser)._skip(at, gap.depth)
+    cdef Value *value = values + gap.column
+    if text[at] == b'"':
+        end = (<JsonParser>parser)._copy_string(at, parser.batch.text)
+        value[0] = text_from(parser.batch, written, TEXT)
+    elif text[at] == b"n":
+        end, value[0] = _after(text, at, b"null"), Value(LIST, 0, 0)
+    else:
+        end = _after_number(text, at) or _after_word(text, at)
+        take_text(parser, at, end or at, value)
+        value.kind = TEXT if text[at] in b"tf" else NUMBER
+    return end
 
 
 cdef inline int _move(Buffer items, Buffer to, bint is_kept) except -1 nogil:

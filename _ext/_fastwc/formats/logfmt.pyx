@@ -4,10 +4,10 @@ cimport cython
 from libc.stdint cimport uint8_t
 
 from _fastwc.inlining cimport ALWAYS_INLINE
-from _fastwc.buffers cimport Buffer
+from _fastwc.buffers cimport Buffer, unlikely
 from _fastwc.records.batch cimport TEXT, Value, text_from
 from _fastwc.formats.escapes cimport append_unescaped
-from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, pop_mark
+from _fastwc.cut.marks cimport Cursor, Marks, cursor_at, next_mark, pop_mark
 from _fastwc.formats.other_keys cimport OtherKeys
 from _fastwc.formats.parser cimport (
     DECLINED,
@@ -18,6 +18,9 @@ from _fastwc.formats.parser cimport (
     is_named,
     take_text,
 )
+from _fastwc.formats.shapes cimport (
+    NO_COLUMN, Gap, Shape, add_gap, end_learning, offer_record, read_shaped,
+)
 from _fastwc.cut.scan cimport Kernel
 
 
@@ -26,10 +29,14 @@ cdef class LogfmtParser(Parser):
     cdef public OtherKeys other_keys
     cdef Names _keys
     cdef Buffer _key  # a quoted one, without its escapes
+    cdef Shape _shape
 
     def __cinit__(self, Kernel kernel not None, keys):
         self.stops = Marks(kernel, b' ="\\', controls=True)
         self._keys, self._key = Names(keys), Buffer()
+
+    cdef Py_ssize_t read_usual(self, size_t start) except -1 nogil:
+        return read_shaped(self, &self._shape, start, _shaped_value)
 
     cdef int read(self, size_t start, Value *values) except -1 nogil:
         """Read a line whose keys and other words are plain, and leave any other to `_read_any`."""
@@ -37,10 +44,14 @@ cdef class LogfmtParser(Parser):
         cdef size_t key = after_bom(text, start), at, value
         cdef Cursor stops = cursor_at(self.marks, key)
         cdef Value *wanted
+        if not self.has_usual_loop:
+            offer_record(&self._shape, start)
         while self.other_keys is None:
             at = pop_mark(&stops)
             if text[at] == b"=":
                 wanted, value = self._wanted(text + key, at - key, values), at + 1
+                if unlikely(self._shape.is_learning):
+                    add_gap(&self._shape, text, value, wanted - values if wanted else NO_COLUMN, 0)
                 at = pop_mark(&stops)
                 if text[at] == b'"' and at == value:
                     at = self._quoted(value + 1, wanted)
@@ -52,10 +63,12 @@ cdef class LogfmtParser(Parser):
                         at = pop_mark(&stops)
                     if wanted:
                         take_text(self, value, at, wanted)
+                self._shape.gap_start = at
             if text[at] != b" ":
                 if text[at] not in b"\r\n":
                     break
                 self.end = at
+                self.has_usual_loop |= end_learning(&self._shape, text, at)
                 return TAKEN
             key = at + 1
         return self._read_any(start, values)
@@ -122,7 +135,7 @@ cdef class LogfmtParser(Parser):
                 return values + column
         return NULL
 
-    cdef Py_ssize_t _quoted(self, size_t start, Value *wanted) except -1 nogil:
+    cdef inline Py_ssize_t _quoted(self, size_t start, Value *wanted) except -1 nogil:
         """Return the offset after the closing quote, or 0 to decline the line."""
         cdef const uint8_t *text = self.text.data
         cdef Cursor stops = cursor_at(self.marks, start)
@@ -142,6 +155,20 @@ cdef class LogfmtParser(Parser):
         elif wanted:
             take_text(self, start, at, wanted)
         return at + 1 if _ends_word(text[at + 1]) else 0
+
+
+cdef inline Py_ssize_t _shaped_value(
+    Parser parser, size_t start, const Gap *gap, Value *values
+) except -1 nogil:
+    cdef Value *wanted = NULL if gap.column == NO_COLUMN else values + gap.column
+    if parser.text.data[start] == b'"':
+        return (<LogfmtParser>parser)._quoted(start + 1, wanted)
+    cdef size_t end = next_mark(parser.marks, start)
+    while not _ends_word(parser.text.data[end]):
+        end = next_mark(parser.marks, end + 1)
+    if wanted:
+        take_text(parser, start, end, wanted)
+    return end
 
 
 cdef inline bint _ends_word(uint8_t byte) noexcept nogil:

@@ -11,6 +11,6 @@ cdef enum:
 @cython.final
 cdef class Orderer:
     cdef Forms _forms
-    cdef Buffer _kinds
+    cdef Buffer _kinds, _needs
 
     cdef int find_key(self, const uint8_t *text, size_t size, uint8_t *key) except -1 nogil

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from _fastwc.buffers cimport append
+from _fastwc.buffers cimport append, append_number
 from _fastwc.records.decimals cimport DIGITS, EXACT, NOT_A_NUMBER, PLACES, Decimal
 from _fastwc.rows cimport swap_bytes
 from _fastwc.values.form cimport TENS, Cursor, Form, is_digit, skip, take_digits
@@ -13,6 +13,11 @@ cdef Decimal LEAST = 10 ** <object>(DIGITS - 1)  # of the numbers that have all 
 cdef Decimal STEP_LIMITS[17]  # A number below one of these has room for so many more digits.
 for places in range(1, 17):
     STEP_LIMITS[places] = LEAST // TENS[places - 1]
+
+cdef uint64_t SIGNS[256]  # a bit for each byte from the space to `?`; 0xEF may start a digit
+for byte in range(256):
+    SIGNS[byte] = 1ULL << <int>byte if 32 <= byte < 64 else 1ULL << 48 if byte == 0xEF else 0
+cdef uint64_t DIGIT_SIGNS = 0x3FFULL << 48
 
 
 cdef struct Scientific:
@@ -23,11 +28,15 @@ cdef struct Scientific:
 
 @cython.final
 cdef class Orderer:
-    def __cinit__(self, kinds, forms):
+    """`literals` has for each form some bytes without which it reads no text."""
+
+    def __cinit__(self, kinds, forms, literals):
         cdef uint8_t kind
-        self._forms, self._kinds = Forms(forms), Buffer()
-        for kind in kinds:
+        cdef bytes needed
+        self._forms, self._kinds, self._needs = Forms(forms), Buffer(), Buffer()
+        for kind, needed in zip(kinds, literals):
             append(self._kinds, &kind, 1)
+            append_number(self._needs, _signs_in(needed, len(needed)) & ~DIGIT_SIGNS)
         if self._kinds.size != self._forms.count:
             raise ValueError("each form needs its kind")
 
@@ -40,12 +49,12 @@ cdef class Orderer:
         cdef Decimal number = 0
         cdef size_t i
         cdef int precision
-        for i in range(size):
-            if is_digit(text[i]) or text[i] == 0xEF:
-                break
-        else:
+        cdef uint64_t signs = _signs_in(text, size)
+        if not signs & DIGIT_SIGNS:
             return False
         for i in range(self._forms.count):
+            if (<const uint64_t *>self._needs.data)[i] & ~signs:
+                continue
             precision = (<Form>self._forms.items[i]).read(text, size, &number)
             if precision == EXACT:
                 _write_key(self._kinds.data[i], _of_exact(number), key)
@@ -54,6 +63,14 @@ cdef class Orderer:
             if precision != NOT_A_NUMBER:
                 return True
         return False
+
+
+cdef inline uint64_t _signs_in(const uint8_t *text, size_t size) noexcept nogil:
+    cdef uint64_t signs = 0
+    cdef size_t i
+    for i in range(size):
+        signs |= SIGNS[text[i]]
+    return signs
 
 
 cdef inline Scientific _of_exact(Decimal number) noexcept nogil:

@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from fastwc.inputs.records.values import spellings
 from fastwc.inputs.records.values.numbers import DIGITS
 from fastwc.inputs.records.values.spellings import Clues, Form, Kind, Spelling
-from fastwc.inputs.records.values.times import Epoch
+from fastwc.inputs.records.values.times import Epoch, Times
 from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
@@ -54,7 +54,9 @@ class Order(NamedTuple):
     def native(self) -> Orderer:
         from _fastwc.values.order import Orderer
 
-        return Orderer([kind for kind, _ in self.forms], [form.native() for _, form in self.forms])
+        kinds, forms = [kind for kind, _ in self.forms], [form for _, form in self.forms]
+        literals = [form.literals if isinstance(form, Times) else b"" for form in forms]
+        return Orderer(kinds, [form.native() for form in forms], literals)
 
 
 def make_order(clues: Clues, own: Spelling | None = None) -> Order:

@@ -166,6 +166,11 @@ class Times(NamedTuple):
         rule = self.year, *self.turn, self.is_unsettled, self.size
         return times.Times(format, native_zone(self.zone), _MONTHS, _WEEKDAYS, *rule)
 
+    @property
+    def literals(self) -> bytes:
+        """The bytes that every time of this format has, though a letter may be in either case."""
+        return re.sub(rb"(?s)%.?", b"", encode(self.format).strip(_AROUND))
+
     def _parts(self, text: bytes) -> dict[str, bytes]:
         if self.size and len(text.strip(_AROUND)) != self.size:
             return {}

@@ -4,6 +4,7 @@ import gzip
 import json
 import sys
 from collections import Counter
+from itertools import product
 from random import Random
 
 import duckdb
@@ -22,6 +23,7 @@ from fastwc.inputs.context import ReadContext
 from fastwc.inputs.discover.names import resolve
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.chunks import FileRange
+from fastwc.inputs.records.arrow import pages, tables
 from fastwc.options.request import parse
 
 LINES = samples.zipf_text(Random(1), 500).decode().splitlines()
@@ -294,6 +296,49 @@ def test_a_dictionary_is_counted_by_its_indices(table, kernel, options):
     plain = table({"t": trees}, use_dictionary=False)
     assert found == fastwc.count(plain, field="t", kernel="python", **options)
     assert found["oak"] == 900
+
+
+@pytest.mark.parametrize("version", ["1.0", "2.0"])
+@pytest.mark.parametrize("compression", ["none", "snappy", "zstd", "gzip", "brotli"])
+@pytest.mark.parametrize("distinct", [1, 2, 700])
+def test_pages_of_indices_are_read_as_they_were_written(table, version, compression, distinct):
+    random = Random(distinct)
+    full = [f"t{random.randrange(distinct)}" for _ in range(3000)] + [""] * 500
+    columns = {
+        "full": full,
+        "gaps": [None] * 1100 + [random.choice([t, None]) for t in full[1100:]],
+    }
+    schema = pa.schema([pa.field("full", pa.string(), False), ("gaps", pa.string())])
+    options = {"data_page_version": version, "compression": compression, "data_page_size": 100}
+    path = table(pa.table(columns, schema), write_page_checksum=True, **options)
+    data, group = path.read_bytes(), parquet.read_metadata(path).row_group(0)
+    for number, values in enumerate(columns.values()):
+        array = pages.dictionary_array(lambda a, b: data[a:b], group.column(number), 3500, number)
+        assert array.to_pylist() == values
+
+
+def test_a_damaged_page_of_indices_gives_a_valid_array_or_none(table):
+    path = table({"t": ["elm", None, "oak", "ash", "elm"] * 9 + ["yew"] * 30}, compression="none")
+    data, chunk = path.read_bytes(), parquet.read_metadata(path).row_group(0).column(0)
+    refused = 0
+    for at, byte in product(range(4, 4 + chunk.total_compressed_size), b"\0\3\x21\x7f\xff"):
+        damaged = data[:at] + bytes([byte]) + data[at + 1 :]
+        array = pages.dictionary_array(lambda a, b, text=damaged: text[a:b], chunk, 75, True)
+        if array is None:
+            refused += 1
+        else:
+            array.validate()
+            assert set(array.indices.to_pylist()) <= {None, *range(len(array.dictionary))}
+    assert refused > 100
+
+
+def test_dictionaries_stay_beside_the_other_columns_of_their_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "_MOST_VALUES", 900)
+    rows = pl.DataFrame({"t": ["elm", "oak", None] * 700, "n": [1, 2, 3] * 700})
+    rows.write_parquet(tmp_path / "a.parquet")
+    duckdb.sql(f"COPY rows TO '{tmp_path}/b.parquet'")
+    found = fastwc.count(tmp_path, field="t", sum="n")
+    assert [*map(tuple, found)] == [("oak", 1400, 2800), ("elm", 1400, 1400)]
 
 
 @pytest.mark.parametrize(

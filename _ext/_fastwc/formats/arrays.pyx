@@ -1,18 +1,24 @@
 """An Arrow string array as lines or as a batch's column, with no Python object for each value.
 
-`RecordScanner` has the specifications.
+`RecordScanner` has the specifications. `plain_strings` and `unpack_runs` make such arrays of the
+pages of Parquet, and raise `ValueError` for damage.
 """
 
 cimport cython
-from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
+from libc.stdint cimport INT32_MAX, UINT32_MAX, int32_t, int64_t, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.buffers cimport Buffer, View, append, append_number, room, unlikely
-from _fastwc.cut.marks cimport append_part
+from _fastwc.cut.marks cimport append_part, trailing_zeros
 from _fastwc.cut.scan cimport Text
 from _fastwc.records.batch cimport (
     ABSENT, LIST, NUMBER, TEXT, Batch, Kind, Value, add_record, item_count, text_from, values_of,
 )
+
+
+cdef struct Use:  # of an entry of a dictionary
+    uint32_t count, first
 
 
 @cython.final
@@ -136,25 +142,96 @@ def add_weighted(Batch batch not None, array, bint wide, places, bint are_number
     """Give an empty batch a record for each entry in use, at the position of its first row."""
     cdef Strings strings = Strings(array, wide)
     cdef Indices indices = Indices(places, strings.count)
-    cdef Buffer tallies = Buffer(), first_rows = Buffer()
+    cdef Buffer of_entries = Buffer(), of_rows = Buffer()
     cdef Kind kind = NUMBER if are_numbers else TEXT
-    cdef size_t row, entry, used = 0, i
+    cdef size_t row, entry, word
     if batch.width != 1 or batch.count:
         raise ValueError("the batch is not one empty column")
-    tallies.reset_to_zeros((strings.count + 1) * sizeof(uint32_t))
-    cdef uint32_t *counts = <uint32_t *>tallies.data
-    cdef uint32_t *rows = <uint32_t *>room(first_rows, (strings.count + 2) * sizeof(uint32_t))
+    of_entries.reset_to_zeros((strings.count + 1) * sizeof(Use))
+    of_rows.reset_to_zeros((indices.count // 64 + 1) * 8)
+    cdef Use *uses = <Use *>of_entries.data
+    cdef uint64_t *firsts = <uint64_t *>of_rows.data  # a bit for each row that is an entry's first
     cdef Value *value
     with nogil:
-        for row in range(indices.count):
-            entry, rows[used] = indices.at(row), row
-            used += not counts[entry]
-            counts[entry] += 1
-        for i in range(used):
-            entry, value = indices.at(rows[i]), add_record(batch, rows[i])
-            append_number(batch.weights, counts[entry])
-            if entry < strings.count:
-                strings.add_to(batch, entry, kind, value)
+        for row in reversed(range(indices.count)):
+            entry = indices.at(row)
+            uses[entry].count, uses[entry].first = uses[entry].count + 1, row
+        for entry in range(strings.count + 1):
+            row = uses[entry].first
+            firsts[row // 64] |= <uint64_t>(uses[entry].count > 0) << row % 64
+        for word in range(indices.count // 64 + 1):
+            while firsts[word]:
+                row = 64 * word + trailing_zeros(firsts[word])
+                firsts[word] &= firsts[word] - 1
+                entry, value = indices.at(row), add_record(batch, row)
+                append_number(batch.weights, uses[entry].count)
+                if entry < strings.count:
+                    strings.add_to(batch, entry, kind, value)
+
+
+def plain_strings(page, size_t count):
+    """Return the offsets, of 32 bits, and the data of strings that each follow their size."""
+    cdef View view = View(page)
+    cdef Buffer offsets = Buffer(), data = Buffer()
+    cdef size_t at = 0, _
+    cdef uint32_t size, end = 0
+    if view.size > INT32_MAX:
+        raise ValueError("the page is too large")
+    room(data, view.size)
+    append(offsets, &end, 4)
+    for _ in range(count):
+        if at + 4 > view.size:
+            raise ValueError("the page is cut short")
+        memcpy(&size, view.data + at, 4)
+        if size > view.size - at - 4:
+            raise ValueError("the page is cut short")
+        append(data, view.data + at + 4, size)
+        at, end = at + 4 + size, end + size
+        append(offsets, &end, 4)
+    return memoryview(offsets), memoryview(data)
+
+
+def unpack_runs(page, size_t bits, size_t count, size_t limit):
+    """Return numbers of 32 bits, each below `limit`, from runs that are repeated or bit-packed."""
+    cdef View view = View(page)
+    cdef Buffer numbers = Buffer()
+    cdef uint32_t *out = <uint32_t *>room(numbers, 4 * count)
+    cdef const uint8_t *run
+    cdef size_t at = 0, done = 0, length, size, shift, left, i
+    cdef uint64_t header, word, mask = (<uint64_t>1 << min(bits, <size_t>32)) - 1, most = 0
+    while done < count:
+        header = shift = 0
+        while at < view.size and shift < 35 and (not shift or view.data[at - 1] & 0x80):
+            header |= <uint64_t>(view.data[at] & 0x7F) << shift
+            at, shift = at + 1, shift + 7
+        length = min(<size_t>(header >> 1) * (8 if header & 1 else 1), count - done)
+        size, run = (length * bits + 7) // 8 if header & 1 else (bits + 7) // 8, view.data + at
+        left = view.size - at
+        if not length or bits > 32 or size > left:
+            raise ValueError("the page is cut short")
+        if header & 1:
+            for i in range(length):
+                word = _word_of(run + i * bits // 8, left - i * bits // 8) >> i * bits % 8 & mask
+                out[done + i], most = word, max(most, word)
+        else:
+            word = _word_of(run, size)
+            most = max(most, word)
+            for i in range(length):
+                out[done + i] = word
+        at, done = at + size, done + length
+    if count and most >= limit:
+        raise ValueError("a number is out of range")
+    numbers.size = 4 * count
+    return memoryview(numbers)
+
+
+cdef inline uint64_t _word_of(const uint8_t *data, size_t size) noexcept:
+    cdef uint64_t word, last = 0
+    if size >= 8:
+        memcpy(&word, data, 8)
+        return word
+    memcpy(&last, data, size)
+    return last
 
 
 cdef inline bint _is_null(View validity, size_t row) noexcept nogil:

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class NativeRecordScanner(RecordScanner):
+    is_native = True
+
     def __init__(self, kernel: Kernel) -> None:
         self._kernel = kernel
 

@@ -30,6 +30,8 @@ OnColumn = Callable[[OwnBatch, int], None]
 
 
 class RecordScanner:
+    is_native = False
+
     def new_batch(self) -> Batch:
         return PythonBatch()
 

@@ -181,6 +181,13 @@ def from_integers(numbers: Any) -> Any:
     return pa.Array.from_buffers(pa.int64(), len(numbers), [None, data])
 
 
+def take(values: Any, numbers: Any) -> Any:
+    """The method `take` imports `pyarrow.compute`, which spends 50 ms on making docstrings."""
+    from pyarrow._compute import call_function
+
+    return call_function("take", [values, numbers])
+
+
 def from_positions(positions: bytes) -> Any:
     return pa.Array.from_buffers(pa.uint32(), len(positions) // 4, [None, pa.py_buffer(positions)])
 

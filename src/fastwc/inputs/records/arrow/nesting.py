@@ -141,7 +141,7 @@ def take(values: Any, numbers: Any) -> Any:
         values = values.cast(pa.large_string())
     elif pa.types.is_binary_view(values.type):
         values = values.cast(pa.large_binary())
-    return values.take(numbers)
+    return arrays.take(values, numbers)
 
 
 def leaf_arrays(array: Any) -> Iterator[Any]:

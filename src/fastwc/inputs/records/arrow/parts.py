@@ -137,7 +137,7 @@ class TablePart:
                 return Filling(count, repeats=count - len(batch))
         if (positions := self._passing(rows)) is not None:
             with suppress(pa.ArrowNotImplementedError):  # pyarrow cannot take from views.
-                passing = rows.take(arrays.from_positions(positions))
+                passing = arrays.take(rows, arrays.from_positions(positions))
                 self._fill_columns(batch, passing)
                 batch.move_to(positions)
                 return Filling(count, failed=count - passing.num_rows)

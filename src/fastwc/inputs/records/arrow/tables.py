@@ -26,6 +26,7 @@ _MOST_ROWS, _MOST_VALUES = 1 << 14, 3 << 17
 _GROUPS_PER_LAST = 8  # Every task reads the last row group, if it is at most this share of a file.
 _GROWTH = 8
 _INDEX_BYTES = 3
+_MOST_INDICES = 1 << 21  # that are held at once
 _READ_AS_BYTES = ("Interval", "BSON", "Geometry", "Geography")  # logical types of Parquet
 _MOST_MICROSECONDS = 2**63 // 1000 - 1  # that 64 bits of nanoseconds can hold
 
@@ -88,6 +89,7 @@ class _Parquet:
         self._stored, self._admit, self._types = file, context.admit_pages, types
         self._flat = {each.name: each.type for each in self.schema if not each.type.num_fields}
         self._wants_dictionaries = not context.spec.gives_dicts
+        self._decodes = context.spec.scanner.records.is_native
         self._reopen = cache(partial(self._open, metadata=self._file.metadata))
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
@@ -150,21 +152,40 @@ class _Parquet:
             name for name, chunk in zip(names, chunks, strict=True) if self._is_kept(chunk)
         )
         file = self._file_for_times(group, leaves)
-        if kept and file is self._file:
-            file = self._reopen(read_dictionary=kept)
-        else:
-            kept = ()
+        kept = kept if file is self._file else ()
+        decoded = self._dictionaries(metadata, leaves, kept)
+        if left := tuple(name for name in kept if name not in decoded):
+            file = self._reopen(read_dictionary=left)
         # The stored size says little of what a list or a dictionary that is not kept expands to.
         is_fixed = all(
             name in kept or (name in self._flat and not chunk.physical_type.endswith("BYTE_ARRAY"))
             for name, chunk in zip(names, chunks, strict=True)
         )
         most = _rows_that_fit(metadata.num_rows, stored, len(leaves))
-        for rows in file.iter_batches(most if is_fixed else 1, [group], names, use_threads=False):
+        batches, done = _without_columns(metadata.num_rows, most), 0
+        if names := [name for name in names if name not in decoded]:
+            batches = file.iter_batches(most if is_fixed else 1, [group], names, use_threads=False)
+        for rows in batches:
+            for name, array in decoded.items():
+                field = self.schema.field(name).with_type(array.type)
+                rows = rows.append_column(field, array.slice(done, rows.num_rows))
+            done += rows.num_rows
             if not is_fixed:
                 fitting = _rows_that_fit(rows.num_rows, _decoded_bytes(rows), len(leaves))
                 file.reader.set_batch_size(min(most, fitting, _GROWTH * rows.num_rows))
             yield from bounded(rows) if kept else [rows]
+
+    def _dictionaries(self, group: Any, leaves: list[int], kept: Sequence[str]) -> dict[str, Any]:
+        """Read those of a row group's kept columns that need no pyarrow, each of them whole."""
+        found = {}
+        for leaf in leaves if self._decodes and group.num_rows * len(kept) <= _MOST_INDICES else ():
+            column, chunk = self._file.schema.column(leaf), group.column(leaf)
+            kind = self._flat[column.name] if column.name == column.path in kept else pa.null()
+            is_string = arrays.is_string(kind.value_type if pa.types.is_dictionary(kind) else kind)
+            if is_string and self.schema.names.count(column.name) == 1:
+                size = group.num_rows, column.max_definition_level > 0
+                found[column.name] = pages.dictionary_array(self._stored.read, chunk, *size)
+        return {name: array for name, array in found.items() if array is not None}
 
     def _is_kept(self, chunk: Any) -> bool:
         """Whether a column chunk of strings is only a dictionary and indices, and is to stay so."""
@@ -253,11 +274,9 @@ def bounded(batch: Any) -> Iterator[Any]:
     return (batch.slice(row, step) for row in range(0, batch.num_rows, step))
 
 
-def _without_columns(count: int) -> Iterator[Any]:
-    for row in range(0, count, _MOST_ROWS):
-        yield pa.RecordBatch.from_struct_array(
-            pa.nulls(min(count - row, _MOST_ROWS), pa.struct([]))
-        )
+def _without_columns(count: int, most: int = _MOST_ROWS) -> Iterator[Any]:
+    for row in range(0, count, most):
+        yield pa.RecordBatch.from_struct_array(pa.nulls(min(count - row, most), pa.struct([])))
 
 
 def _rows_that_fit(rows: int, size: int, columns: int) -> int:

@@ -3,6 +3,7 @@
 import gzip
 import os
 import zipfile
+from contextlib import nullcontext
 from random import Random
 
 import oracle
@@ -94,6 +95,27 @@ def test_an_invalid_record_has_its_own_file_and_line(given, kernel):
     with pytest.warns(fastwc.FastwcWarning, match="1 skipped.* in/07.jsonl: line 3"):
         counts = fastwc.count(inputs, field="t", skip_invalid=True, kernel=kernel)
     assert counts == {"elm": 39, "oak": 38}
+
+
+@pytest.mark.parametrize(
+    ("odd", "its_sum"),
+    [
+        (b't,n\r\n"elm",5', 5),
+        (b"n,t\n5,elm", 5),
+        (b"t,n\nelm,2\nelm,3\ntotal,5", 5),
+        (b't,n\nelm,5\n"a\\"b",1', 5),
+        (b"t,n\nt,n,u\nelm,5,1\nelm,2,3", 7),
+        (b"t,n", 0),
+    ],
+)
+@only("folder")
+def test_tables_with_one_header_are_read_as_each_would_be_alone(given, odd, its_sum):
+    files = {f"{n:02}.csv": b't,n\nelm,1\n"a,b",2\n' for n in range(40)}
+    with pytest.warns(match="07.csv: left out the last") if b"total" in odd else nullcontext():
+        rows = fastwc.count(given(files | {"07.csv": odd}), field="t", sum="n")
+    sums = {row[0]: row[-1] for row in rows}
+    assert (sums["elm"], sums["a,b"]) == (39 + its_sum, 78)
+    assert not {"t", "total"} & sums.keys()
 
 
 @only("folder", "zip")

@@ -5,11 +5,12 @@ from __future__ import annotations
 import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cache
 
-from fastwc.errors import InputError
+from fastwc.errors import InputError, UsageError
 from fastwc.inputs.context import ReadSpec
-from fastwc.inputs.formats import FORMATS, TEXT, format_by_name
+from fastwc.inputs.formats import FORMATS, TEXT, format_by_name, suffix_of
 from fastwc.inputs.read import blocks
 from fastwc.inputs.read.streams import peek, without_start
 from fastwc.inputs.records.binding import known_spelling
@@ -24,6 +25,7 @@ from fastwc.tokens.text import Bytes
 
 _DOCUMENTATION = r"(?i)(?:^|/)(?:readme|licen[cs]e)(?:\.txt|\.rst)?\Z|\.md\Z"
 _DATASET_METADATA = r"(?:^|/)(?:dataset_infos?|state)\.json\Z"  # of Hugging Face
+_BRACKET = rb"\s*[{\[]"
 _NO_RECORDS = Layout("")
 
 
@@ -93,9 +95,28 @@ def shared(
         columns = tuple(s.name for s in spec.all_selectors if s.name is not None)
         if columns and all(opens_with(text, columns) for text in texts if text):
             layout = Layout("jsonl", columns)
+    if not layout and _named_format(spec) in (None, "csv"):
+        layout = _shared_table(folder, paths, texts, spec)
     if layout and spec.has_steps:
         return samples.shared(folder, layout, b"".join(texts), spec)
     return layout
+
+
+def _shared_table(
+    folder: Source, paths: Sequence[str], texts: list[bytes], spec: ReadSpec
+) -> Layout | None:
+    """Files of CSV with one header can be joined, since a row that repeats it is no record."""
+    from fastwc.inputs.records.csv import header
+
+    suffixes, selectors = set(map(suffix_of, paths)), spec.all_selectors
+    if suffixes not in ({"csv"}, {"tsv"}) or re.match(_BRACKET, texts[0]):
+        return None
+    with suppress(InputError, UsageError):  # Each file's own reading will raise this.
+        layout = reader_of("csv").layout(folder.name + paths[0], texts[0], spec)
+        is_named = all(not s.fields and known_spelling(s, layout.columns) for s in selectors)
+        if selectors and is_named and header.is_shared(layout, texts):
+            return layout
+    return None
 
 
 def visible(head: bytes, spec: ReadSpec) -> bytes:
@@ -144,11 +165,12 @@ def _from_head(source: Source, head: bytes, spec: ReadSpec) -> Layout:
 
 def _format_of(name: str, head: bytes, spec: ReadSpec) -> str | None:
     """The surest signs come first: JSON's own start, a table's name, and then the other lines."""
-    from fastwc.inputs.records.json.reader import format_at_start
-
     claimed = format_by_name(name)
-    if format := format_at_start(head):
-        return format
+    if re.match(_BRACKET, head):
+        from fastwc.inputs.records.json.reader import format_at_start
+
+        if format := format_at_start(head):
+            return format
     if claimed.name == "csv" or spec.selection.header is not None:
         return "csv"
     formats = [row.name for row in FORMATS.values() if row.kind == "text" and row.reader]

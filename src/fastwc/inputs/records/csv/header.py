@@ -5,6 +5,7 @@ one, and choose between delimiters that split it equally well.
 """
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -106,6 +107,26 @@ def layout_of(
             "a quote may not be closed, or it has too many columns"
         )
     return Layout("csv", rows[0].cells, True, dialect, rows[0].end)
+
+
+def is_shared(layout: Layout, texts: Sequence[bytes]) -> bool:
+    """Whether some texts plainly have the first one's layout, if its columns are asked by name.
+
+    They have the same full header and no other delimiter, and each line is a row of that width.
+    """
+    dialect, top, whole = layout.dialect, texts[0][: layout.preamble], b"".join(texts)
+    if dialect.quoting != "doubled" or dialect.delimiter not in _DELIMITERS or dialect.width < 2:
+        return False
+    if top.startswith(b"#") or b"\n" in top or not all(map(str.strip, layout.columns)):
+        return False
+    others = (mark for mark in (*_DELIMITERS, b"\x1b", BOM_UTF8) if mark != dialect.delimiter)
+    tops = top + b"\n", top + b"\r\n"
+    if any(mark in whole for mark in others) or not all(text.startswith(tops) for text in texts):
+        return False
+    mark = re.escape(dialect.delimiter)
+    cell = rb'(?:(?:"[^"\r\n]*+")++|[^"%s\r\n]*+)' % mark
+    rows = rb"(?:%s(?:%s%s){%d}+\r?\n)*+" % (cell, mark, cell, dialect.width - 1)
+    return re.fullmatch(rows, whole) is not None
 
 
 def _choose(
@@ -213,7 +234,7 @@ def _titles(rows: list[_Row]) -> int:
     """Count the rows above the header, each of which has fewer filled cells than it."""
     count = most = 0
     for number, row in enumerate(rows[: _ROWS // 2]):
-        if (filled := row.filled) > most:
+        if len(row.cells) > most and (filled := row.filled) > most:
             is_header = all(_is_title(above, rows[number:]) for above in rows[:number])
             count, most = number if is_header else count, filled
     return count

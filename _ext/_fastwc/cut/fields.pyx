@@ -71,6 +71,15 @@ cdef class FieldSplitter:
         cdef bint quoted = self._quoted, keeps_empty = not self._by_blanks
         cdef Field *fields = self._window
         cdef size_t most = min(self._needed - first, <size_t>WINDOW_FIELDS)
+        if joint_size == 1 and not quoted:  # This usual case has a loop that fits in registers.
+            while count < most:
+                end = pop_mark(&separators)
+                fields[count] = Field(at, end, 0)
+                if end > at or keeps_empty:
+                    count += 1
+                at = end + 1
+                if _byte(text, end) in b"\r\n":
+                    at = most = 0
         while count < most:
             closing = 0
             if quoted and _byte(text, at) == b'"':

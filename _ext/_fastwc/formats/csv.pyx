@@ -101,42 +101,65 @@ cdef class CsvParser(Parser):
         cdef const uint8_t *text = self.text.data
         cdef const Range *ranges = self._ranges.items
         cdef size_t start = position[0], size = self.text.size, width = batch.width
-        cdef size_t columns = self._ranges.count, written = batch.text.size, rows = 0, end, column
+        cdef size_t columns = self._ranges.count, rows = 0, end, column
         cdef Value *values = <Value *>room(batch.values, RUN * width * sizeof(Value))
         cdef uint32_t *positions = <uint32_t *>room(batch.positions, RUN * sizeof(uint32_t))
-        cdef uint8_t *out = room(batch.text, size - start + SHORT_CELL) - written
+        cdef uint8_t delimiter = self._delimiter.data[0]
         cdef Cell *cells = <Cell *>self._cells.data
         cdef Cursor stops = cursor_at(self.marks, start)
         cdef Cell cell
         while rows < RUN and start + SHORT_CELL < size:
-            end = self._split_usual(text, &stops, start, cells)
+            end = self._split_usual(text, delimiter, &stops, start, cells)
             if not end or end + SHORT_CELL >= size or not self._is_data(text, cells[0]):
                 break
             for column in range(columns):
                 cell = cells[ranges[column].first - 1]
                 if unlikely((text[cell.start] == b" ") | (text[cell.end - 1] == b" ")):
                     cell = _trimmed(text, cell)
-                if cell.end - cell.start <= SHORT_CELL:
-                    memcpy(out + written, text + cell.start, SHORT_CELL)
-                else:
-                    memcpy(out + written, text + cell.start, cell.end - cell.start)
-                values[column] = Value(TEXT, written, written + cell.end - cell.start)
-                written += cell.end - cell.start
+                values[column] = Value(TEXT, cell.start, cell.end)
             for column in range(columns, width):
                 values[column].kind = ABSENT
             positions[rows], values, rows, start = start, values + width, rows + 1, end + 1
             if text[start] == b"\n":
                 start = pop_mark(&stops) + 1
-        batch.text.size, position[0] = written, start
+        self._copy_cells(batch, values - rows * width, rows, position[0], start)
+        position[0] = start
         batch.truncate(batch.count + rows)
         return rows
 
+    cdef inline int _copy_cells(
+        self, Batch batch, Value *values, size_t rows, size_t start, size_t end
+    ) except -1 nogil:
+        """Move the values of a run from the block to the batch. Short rows are copied whole."""
+        cdef const uint8_t *text = self.text.data
+        cdef size_t columns = self._ranges.count, width = batch.width, written = batch.text.size
+        cdef uint8_t *out = room(batch.text, end - start + SHORT_CELL) - written
+        cdef uint32_t shift = written - start
+        cdef size_t row, column, size
+        cdef Value *value
+        if end - start <= rows * columns * SHORT_CELL // 2:
+            for column in range(columns):
+                for row in range(rows):
+                    values[row * width + column].start += shift
+                    values[row * width + column].end += shift
+            return append(batch.text, text + start, end - start)
+        for row in range(rows):
+            for column in range(columns):
+                value = values + row * width + column
+                size = value.end - value.start
+                if size <= SHORT_CELL:
+                    memcpy(out + written, text + value.start, SHORT_CELL)
+                else:
+                    memcpy(out + written, text + value.start, size)
+                value.start, value.end, written = written, written + size, written + size
+        batch.text.size = written
+        return 0
+
     cdef inline size_t _split_usual(
-        self, const uint8_t *text, Cursor *stops, size_t start, Cell *cells
+        self, const uint8_t *text, uint8_t delimiter, Cursor *stops, size_t start, Cell *cells
     ) noexcept nogil:
         """Find the cells of a usual row that has every column, and return its end. Else give 0."""
         cdef size_t at = start, count = 0, stop
-        cdef uint8_t delimiter = self._delimiter.data[0]
         while count < self._most_cells:
             stop = pop_mark(stops)
             cells[count].start, cells[count].end = at, stop

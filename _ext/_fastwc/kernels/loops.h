@@ -148,13 +148,38 @@ static TARGET size_t find_either(Text text, size_t from, uint8_t one, uint8_t ot
     return text.size;
 }
 
+/* Put a set in tables for `among`, and return how many it takes, or 0 if two do not hold it. */
+INLINE int tabulate(ByteSet set, uint8_t tables[2][16]) {
+    int count = 1;
+    for (int i = 0; i < 16; i++) tables[0][i] = tables[1][i] = i ^ 1; /* No byte there is this. */
+    for (int i = 0; i < set.count; i++) {
+        int byte = set.bytes[i], place = byte % 16, n = tables[0][place] % 16 == place;
+        if (byte >= 0x80 || tables[n][place] % 16 == place) return 0;
+        tables[n][place] = byte;
+        count += n == count;
+    }
+    return count;
+}
+
 static TARGET void mark_bytes(Text text, ByteSet set, uint64_t *bits) {
     uint8_t padded[WINDOW];
+    int table_count = 0;
+#ifdef HAS_SETS
+    uint8_t tables[2][16];
+    table_count = tabulate(set, tables);
+#endif
     for (size_t at = 0; at <= text.size; at += 64) {
         const uint8_t *p = window(text, at, padded);
         __builtin_prefetch(p + 2048);
-        uint64_t marked = equal(p, set.bytes[0]) | equal(p, set.bytes[1]);
-        for (int i = 2; i < set.count; i++) marked |= equal(p, set.bytes[i]);
+        uint64_t marked = 0;
+#ifdef HAS_SETS
+        if (table_count) marked = among(p, tables[0]);
+        if (table_count == 2) marked |= among(p, tables[1]);
+#endif
+        if (!table_count) {
+            marked = equal(p, set.bytes[0]) | equal(p, set.bytes[1]);
+            for (int i = 2; i < set.count; i++) marked |= equal(p, set.bytes[i]);
+        }
         if (set.has_controls) marked |= between(p, 0, 0x1F);
         *bits++ = marked | beyond(text, at);
     }

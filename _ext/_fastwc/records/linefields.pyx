@@ -2,6 +2,7 @@
 
 cimport cython
 
+from _fastwc.inlining cimport ALWAYS_INLINE
 from _fastwc.records.batch cimport TEXT, Batch, Value, position_of, text_from, values_of
 from _fastwc.buffers cimport View
 from _fastwc.cut.fields cimport FieldSplitter, FieldList

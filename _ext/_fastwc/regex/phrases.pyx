@@ -7,8 +7,9 @@ from os.path import commonprefix
 
 cimport cython
 from libc.stdint cimport UINT32_MAX, uint8_t, uint32_t, uint64_t
+from libc.string cimport memcmp
 
-from _fastwc.buffers cimport Buffer
+from _fastwc.buffers cimport Buffer, View
 from _fastwc.regex.finder cimport Finder
 from _fastwc.regex.grams cimport GramIndex
 from _fastwc.cut.scan cimport PROBES, Probe, Text
@@ -37,6 +38,7 @@ cdef class PhraseFinder(Finder):
     cdef Probe _probes[MOST_PROBED * PROBES]
     cdef GramIndex _grams
 
+    cdef View _only  # the phrase, if it is the only one and must stand just so
     cdef Buffer _nodes
     cdef int _node_shift
 
@@ -60,6 +62,8 @@ cdef class PhraseFinder(Finder):
             self._choose_probes(phrases, ignore_case)
         else:
             self._grams = GramIndex(phrases, ignore_case)
+        if len(phrases) == 1 and not (ignore_case or boundary_before or boundary_after):
+            self._only = View(phrases[0])
         self._build_trie(phrases)
 
     cdef int _choose_probes(self, list phrases, bint ignore_case) except -1:
@@ -121,6 +125,12 @@ cdef class PhraseFinder(Finder):
         cdef const Node *nodes = <const Node *>self._nodes.data
         cdef uint32_t best = UINT32_MAX
         cdef size_t node = ROOT, slot, at
+        if self._only is not None:  # Each step in the trie waits for the one before it.
+            at = start + self._only.size
+            if at > text.size or memcmp(text.data + start, self._only.data, self._only.size):
+                return False
+            match.start, match.end = start, at
+            return True
         if not self._may_start(text, start):
             return False
         for at in range(start, text.size):

@@ -8,7 +8,7 @@ from libc.stdint cimport uint8_t
 from libc.string cimport memcpy, memset
 
 from _fastwc.inlining cimport ALWAYS_INLINE
-from _fastwc.buffers cimport append, room, unlikely
+from _fastwc.buffers cimport append_number, room, unlikely
 from _fastwc.cut.sink cimport GOLDEN
 from _fastwc.measures.measure cimport Measure
 from _fastwc.records.batch cimport NUMBER, TEXT, elements, values_of
@@ -17,6 +17,7 @@ cdef enum:
     KEY_BYTES = 8 * KEY_WORDS
     MOST_KEYS = 2048
     MOST_PROBES = 4
+    RUN = 256
     SLACK = 64  # An entry's states are copied with a size that is constant.
 
 
@@ -34,25 +35,31 @@ cdef class FewKeys:
 
     cdef int add_up(self, Batch batch, size_t column, const size_t *measured) except -1 nogil:
         """Make new entries of a batch. `measured` has the column of each measure."""
-        cdef size_t width = batch.width, measures = self._states.count, record, count, n
-        cdef const Value *values = values_of(batch, 0)
+        cdef size_t width = batch.width, first = 0, run, offset, count, n, i
+        cdef const Value *values
         cdef const Value *given
-        cdef Entry *entry
+        cdef Entry *entries[RUN]
         cdef const uint8_t *text = room(batch.text, KEY_BYTES) - batch.text.size
         memset(self._slots, 0, sizeof(self._slots))
         self.count = self.others.size = 0
-        for record in range(batch.count):
-            entry = _entry_of(self, text, values[column])
-            if unlikely(entry == NULL):
-                append(self.others, &record, sizeof(record))
-            else:
-                entry.count += 1
-                for n in range(measures):
-                    given = elements(batch, values + measured[n], &count)
-                    (<Measure>self._states.measures[n]).add(
-                        <uint8_t *>(entry + 1) + self._states.offsets[n], batch, given, count
-                    )
-            values += width
+        while first < batch.count:
+            run, values = min(batch.count - first, <size_t>RUN), values_of(batch, first)
+            for i in range(run):  # No search waits for the stores to the entry before it.
+                entries[i] = _entry_of(self, text, values[i * width + column])
+            for i in range(run):
+                if unlikely(entries[i] == NULL):
+                    append_number(self.others, first + i)
+                else:
+                    entries[i].count += 1
+            for n in range(self._states.count):
+                offset = sizeof(Entry) + self._states.offsets[n]
+                for i in range(run):
+                    if entries[i]:
+                        given = elements(batch, values + i * width + measured[n], &count)
+                        (<Measure>self._states.measures[n]).add(
+                            <uint8_t *>entries[i] + offset, batch, given, count
+                        )
+            first += run
         return 0
 
 

@@ -9,7 +9,7 @@ from _fastwc.values.form cimport TENS
 
 
 cdef extern from *:
-    int lowest_bit "__builtin_ctzll"(uint64_t word) noexcept nogil
+    unsigned int lowest_bit "__builtin_ctzll"(uint64_t word) noexcept nogil
 
 
 cdef enum:

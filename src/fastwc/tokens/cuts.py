@@ -50,8 +50,9 @@ class Cuts:
 
     def last(self, data: Bytes, start: int, end: int) -> int | None:
         """Return the last cut in `data[start:end]`."""
-        if self.unit == "line":  # Most lines are short, and `re` is slow to find their ends.
-            tail = bytes(data[(at := max(min(end, len(data)) - 2 * _STRETCH, start)) : end])
+        # Most lines are short, and `re` is slow to find their ends.
+        for reach in (_STRETCH // 16, 2 * _STRETCH) if self.unit == "line" else ():
+            tail = bytes(data[(at := max(min(end, len(data)) - reach, start)) : end])
             if (cut := tail.rfind(b"\n") + 1) and tail.find(b"\r", cut) < 0:
                 return at + cut
         if not self._first(data, start, end):

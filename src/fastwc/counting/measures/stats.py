@@ -1,6 +1,5 @@
 """The measure of `--stats`. Its state is all of a key's numbers, each times 10**18."""
 
-from fractions import Fraction
 from typing import Any
 
 from fastwc.counting.measures.layout import Column, Figure
@@ -36,6 +35,8 @@ class Stats(Measure):
 
     def finish(self, state: list[int]) -> list[Figure]:
         """A percentile is by nearest rank, and the mean is rounded half to even."""
+        from fractions import Fraction
+
         if not (numbers := sorted(state)):
             return [None] * len(self.columns)
         percentiles = (numbers[(len(numbers) * percent - 1) // 100] for percent in _PERCENTILES)

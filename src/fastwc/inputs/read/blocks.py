@@ -13,6 +13,7 @@ from fastwc.tokens.cuts import ESC, ESCAPE_REACH, LIMIT, LONGEST_SEPARATOR, Cuts
 from fastwc.tokens.text import Bytes
 
 BLOCK = 1 << 18  # Each step finds the block still in the L2 cache.
+RECORD_BLOCK = 2 * BLOCK  # Records have more steps in Python, whose cost is for each block.
 LARGEST_TEXT = 8 * BLOCK  # More text than this in one batch of records is cut into blocks again.
 _RELEASE = 8 << 20  # Mapped pages are let go in steps of this size, to keep the process small.
 
@@ -82,7 +83,9 @@ def from_pieces(
         yield bytes(held)
 
 
-def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Bytes]:
+def from_map(
+    file: LocalFile, start: int, end: int, cuts: Cuts, block: int = BLOCK
+) -> Iterator[Bytes]:
     """Yield a range of a file, without copying it if it can be mapped. Both edges are cuts."""
     if not (mapping := file.map(start, end)):
         name, size = file.source.name, file.source.size
@@ -92,7 +95,7 @@ def from_map(file: LocalFile, start: int, end: int, cuts: Cuts) -> Iterator[Byte
     mapped.madvise(mmap.MADV_SEQUENTIAL)
     view, position, released = memoryview(mapped), start - base, 0
     while position < len(view):
-        cut = cuts.last(view, position, position + BLOCK)
+        cut = cuts.last(view, position, position + block)
         if cut is None:
             if cuts.is_too_long(view, position):
                 raise _too_long(file.source.name, cuts, base + position)

@@ -151,7 +151,8 @@ def _of_range(part: FileRange, file: File, context: ReadContext) -> tuple[Iterat
         start = len(codecs.BOM_UTF8)
     text: Iterable[Bytes]
     if context.may_map and isinstance(file, LocalFile) and end - start >= _SMALLEST_MAP:
-        text = blocks.from_map(file, start, end, cuts)
+        block = blocks.RECORD_BLOCK if context.spec.reads_batches else blocks.BLOCK
+        text = blocks.from_map(file, start, end, cuts, block)
     else:
         text = blocks.from_pieces(file.pieces(start, end), cuts, source.name, start, end == size)
     return _advancing(text, context), starts_line

@@ -41,9 +41,11 @@ def batches_of(texts: Any) -> tuple[Iterator[list[bytes]], int | None]:
 def _separate(texts: Iterator[Any]) -> Iterator[list[bytes]]:
     batch, size = [], 0
     for text in texts:
-        if not isinstance(text, str):
-            text = None if _is_null(text) else _as_str(text)
-        batch.append(line := b"" if text is None else text_bytes(text + "\n"))
+        try:
+            line = str.encode(text) + b"\n"
+        except (TypeError, UnicodeEncodeError):
+            line = b"" if _is_null(text) else text_bytes(_as_str(text) + "\n")
+        batch.append(line)
         size += len(line) + 8
         if size >= BLOCK // 2:
             yield batch

@@ -154,6 +154,7 @@ def test_merges_that_would_not_fit_are_refused_with_a_min_count_that_does(write)
         ("words.arrow --vocab-size 300", "words.arrow: holds other counts than plain pre-tokens"),
         ("gpt2.arrow --vocab-size 300 --tokens o200k", "gpt2.arrow: was counted with --tokens g"),
         ("a.txt --vocab-size 258 --special Ġa", "--special 'Ġa' is also how a token of bytes"),
+        ("a.txt --vocab-size 257 -o a.parquet", "a.parquet: a tokenizer is JSON"),
         ("a.txt --vocab-size 257 -o mine.json", "mine.json: is not fastwc's output"),
     ],
 )

@@ -12,6 +12,7 @@ from fastwc.counting.measures.association import SCORED
 from fastwc.errors import InputError, MergeError, UsageError, marked, warn
 from fastwc.options.request import BreakdownOptions, Request, names_rule, parse
 from fastwc.results.summary import Summary
+from fastwc.tokens.rule import PRETOKENS
 from fastwc.tokens.text import as_text, encode
 
 _EVERY_PAIR = "phrases needs the count of every pair of tokens"
@@ -23,6 +24,8 @@ def parse_options(options: Mapping[str, Any]) -> Request:
             raise UsageError(f"{marked(name)} is refused: {_EVERY_PAIR}")
     if options.get("tokens") == "lines":
         raise UsageError(f"`--tokens lines` is refused: {_EVERY_PAIR}")
+    if options.get("tokens") in PRETOKENS:
+        raise UsageError("phrases cannot join pre-tokens, which hold spaces; use `--tokens words`")
     if options.get("ngram") not in (None, 2, "2", (2, 2)):
         raise UsageError(f"`--ngram` can only be 2: {_EVERY_PAIR}")
     request = parse({**options, "ngram": 2})

@@ -35,6 +35,7 @@ class Output:
         if self._path == "":  # An unset shell variable gives an empty name.
             raise UsageError("-o needs the name of a file")
         if fixed_format:
+            formats.check_tokenizer_path(self._path or "")
             self._path, self.format = None if self._path == "-" else self._path, fixed_format
         elif self._path in (None, "-"):
             self._path, self.format = None, format or ("table" if os.isatty(1) else "tsv")

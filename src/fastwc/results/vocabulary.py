@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from fastwc.errors import require
+from fastwc.results.write import formats
 from fastwc.runtime import atomic
 from fastwc.tokens.models import byte_level
 
@@ -41,6 +42,7 @@ class Vocabulary:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the tokenizer.json, whole or not at all."""
+        formats.check_tokenizer_path(path)
         with atomic.replacing(os.path.expanduser(path)) as draft, open(draft, "wb") as file:
             file.write(self.to_str().encode())
 

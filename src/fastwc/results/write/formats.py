@@ -34,6 +34,14 @@ def choose(path: str | os.PathLike[str], format: str | None = None) -> str:
     return _EXTENSIONS.get(extension, "tsv")
 
 
+def check_tokenizer_path(path: str | os.PathLike[str]) -> None:
+    """Refuse a name that would pass a tokenizer.json off as a table."""
+    if (extension := os.path.splitext(path)[1].lower()) in _EXTENSIONS:
+        raise UsageError(
+            f"{os.fspath(path)}: a tokenizer is JSON; end it in .json, not {extension}"
+        )
+
+
 def check_holds(format: str, options: list[str]) -> None:
     """Refuse a format that cannot hold a summary. `options` are those that add columns to it."""
     if format in ("vocab", "token-tsv", "word2vec") and options:

@@ -134,7 +134,8 @@ def as_arrow(table: Any, spells_objects: bool = False) -> Any:
             raise pa.ArrowTypeError("a column holds Python objects")
         return table.to_arrow()
     if not hasattr(table, "__arrow_c_stream__"):
-        raise pa.ArrowTypeError("is not a pandas, Polars or Arrow table that is in memory")
+        cure = "; call its collect()" if hasattr(type(table), "collect") else ""
+        raise pa.ArrowTypeError(f"is not a pandas, Polars or Arrow table that is in memory{cure}")
     return pa.RecordBatchReader.from_stream(table).read_all()
 
 

@@ -77,7 +77,7 @@ def test_the_man_page_needs_no_dependency_and_has_every_option():
     shown = re.sub(".\b", "", shown.decode())
     flags = {flag for name in COMMANDS for flag in arguments.flags_of(name)}
     assert flags - set(re.findall(r"-[\w-]+", shown)) == {"-h", "--help"}
-    assert "fastwc top10 auth.log --field 6- --replace '\\d+' N\n" in shown
+    assert "fastwc top10 auth.log --pattern 'for (\\w+)' --group 1\n" in shown
 
 
 @pytest.mark.parametrize("shell", SHELLS)

@@ -30,11 +30,12 @@ def top(
     last: str | None = None,
     **options: Any,
 ) -> None:
-    """The most frequent tokens. Say how many as top25 or top -k 25.
+    r"""The most frequent tokens. Say how many as top25 or top -k 25.
 
     fastwc top10 big.txt
     fastwc top20 books/ --tokens words --lower --stop-words english
     fastwc top10 auth.log --field 6- --mask
+    fastwc top10 auth.log --pattern 'for (\w+)' --group 1
     fastwc top10 --field 7 --every 2
     fastwc top10 events.jsonl --field client --where 'req.status >= 400'
     fastwc top10 access.log --field client --examples 2

@@ -110,6 +110,8 @@ else:
     class NamedTuple(tuple, metaclass=_Named):
         """The base of the named tuples that a plain count loads, of which there are seventy."""
 
+        _fields = ()
+
         def __new__(cls, /, *values, **named):
             if named or len(values) != len(cls._fields):
                 rest, known = cls._fields[len(values) :], cls._field_defaults | named

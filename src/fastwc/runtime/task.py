@@ -11,6 +11,8 @@ from fastwc.rows import NamedTuple
 # A file that a task wrote, wherever the engine holds it. A `str` is a path on the caller's disk.
 Part = Any
 
+_BUFFER = 1 << 18  # A task may write a thousand small segments.
+
 
 class Context:
     """A running task's way to its input parts, its output parts and the progress bar."""
@@ -36,7 +38,7 @@ class Context:
 
     def create_part(self) -> IO[bytes]:
         """Open the next output file."""
-        return open(self.new_part(), "w+b")
+        return open(self.new_part(), "w+b", _BUFFER)
 
     def open_input(self, number: int) -> IO[bytes]:
         return open(self.inputs[number], "rb")

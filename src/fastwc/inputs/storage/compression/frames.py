@@ -74,7 +74,8 @@ class Stored(io.RawIOBase):
     def passes_padding(self) -> bool:
         """Pass over zeros, and tell whether anything follows them."""
         while (rest := self._rest or memoryview(next(self._pieces, b""))) and not rest[0]:
-            self._rest = memoryview(bytes(rest).lstrip(b"\0"))
+            start = bytes(rest[:4096])
+            self._rest = rest[len(start) - len(start.lstrip(b"\0")) :]
         self._rest = rest
         return bool(rest)
 

@@ -80,6 +80,13 @@ def test_the_disk_does_not_keep_each_document_that_outgrew_the_memory(write, tol
     assert re.search("map-documents: [12] task", told())
 
 
+def test_a_large_document_among_texts_needs_no_disk(told):
+    document = " ".join(f"{n:0200}" for n in range(90_000))
+    counts = fastwc.count_texts(["elm", document, "elm"], doc_freq=True)
+    assert (len(counts), counts.most_common(2)) == (90_001, [("elm", 2), ("0" * 200, 1)])
+    assert "memory engine" in told()
+
+
 def test_ample_memory_needs_no_spill(large, ranked, told):
     counts = fastwc.count(large[0], memory="2GB", workers=2, min_count=2)
     assert "spills" not in told()

@@ -72,7 +72,7 @@ class _Fragments:
     def close(self, document: int) -> None:
         self.stack.close()
         written, context = self._counter.written, self._context
-        if not document or self.is_at_end or written.long_tokens:
+        if not document or self.is_at_end or written.long_tokens or not context.in_worker:
             self.written.append((document, written))
             return
         # The document is whole, so the disk need not hold it to the end of the job.

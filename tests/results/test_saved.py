@@ -21,6 +21,7 @@ from routes import ignoring_warnings
 import fastwc
 
 DATA = Path(__file__).parents[1] / "data"
+with_older_unicode = pytest.mark.filterwarnings("ignore:counts made with Unicode")
 PAGE = Path(__file__).parents[2] / "docs" / "saved-counts.md"
 RULE = {
     "cut": "space",
@@ -131,7 +132,7 @@ def test_saved_counts_are_known_by_metadata_and_not_by_name(path):
 
 
 @pytest.mark.parametrize("name", ["version-1.arrow", "version-1.parquet", "version-1.pickle"])
-@pytest.mark.filterwarnings("ignore:counts made with Unicode")
+@with_older_unicode
 def test_what_version_1_saved_still_opens(name):
     """These files stand for those that users hold. They are never to be made again."""
     is_pickle = name.endswith(".pickle")
@@ -246,6 +247,7 @@ def test_a_damaged_rule_is_never_run(tmp_path, write, damage):
 
 
 @pytest.mark.parametrize("name", ["version-2.arrow", "version-2.parquet", "version-2.pickle"])
+@with_older_unicode
 def test_files_of_version_2_open_with_their_selector(write, name):
     path = Path(__file__).parents[1] / "data" / name
     counts = pickle.loads(path.read_bytes()) if name.endswith("pickle") else fastwc.load(path)
@@ -293,6 +295,7 @@ def test_a_released_summary_opens_whole():
     assert summary.to_arrow()["g"].to_pylist() == ["a", None] and "3.5" in repr(summary)
 
 
+@with_older_unicode
 def test_released_words_add_up_with_todays(write, tmp_path):
     """The file lacks `the` but has `The`, and its ligature and soft hyphen are as they stood."""
     old, text = DATA / "version-1-words.arrow", write("The \ufb01ne elm")

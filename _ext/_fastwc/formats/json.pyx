@@ -536,11 +536,12 @@ cdef inline int _move(Buffer items, Buffer to, bint is_kept) except -1 nogil:
     cdef size_t before = to.size
     if is_kept and items.size > LONG_LIST and items.size > before:
         room(items, before)
+        room(to, 0)  # Even an empty buffer needs an address.
         memmove(items.data + before, items.data, items.size)
         memcpy(items.data, to.data, before)
         items.size += before
         items.swap(to)
-    elif is_kept:
+    elif is_kept and items.size:
         append(to, items.data, items.size)
     items.size = 0
     return 0

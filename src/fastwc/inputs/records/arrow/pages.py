@@ -8,6 +8,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from itertools import islice
 from operator import length_hint
 from typing import Any
 
@@ -20,6 +21,7 @@ Read = Callable[[int, int], bytes]  # gives the bytes from a start to an end
 Struct = dict[int, Any]
 
 _LONGEST_HEADER = 1 << 14  # A page's header may hold two values of 4 KiB, as its statistics.
+_FEW_PAGES, _LEAST_PAGE = 8, 4096  # Many pages of fewer rows would spend their time in Python.
 _STOP, _TRUE, _FALSE, _I16, _I32, _I64, _BINARY, _STRUCT = 0, 1, 2, 4, 5, 6, 8, 12  # Thrift's types
 _KIND, _SIZE, _STORED, _CRC, _DATA, _DICTIONARY, _DATA_V2 = 1, 2, 3, 4, 5, 7, 8  # of a header
 _DATA_PAGE, _DICTIONARY_PAGE, _DATA_PAGE_V2 = 0, 2, 3
@@ -52,7 +54,8 @@ def dictionary_array(read: Read, chunk: Any, rows: int, is_nullable: bool) -> An
     stored = memoryview(read(first, first + chunk.total_compressed_size))
     entries, indices, done = None, np.empty(rows, np.int32), 0
     with suppress(*_DAMAGE):
-        for header, start in _headers(lambda a, b: bytes(stored[a - first : b - first]), chunk):
+        headers = _headers(lambda a, b: bytes(stored[a - first : b - first]), chunk)
+        for header, start in islice(headers, _FEW_PAGES + rows // _LEAST_PAGE):
             page = stored[start - first :][: header[_STORED]]
             if _CRC in header and header[_CRC] % (1 << 32) != zlib.crc32(page):
                 return None
@@ -143,8 +146,8 @@ def _struct(data: Iterator[int]) -> Struct:
         if kind in (_I16, _I32, _I64):
             fields[number] = _signed(data)
         elif kind == _BINARY:
-            for _ in range(_varint(data)):
-                next(data)
+            size = _varint(data)
+            next(islice(data, size, size), None)
         elif kind == _STRUCT:
             fields[number] = _struct(data)
         elif kind in (_TRUE, _FALSE):

@@ -259,7 +259,10 @@ def test_formats_of_text(text_files, format, step):
 
 @needs_pcre2
 @pytest.mark.parametrize("step", STEPS)
-def test_tables(table_files, step):
+def test_tables(table_files, step, monkeypatch):
+    # A batch of so many columns takes thousands of calls, so both sizes get as many batches.
+    monkeypatch.setattr("fastwc.inputs.records.arrow.tables._BATCH_BYTES", 1 << 25)
+    monkeypatch.setattr("fastwc.inputs.records.arrow.tables._MOST_ROWS", 1 << 16)
     for job in jobs(step, NESTED):
         assert calls_per_record(table_files, TABLE_SIZES, job) < 0.9, job
 

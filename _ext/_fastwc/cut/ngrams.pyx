@@ -54,7 +54,7 @@ cdef class Joiner(Sink):
         cdef Span grams[BATCH]
         cdef uint8_t streaks[BATCH]  # the tokens up to each since the last break, at most n
         cdef size_t n = self._n, streak = self._held, at = self._text.size, found = 0
-        cdef size_t needed = count + 2 * PADDING, size, last, i
+        cdef size_t needed = count + 2 * PADDING, size, i
         cdef uint32_t *starts = self._starts + self._held
         cdef const uint8_t *token
         cdef uint8_t joint = self._joint
@@ -67,11 +67,8 @@ cdef class Joiner(Sink):
         cdef uint8_t *out = room(self._text, needed) - at
         for i in range(count):
             token, size = text + spans[i].start, spans[i].end - spans[i].start
-            # Two copies that overlap serve up to 32 bytes, with no branch on the size.
-            last = max(size, <size_t>PADDING) - PADDING
             memcpy(out + at, token, PADDING)
-            memcpy(out + at + last, token + last, PADDING)
-            if unlikely(size > 2 * PADDING):
+            if unlikely(size > PADDING):
                 memcpy(out + at, token, size)
             out[at + size] = joint
             starts[i] = at

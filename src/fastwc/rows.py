@@ -108,7 +108,7 @@ if TYPE_CHECKING:
 else:
 
     class NamedTuple(tuple, metaclass=_Named):
-        """The base of the named tuples that a plain count loads, of which there are seventy."""
+        """The base of the named tuples that counts load, of which there are over a hundred."""
 
         _fields = ()
 

@@ -19,6 +19,15 @@ def test_a_folder_in_use_is_not_swept(temp):
     assert os.listdir(temp) == []
 
 
+@pytest.mark.parametrize("name", ["link", "task/link", "task/deeper/link"])
+def test_a_link_is_removed_and_its_target_is_kept(temp, write, name):
+    kept = Path(write("elm", "kept/elm.txt"))
+    with closing(Scratch(temp)) as scratch:
+        (link := Path(scratch.path, name)).parent.mkdir(parents=True, exist_ok=True)
+        link.symlink_to(kept.parent)
+    assert os.listdir(temp) == [] and kept.read_text() == "elm"
+
+
 def test_a_folder_whose_maker_died_before_locking_it_is_swept(temp):
     (temp / ".fastwc-0123456789abcdef").mkdir()
     Scratch(temp).close()

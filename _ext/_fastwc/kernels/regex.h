@@ -47,7 +47,8 @@ INLINE uint64_t probed(Text text, size_t at, const Probe *probe, const Probe *en
             const Lanes *p = (const Lanes *)(is_near_end ? window(text, start, padded) : text.data + start);
 #pragma GCC unroll 4
             for (int n = 0; n < VECTORS; n++) {
-                Lanes holds = (Lanes)((Quads)p[n] | probe->case_bits) == (Lanes)((Quads){0} | probe->bytes);
+                Lanes folded = (Lanes)((Quads)p[n] | probe->case_bits);
+                Lanes holds = folded == (Lanes)((Quads){0} | probe->bytes);
                 if (i) holds &= all[n];
                 all[n] = holds;
             }

@@ -15,7 +15,7 @@ from fastwc.rows import NamedTuple
 # Long runs of a pattern's characters are rare if those include none of these.
 _IN_WORDS = b" nost"
 _DIGITS = frozenset(b"0123456789")
-_SHORTEST_RUN, _LONG_RUN = 3, 64
+_SHORTEST_RUN, _LONG_RUN = 3, 64  # A pattern's least length counts only up to the second.
 
 
 class ClassRuns(NamedTuple):
@@ -118,9 +118,12 @@ class Pcre2(NamedTuple):
 
         pattern = translate(self.tree, alphabet).encode()
         finder = Pcre2Finder(kernel, pattern, self.matches_empty, self.crosses_lines)
-        if self.matches_empty or analysis.looks_ahead(self.tree):
+        return finder if self.matches_empty else self._within_runs(finder, kernel, alphabet)
+
+    def _within_runs(self, finder: Finder, kernel: Kernel, alphabet: Alphabet) -> Finder:
+        """PCRE2 would try a pattern for addresses, times or ids anew at each digit of the text."""
+        if analysis.looks_ahead(self.tree):
             return finder
-        # PCRE2 would try a pattern for addresses, times or ids anew at each digit of the text.
         atoms = analysis.atoms_of(self.tree, with_boundaries=False)
         members = set(b"".join(map(alphabet.members, atoms)))
         least = min(analysis.least_length(self.tree), _LONG_RUN)

@@ -177,7 +177,7 @@ def plain_strings(page, size_t count):
     cdef uint32_t size, end = 0
     if view.size > INT32_MAX:
         raise ValueError("the page is too large")
-    room(data, view.size)
+    room(data, view.size + 32)
     append(offsets, &end, 4)
     for _ in range(count):
         if at + 4 > view.size:
@@ -185,7 +185,7 @@ def plain_strings(page, size_t count):
         memcpy(&size, view.data + at, 4)
         if size > view.size - at - 4:
             raise ValueError("the page is cut short")
-        append(data, view.data + at + 4, size)
+        append_part(data, Text(view.data, view.size, view.size), at + 4, at + 4 + size)
         at, end = at + 4 + size, end + size
         append(offsets, &end, 4)
     return memoryview(offsets), memoryview(data)

@@ -27,13 +27,13 @@ _KIND, _SIZE, _STORED, _CRC, _DATA, _DICTIONARY, _DATA_V2 = 1, 2, 3, 4, 5, 7, 8 
 _DATA_PAGE, _DICTIONARY_PAGE, _DATA_PAGE_V2 = 0, 2, 3
 _PLAIN, _RLE, _INDICES = (0, 2), 3, (2, 8)  # encodings
 _CODECS = ("UNCOMPRESSED", "SNAPPY", "ZSTD", "GZIP", "BROTLI")  # LZ4 has two framings.
-_DAMAGE = (LookupError, TypeError, ValueError, RecursionError, OSError, pa.ArrowException)
+_DAMAGE = (LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
 
 def held_bytes(read: Read, chunk: Any) -> int:
     """Add up the dictionary and the largest page, both stored and inflated, as pyarrow has them."""
     dictionary = largest = 0
-    with suppress(LookupError, TypeError, ValueError, RecursionError):  # pyarrow will name damage.
+    with suppress(*_DAMAGE):  # pyarrow will name it.
         for header, _ in _headers(read, chunk):
             if header[_KIND] == _DICTIONARY_PAGE:
                 dictionary = header[_SIZE] + header[_STORED]
@@ -53,7 +53,7 @@ def dictionary_array(read: Read, chunk: Any, rows: int, is_nullable: bool) -> An
     first = chunk.dictionary_page_offset
     stored = memoryview(read(first, first + chunk.total_compressed_size))
     entries, indices, done = None, np.empty(rows, np.int32), 0
-    with suppress(*_DAMAGE):
+    with suppress(*_DAMAGE, OSError, pa.ArrowException):
         headers = _headers(lambda a, b: bytes(stored[a - first : b - first]), chunk)
         for header, start in islice(headers, _FEW_PAGES + rows // _LEAST_PAGE):
             page = stored[start - first :][: header[_STORED]]

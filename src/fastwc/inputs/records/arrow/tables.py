@@ -182,7 +182,9 @@ class _Parquet:
             column, chunk = self._file.schema.column(leaf), group.column(leaf)
             kind = self._flat[column.name] if column.name == column.path in kept else pa.null()
             is_string = arrays.is_string(kind.value_type if pa.types.is_dictionary(kind) else kind)
-            if is_string and self.schema.names.count(column.name) == 1:
+            first = chunk.dictionary_page_offset or 0
+            is_inside = 0 < first < first + chunk.total_compressed_size <= self._size
+            if is_string and is_inside and self.schema.names.count(column.name) == 1:
                 size = group.num_rows, column.max_definition_level > 0
                 found[column.name] = pages.dictionary_array(self._stored.read, chunk, *size)
         return {name: array for name, array in found.items() if array is not None}

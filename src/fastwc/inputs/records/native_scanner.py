@@ -16,7 +16,7 @@ from fastwc.inputs.records.json.framing import SEPARATOR
 from fastwc.inputs.records.scanner import FillFields, OnColumn, OwnBatch, Parse, RecordScanner
 from fastwc.inputs.records.values.types import Number
 from fastwc.tokens.selectors import Ranges, Step
-from fastwc.tokens.text import encode
+from fastwc.tokens.text import Bytes, encode
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.values.spellings import Form
@@ -91,7 +91,7 @@ class NativeRecordScanner(RecordScanner):
     def framer(self) -> Framer:
         return Framer(self._kernel, SEPARATOR)
 
-    def has_odd_run(self, text: bytes) -> bool:
+    def has_odd_run(self, text: Bytes) -> bool:
         return quotes.has_odd_run(self._kernel, text)
 
 

@@ -137,7 +137,7 @@ class RecordScanner:
     def framer(self) -> Framer:
         return PythonFramer()
 
-    def has_odd_run(self, text: bytes) -> bool:
+    def has_odd_run(self, text: Bytes) -> bool:
         return row_ends.has_odd_run(text)
 
 

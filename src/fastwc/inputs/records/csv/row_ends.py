@@ -27,15 +27,15 @@ REACH = 32 << 10  # The lines that start this near a stray quote show whether ro
 _LINES_CHECKED = 20
 _ODD_RUN = rb'"(?<!"")(?:"")*+(?!")'
 _REST_OF_LINE = re.compile(rb"([^\r\n]*+)\r?\n?")
-_FIRST_STEP, _LARGEST_STEP = 1 << 9, 1 << 20
+_GLANCE, _FIRST_STEP, _LARGEST_STEP = 1 << 10, 1 << 9, 1 << 20
 _EARLIER = -1  # stands for a quote that opened before the text in hand
 
 Read = Callable[[int, int], bytes]  # gives the bytes from a start to an end
 
 
-def has_odd_run(text: bytes) -> bool:
+def has_odd_run(text: Bytes) -> bool:
     """Whether an odd number of quotes stand in a row anywhere."""
-    return b'"' in text and re.search(_ODD_RUN, text) is not None
+    return _has_quote(text) and re.search(_ODD_RUN, text) is not None
 
 
 class Dialect(NamedTuple):
@@ -144,9 +144,11 @@ syntax_of = cache(Syntax)
 class RowCuts:
     """No cut parts a stray quote from the lines that show whether rows follow it."""
 
-    def __init__(self, dialect: Dialect, has_odd_run: Callable[[bytes], bool]) -> None:
+    def __init__(self, dialect: Dialect, has_odd_run: Callable[[Bytes], bool]) -> None:
         self._syntax, self._is_quoted = syntax_of(dialect), dialect.quoting != "none"
-        self._has_odd_run = has_odd_run if dialect.quoting == "doubled" else _has_quote
+        self._is_doubled = dialect.quoting == "doubled"
+        self._has_odd_run = has_odd_run if self._is_doubled else _has_quote
+        self._before_opening = b'" \r\n' + dialect.delimiter + codecs.BOM_UTF8
 
     def edge(self, read: Read, position: int, size: int) -> int:
         """Move a chunk's edge forward to a row's start, the same way for the chunks on both sides.
@@ -187,11 +189,20 @@ class RowCuts:
                     continue
                 yield from _joined(held, opening + REACH)
                 held, block = [], block[cut:]
-            if (found := self._open_quote(_reader_of(block), len(block))) is not None:
+            is_plain = self._ends_outside(block)
+            found = None if is_plain else self._open_quote(_reader_of(block), len(block))
+            if found is not None:
                 held, size, opening = [block], len(block), found
             elif block:
                 yield block
         yield from _joined(held, opening + REACH)
+
+    def _ends_outside(self, block: Bytes) -> bool:
+        """Whether a glance shows that no quote is open. That would be the last odd run."""
+        tail = bytes(block[-_GLANCE:])
+        if (last := tail.rfind(b'"')) < 0:
+            return not (self._is_quoted and self._has_odd_run(block))
+        return last > 0 and self._is_doubled and tail[last - 1] not in self._before_opening
 
     def _next_cut(self, lines: Bytes, opening: int) -> tuple[int | None, int]:
         """Find the first cut in lines that start inside the quotes opened at `opening`, below 0.
@@ -259,9 +270,9 @@ def end_of(pattern: re.Pattern[bytes], text: Bytes, start: int, limit: int | Non
     return match.end() if match else start
 
 
-def _has_quote(text: bytes) -> bool:
+def _has_quote(text: Bytes) -> bool:
     """Where a backslash escapes, an even run may close a cell too."""
-    return b'"' in text
+    return b'"' in bytes(text)
 
 
 def _line_end(text: Bytes, at: int) -> int:

@@ -163,7 +163,7 @@ def test_replacements_may_be_far_longer_than_their_matches():
     "pattern",
     [
         *[r"\d+\.\d+\.\d+", r"\b\d\d:\d+\b", r"\d{3}", r"(?i)\d+x\d+$", r"^[\da-f]{70,}"],
-        *[r"(?<![.\d])\d\d+?\.\B", r"\d\d\d(?=\. )", r"(\d)é(\d)|\.\d\d"],
+        *[r"\d\d+?\.\B", r"(?<=7)\d{3}", r"\d\d\d(?=\. )", r"(\d)é(\d)|\.\d\d"],
     ],
 )
 def test_patterns_for_numbers_match_in_runs_of_any_length_and_place(pattern):

@@ -118,8 +118,8 @@ def _may_be_one_repeat(node: Node) -> bool:
     return False
 
 
-def looks_ahead(tree: Node) -> bool:
-    return any(isinstance(node, Lookaround) and not node.behind for node in walk(tree))
+def looks_around(tree: Node) -> bool:
+    return any(isinstance(node, Lookaround) for node in walk(tree))
 
 
 def inside_boundaries(tree: Node) -> tuple[Node, Atom | None, Atom | None]:

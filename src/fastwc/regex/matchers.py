@@ -122,7 +122,7 @@ class Pcre2(NamedTuple):
 
     def _within_runs(self, finder: Finder, kernel: Kernel, alphabet: Alphabet) -> Finder:
         """PCRE2 would try a pattern for addresses, times or ids anew at each digit of the text."""
-        if analysis.looks_ahead(self.tree):
+        if analysis.looks_around(self.tree):  # It may need text beyond a run, or before a match.
             return finder
         atoms = analysis.atoms_of(self.tree, with_boundaries=False)
         members = set(b"".join(map(alphabet.members, atoms)))

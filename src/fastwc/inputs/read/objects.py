@@ -64,7 +64,12 @@ def _checked(texts: Any) -> Any:
 
 def _size_of(texts: Any) -> int | None:
     is_array = hasattr(texts, "dtype") and not isinstance(texts, Iterator)
-    return sum(map(sys.getsizeof, texts)) if is_array or isinstance(texts, list | tuple) else None
+    if not (is_array or isinstance(texts, list | tuple)):
+        return None
+    try:
+        return sum(map(str.__sizeof__, texts))  # This is several times as fast.
+    except TypeError:
+        return sum(map(sys.getsizeof, texts))
 
 
 def _as_arrow(texts: Any) -> Any:

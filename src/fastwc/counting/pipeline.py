@@ -27,7 +27,7 @@ from fastwc.errors import UsageError, warn
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import unbundled
 from fastwc.runtime.job import Job
-from fastwc.runtime.machine import Machine
+from fastwc.runtime.machine import Machine, return_free_memory
 from fastwc.runtime.pool import forking
 from fastwc.runtime.settings import Settings
 from fastwc.tokens.rule import Rule
@@ -52,6 +52,7 @@ def count_settled(asked: Query, settings: Settings, corpus: Corpus, prior: Prior
         from fastwc.runtime.pool import processes
 
         processes.end_idle()  # The burst that needed them is over, and the pipe may last for days.
+        return_free_memory()
     if forks := forking.is_safe():
         backend_for(query.kernel).preload(plan)
         if query.examples and query.is_native:

@@ -81,3 +81,11 @@ def _words(folder: str, name: str) -> list[str]:
             return os.fsdecode(file.read()).split()
     except OSError:
         return []
+
+
+def return_free_memory() -> None:
+    """glibc keeps freed memory that lies below any that is still in use, unless it is asked."""
+    import ctypes
+
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)

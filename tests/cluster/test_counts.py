@@ -57,6 +57,18 @@ def test_a_summary_is_exact(dask_cluster, write, kernel):
     )
 
 
+def test_spans_examples_splits_and_columns_are_exact(dask_cluster, write):
+    rows = "2025-03-01T10:01Z,/a/17\n" * 40 + "2025-03-01T10:07Z,/b/18\n" * 20
+    path = write(f"time,path\n{rows}", "visits.csv")
+    run = {"cluster": dask_cluster.address, "chunk_size": 800}
+    found = fastwc.top(path, field="path", mask=True, per="5m", examples=1, **run)
+    assert [row[1:] for row in found] == [("/a/*", 40), ("/b/*", 20)]
+    assert [place.line for [place] in found.examples.values()] == [2, 42]
+    [row] = fastwc.compare(path, split="time >= 2025-03-01 10:05", field="path", **run)
+    assert row[:3] == ("/b/18", 20, 0)
+    assert fastwc.columns(path, **run)[1][:4] == ("path", "text", 60, 2)
+
+
 def test_a_client_serves_as_an_address_and_stays_usable(dask_cluster, write, told):
     from distributed import Client
 

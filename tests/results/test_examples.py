@@ -123,6 +123,12 @@ def test_a_table_has_its_rows_numbers_and_all_their_cells(tmp_path, kernel):
     }
 
 
+def test_a_table_in_memory_shows_its_rows_too():
+    table = pa.table([["elm"], [7], [1], [2]], names=["tree", "age", "twice", "twice"])
+    found = fastwc.top(table, field="tree", examples=1)
+    assert places(found) == {"elm": [(1, "tree=elm age=7")]}
+
+
 def test_a_pipe_is_searched_too(run):
     shown = run("top1", "--examples", "2", stdin=b"oak\nelm ash\nan elm\nelm\n").output().decode()
     assert shown.splitlines()[-2:] == [

@@ -102,7 +102,8 @@ def _for_search(spec: ReadSpec) -> ReadSpec:
         return step._replace(is_summed=False) if getattr(step, "is_summed", False) else step
 
     selectors = tuple(s._replace(steps=tuple(map(unsummed, s.steps))) for s in spec.selectors)
-    return spec._replace(selectors=selectors, needs_lines=True, gives_passages=False)
+    spec = spec._replace(selectors=selectors, shows_rows=not spec.selection.columns)
+    return spec._replace(needs_lines=True, gives_passages=False)
 
 
 def _plan(job: CountJob) -> SearchPlan:
@@ -299,7 +300,8 @@ class _TableRows:
         selection = Selection(strip_ansi=reading.spec.selection.strip_ansi, has_records=True)
         context = ReadContext(ReadSpec(selection, True, reading.spec.scanner, gives="columns"))
         context.admit_pages = reading.admit_pages
-        self._names = TablePart(part, context).column_names()
+        counted = (each.name for each in reading.spec.selectors if each.name)  # as a map's key is
+        self._names = [*dict.fromkeys([*TablePart(part, context).column_names(), *counted])]
         context.spec = context.spec._replace(selectors=tuple(Selector(n, n) for n in self._names))
         yield from (each for each in reader.read_values([part], context) if len(each.batch))
 

@@ -38,6 +38,7 @@ class ReadSpec(NamedTuple):
     gives_passages: bool = False  # whether the next step must know where records and files end
     needs_characters: str = ""  # the option, if any, whose answer stray bytes would make wrong
     checks_values: bool = False  # whether that option sees only the first column of each batch
+    shows_rows: bool = False  # whether a task may also read the other columns of a table
     is_followed: bool = False  # whether each line of a pipe is to be counted as soon as it comes
     admit_window: AdmitWindow | None = None  # of a codec, if `--memory` is given
     model_cuts: Cuts | None = None  # those that keep a model's tokens, if lines are no documents

@@ -54,6 +54,7 @@ class HeldTable:
         """Divide the table into chunks of about `size` bytes, which carry their rows."""
         whole = TablePart(FileRange(source, 0, source.size), ReadContext(spec))
         names = {path[0] for path in whole.read_paths}
+        names |= {*self.schema.names} if spec.shows_rows else set()
         for start in range(0, self._size, size):
             first, end = self.rows_before(start), min(start + size, self._size)
             rows = _Share(_only(self._rows(first, self.rows_before(end) - first), names), first)

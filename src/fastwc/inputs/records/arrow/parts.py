@@ -93,7 +93,7 @@ class TablePart:
         try:
             values, _ = nesting.follow(empty, nesting.paths(self._schema, name)[0])
             return not nesting.first_member(values.type) and arrays.texts(values) is not None
-        except InputError:
+        except (InputError, pa.ArrowInvalid):  # The latter is for a name that several have.
             return False
 
     def fill(self, batch: Batch) -> Iterator[Filling]:

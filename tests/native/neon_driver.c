@@ -32,7 +32,7 @@ static size_t class_edges(Text text, Scan *scan, uint32_t *edges) {
     return neon_kernel.class_edges(text, ranges, 3, scan, edges);
 }
 
-static const Probe PROBED[] = {{0, 'q', 'Q'}, {1, 'q', 'q'}, {2, ' ', '\n'}};
+static const Probe PROBED[] = {{0, 0x71717171, 0x20202020}, {1, 0x71717171, 0}, {2, 0x20202020, 0}};
 
 static void print_folded(Text text) {
     static uint8_t folded[MOST_TEXT];

@@ -47,7 +47,7 @@ def edges(data, token):
 
 
 def expected(data, token):
-    searches = [rb"(?=[qQ]q[ \n])", rb"[ \xff]", rb'["\\q\0-\x1f]']
+    searches = [rb"(?=[qQ]q )", rb"[ \xff]", rb'["\\q\0-\x1f]']
     numbers = []  # A hash is the same on every CPU. Its top 12 bits choose one of 4096 partitions.
     partitions = Partitions(4096, 0, lambda number, _: numbers.append(number), 7)
     Cache(partitions, 2, "portable").add_packed(to_packed([(token, 1)]))

@@ -35,7 +35,9 @@ def follow(tmp_path):
 def after(process, text):
     """Write some text, and return the next block of the output."""
     process.stdin.write(text)
-    return b"".join(takewhile(bytes.strip, iter(process.stdout.readline, b"")))
+    block = b"".join(takewhile(bytes.strip, iter(process.stdout.readline, b"")))
+    assert block or process.poll() is None, process.stderr.read()
+    return block
 
 
 def test_each_block_is_the_ranking_of_the_whole_lines_so_far(follow, tmp_path):

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastwc.api import matrix
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.errors import UsageError, require
 from fastwc.options.request import Options
 

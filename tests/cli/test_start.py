@@ -7,10 +7,10 @@ from random import Random
 
 import pytest
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.cli import arguments, command_line
 from fastwc.counting.query import Example
 from fastwc.errors import UsageError
-from fastwc.rows import NamedTuple
 
 # Each module costs about 0.3 ms, and start-up is a third of a top ten of 400 MB. Before you add one
 # here, see whether it can be imported where it is used.
@@ -22,8 +22,9 @@ _fastwc.count: buckets partitions table
 _fastwc.cut: scan sink
 _fastwc.formats: lines
 _fastwc.order: heap ranges rank
-fastwc: checks errors rows
+fastwc: errors rows
 fastwc.api: evaluation
+fastwc.base: checks tuples
 fastwc.cli: command_line commands output signals
 fastwc.counting: backend corpus defaults diagnosis job line_formats pipeline plan query ranked seams
 fastwc.counting: shortlist

@@ -9,7 +9,7 @@ from typing import Any, Literal, Unpack
 from _fastwc.models.merges import most_bytes
 from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
-from fastwc.checks import check_names, whole_number
+from fastwc.base.checks import check_names, whole_number
 from fastwc.counting.backend import backend_for
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError, UsageError, warn

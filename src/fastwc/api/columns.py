@@ -7,7 +7,7 @@ from typing import Any, Unpack
 
 from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
-from fastwc.checks import as_list, check_names
+from fastwc.base.checks import as_list, check_names
 from fastwc.counting import diagnosis, pipeline
 from fastwc.counting.corpus import Files
 from fastwc.counting.profile.tallies import LAYOUT, Profile

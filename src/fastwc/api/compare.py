@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 from fastwc.api import evaluation
 from fastwc.api.docstrings import with_options
 from fastwc.api.evaluation import SortedSources
-from fastwc.checks import check_names, whole_number
+from fastwc.base.checks import check_names, whole_number
 from fastwc.counting import defaults, diagnosis, pipeline
 from fastwc.counting.backend import read_spec
 from fastwc.counting.corpus import Files

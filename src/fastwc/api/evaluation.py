@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting import diagnosis, pipeline
 from fastwc.counting.backend import backend_for
 from fastwc.counting.corpus import Corpus, Files, FlowText
@@ -18,7 +19,6 @@ from fastwc.inputs.storage.compression.inflation import Inflation
 from fastwc.options.request import Request
 from fastwc.results.counts import Counts
 from fastwc.results.provenance import Provenance
-from fastwc.rows import NamedTuple
 from fastwc.runtime.job import Job
 from fastwc.runtime.settings import Settings
 from fastwc.runtime.task import Part

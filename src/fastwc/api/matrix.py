@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from fastwc.api import evaluation
 from fastwc.api.docstrings import FOR_FILES, with_options
-from fastwc.checks import refuse_tables, whole_number
+from fastwc.base.checks import refuse_tables, whole_number
 from fastwc.counting.corpus import Corpus, Files, Texts
 from fastwc.errors import UsageError, require
 from fastwc.inputs.discover.names import Inputs

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.errors import UsageError, warn
 from fastwc.inputs.discover.names import Inputs
 from fastwc.options.request import CountOptions, Request, parse

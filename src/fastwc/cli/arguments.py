@@ -167,7 +167,7 @@ def parse(name: str, words: Sequence[str]) -> dict[str, Any]:
 
 
 def _refuse(flag: str, name: str) -> NoReturn:
-    from fastwc.checks import meant_option
+    from fastwc.base.checks import meant_option
 
     if any(flag in flags_of(other) for other in COMMANDS):
         raise UsageError(f"{name} has no option {flag}; see fastwc {name} --help")

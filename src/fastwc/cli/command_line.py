@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from fastwc import __version__
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.cli.commands import COMMANDS
 from fastwc.counting.backend import choose_kernel
 from fastwc.errors import UsageError

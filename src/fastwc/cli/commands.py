@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from fastwc.api import evaluation
 from fastwc.api.evaluation import SortedSources
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.cli.output import Output
 from fastwc.errors import UsageError
 from fastwc.inputs.discover.names import resolve

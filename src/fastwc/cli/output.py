@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.counting.line_formats import LINE_FORMATS
 from fastwc.counting.query import TextFile
 from fastwc.errors import OutputError, UsageError

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.counting.job import CountJob
 from fastwc.counting.line_formats import LineFormat, TableFormat
 from fastwc.counting.measures.layout import Layout

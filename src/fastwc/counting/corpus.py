@@ -8,13 +8,13 @@ from functools import partial
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.plan import Division, Workload
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read import chunks
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.read.chunks import EXCERPT_BYTES, Chunk, Excerpt
 from fastwc.inputs.sources import Source
-from fastwc.rows import NamedTuple
 from fastwc.runtime.task import Part
 
 if TYPE_CHECKING:

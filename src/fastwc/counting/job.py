@@ -8,6 +8,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
 from fastwc.counting.plan import Plan
 from fastwc.counting.query import PriorCounts, Query, RunningCount
@@ -16,7 +17,7 @@ from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import reader
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Task
 from fastwc.tokens.text import encode

@@ -9,9 +9,10 @@ from collections.abc import Callable, Iterable, Sequence
 from operator import eq
 from typing import Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.measures.layout import Layout, decimal_text
 from fastwc.errors import UsageError
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import as_text, encode
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.query import Query
 from fastwc.inputs.context import ReadSpec, gives_values
 from fastwc.inputs.read.chunks import EXCERPT_BYTES
-from fastwc.rows import NamedTuple
 from fastwc.runtime.budget import (
     ARROW_BYTES,
     CALLER_BYTES,

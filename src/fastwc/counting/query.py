@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.line_formats import LineFormat
 from fastwc.counting.ranked import Ranked
 from fastwc.counting.seams import DocumentIndex, Seams
@@ -13,7 +14,7 @@ from fastwc.errors import UsageError
 from fastwc.inputs.selection import LineTest, Selection
 from fastwc.inputs.sources import Source
 from fastwc.inputs.stats import InputStats
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector
 

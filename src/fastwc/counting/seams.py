@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import accumulate, chain
 
-from fastwc.rows import NamedTuple, Rows
+from fastwc.base.tuples import NamedTuple
+from fastwc.rows import Rows
 from fastwc.tokens.text import encode
 
 

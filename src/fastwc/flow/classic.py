@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, TypeVar
 
 from _fastwc.flow.peritem import FlatMap
-from fastwc.checks import whole_number
+from fastwc.base.checks import whole_number
 from fastwc.flow.operators import grouping, sorting
 from fastwc.flow.options import make_flow_settings
 from fastwc.flow.plan import nodes

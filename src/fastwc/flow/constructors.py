@@ -7,7 +7,7 @@ from operator import length_hint
 from typing import Any, Literal, TypeVar, overload
 
 from _fastwc.flow.peritem import FlatMap
-from fastwc.checks import whole_number
+from fastwc.base.checks import whole_number
 from fastwc.errors import UsageError
 from fastwc.flow.dataset import Dataset
 from fastwc.flow.plan import nodes

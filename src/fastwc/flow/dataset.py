@@ -11,7 +11,7 @@ from operator import add, is_
 from typing import TYPE_CHECKING, Any, Generic, Literal, NoReturn, TypeVar, Unpack, overload
 
 from _fastwc.flow import peritem
-from fastwc.checks import check_names, whole_number
+from fastwc.base.checks import check_names, whole_number
 from fastwc.errors import UsageError, require
 from fastwc.flow import actions
 from fastwc.flow.operators import grouping, joining, sorting, streaming

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from fastwc.checks import check_names, whole_number
+from fastwc.base.checks import check_names, whole_number
 from fastwc.errors import UsageError
 from fastwc.flow.run import side_files
 from fastwc.runtime.budget import ARROW_BYTES, CALLER_BYTES, MB, WORKER_BYTES, Budget

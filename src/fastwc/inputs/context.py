@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, Literal, TypeVar, cast
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.formats import Format
 from fastwc.inputs.read import characters
@@ -12,7 +13,6 @@ from fastwc.inputs.scanner import LineFilter, Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.stats import InputStats, Intake
 from fastwc.inputs.storage.compression.inflation import AdmitWindow
-from fastwc.rows import NamedTuple
 from fastwc.tokens.cuts import Cuts, cuts_for
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.selectors import Selector

@@ -10,7 +10,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, Literal
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 
 HEAD_BYTES = 512  # A signature lies within this many bytes of a file's start.
 

@@ -11,10 +11,10 @@ from functools import cached_property, partial
 from itertools import filterfalse, pairwise
 from typing import TYPE_CHECKING, Any, Protocol
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.selection import LineTest
 from fastwc.inputs.sources import FILE_STAMP
-from fastwc.rows import NamedTuple
 from fastwc.tokens.cuts import ESC
 from fastwc.tokens.text import Bytes, count_lines, encode, is_utf8, split_lines
 

@@ -5,14 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, Literal, Self, TypedDict
 
-from fastwc.checks import as_list, check_names, check_switches
+from fastwc.base.checks import as_list, check_names, check_switches
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.discover.file_filter import FileChoice
 from fastwc.inputs.formats import RECORD_FORMATS
 from fastwc.inputs.read import encodings
 from fastwc.inputs.records.where import conditions
 from fastwc.inputs.records.where.conditions import Condition
-from fastwc.rows import NamedTuple
 from fastwc.tokens import fields, patterns, selectors
 from fastwc.tokens.rule import Regex
 from fastwc.tokens.selectors import Selector

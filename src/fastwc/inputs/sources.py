@@ -8,8 +8,8 @@ import zlib
 from collections.abc import Iterable, Iterator
 from typing import Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.formats import FORMATS, Format, Kind
-from fastwc.rows import NamedTuple
 
 STDIN = "-"
 SMALL_FILE = 1 << 15  # Only files of up to this size are bundled.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import some, warn
 from fastwc.inputs.records.stats import RecordStats
-from fastwc.rows import NamedTuple
 
 
 class Intake(NamedTuple):

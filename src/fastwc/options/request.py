@@ -4,12 +4,12 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
-from fastwc.checks import check_names, refuse_tables, whole_number
+from fastwc.base.checks import check_names, refuse_tables, whole_number
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.backend import choose_kernel
 from fastwc.counting.query import Query
 from fastwc.errors import UsageError
 from fastwc.inputs.selection import SelectOptions, make_selection
-from fastwc.rows import NamedTuple
 from fastwc.runtime.settings import RunOptions, Settings, make_settings
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.rule import RuleOptions, make_rule

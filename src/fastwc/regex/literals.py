@@ -2,6 +2,7 @@
 
 import re
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.regex.tree import (
     Alternation,
     Atomic,
@@ -12,7 +13,6 @@ from fastwc.regex.tree import (
     Repeat,
     Series,
 )
-from fastwc.rows import NamedTuple
 
 _MOST_COMBINED = 4096  # Consecutive alternations multiply the number of phrases.
 

@@ -5,12 +5,12 @@ from typing import TypeAlias
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import Finder, SearchError
+from fastwc.base.tuples import NamedTuple
 from fastwc.regex import analysis
 from fastwc.regex.alphabet import Alphabet
 from fastwc.regex.literals import Phrases, needed_phrases
 from fastwc.regex.translation import translate
 from fastwc.regex.tree import Atom, Node
-from fastwc.rows import NamedTuple
 
 # Long runs of a pattern's characters are rare if those include none of these.
 _IN_WORDS = b" nost"

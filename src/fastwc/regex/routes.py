@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.regex.finder import SearchError
+from fastwc.base.tuples import NamedTuple
 from fastwc.regex import analysis, literals
 from fastwc.regex.matchers import (
     ClassRuns,
@@ -16,7 +17,6 @@ from fastwc.regex.matchers import (
     pcre2_version,
 )
 from fastwc.regex.tree import Group, Node, parse, walk
-from fastwc.rows import NamedTuple
 
 # `--grep` filters lines, and `~` tests a value.
 Purpose: TypeAlias = Literal["filter", "cut", "replace", "parse", "value"]

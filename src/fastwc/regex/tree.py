@@ -13,7 +13,7 @@ from itertools import groupby
 from re import _compiler, _parser  # type: ignore[attr-defined]
 from typing import Any, Literal, TypeAlias
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 
 _ATOM_FLAGS = int(re.ASCII | re.IGNORECASE | re.UNICODE | re.DOTALL | re.MULTILINE)
 # Before 3.11.5, `re` loses its place in a possessive repeat of more than one character.

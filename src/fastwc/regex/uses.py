@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.regex import replacing, routes
 from fastwc.regex.matchers import ClassRuns
 from fastwc.regex.routes import Route
 from fastwc.regex.search import backtracking_warning, quoted
-from fastwc.rows import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

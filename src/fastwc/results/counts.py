@@ -10,7 +10,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from fastwc.checks import whole_number
+from fastwc.base.checks import whole_number
 from fastwc.counting import pipeline
 from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.measures.layout import Column, Layout

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import MergeError, marked, warn
-from fastwc.rows import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.measures.layout import Column, Layout
 from fastwc.counting.ranked import Ranked
 from fastwc.results.provenance import Provenance
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 
 Row = tuple[Any, ...]
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 from fastwc.runtime.machine import Machine
 from fastwc.runtime.settings import Settings
 

@@ -11,8 +11,8 @@ from collections.abc import Generator, Iterable
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, warn
-from fastwc.rows import NamedTuple
 from fastwc.runtime.engine import Attempt, Death, Ending, Engine, Strikes, describe
 from fastwc.runtime.feed import Feed, LiveFeed
 from fastwc.runtime.report import Report

@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import JobError
-from fastwc.rows import NamedTuple
 from fastwc.runtime.task import Outcome, Part, Task
 
 

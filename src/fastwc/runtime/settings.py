@@ -4,9 +4,9 @@ import os
 import re
 from typing import Any, TypedDict
 
-from fastwc.checks import whole_number
+from fastwc.base.checks import whole_number
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import NO_WORKING_FOLDER, JobError, UsageError
-from fastwc.rows import NamedTuple
 
 CLUSTER_TASK_BYTES = 512 << 20  # a task's default memory on a cluster, whose size is unknown
 _MOST_WORKERS = 1024

@@ -6,7 +6,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 
 
 class SharedFile(NamedTuple):

@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import IO, Any
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 
 # A file that a task wrote, wherever the engine holds it. A `str` is a path on the caller's disk.
 Part = Any

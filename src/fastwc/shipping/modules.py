@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
 from fastwc.errors import UsageError, unreadable
 
 Module = ModuleType | str

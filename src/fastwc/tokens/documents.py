@@ -1,6 +1,6 @@
 """What each kind of place in the text does to documents and to n-grams, under a rule."""
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 from fastwc.tokens.rule import Rule
 
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
 from fastwc.errors import UsageError
 
 T = TypeVar("T")

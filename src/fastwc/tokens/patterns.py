@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
 from fastwc.errors import UsageError
 from fastwc.tokens.text import encode
 

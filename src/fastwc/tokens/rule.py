@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, Literal, Self, TypedDict
 
-from fastwc.checks import check_switches, whole_number
+from fastwc.base.checks import check_switches, whole_number
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
-from fastwc.rows import NamedTuple
 from fastwc.tokens import fields, patterns, selectors, stop_lists
 from fastwc.tokens.selectors import Selector
 

@@ -6,9 +6,9 @@ import re
 from collections.abc import Hashable
 from typing import Any, Protocol, TypeAlias
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
-from fastwc.rows import NamedTuple
 from fastwc.tokens import fields
 
 Ranges: TypeAlias = tuple[tuple[int, int], ...]  # (first, last): from 1, or back from -1

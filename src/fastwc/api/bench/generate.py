@@ -13,7 +13,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fastwc.checks import whole_number
+from fastwc.base.checks import whole_number
 from fastwc.errors import OutputError
 from fastwc.runtime import atomic
 from fastwc.runtime.settings import parse_size

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from fastwc.api import evaluation
 from fastwc.api.bench import trial
 from fastwc.api.bench.trial import Trial, TrialResult
-from fastwc.checks import check_names, whole_number
+from fastwc.base.checks import check_names, whole_number
 from fastwc.counting.measures.layout import Column, Layout
 from fastwc.errors import JobError, UsageError
 from fastwc.inputs.discover.names import Inputs

@@ -3,7 +3,8 @@
 from itertools import count, islice
 from typing import Any, Self
 
-from fastwc.checks import as_list, check_names, check_switches
+from fastwc.base.checks import as_list, check_names, check_switches
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.measures.distinct import Distinct
 from fastwc.counting.measures.layout import Column, Figure, Layout, Order
 from fastwc.counting.measures.measure import Measure
@@ -12,7 +13,6 @@ from fastwc.counting.measures.sums import Sum
 from fastwc.counting.measures.tokens import Tokens
 from fastwc.errors import UsageError, marked
 from fastwc.inputs.context import ReadSpec
-from fastwc.rows import NamedTuple
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 

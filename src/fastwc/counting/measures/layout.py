@@ -20,7 +20,8 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal
 
-from fastwc.rows import NamedTuple, Rows
+from fastwc.base.tuples import NamedTuple
+from fastwc.rows import Rows
 from fastwc.tokens.text import decode, encode
 
 Figure = int | float | None  # A decimal is given as a whole multiple of 10**-18.

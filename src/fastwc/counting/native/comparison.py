@@ -10,12 +10,13 @@ from _fastwc.count.lookup import Index
 from _fastwc.count.partitions import Cache, Partitions
 from _fastwc.order.rank import rank
 from _fastwc.rows import pack
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter
 from fastwc.counting.pipeline import new_seed
 from fastwc.counting.plan import JoinPlan, plan_join
 from fastwc.counting.ranked import Ranked
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime.scratch import temporary_file
 from fastwc.runtime.settings import Settings
 

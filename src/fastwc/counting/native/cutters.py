@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from _fastwc.cut.scan import Kernel
 from _fastwc.cut.sink import Sink
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.plan import TokenPlan
 from fastwc.counting.seams import Ends
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.tokens.rule import Rule
 from fastwc.tokens.text import decode, encode
 

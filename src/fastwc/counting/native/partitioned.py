@@ -9,12 +9,13 @@ from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 from _fastwc.rows import pack
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import partitions
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
 from fastwc.counting.native.shuffle import Shuffle, ShuffleSpec
 from fastwc.counting.ranked import Ranked
-from fastwc.rows import NamedTuple, Rows, batches_in
+from fastwc.rows import Rows, batches_in
 from fastwc.runtime.task import Context, Outcome, Part, Task
 
 if TYPE_CHECKING:

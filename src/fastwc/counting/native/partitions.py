@@ -13,11 +13,12 @@ from _fastwc.count.table import Table
 from _fastwc.cut.sink import Sink
 from _fastwc.order.heap import TopK
 from _fastwc.rows import pack, packed_total, total
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.plan import LONG, TokenPlan
 from fastwc.counting.query import Query
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ from typing import Any
 
 from _fastwc.cut.sink import Sink
 from _fastwc.rows import pack
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitioned import ChunkCounts, OpenCounter, Partitioned, Take
@@ -22,7 +23,7 @@ from fastwc.counting.plan import TokenPlan
 from fastwc.counting.ranked import Ranked
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.reader import Block
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime.task import Context
 
 _SPAN_BYTES = 1 << 17  # No more is refined at once, since each byte may become a token.

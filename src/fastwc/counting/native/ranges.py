@@ -14,11 +14,12 @@ from _fastwc.formats.lines import Formatter
 from _fastwc.order.ranges import Ranges
 from _fastwc.order.rank import rank
 from _fastwc.rows import pack, packed_length
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.native import shuffle
 from fastwc.counting.native.partitions import TaskSpec, final_totals
 from fastwc.counting.native.shuffle import SegmentReader, SegmentWriter, ShuffleSpec
 from fastwc.counting.query import TextFile
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime import atomic
 from fastwc.runtime.task import Context
 from fastwc.tokens.text import Bytes

@@ -16,8 +16,8 @@ from functools import partial
 from itertools import chain
 from typing import IO, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import JobError
-from fastwc.rows import NamedTuple
 from fastwc.runtime.job import Job
 from fastwc.runtime.task import Context, Outcome, Part, Task
 from fastwc.tokens.text import Bytes

@@ -23,6 +23,7 @@ from _fastwc.count.sieve import FEW_CANDIDATES, LONGEST_OF_FEW, MOST_CANDIDATES,
 from _fastwc.count.table import Table
 from _fastwc.order.heap import TopK
 from _fastwc.rows import pack, total
+from fastwc.base.tuples import NamedTuple
 from fastwc.counting.job import CountJob
 from fastwc.counting.native import cutters, passes
 from fastwc.counting.native.partitioned import OpenCounter
@@ -32,7 +33,7 @@ from fastwc.counting.query import Answer
 from fastwc.counting.ranked import Ranked
 from fastwc.errors import InputError
 from fastwc.inputs.read.sample import sample
-from fastwc.rows import NamedTuple, Rows
+from fastwc.rows import Rows
 from fastwc.runtime.task import Context, Part
 from fastwc.tokens.text import encode
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from fastwc.checks import as_list, check_names
+from fastwc.base.checks import as_list, check_names
 from fastwc.counting.backend import read_spec
 from fastwc.errors import UsageError
 from fastwc.inputs.context import ReadSpec, make_spec

@@ -12,7 +12,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
 from fastwc.errors import UsageError
 from fastwc.flow.plan.step import Step, brief
 from fastwc.flow.run.frames import batches

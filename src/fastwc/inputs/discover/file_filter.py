@@ -6,9 +6,9 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import some
 from fastwc.inputs.formats import suffixes_of
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from fastwc.inputs.discover.gitignore import Patterns

@@ -10,7 +10,8 @@ from functools import cache, partial
 from itertools import groupby
 from typing import Any, Protocol, TypeAlias
 
-from fastwc.checks import is_table
+from fastwc.base.checks import is_table
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, MissingInputError, UsageError, unreadable, warn
 from fastwc.inputs.discover.bundles import Bundler
 from fastwc.inputs.discover.duplicates import once_each
@@ -21,7 +22,6 @@ from fastwc.inputs.scanner import Scanner
 from fastwc.inputs.selection import Selection
 from fastwc.inputs.sources import STDIN, Source, is_device
 from fastwc.inputs.storage.compression.inflation import Inflation
-from fastwc.rows import NamedTuple
 
 Name: TypeAlias = "str | bytes | os.PathLike[str]"
 Inputs: TypeAlias = "Name | Table | Iterable[Name | Table]"

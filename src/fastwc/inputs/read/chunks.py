@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read import blocks
@@ -14,7 +15,6 @@ from fastwc.inputs.sources import Source, unbundled
 from fastwc.inputs.stats import Intake
 from fastwc.inputs.storage.compression.inflation import PIECE, Inflation
 from fastwc.inputs.storage.locations import open_file
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import Bytes
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import Any
 
-from fastwc.checks import is_table
+from fastwc.base.checks import is_table
 from fastwc.errors import UsageError
 from fastwc.inputs.read.blocks import BLOCK
 from fastwc.inputs.records.values.types import text_bytes

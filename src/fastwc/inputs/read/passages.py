@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read import blocks, raw
 from fastwc.inputs.read.chunks import Chunk, Excerpt, FileRange, GetMemory, Place
 from fastwc.inputs.scanner import LineFilter
 from fastwc.inputs.stats import Intake
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import Bytes
 
 Offsets = Sequence[int]  # ascending, in a buffer of 32-bit numbers

@@ -5,8 +5,8 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, Protocol
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.values.types import Amount, Misfit, Number, Row, Value, elements
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Slice
 from fastwc.tokens.text import Bytes, decode, encode
 

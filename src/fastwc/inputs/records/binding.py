@@ -13,11 +13,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Choice
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values.types import text_bytes
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Selector, Slice
 
 Key = TypeVar("Key", bound=Hashable)

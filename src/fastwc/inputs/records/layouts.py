@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.formats import FORMATS, Format
 from fastwc.inputs.read import blocks
@@ -13,7 +14,6 @@ from fastwc.inputs.records.binding import Binding, known_spelling, spellings
 from fastwc.inputs.records.grammar import Grammar
 from fastwc.inputs.records.hive import folder_columns
 from fastwc.inputs.records.rejections import InvalidRecord, NoMatch
-from fastwc.rows import NamedTuple
 from fastwc.tokens.cuts import LIMIT
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes

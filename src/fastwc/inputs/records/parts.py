@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Any, Protocol, TypeAlias
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.records.batch import Batch, Choice
 from fastwc.inputs.records.rejections import Rejections
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Step
 
 # For each of a spec's `all_selectors`, its steps after any slice. It is empty if none has any.

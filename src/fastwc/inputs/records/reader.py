@@ -4,6 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.context import ReadContext, ReadSpec
 from fastwc.inputs.read.chunks import Excerpt, FileRange
 from fastwc.inputs.records import text_parts
@@ -15,7 +16,6 @@ from fastwc.inputs.records.stats import RecordStats, no_text
 from fastwc.inputs.records.values.composition import Composed, Composer
 from fastwc.inputs.records.values.steps import BatchSteps, reading_in, reused
 from fastwc.inputs.records.values.totals import LastRow, put_back
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode
 
 

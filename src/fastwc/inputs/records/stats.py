@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 from operator import add
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, some
 from fastwc.inputs.formats import Format
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import TEXT_COLUMN
 
 NO_FORMAT = (

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from itertools import chain
 
-from fastwc.checks import check_names
+from fastwc.base.checks import check_names
 from fastwc.counting.backend import backend_for, choose_kernel
 from fastwc.counting.line_formats import LINE_FORMATS, SENTENCE_END, table_format
 from fastwc.errors import UsageError

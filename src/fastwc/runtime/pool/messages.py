@@ -5,8 +5,8 @@ from __future__ import annotations
 import pickle
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import FastwcError, JobError, is_explained, users_frames
-from fastwc.rows import NamedTuple
 
 
 class Heartbeat(NamedTuple):

@@ -17,8 +17,8 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import IO, TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import JobError
-from fastwc.rows import NamedTuple
 from fastwc.runtime.pool import forking
 from fastwc.runtime.pool.worker import serve
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from fastwc.checks import as_list
+from fastwc.base.checks import as_list
 from fastwc.errors import UsageError, marked
 from fastwc.tokens.models.pretokens import PATTERNS
 from fastwc.tokens.text import encode, is_utf8

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import (
     InputError,
     MissingExtraError,
@@ -18,7 +19,6 @@ from fastwc.errors import (
     require,
     unreadable,
 )
-from fastwc.rows import NamedTuple
 from fastwc.tokens.models.pretokens import PATTERNS
 from fastwc.tokens.text import encode
 

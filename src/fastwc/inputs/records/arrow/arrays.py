@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.arrow import times
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from fastwc.inputs.records.values.spellings import Spelling

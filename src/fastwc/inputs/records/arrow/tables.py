@@ -13,11 +13,11 @@ from typing import Any, Protocol
 import numpy as np
 import pyarrow as pa
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.context import ReadContext
 from fastwc.inputs.records.arrow import arrays, nesting, pages, wide_integers
 from fastwc.inputs.records.arrow.nesting import Path
 from fastwc.inputs.storage.files import File
-from fastwc.rows import NamedTuple
 
 _BATCH_BYTES = 1 << 20
 _FEW_PAGES = 8 << 20  # bytes that fit in any task's memory

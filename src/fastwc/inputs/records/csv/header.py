@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.records.binding import known_spelling
 from fastwc.inputs.records.csv import quoting
@@ -19,7 +20,6 @@ from fastwc.inputs.records.grammar import HEAD_BYTES
 from fastwc.inputs.records.layouts import Layout
 from fastwc.inputs.records.rejections import InvalidRecord
 from fastwc.inputs.records.values.numbers import is_absent, is_currency, is_number, unit_of
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Selector
 from fastwc.tokens.text import decode, encode
 

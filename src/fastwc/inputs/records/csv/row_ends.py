@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
 from typing import Literal
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 from fastwc.tokens.cuts import cuts_for
 from fastwc.tokens.text import Bytes
 

@@ -9,6 +9,7 @@ from itertools import islice
 from json import JSONDecoder
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import InputError, UsageError
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.formats import format_by_name
@@ -35,7 +36,6 @@ from fastwc.inputs.records.json.grammar import (
 from fastwc.inputs.records.json.wrappers import Path, Unwrapper
 from fastwc.inputs.records.layouts import WHOLE_RECORD, Layout, Reader, reader_of
 from fastwc.inputs.records.rejections import InvalidRecord
-from fastwc.rows import NamedTuple
 from fastwc.tokens.selectors import Selector, Slice
 from fastwc.tokens.text import Bytes, decode
 

@@ -9,12 +9,12 @@ from datetime import date, datetime, timedelta, timezone
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.records.values import zones
 from fastwc.inputs.records.values.times import native_zone
 from fastwc.inputs.records.values.types import Amount, Misfit
 from fastwc.inputs.records.values.zones import DAY, Zone
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _fastwc.values.buckets import Bucketer

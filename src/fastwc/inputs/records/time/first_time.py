@@ -9,7 +9,7 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 
 if TYPE_CHECKING:
     from _fastwc.values.first_time import TimeFinder

@@ -5,6 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.records.time import buckets
 from fastwc.inputs.records.time.buckets import Bucket
@@ -13,7 +14,6 @@ from fastwc.inputs.records.values.reading import Reading
 from fastwc.inputs.records.values.spellings import Clues
 from fastwc.inputs.records.where import operands
 from fastwc.inputs.records.where.comparison import Comparison
-from fastwc.rows import NamedTuple
 from fastwc.tokens import selectors
 from fastwc.tokens.selectors import Selector
 

@@ -8,7 +8,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 from unicodedata import category
 
-from fastwc.rows import NamedTuple
+from fastwc.base.tuples import NamedTuple
 from fastwc.tokens.text import decode, encode
 
 if TYPE_CHECKING:

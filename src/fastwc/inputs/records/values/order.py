@@ -14,11 +14,11 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.values import spellings
 from fastwc.inputs.records.values.numbers import DIGITS
 from fastwc.inputs.records.values.spellings import Clues, Form, Kind, Spelling
 from fastwc.inputs.records.values.times import Epoch, Times
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _fastwc.values.order import Orderer

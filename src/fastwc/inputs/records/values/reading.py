@@ -5,6 +5,7 @@ from __future__ import annotations
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.values import numbers
 from fastwc.inputs.records.values.numbers import COMMA, POINT, Durations, Numbers
 from fastwc.inputs.records.values.spellings import (
@@ -16,7 +17,6 @@ from fastwc.inputs.records.values.spellings import (
     settle,
 )
 from fastwc.inputs.records.values.types import Amount, Misfit, Number
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:

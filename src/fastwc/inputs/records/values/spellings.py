@@ -14,6 +14,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Literal, TypeAlias
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.values.numbers import (
     COMMA,
     POINT,
@@ -24,7 +25,6 @@ from fastwc.inputs.records.values.numbers import (
 )
 from fastwc.inputs.records.values.times import Epoch, Times
 from fastwc.inputs.records.values.zones import DAY, Zone
-from fastwc.rows import NamedTuple
 
 Kind: TypeAlias = Literal["number", "duration", "time", "time of day"]
 Form: TypeAlias = Numbers | Durations | Times | Epoch

@@ -14,11 +14,11 @@ from decimal import Decimal
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
 from fastwc.inputs.records.values import zones
 from fastwc.inputs.records.values.numbers import PLACES, exactly
 from fastwc.inputs.records.values.zones import DAY, Zone
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import encode
 
 if TYPE_CHECKING:

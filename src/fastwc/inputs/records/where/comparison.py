@@ -7,8 +7,8 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.records.values.types import Amount, Misfit, Value, elements
-from fastwc.rows import NamedTuple
 from fastwc.tokens.text import decode
 
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import UsageError
-from fastwc.rows import NamedTuple
 from fastwc.tokens import patterns, selectors
 from fastwc.tokens.selectors import Selector
 

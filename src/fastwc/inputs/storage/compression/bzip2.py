@@ -16,9 +16,9 @@ from itertools import chain, islice, zip_longest
 
 from stringzilla import find
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.storage.compression.codecs import members
 from fastwc.inputs.storage.compression.inflation import Inflation, Pieces, Segment, in_order, take
-from fastwc.rows import NamedTuple
 
 # A block and the end of a stream each open with a mark, at any bit, and a checksum.
 _BLOCK, _END, _MARK_BITS, _CRC_BITS = 0x314159265359, 0x177245385090, 48, 32

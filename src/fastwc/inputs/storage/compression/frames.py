@@ -14,8 +14,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.inputs.storage.compression.inflation import PIECE, MissingEndError, Pieces
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, Self
 
+from fastwc.base.tuples import NamedTuple
 from fastwc.errors import FastwcError, InputError
 from fastwc.inputs.formats import FORMATS
-from fastwc.rows import NamedTuple
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor

@@ -1,0 +1,1 @@
+"""What every layer above uses: named tuples, and the checks of options."""

@@ -33,6 +33,7 @@ def unicode_cases():
 
 
 @pytest.mark.skipif(not UNICODE_TESTS.exists(), reason=f"needs ../shared/{UNICODE_TESTS.name}")
+@pytest.mark.filterwarnings("ignore:0 of 1 line gave a token")  # Some cases have no word.
 @both_paths
 def test_words_pass_the_tests_of_unicode(kernel):
     cases = list(unicode_cases())

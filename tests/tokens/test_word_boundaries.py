@@ -22,13 +22,13 @@ def words_in_order(text, kernel):
 
 
 def unicode_cases():
-    """Yield each test that the rule can see whole: it has no white space, and is in NFC."""
+    """Yield each test without white space, and its words in NFC, without their soft hyphens."""
     for line in UNICODE_TESTS.read_text("utf-8").splitlines():
         segments = line.partition("#")[0].replace("×", "").split("÷")[1:-1]
         pieces = ["".join(chr(int(code, 16)) for code in segment.split()) for segment in segments]
         text = "".join(pieces)
         if text.split() == [text] and "’" not in text:
-            pieces = [unicodedata.normalize("NFC", piece) for piece in pieces]
+            pieces = [unicodedata.normalize("NFC", piece.replace("\xad", "")) for piece in pieces]
             yield text, [p for p in pieces if any(unicodedata.category(c)[0] in "LN" for c in p)]
 
 

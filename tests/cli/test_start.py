@@ -15,7 +15,8 @@ from fastwc.errors import UsageError
 # Each module costs about 0.3 ms, and start-up is a third of a top ten of 400 MB. Before you add one
 # here, see whether it can be imported where it is used.
 STANDARD = """__future__ array atexit bisect collections.abc contextlib contextvars errno functools
-gc importlib itertools math mmap re signal struct typing warnings zlib"""
+gc importlib io itertools math mmap re signal struct typing warnings zlib"""
+STANDARD += " annotationlib" * (sys.version_info >= (3, 14))  # A `TypedDict` imports it.
 OURS = """
 _fastwc: buffers rows
 _fastwc.count: buckets partitions table

@@ -1,4 +1,4 @@
-"""Time flows beside a plain loop, Dask TokenSet and PySpark, and hold them to `memory=`.
+"""Time flows beside a plain loop, Dask Bag and PySpark, and hold them to `memory=`.
 
 Each program is timed as a whole process, and all but the loop have two workers. PySpark needs
 Java, and runs if it is installed or `--pyspark` names a folder from `pip install --target`.
@@ -37,8 +37,8 @@ def sums_job(level, target, options):
     return digest(sums.items()), {
         "fastwc": Entry(program("sums_fastwc", path, level, "two")),
         "fastwc, without columns=": Entry(program("sums_fastwc", path, level, "all", once=True)),
-        "Dask TokenSet, 2 blocks": Entry(program("sums_dask", path, level, 2, once=True), target),
-        "Dask TokenSet, 16 blocks": Entry(program("sums_dask", path, level, 16, once=True), target),
+        "Dask Bag, 2 blocks": Entry(program("sums_dask", path, level, 2, once=True), target),
+        "Dask Bag, 16 blocks": Entry(program("sums_dask", path, level, 16, once=True), target),
     }
 
 
@@ -56,8 +56,8 @@ def words_job(options):
         "fastwc": Entry(program("words_fastwc", path)),
         "fastwc before": before(options, NOISE, "words_fastwc", path),
         "plain loop": Entry(program("words_loop", path)),
-        "Dask TokenSet, the same steps": Entry(program("words_dask", path, "pairs", once=True)),
-        "Dask TokenSet, without pairs": Entry(program("words_dask", path, "words", once=True)),
+        "Dask Bag, the same steps": Entry(program("words_dask", path, "pairs", once=True)),
+        "Dask Bag, without pairs": Entry(program("words_dask", path, "words", once=True)),
     }
 
 

@@ -64,8 +64,10 @@ def test_no_worker_starts_that_would_get_no_chunk(options):
 
 def test_a_quick_core_can_take_over_chunks_of_the_sieve_from_a_slow_one():
     division = plan(a_file(400 * MB), cpus=2, k=10).division
-    assert division.chunk_size == 200 * MB >= 6 * division.sieve_chunk_size
-    assert plan(a_file(400 * MB), chunk_size=GB, k=10).division.sieve_chunk_size == GB
+    assert division.chunk_size == 200 * MB >= 4 * division.for_sieve().chunk_size
+    assert division.for_sieve().tapers and not division.tapers
+    given = plan(a_file(400 * MB), chunk_size=GB, k=10).division
+    assert given.for_sieve() == given
 
 
 def test_less_memory_starts_fewer_workers_and_tables_fewer_still():

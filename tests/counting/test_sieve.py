@@ -14,6 +14,7 @@ from pyarrow import parquet
 from routes import KERNELS, ignoring_warnings, sweep
 
 import fastwc
+from fastwc.counting import plan
 from fastwc.counting.native import sieve
 
 ZIPF = samples.zipf_text(Random(1), 10_000)
@@ -285,3 +286,12 @@ def test_a_proved_top_k_has_the_totals_of_the_whole_input(write, told):
     assert PROVED in told()
     whole = oracle.stats(ZIPF, b"w1")
     assert stats == {name: whole[name] for name in ("bytes", "lines", "tokens")}
+
+
+@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"field": 2}], ids=str)
+def test_chunks_that_get_smaller_count_each_token_once(write, told, monkeypatch, options):
+    monkeypatch.setattr(plan, "_LEAST_SIEVE_CHUNK", 1)
+    data = b"elm oak elm ash\n" * 5000 + ZIPF
+    ranking, whole = fastwc.top(write(data), 1, workers=2, **options), oracle.count(data, **options)
+    assert (ranking, ranking.tokens) == (whole[:1], sum(count for _, count in whole))
+    assert "sieve: 8 tasks" in told()

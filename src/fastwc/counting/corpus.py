@@ -123,13 +123,16 @@ class Files(Corpus):
 
     def divide(self, division: Division) -> Iterator[MapInput]:
         chunk_size, excerpt_size, workers = division[:3]
-        found = self._begun or self._split(chunk_size, workers, excerpt_size)
+        found = self._begun or self._split(chunk_size, workers, excerpt_size, division.tapers)
         self._splitter.workers = workers
         return self._inputs(found)
 
-    def _split(self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES) -> Iterator[Chunk]:
-        sizes = size, workers, excerpt_size
-        self._splitter = chunks.Splitter(self.sources, self.spec, *sizes, self._shared_memory)
+    def _split(
+        self, size: int, workers: int, excerpt_size: int = EXCERPT_BYTES, tapers: bool = False
+    ) -> Iterator[Chunk]:
+        self._splitter = chunks.Splitter(
+            self.sources, self.spec, size, workers, excerpt_size, self._shared_memory, tapers
+        )
         self.may_block = self._splitter.may_block
         return iter(self._splitter)
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from fastwc.base.tuples import NamedTuple
 from fastwc.counting.corpus import Corpus, MapInput, excerpts_of
-from fastwc.counting.plan import Plan
+from fastwc.counting.plan import Division, Plan
 from fastwc.counting.query import PriorCounts, Query, RunningCount
 from fastwc.counting.seams import Edges, Ends, row_block_of
 from fastwc.inputs.context import ReadContext, ReadSpec
@@ -72,17 +72,19 @@ class CountJob:
         function: MapFunction,
         is_due: Callable[[], bool] = lambda: False,
         pause: Callable[[], None] = lambda: None,
-        chunk_size: int = 0,
+        division: Division | None = None,
     ) -> Iterator[Outcome]:
         """Pass once over the text, and yield the outcome of `function` on each chunk, in order.
 
         Whenever `is_due()`, the running tasks finish and `pause()` is called, which may run other
-        stages. A `chunk_size` takes the place of the plan's.
+        stages. A `division` takes the place of the plan's.
         """
         self._begin_pass()
-        division, self.corpus.is_local = self.plan.division, self.plan.engine != "cluster"
-        inputs = self.corpus.divide(division._replace(chunk_size=chunk_size or division.chunk_size))
-        waves = _Waves(inputs, is_due)
+        division, self.corpus.is_local = (
+            division or self.plan.division,
+            self.plan.engine != "cluster",
+        )
+        waves = _Waves(self.corpus.divide(division), is_due, division.workers)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())
             run = partial(self.runtime.run, total=self._stored, live=self.corpus.may_block)
@@ -98,7 +100,7 @@ class CountJob:
                 pause()
             elif held := self.stats.records.take_held_rows():
                 rows = Excerpt("the rows that are no totals", [], held=held)
-                waves = _Waves(iter([MapInput(rows.name, 0, [rows])]), lambda: False, waves.done)
+                waves = _Waves(iter([MapInput(rows.name, 0, [rows])]), lambda: False, 1, waves.done)
                 stage += "held"  # A checkpoint knows a task by its stage and its number there.
             else:
                 self.stats.records.check(self.query.selection.implies_column)
@@ -133,12 +135,15 @@ def as_rows(counts: Mapping[str, int]) -> Rows:
 
 
 class _Waves:
-    """Map inputs in series. A series ends early when `is_due()`, if another input follows."""
+    """Map inputs in series. A series ends early when `is_due()`, if another input follows.
+
+    It ends only after a whole round of the workers, or some would wait for the others' last task.
+    """
 
     def __init__(
-        self, inputs: Iterator[MapInput], is_due: Callable[[], bool], done: int = 0
+        self, inputs: Iterator[MapInput], is_due: Callable[[], bool], workers: int, done: int = 0
     ) -> None:
-        self._inputs, self._is_due = inputs, is_due
+        self._inputs, self._is_due, self._workers = enumerate(inputs), is_due, workers
         self._waiting: list[MapInput] = []
         self.done = done  # the size of the inputs handed out
         self.are_over = False
@@ -147,8 +152,8 @@ class _Waves:
         if self._waiting:
             self.done += self._waiting[0].size
             yield self._waiting.pop()
-        for text in self._inputs:
-            if self._is_due():
+        for number, text in self._inputs:
+            if number % self._workers == 0 and self._is_due():
                 self._waiting.append(text)
                 return
             self.done += text.size
@@ -164,7 +169,7 @@ def _read_and_map(
     context: Context,
 ) -> _TaskResult:
     reading = ReadContext(spec, context.in_worker, context.advance)
-    reading.may_weigh = not (spec.gives_passages or spec.selection.keeps_records_apart)
+    reading.may_weigh = spec.ignores_order
     if headroom:
         reading.admit, reading.admit_pages = headroom.admit_line, headroom.admit_pages
     written = (excerpts_of(context.open_input(n), spec) for n in range(len(context.inputs)))

@@ -31,7 +31,7 @@ _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB
 # A large chunk is costly to count again if its task is lost. Each small one shuffles a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
-_SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 7, 8 * _MIB
+_SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 4, 8 * _MIB
 _MOST_AFTER_SIEVE = 32 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 # This many workers and reducers cost next to nothing, even for a small input.
@@ -72,7 +72,12 @@ class Division(NamedTuple):
     reduces: int
     sorts: int  # the most tasks that sort ranges
     weighs: bool  # whether the heap passes over partitions that have too few tokens to reach it
-    sieve_chunk_size: int
+    sieve_chunk_size: int  # the mean size of the sieve's own chunks; 0 if it has the usual ones
+    tapers: bool = False  # whether a file's chunks get ever smaller
+
+    def for_sieve(self) -> Division:
+        size = self.sieve_chunk_size
+        return self._replace(chunk_size=size, tapers=True) if size else self
 
 
 class TokenPlan(NamedTuple):
@@ -466,9 +471,9 @@ def _division(
     weighs = _weighs(query, tokens, partitions)
     # The sieve's tasks cost next to nothing to add up. So it has many, of which a quick core takes
     # more. There are fewer where each must set up a reader, or partitions for spans.
-    sieved = chunk_size
+    sieved = 0
     if workers > 1 and workload.kinds == {"text"} and not settings.chunk_size:
-        rounds = _SIEVE_ROUNDS // (2 if tokens.sets_aside or query.selection.names_records else 1)
+        rounds = _SIEVE_ROUNDS - (tokens.sets_aside or query.selection.names_records)
         sieved = min(chunk_size, max(_ceil(weight, workers * rounds), _LEAST_SIEVE_CHUNK))
     return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs, sieved)
 

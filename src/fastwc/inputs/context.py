@@ -52,6 +52,11 @@ class ReadSpec(NamedTuple):
         return self.gives == "dicts"
 
     @property
+    def ignores_order(self) -> bool:
+        """Whether a count of it is the same if equal records are taken together."""
+        return not (self.gives_passages or self.selection.keeps_records_apart)
+
+    @property
     def reads_batches(self) -> bool:
         return bool(self.selectors) or self.gives_dicts
 
@@ -253,3 +258,9 @@ class ReadContext:
                 self._made.clear()
             made = self._made[key] = make()
         return cast(T, made)
+
+    def latest(self, name: str, of: object, make: Callable[[], T]) -> T:
+        """Like `reused`, for something large: only that of the latest file is kept."""
+        if self._made.get(name, [None])[0] != of:
+            self._made[name] = of, make()
+        return cast(T, self._made[name][1])

@@ -19,7 +19,7 @@ from fastwc.counting.job import CountJob, Mapped
 from fastwc.counting.native import cutters, partitions
 from fastwc.counting.native.partitioned import ChunkCounts, OpenCounter, Partitioned, Take
 from fastwc.counting.native.partitions import TaskCounter, TaskSpec, Written
-from fastwc.counting.plan import TokenPlan
+from fastwc.counting.plan import Division, TokenPlan
 from fastwc.counting.ranked import Ranked
 from fastwc.inputs.context import ReadSpec
 from fastwc.inputs.read.reader import Block
@@ -47,7 +47,7 @@ def run(
     open_counter: OpenCounter,
     take: Take,
     counted: Partitioned | None = None,
-    chunk_size: int = 0,
+    division: Division | None = None,
 ) -> int:
     """Hand `take` what each task's counter wrote. Return how often the spans set aside spilled.
 
@@ -71,7 +71,7 @@ def run(
         for files in grown():
             files.compact()
 
-    for value, parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact, chunk_size):
+    for value, parts in job.map(map_stage, count_chunk, lambda: bool(grown()), compact, division):
         chunk = ChunkCounts.of(value)
         take(chunk.tokens, parts)
         if job.plan.tokens.sets_aside:

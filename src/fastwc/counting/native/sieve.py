@@ -78,9 +78,9 @@ def count(job: CountJob) -> Answer | Shortfall | None:
 
     # Many small chunks would each write a wide sieve's tallies, or the same spans set aside.
     is_wide = spec.bucket_bits == job.plan.wide_sieve
-    size = 0 if is_wide or spans_aside > len(sampled) // 4 else job.plan.division.sieve_chunk_size
+    division = None if is_wide or spans_aside > len(sampled) // 4 else job.plan.division.for_sieve()
     del sampled
-    passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take, chunk_size=size)
+    passes.run(job, "sieve", "sieve-refine", partial(_open_sieve, spec), take, division=division)
     for rows in job.final_tokens():
         sieve.add_packed(pack(rows))
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from fastwc.base.tuples import NamedTuple
@@ -26,6 +27,7 @@ GetMemory = Callable[[], "SharedMemory | None"]
 EXCERPT_BYTES = 16 << 20  # the default size of an excerpt
 _INFLATION = 4  # a guess at how much text a stored byte of compressed data holds
 _MOST_PARTS = 2048  # of a chunk, unless they are of one solid archive; each takes a task's memory
+_LEAST_TAPERED = 3  # ranges for each worker, since the first is about twice as large as the mean
 _OPENING = 4096  # opening a file costs about as much as counting this many bytes
 
 
@@ -147,6 +149,7 @@ class Splitter:
 
     The caller reads a large stream and sends it out in excerpts, unless there are enough such
     streams for each worker to inflate its own. The members of a solid archive are as one stream.
+    If it `tapers`, a large file's ranges get ever smaller, so that the workers finish together.
     """
 
     def __init__(
@@ -157,9 +160,10 @@ class Splitter:
         workers: int,
         excerpt_size: int = EXCERPT_BYTES,
         memory: GetMemory = lambda: None,
+        tapers: bool = False,
     ) -> None:
         self.workers, self._memory = workers, memory  # As many threads may inflate a stream.
-        self._spec, self._chunk_size = spec, chunk_size
+        self._spec, self._chunk_size, self._tapers = spec, chunk_size, tapers
         self._excerpt_size = min(chunk_size, excerpt_size)
         self._runs = _runs(sources)
         large = [number for number, run in enumerate(self._runs) if self._is_large_stream(run)]
@@ -247,8 +251,10 @@ class Splitter:
             yield from source.held.shares(source, self._spec, self._excerpt_size)
             return
         count = min(-(-(weight_of(source) - _OPENING) // self._chunk_size), source.size)
-        for n in range(count):
-            yield [FileRange(source, source.size * n // count, source.size * (n + 1) // count)]
+        edges = [source.size * n // count for n in range(count + 1)]
+        if self._tapers and count >= _LEAST_TAPERED * self.workers:
+            edges = [source.size - edge**2 // source.size for edge in reversed(edges)]
+        yield from ([FileRange(source, start, end)] for start, end in pairwise(edges))
 
 
 def _runs(sources: Sequence[Source]) -> list[list[Source]]:

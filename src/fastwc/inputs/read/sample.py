@@ -36,7 +36,9 @@ def sample(
     # Invalid records are skipped, since a window of CSV may start inside quotes.
     spec = spec._replace(selection=spec.selection._replace(skip_invalid=True))
     spec = spec._replace(needs_characters="")  # A window may start inside a character.
-    width, start = size // windows, 0
+    width, start, context = size // windows, 0, ReadContext(spec)
+    context.admit_pages = _refuse_large if is_frugal else None
+    context.may_weigh = spec.ignores_order
     step = max(sum(source.size for source in sources) // windows, width)
     for source in sources:
         starts = range(start, source.size, step)
@@ -44,10 +46,12 @@ def sample(
         if source.bundle and starts:
             yield from _of_bundle(source, source.bundle, starts, width, spec)
         elif starts and is_stream(source, spec.selection):
-            yield from _first_blocks(FileRange(source, 0, source.size), width * len(starts), spec)
+            yield from _first_blocks(
+                FileRange(source, 0, source.size), width * len(starts), context
+            )
         elif source.kind != "text":
             for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
-                yield from _first_blocks(share, width, spec, is_frugal)
+                yield from _first_blocks(share, width, context)
         elif starts:
             yield from _of_text(source, starts, width, spec)
 
@@ -73,7 +77,8 @@ def _of_text(source: Source, starts: range, width: int, spec: ReadSpec) -> Itera
 
             layout = detection.of_file(file, spec)
             if layout.format and layout.row.division == "none":
-                return _first_blocks(FileRange(source, 0, source.size), width * len(starts), spec)
+                whole = FileRange(source, 0, source.size)
+                return _first_blocks(whole, width * len(starts), ReadContext(spec))
         windows = file.windows(starts, width)
     if cuts.unit == "line":
         windows = [
@@ -94,12 +99,8 @@ def _refuse_large(name: str, size: int) -> None:
         raise InputError(f"{name}: its pages are too large to sample")
 
 
-def _first_blocks(
-    part: FileRange, size: int, spec: ReadSpec, is_frugal: bool = False
-) -> Iterator[Block]:
+def _first_blocks(part: FileRange, size: int, context: ReadContext) -> Iterator[Block]:
     """Read about `size` bytes from the start of a part."""
-    context = ReadContext(spec)
-    context.admit_pages = _refuse_large if is_frugal else None
     for block in reader.read([part], context):
         yield block
         block = getattr(block, "text", block)  # of a passage

@@ -84,13 +84,15 @@ class _Parquet:
             arrow_extensions_enabled=True,
             page_checksum_verification=True,
         )
-        self._file = self._open()
+        # A part opens its file more than once, and a footer of many row groups is slow to parse.
+        footer = context.latest("footer", (file.source, types), lambda: self._open().metadata)
+        self._reopen = cache(partial(self._open, metadata=footer))
+        self._file = self._reopen()
         self._size, self.schema = file.source.size, self._file.schema_arrow
         self._stored, self._admit, self._types = file, context.admit_pages, types
         self._flat = {each.name: each.type for each in self.schema if not each.type.num_fields}
         self._wants_dictionaries = not context.spec.gives_dicts
         self._decodes = context.spec.scanner.records.is_native
-        self._reopen = cache(partial(self._open, metadata=self._file.metadata))
 
     def read(self, start: int, end: int, paths: Sequence[Path]) -> Iterator[TableRows]:
         leaves, total = nesting.leaves_on(self.schema, paths), max(self._file.metadata.num_rows, 1)

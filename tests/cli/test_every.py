@@ -94,6 +94,7 @@ def lines_of(kind, rng, count):
         ("json", "--records json --field tree --where n>9 --sort rare"),
     ],
 )
+@pytest.mark.sweep
 def test_a_long_pipe_ends_as_its_file_would(follow, run, write, kernel, kind, options):
     write("elm\noak\n", "listed.txt")
     rng, options = random.Random(1), [*options.split(), "--kernel", kernel]

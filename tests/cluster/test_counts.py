@@ -131,12 +131,14 @@ def test_another_version_on_a_worker_is_an_error(expendable_cluster, write, tmp_
         expendable_cluster.restore(0)
 
 
+@pytest.mark.sweep
 def test_a_cluster_without_workers_is_an_error(expendable_cluster, write):
     expendable_cluster.restore(0)
     with pytest.raises(fastwc.FastwcError, match="the cluster has no workers"):
         fastwc.top(write(TEXT), cluster=expendable_cluster.address)
 
 
+@pytest.mark.sweep
 def test_a_scheduler_that_is_down_is_one_line(write, run):
     address = f"tcp://{HOST}:{free_ports(1)[0]}"
     message = run("top10", write(TEXT), "--cluster", address).failure()
@@ -149,6 +151,7 @@ def test_a_refusal_is_named_even_if_dasks_last_attempt_has_no_time(write, monkey
         fastwc.top(write(TEXT), cluster=f"tcp://{HOST}:{free_ports(1)[0]}")
 
 
+@pytest.mark.sweep
 def test_a_server_that_says_nothing_is_one_line(write, run):
     with socket.create_server((HOST, 0)) as silent:
         address = f"{HOST}:{silent.getsockname()[1]}"
@@ -185,6 +188,7 @@ def go_on(command):
     return Ending(command.returncode, out, err.decode())
 
 
+@pytest.mark.sweep
 def test_a_count_survives_one_worker_killed_and_another_frozen(expendable_cluster, write, tmp_path):
     expendable_cluster.restore(3)
     with halfway(expendable_cluster, write(TEXT), tmp_path / "kept") as command:

@@ -147,6 +147,7 @@ class TestOneWorkerOfTwo:
         expendable_cluster.restore(2)
         return expendable_cluster
 
+    @pytest.mark.sweep
     def test_in_the_middle_of_a_task(self, cluster, tmp_path, harm):
         def harm_once(number):
             if number == 3 and not (tmp_path / "harmed").exists():
@@ -157,6 +158,7 @@ class TestOneWorkerOfTwo:
             assert shuffle(job, tmp_path, during_map=harm_once) == JOINED
         assert (tmp_path / "harmed").exists()
 
+    @pytest.mark.sweep
     def test_while_it_holds_parts(self, cluster, tmp_path, harm):
         with job_on(cluster) as job:
             between = partial(cluster.workers[-1].send_signal, harm)

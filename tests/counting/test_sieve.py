@@ -193,6 +193,7 @@ def test_a_token_that_no_sample_sees(write, told, kernel, hidden, times, said):
     ids=["spellings", "words", "ngrams", "min-count"],
 )
 @pytest.mark.parametrize("k", [1, 2])
+@pytest.mark.sweep
 def test_a_second_pass_adds_up_the_spellings_of_a_hidden_winner(
     verdict, tmp_path, hidden, options, k
 ):
@@ -288,7 +289,7 @@ def test_a_proved_top_k_has_the_totals_of_the_whole_input(write, told):
     assert stats == {name: whole[name] for name in ("bytes", "lines", "tokens")}
 
 
-@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"field": 2}], ids=str)
+@pytest.mark.parametrize("options", [{}, {"ngram": 2}, {"field": "2"}], ids=str)
 def test_chunks_that_get_smaller_count_each_token_once(write, told, monkeypatch, options):
     monkeypatch.setattr(plan, "_LEAST_SIEVE_CHUNK", 1)
     data = b"elm oak elm ash\n" * 5000 + ZIPF

@@ -117,6 +117,7 @@ def test_an_interrupt_stops_the_work_and_leaves_the_kernel_usable(notebook, mana
 
 
 @pytest.mark.parametrize("killed", [False, True], ids=["asked", "killed"])
+@pytest.mark.sweep
 def test_a_restart_leaves_no_process(notebook, manager, killed):
     notebook.start_endless_count()
     workers = notebook.workers()

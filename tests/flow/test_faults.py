@@ -60,6 +60,7 @@ def test_the_items_of_a_stream_survive_a_killed_worker(tmp_path):
     assert (tmp_path / "killed").exists()
 
 
+@pytest.mark.sweep
 def test_a_frozen_worker_gets_a_backup(tmp_path, capsys):
     dataset = sums(once(tmp_path / "frozen", signal.SIGSTOP, lambda n: n == 10))
     assert sorted(dataset.collect(workers=2, verbose=True)) == SUMS

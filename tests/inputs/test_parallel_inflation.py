@@ -98,6 +98,7 @@ def test_pieces_may_end_anywhere_and_streams_may_be_padded(codec, pack):
 
 @every_packing
 @any_threads
+@pytest.mark.sweep
 def test_no_cut_and_no_changed_bit_gives_other_text(codec, pack, threads):
     text, random = TEXT[:330_000], Random(4)
     data = pack(text)
@@ -195,6 +196,7 @@ def test_padding_of_any_length_may_lie_between_streams_of_bzip2():
 
 
 @pytest.mark.parametrize("name", ["bgzf", "bzip2 in blocks", "xz with sizes", "zstd in frames"])
+@pytest.mark.sweep
 def test_a_count_from_a_file_or_a_pipe_is_exact_and_names_the_right_line(run, write, name):
     pack, flags = PACKINGS[name][1], ["--workers=2", "--chunk-size=700K"]
     expected = b"".join(b"%d\t%s\n" % (n, word.encode()) for word, n in oracle.count(TEXT))

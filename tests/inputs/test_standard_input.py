@@ -51,6 +51,7 @@ def test_a_redirected_file_is_decoded_as_any_other(write, run, pack):
         assert run("count", "--workers", 2, stdin=file).output() == tsv(TEXT)
 
 
+@pytest.mark.sweep
 def test_a_pipe_in_many_shared_excerpts_is_counted_once(run):
     options = ["--workers", 2, "--chunk-size", "300K", "--ngram", 2]
     assert run("count", *options, stdin=TEXT * 3).output() == tsv(TEXT * 3, ngram=2)

@@ -58,6 +58,7 @@ def test_no_chunk_size_changes_the_pretokens_of_a_file(pattern, kernel, write, c
 
 @every_pattern
 @pytest.mark.parametrize("options", [{}, {"workers": 2, "chunk_size": 1_200_000}])
+@pytest.mark.sweep
 def test_a_file_of_many_blocks_is_one_document(pattern, options, write):
     text = "".join(random_text(seed, 500) for seed in range(100)) * 30 + " \n "
     found = fastwc.count(write(text), tokens=pattern, **options)
@@ -78,6 +79,7 @@ def test_each_record_and_each_file_is_a_document(pattern, kernel, route, write, 
 
 
 @every_pattern
+@pytest.mark.sweep
 def test_a_record_of_many_blocks_is_one_document(pattern, write):
     texts = ["first ", random_text(3, 2000) * 900 + "x", "\nlast"]
     found = fastwc.count(write(as_jsonl(texts), "long.jsonl"), tokens=pattern)

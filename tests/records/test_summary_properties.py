@@ -221,6 +221,7 @@ ORDERS = {"field": "item", "by": "shop", "sum": "price", "distinct": "client"}
 
 @on_routes("direct", "pool-reducers")
 @pytest.mark.parametrize("k", [2, 3000])
+@pytest.mark.sweep
 def test_groups_that_reach_over_ranges_are_what_duckdb_says(orders, route, k):
     route = route and route | {"chunk_size": 200_000}
     assert fastwc.top(orders, k, **ORDERS, **route) == by_duckdb(orders, k)

@@ -105,6 +105,7 @@ def divided_log(seed, end="\n"):
 @on_routes("direct", "inline", "pool")
 @pytest.mark.parametrize("end", ["\n", "\r\n"])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
+@pytest.mark.sweep
 def test_partial_lines_are_joined(write, kernel, route, end, pack):
     data, records = divided_log(1, end)
     counts = fastwc.count(write(pack(data)), field="msg", where="n >= 0", kernel=kernel, **route)

@@ -39,6 +39,7 @@ def test_workers_that_froze_while_idle_get_no_task(new_job, script, told):
     assert told("backup") == []
 
 
+@pytest.mark.sweep
 def test_the_first_copy_of_a_lagging_task_to_finish_wins(new_job, script, told):
     stuck = script("ash", scripts.hang)
     crawling = script("elm", scripts.crawl)
@@ -54,6 +55,7 @@ def test_the_first_copy_of_a_lagging_task_to_finish_wins(new_job, script, told):
     ]
 
 
+@pytest.mark.sweep
 def test_a_task_that_holds_the_gil_is_not_taken_for_frozen(new_job, script, told):
     busy = script("elm", partial(scripts.hold_the_gil, FROZEN_SECONDS + 0.5))
     with new_job(workers=1) as job:
@@ -62,6 +64,7 @@ def test_a_task_that_holds_the_gil_is_not_taken_for_frozen(new_job, script, told
 
 
 @pytest.mark.skipif(not shutil.which("ps"), reason="needs ps")
+@pytest.mark.sweep
 def test_without_proc_a_busy_task_is_still_told_from_a_frozen_one(
     new_job, script, told, monkeypatch
 ):

@@ -179,6 +179,7 @@ def test_csv_and_parquet_give_what_duckdb_does(count_small, tmp_path, seed):
         ("2025-03-01", "01/Mar/2025", "v > 2020-01-01"),
     ],
 )
+@pytest.mark.sweep
 def test_another_spelling_after_the_first_mib_is_invalid(write, first, late, where):
     text = "k;v;note\n" + f"elm;{first};{'x' * 1000}\n" * 1100 + f"oak;{late};\n" * 3000
     for path, way in [

@@ -47,6 +47,7 @@ def start_of(time, span, zone):
 @pytest.mark.parametrize(
     ("span", "hours"), [("1h", 60), ("6h", 60), ("1d", 400), ("1w", 3000), ("1mo", 9000)]
 )
+@pytest.mark.sweep
 def test_spans_are_of_local_time(write, kernel, zone, span, hours):
     """Paris repeats an hour on 28 October 2018, and São Paulo skips midnight a week later."""
     given = events(datetime(2018, 10, 27, tzinfo=UTC), hours)

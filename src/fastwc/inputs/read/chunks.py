@@ -254,7 +254,8 @@ class Splitter:
         edges = [source.size * n // count for n in range(count + 1)]
         if self._tapers and count >= _LEAST_TAPERED * self.workers:
             edges = [source.size - edge**2 // source.size for edge in reversed(edges)]
-        yield from ([FileRange(source, start, end)] for start, end in pairwise(edges))
+        for start, end in pairwise(edges):
+            yield [FileRange(source, start, end)]
 
 
 def _runs(sources: Sequence[Source]) -> list[list[Source]]:

@@ -169,3 +169,20 @@ def test_a_pickle_keeps_the_examples(write, options):
 def test_what_has_no_examples_is_refused(run, write, tmp_path, options, message):
     fastwc.count(write("elm", "trees.txt")).save(tmp_path / "trees.arrow")
     assert message in run("top", "--examples", "1", *options).failure(2)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("fields", [["a"], ["a", "b"]], ids=str)
+@pytest.mark.parametrize("options", [{}, {"sum": "n"}], ids=str)
+def test_values_of_every_length_have_their_own_examples(write, kernel, seed, fields, options):
+    rng = random.Random(seed)
+    values = [rng.choice("xé") * size for size in (1, 7, 15, 16, 31, 32, 33, 120, 300)]
+    rows = [[rng.choice(values), rng.choice(values[3:6]), "1"] for _ in range(200)]
+    path = write("".join(",".join(row) + "\n" for row in [["a", "b", "n"], *rows]), "t.csv")
+    lines = {}
+    for line, row in enumerate(rows, 2):
+        lines.setdefault(tuple(row[:2]) if fields[1:] else row[0], []).append(line)
+    found = fastwc.top(path, 50, field=fields, examples=2, kernel=kernel, **options).examples
+    assert {key: [each.line for each in its] for key, its in found.items()} == {
+        key: its[:2] for key, its in lines.items()
+    }

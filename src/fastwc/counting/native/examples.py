@@ -48,11 +48,11 @@ class NativeMatcher:
     def _record_steps(self) -> tuple[Callable[[Any], None], KeyMaker, dict[bytes, Key]]:
         plan, rows = self._plan, self._as_counted()
         maker = KeyMaker(self._filter(rows), plan.columns, summary.states(()))
-        keys = {rows.token(row): key for row, key in enumerate(self._keys)}
+        keys = {rows.token(row): self._keys[rows.counts[row] - 1] for row in range(len(rows))}
         return summary.tokenizer(plan, plan.spec, plan.columns), maker, keys
 
     def _as_counted(self) -> Rows:
-        """Return the keys in their order, spelt as a summary counts them."""
+        """Return the keys as a summary spells them. The count of each is its number, from 1."""
         width, has_token = len(self._keys[0]), bool(self._plan.columns.tokens)
         batch: Any = self._plan.spec.scanner.records.new_batch()
         batch.clear(width)
@@ -61,7 +61,9 @@ class NativeMatcher:
         groups = width - has_token
         columns = BatchColumns(0, [], [*range(groups, width)], [*range(groups)], [], width)
         table = Table(self._plan.seed)
-        KeyMaker(table, columns, summary.states(())).give(batch, None, 1)
+        maker = KeyMaker(table, columns, summary.states(()))
+        for number in range(1, len(self._keys) + 1):
+            maker.give(batch, None, number, number - 1, number)
         return table.pop_rows()
 
     def _filter(self, wanted: Rows) -> Sink:

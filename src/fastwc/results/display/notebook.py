@@ -35,11 +35,11 @@ def table(grid: Grid, notes: Sequence[str], most_rows: int = MOST_ROWS) -> str:
     is_ranked = headings[0] == "rank" and 0 not in grid.texts
     styles[0] += f";{_FAINT}" if is_ranked else ""
     shown = [*grid.first(most_rows).lines]
-    lines, longest = [], max((abs(line.amount) for line in shown), default=0) or 1
+    lines, longest = [], max((abs(line.amount) for line in shown), default=0)
     below = iter(grid.below)
     for cells, bar in shown:
         row = (_tag("td", styles[n], _cell(cell, n in grid.texts)) for n, cell in enumerate(cells))
-        lines.append(f"<tr>{''.join(row)}{_bar(abs(bar) / longest)}</tr>")
+        lines.append(f"<tr>{''.join(row)}{_bar(abs(bar) / longest) if longest else ''}</tr>")
         if texts := "<br>".join(map(escape, next(below, ()))):
             cell = f'<td colspan="{len(headings) + 1}" style="{_LEFT};{_FAINT};padding-left:3em">'
             lines.append(f"<tr>{cell}{_tag('code', _TOKEN, texts)}</td></tr>")

@@ -14,7 +14,8 @@ import sys
 import time
 import urllib.parse
 import urllib.request
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 
 import pytest
@@ -22,6 +23,11 @@ import pytest
 HOST = "127.0.0.1"
 SERVERS = Path(os.environ.get("FASTWC_SERVERS") or Path.home() / ".cache/fastwc-servers").absolute()
 START_SECONDS = 120
+# A port that the system chose could go to any other socket before its server has started. So these
+# lie below the system's range, and each process of a test run has its own.
+PORTS_EACH = 100
+FIRST_PORT = 10_000 + os.getpid() % 170 * PORTS_EACH
+PORTS = cycle(range(FIRST_PORT, FIRST_PORT + PORTS_EACH))
 # With these a client finds no real credentials, and asks no metadata service for any.
 S3_ENVIRONMENT = {
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -53,9 +59,15 @@ def installed(server):
 
 
 def free_ports(count):
-    with ExitStack() as stack:
-        sockets = [stack.enter_context(socket.create_server((HOST, 0))) for _ in range(count)]
-        return [listener.getsockname()[1] for listener in sockets]
+    ports = [*islice(filter(is_free, islice(PORTS, PORTS_EACH)), count)]
+    assert len(ports) == count, "too few ports are free"
+    return ports
+
+
+def is_free(port):
+    with suppress(OSError), socket.create_server((HOST, port)):
+        return True
+    return False
 
 
 def accepts(port):

@@ -49,6 +49,8 @@ def plan(number: int, works: dict[str, Work], chance: random.Random) -> Job:
     [name] = chance.choices(list(works), [work.weight for work in works.values()])
     work = works[name]
     sources = ["plain"] if work.input == "texts" else ["plain", "plain", "gzip", "stdin", "pipe"]
+    if work.input == "bzip2":  # A file that is compressed twice is refused.
+        sources.remove("gzip")
     source = chance.choice(sources)
     options = [f"--workers={chance.randint(1, 3)}", f"--chunk-size={chance.randint(30, 300)}KB"]
     other_route = "--memory=1MB" if work.family == "flows" else "--kernel=python"

@@ -80,10 +80,8 @@ class CountJob:
         stages. A `division` takes the place of the plan's.
         """
         self._begin_pass()
-        division, self.corpus.is_local = (
-            division or self.plan.division,
-            self.plan.engine != "cluster",
-        )
+        division = division or self.plan.division
+        self.corpus.is_local = self.plan.engine != "cluster"
         waves = _Waves(self.corpus.divide(division), is_due, division.workers)
         while True:
             tasks = (self._task(function, text) for text in waves.next_wave())

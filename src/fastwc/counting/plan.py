@@ -31,7 +31,7 @@ _SMALL_NATIVE, _SMALL_PYTHON = 12 * _MIB, _MIB
 _LEAST_TASK_BYTES, _MOST_TASK_BYTES = 16 * _MB, 128 * _MIB
 # A large chunk is costly to count again if its task is lost. Each small one shuffles a vocabulary.
 _LEAST_CHUNK, _MOST_CHUNK = _MIB, 256 * _MIB
-_SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 4, 8 * _MIB
+_SIEVE_ROUNDS, _COSTLY_SIEVE_ROUNDS, _LEAST_SIEVE_CHUNK = 4, 3, 8 * _MIB
 _MOST_AFTER_SIEVE = 32 * _MIB
 _LEAST_REDUCED = 1 << 16  # bytes of input for each reducer
 # This many workers and reducers cost next to nothing, even for a small input.
@@ -473,7 +473,8 @@ def _division(
     # more. There are fewer where each must set up a reader, or partitions for spans.
     sieved = 0
     if workers > 1 and workload.kinds == {"text"} and not settings.chunk_size:
-        rounds = _SIEVE_ROUNDS - (tokens.sets_aside or query.selection.names_records)
+        is_costly = tokens.sets_aside or query.selection.names_records
+        rounds = _COSTLY_SIEVE_ROUNDS if is_costly else _SIEVE_ROUNDS
         sieved = min(chunk_size, max(_ceil(weight, workers * rounds), _LEAST_SIEVE_CHUNK))
     return Division(chunk_size, excerpt_size, workers, partitions, reduces, sorts, weighs, sieved)
 

@@ -46,9 +46,8 @@ def sample(
         if source.bundle and starts:
             yield from _of_bundle(source, source.bundle, starts, width, spec)
         elif starts and is_stream(source, spec.selection):
-            yield from _first_blocks(
-                FileRange(source, 0, source.size), width * len(starts), context
-            )
+            whole = FileRange(source, 0, source.size)
+            yield from _first_blocks(whole, width * len(starts), context)
         elif source.kind != "text":
             for share in (FileRange(source, at, min(at + step, source.size)) for at in starts):
                 yield from _first_blocks(share, width, context)
